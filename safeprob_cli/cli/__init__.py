@@ -1,0 +1,1 @@
+"""One module a command: options, a call, an exit code."""

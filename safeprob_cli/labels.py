@@ -1,0 +1,90 @@
+"""Labels: text as typed, matched exactly or else leniently, and quoted inside compound names."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from safeprob_cli.errors import KeyPath, refuse
+
+_NEEDS_QUOTES = frozenset(',=|()?"')
+_SHOWN_CHARACTERS = 60
+_LISTED_NAMES = 8
+_COMPARED_NAMES = 2000
+
+
+def fold(text: str) -> str:
+    """The form in which labels that differ in case, outer spaces or Unicode form are equal."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
+
+
+def quote(label: str) -> str:
+    """A label as it stands inside the name of a report or of a value of several variables."""
+    return label if _NEEDS_QUOTES.isdisjoint(label) else json.dumps(label, ensure_ascii=False)
+
+
+def cite(text: str) -> str:
+    """Users' text for an error message: in quotes, and cut short when long."""
+    return f"'{text}'" if len(text) <= _SHOWN_CHARACTERS else f"'{text[:_SHOWN_CHARACTERS]}...'"
+
+
+def suggest(text: str, names: Sequence[str]) -> str | None:
+    """A hint that offers the nearest name, or else lists the names."""
+    import difflib
+
+    folded = {fold(name)[:_SHOWN_CHARACTERS]: name for name in names[:_COMPARED_NAMES]}
+    if near := difflib.get_close_matches(fold(text)[:_SHOWN_CHARACTERS], folded, n=1):
+        return f"did you mean {cite(folded[near[0]])}?"
+    if not names:
+        return None
+    rest = f" and {len(names) - _LISTED_NAMES:,} more" if len(names) > _LISTED_NAMES else ""
+    return f"the choices are {', '.join(map(cite, names[:_LISTED_NAMES]))}{rest}"
+
+
+class Labels:
+    """Distinct names in declared order."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: int) -> str:
+        return self.names[index]
+
+    @cached_property
+    def exact(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        table: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            table.setdefault(fold(name), []).append(index)
+        return table
+
+    def matches(self, text: str) -> list[int]:
+        """The label that is exactly `text`, or else all that equal it once folded."""
+        return [self.exact[text]] if text in self.exact else self._folded.get(fold(text), [])
+
+    def find(self, text: str) -> int | None:
+        """The one label that `text` stands for."""
+        found = self.matches(text)
+        return found[0] if len(found) == 1 else None
+
+    def span(self, text: str) -> range | None:
+        """The labels that `low..high` stands for; empty if the ends are in the wrong order."""
+        low, dots, high = text.partition("..")
+        first, last = (self.find(low), self.find(high)) if dots else (None, None)
+        return None if first is None or last is None else range(first, last + 1)
+
+    def index(self, text: str, kind: str, path: KeyPath, *, on_key: bool = False) -> int:
+        """Like `find`, but a miss is a fault at `path` about a name of this `kind`."""
+        found = self.matches(text)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            rivals = " or ".join(cite(self.names[index]) for index in found[:_LISTED_NAMES])
+            raise refuse(f"{cite(text)} could be {rivals}", path, "type it exactly", on_key=on_key)
+        raise refuse(f"unknown {kind} {cite(text)}", path, suggest(text, self.names), on_key=on_key)

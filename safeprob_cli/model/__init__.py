@@ -1,0 +1,1 @@
+"""What a spec declares, as immutable data."""

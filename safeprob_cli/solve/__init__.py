@@ -1,0 +1,1 @@
+"""Credal sets and optimisers. They know indices, not labels."""

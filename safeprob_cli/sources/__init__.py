@@ -1,0 +1,1 @@
+"""All reading: YAML with positions, data files, Bayes nets."""

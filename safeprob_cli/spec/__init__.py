@@ -1,0 +1,1 @@
+"""The spec language: its models, and the functions that compile a document to a Problem."""
