@@ -1,0 +1,41 @@
+"""The words in which answers and expectations are given."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """From best to worst. A proved `unsafe` outranks an open question."""
+
+    VALID = "valid"
+    SAFE = "safe"
+    CONSERVATIVE = "conservative"
+    UNDECIDED = "undecided"
+    UNSAFE = "unsafe"
+
+
+class Level(StrEnum):
+    """The safety hierarchy (Grünwald 2018). The levels are only partly ordered."""
+
+    VALID = "valid"
+    CALIBRATED = "calibrated"
+    RIGHT_ON_AVERAGE = "right_on_average"
+    MEAN_VALID = "mean_valid"
+    UNBIASED = "unbiased"
+    PIVOTAL = "pivotal"
+
+
+_ORDER = list(Verdict)
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=_ORDER.index)
+
+
+def meets(found: Verdict, expected: Verdict) -> bool | None:
+    """A better verdict meets the expectation of a good one; only `unsafe` meets `unsafe`."""
+    if found is Verdict.UNDECIDED:
+        return None
+    if expected is Verdict.UNSAFE:
+        return found is Verdict.UNSAFE
+    return _ORDER.index(found) <= _ORDER.index(expected)
