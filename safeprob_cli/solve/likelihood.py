@@ -1,0 +1,182 @@
+"""The maximum-likelihood marginal under coarsening at random (Turnbull 1976; Heitjan and Rubin 1991)."""
+
+import random
+from collections.abc import Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.solve.mixture import best_mixture, twins
+from safeprob_cli.solve.normal_equations import (
+    Floats,
+    Indices,
+    Matrix,
+    NormalEquations,
+    largest_step,
+    matrix_of,
+)
+from safeprob_cli.solve.snapping import ExactMixture
+
+MAX_SNAPPED_CELLS = 20_000
+"""Past this many cells, fractions are sought among 64 bits of the answer and not among 256."""
+_ROUNDED_BITS = 52
+_NOISE = 1e-9
+
+
+class Estimate(NamedTuple):
+    weights: list[int]
+    """The marginal, as integers over their sum. Of several maximisers, the one of greatest entropy."""
+    exact: bool
+    """The weights meet the optimality conditions exactly."""
+    unique: bool
+    drift: Floats
+    """A random direction along which the maximisers spread; zero if there is only one."""
+
+
+def determines(estimate: Estimate, function: Floats) -> bool:
+    """Whether the function has the same mean under every maximiser."""
+    terms = estimate.drift * function
+    return bool(abs(terms.sum()) <= _NOISE * np.sqrt(terms @ terms))
+
+
+class _Classes(NamedTuple):
+    """The problem over classes of outcomes that no report tells apart.
+
+    Smoothing adds a row for each class, after the reports' rows. Without it, outcomes in no report are left
+    out: their class is the one past the matrix's last column.
+    """
+
+    matrix: Matrix
+    of_outcome: Indices
+    sizes: Indices
+
+    def spread(self, x: Floats) -> Floats:
+        return np.append(x / self.sizes, 0)[self.of_outcome]
+
+
+def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _Classes:
+    twin = twins(cell_report, cell_outcome, outcomes)
+    kept = np.full(twin.max() + 1, smoothed)
+    kept[twin[cell_outcome]] = True
+    count = int(kept.sum())
+    of_outcome = np.where(kept, np.cumsum(kept) - 1, count)[twin]
+    first = np.unique(twin, return_index=True)[1][twin[cell_outcome]] == cell_outcome
+    rows, columns = cell_report[first], of_outcome[cell_outcome[first]]
+    if smoothed:
+        each = np.arange(count)
+        rows, columns = np.append(rows, cell_report[-1] + 1 + each), np.append(columns, each)
+    return _Classes(matrix_of(rows, columns), of_outcome, np.bincount(of_outcome)[:count])
+
+
+def maximum_likelihood(
+    cell_outcome: Indices,
+    cell_report: Indices,
+    counts: Sequence[Fraction],
+    outcomes: int,
+    smoothing: Fraction = Fraction(0),
+) -> Estimate:
+    """The marginal that makes the reports' positive counts most likely, with `smoothing` cases of each outcome."""
+    classes = _classes(cell_outcome, cell_report, outcomes, smoothing > 0)
+    matrix, sizes = classes.matrix, classes.sizes.tolist()
+    unit = lcm(smoothing.denominator, *(count.denominator for count in counts))
+    whole = [count.numerator * (unit // count.denominator) for count in counts]
+    if smoothing:
+        each = int(smoothing * unit)
+        whole += [each * size for size in sizes]
+    precision = 256 if matrix.sum() <= MAX_SNAPPED_CELLS else 64
+    problem = ExactMixture(matrix, whole, precision)
+
+    x, slack, _ = best_mixture(NormalEquations(matrix), problem.w, 1e-13)
+    share = x * (matrix.T @ (1 / (matrix @ x)))
+    point = problem.polish(np.where(share > np.minimum(slack, 1 / len(x)) / 2, x, 0))
+    x = problem.floats(point)
+    noise = _noise(outcomes + len(x))
+    drift = np.zeros(len(x)) if smoothing else _flat_part(matrix, x > 0, noise[outcomes:])
+    if drift.any():
+        point, precision = problem.polish(_greatest_entropy(matrix, x, drift != 0, classes.sizes)), 44
+    snapped = problem.snap(point, precision - 4)
+
+    # Without smoothing, a class's weight may also move freely among its outcomes.
+    drift = classes.spread(drift)
+    if not smoothing:
+        inside = noise[:outcomes] * (classes.spread(x) > 0)
+        drift += inside - classes.spread(np.bincount(classes.of_outcome, inside)[: len(x)])
+    weights = _share(snapped, sizes) if snapped else _round(point.tolist(), sizes)
+    weights.append(0)
+    return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
+
+
+def rough_likelihood(
+    cell_outcome: Indices, cell_report: Indices, counts: Floats, outcomes: int, smoothing: float = 0
+) -> Floats:
+    """A maximiser in floats, good to about six digits, for resampling. Counts may be zero."""
+    seen = counts[cell_report] > 0
+    rows = (np.cumsum(counts > 0) - 1)[cell_report[seen]]
+    classes = _classes(cell_outcome[seen], rows, outcomes, smoothing > 0)
+    w = np.append(counts[counts > 0], smoothing * classes.sizes if smoothing else [])
+    mixture = best_mixture(NormalEquations(classes.matrix), w / w.sum(), 1e-12)
+    if not mixture.gap <= 1e-8:
+        raise UndecidedError("the missing-at-random estimate could not be certified")
+    return classes.spread(mixture.weights)
+
+
+def _noise(count: int) -> Floats:
+    return np.frombuffer(random.Random(0).randbytes(8 * count), "<i8") / 2.0**63
+
+
+def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
+    """The vector less its projection, in a diagonal metric, on the columns of the system's matrix."""
+    solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-8)
+    for _ in range(20):
+        change = system.matrix @ solve(system.transposed @ (metric * vector))
+        vector = vector - change
+        if np.abs(change).max() < 1e-12:
+            break
+    return vector
+
+
+def _flat_part(matrix: Matrix, support: Indices, vector: Floats) -> Floats:
+    """The part of the vector, on the support, that changes no report's probability.
+
+    All maximisers give the reports the same probabilities, so these are the directions of the optimal face.
+    """
+    flat = np.zeros(len(vector))
+    free = support.copy()
+    while True:
+        pinned = free & (matrix.T @ (matrix @ free.astype(float) == 1).astype(float) > 0)
+        free &= ~pinned
+        if pinned.sum() * 20 <= free.sum():
+            break
+    if free.any():
+        flat[free] = _off_rows(NormalEquations(matrix[:, free].T), np.ones(free.sum()), vector[free])
+    return np.where(np.abs(flat) > 1e-11, flat, 0)
+
+
+def _greatest_entropy(matrix: Matrix, x: Floats, free: Indices, sizes: Indices) -> Floats:
+    """Newton's method for the entropy over outcomes, moving only along the optimal face."""
+    system = NormalEquations(matrix[:, free].T)
+    x = x.copy()
+    for _ in range(100):
+        relative = _off_rows(system, x[free], -np.log(x[free] / sizes[free]))
+        x[free] *= 1 + relative * largest_step(np.full(len(relative), 0.9), relative)
+        if np.abs(relative).max() < 1e-9:
+            break
+    return x
+
+
+def _share(weights: list[int], sizes: list[int]) -> list[int]:
+    """Each class's weight for one of its outcomes, in lowest terms."""
+    unit = lcm(*(size for size, weight in zip(sizes, weights, strict=True) if weight))
+    shares = [weight * unit // size for weight, size in zip(weights, sizes, strict=True)]
+    divisor = gcd(*shares)
+    return [share // divisor for share in shares]
+
+
+def _round(weights: list[int], sizes: list[int]) -> list[int]:
+    """Like `_share`, but in a unit that leaves the least weight `_ROUNDED_BITS` bits."""
+    shares = [weight // size for weight, size in zip(weights, sizes, strict=True)]
+    shift = min(share for share in shares if share).bit_length() - _ROUNDED_BITS
+    return [(share + (1 << shift - 1)) >> shift for share in shares]
