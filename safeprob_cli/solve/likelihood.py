@@ -129,7 +129,7 @@ def _noise(count: int) -> Floats:
 
 def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
     """The vector less its projection, in a diagonal metric, on the columns of the system's matrix."""
-    solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-8)
+    solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-15 * metric.max())
     for _ in range(20):
         change = system.matrix @ solve(system.transposed @ (metric * vector))
         vector = vector - change

@@ -55,10 +55,10 @@ def best_mixture(system: NormalEquations, w: Floats, tolerance: float) -> Mixtur
         error = max(np.abs(1 - at @ (w / u) - s).max(), (x * curvature * s).max())
         if error <= tolerance:
             break
-        # The proximal term keeps rounding errors from moving x along a flat optimal face.
-        solve = system.solver(d, s / x + _PROXIMAL * curvature, 1e-3)
-        base = at @ v - 1
         mu = (x * s / scale).mean()
+        # The proximal term keeps rounding errors from moving x along a flat optimal face.
+        solve = system.solver(d, s / x + _PROXIMAL * curvature, max(1e-2 * min(error, mu), 0.1 * tolerance))
+        base = at @ v - 1
 
         def direction(rows, columns):
             dx = solve(base + at @ (rows / u - v) + columns / x)
@@ -69,7 +69,9 @@ def best_mixture(system: NormalEquations, w: Floats, tolerance: float) -> Mixtur
 
         dx, du, dv, ds, step = direction(w, 0)
         sigma = (((x + step * dx) * (s + step * ds) / scale).mean() / mu) ** 3
-        dx, du, dv, ds, step = direction(w - step * du * dv, sigma * mu * scale - step * dx * ds)
+        dx, du, dv, ds, step = direction(
+            w - step * du * dv, np.maximum(sigma * mu * scale, 0.01 * tolerance / curvature) - step * dx * ds
+        )
         step *= max(0.99, 1 - mu) if mu > 1e-4 else 0.9999
         x, v, s = x + step * dx, v + step * dv, s + step * ds
         u = a @ x

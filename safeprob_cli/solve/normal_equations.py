@@ -21,7 +21,7 @@ _DENSE_ENTRIES = 40_000
 _CHEAP_FLOPS_A_CELL = 5_000
 _STEPS = 1_000
 _REFINEMENTS = 20
-_RIDGE = 1e-13
+_RIDGE = 1e-14
 
 
 def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) -> Matrix:
@@ -113,7 +113,7 @@ class NormalEquations:
         self.direct = self.band.fits and self.band.flops <= cheap
 
     def solver(self, d: Floats, e: Floats, tolerance: float) -> Solver:
-        """Solves (A' D A + E) x = b. An iterative method stops at a residual of `tolerance` times b."""
+        """Solves (A' D A + E) x = b. An iterative method stops once no equation is off by `tolerance`."""
         if self.direct and not self.by_rows:
             return self._by_columns(d, e)
         diagonal = self.transposed @ d + e
@@ -145,7 +145,7 @@ class NormalEquations:
         """Woodbury's identity. It cancels where E is tiny, so it only serves as a preconditioner."""
         assert self.band is not None
         rows, columns = self.long_rows, self.long_rows.T.tocsr()
-        e = e + self.transposed @ (d * ~self.long) + 1e-11 * (self.transposed @ d)
+        e = e + self.transposed @ (d * ~self.long) + 1e-8 * (self.transposed @ d)
         inner = self.band.cholesky(_gram(rows, 1 / e, columns), 1 / d[self.long])
         return lambda b: (b - columns @ inner(rows @ (b / e))) / e
 
@@ -161,9 +161,8 @@ def _conjugate_gradients(
     x, residual = np.zeros_like(b), b.copy()
     direction = guess(residual)
     energy = (residual * direction).sum()
-    goal = tolerance * np.abs(b).max()
     for _ in range(steps):
-        if np.abs(residual).max() <= goal:
+        if np.abs(residual).max() <= tolerance:
             return x, True
         image = apply(direction)
         curvature = (direction * image).sum()
