@@ -1,0 +1,125 @@
+"""One method's results and curves for the binomial."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import expit, logit
+
+from safeprob_cli.inference import contours, likelihood_ratio, posterior
+from safeprob_cli.inference.coverage import Intervals, coverage_curve, worst_coverage
+from safeprob_cli.inference.false_confidence import false_confidence
+from safeprob_cli.inference.gambling import gambling, redundancy
+from safeprob_cli.inference.results import Action, Assessment, Belief, Contour, Curves, Points
+from safeprob_cli.inference.rounding import VALIDITY, tie
+from safeprob_cli.inference.search import Floats
+from safeprob_cli.model.inference import MAX_METHODS, Kind, Method, Study
+from safeprob_cli.model.verdicts import Verdict
+
+MAX_POINTS = 2000
+_TABLE = tuple(tenths / 10 for tenths in range(1, 10))
+_GRID = np.linspace(0, 1, 401)
+_FAINT = 1e-4
+"""The contour is drawn in detail where it is above this."""
+_ONE_TAIL = "all the intervals overlap, so only one tail can miss, and its chance is at most 1 - level"
+
+
+def assess(study: Study, method: Method) -> Assessment:
+    n, y, alpha = study.model.n, _successes(study), 1 - study.level
+    priors = posterior.priors_of(method)
+    intervals = _intervals(method, n, float(alpha))
+    theorem = None if priors else VALIDITY
+    if method.kind is Kind.FIDUCIAL and alpha <= Fraction(1, 2**n):
+        theorem = _ONE_TAIL
+    return Assessment(
+        method.name,
+        worst_coverage(intervals, float(alpha), theorem),
+        None if y is None else (float(expit(intervals.lower[y])), float(expit(intervals.upper[y]))),
+        _action(study, method),
+        _belief(study, method),
+        gambling(priors[0], n, y, _TABLE) if priors and len(priors) == 1 else None,
+        _contour(n, y, float(alpha)) if method.kind is Kind.POSSIBILITY else None,
+    )
+
+
+def curves(study: Study, method: Method) -> Curves:
+    n, y = study.model.n, _successes(study)
+    priors = posterior.priors_of(method)
+    return Curves(
+        method.name,
+        _thinned(*coverage_curve(_intervals(method, n, float(1 - study.level)), logit(_GRID))),
+        _contour_curve(n, y) if method.kind is Kind.POSSIBILITY and y is not None else (),
+        redundancy(priors[0], n, _GRID[::2]) if priors and len(priors) == 1 else (),
+    )
+
+
+def _successes(study: Study) -> int | None:
+    return None if study.data is None else int(study.data)
+
+
+@lru_cache(maxsize=MAX_METHODS)
+def _intervals(method: Method, n: int, alpha: float) -> Intervals:
+    """These take most of the time, so they are kept for the curves."""
+    y = np.arange(n + 1)
+    priors = posterior.priors_of(method)
+    if priors is None:
+        upper = contours.upper_ends(method.kind, n, y, alpha)
+        return Intervals(-upper[::-1], upper)
+    lower = posterior.quantiles(priors, n, y, alpha / 2)
+    mirror = posterior.mirrored(priors)
+    return Intervals(
+        lower, -(lower if mirror == priors else posterior.quantiles(mirror, n, y, alpha / 2))[::-1]
+    )
+
+
+def _action(study: Study, method: Method) -> Action | None:
+    y = _successes(study)
+    if y is None or study.loss is None:
+        return None
+    if priors := posterior.priors_of(method):
+        return posterior.bayes_action(priors, study.model.n, y, study.loss)
+    return contours.choquet_action(method.kind, study.model.n, y, study.loss)
+
+
+def _belief(study: Study, method: Method) -> Belief | None:
+    n, y = study.model.n, _successes(study)
+    if study.hypothesis is None:
+        return None
+    if priors := posterior.priors_of(method):
+        doubt, scale = posterior.doubts(priors, n, study.hypothesis)
+    else:
+        doubt = scale = contours.doubts(method.kind, n, study.hypothesis)
+    found = false_confidence(
+        study.hypothesis, doubt, scale, float(1 - study.level), None if priors else VALIDITY
+    )
+    return found if y is None else found._replace(belief=float(1 - doubt[y]))
+
+
+def _contour(n: int, y: int | None, alpha: float) -> Contour:
+    values, alarms = [], []
+    for theta in _TABLE:
+        t = logit(theta)
+        if y is not None:
+            values.append((theta, float(contours.plausibility(Kind.POSSIBILITY, n, np.array([y]), t, t)[0])))
+        alarms.append((theta, likelihood_ratio.false_alarms(n, t, alpha)))
+    return Contour(tuple(values), tuple(alarms), Verdict.VALID)
+
+
+def _contour_curve(n: int, y: int) -> Points:
+    """On the grid, on a finer one where the contour is not faint, and on both sides of each jump there."""
+    high, low = likelihood_ratio.upper_ends(n, np.array([y, n - y]), _FAINT) * [1, -1]
+    above, below = (likelihood_ratio.jump(n, np.array([c]), np.arange(c + 1, n + 1)) for c in (y, n - y))
+    jumps = np.concatenate([above[above <= high], -below[-below >= low]])
+    grid = logit(np.concatenate([_GRID, np.linspace(expit(low), expit(high), len(_GRID))]))
+    t = np.sort(np.concatenate([grid, jumps - 2 * tie(jumps), jumps + 2 * tie(jumps)]))
+    return _thinned(expit(t), contours.plausibility(Kind.POSSIBILITY, n, np.full(len(t), y), t, t))
+
+
+def _thinned(thetas: Floats, values: Floats) -> Points:
+    """Of a long line, its ends and the lowest and highest point of each stretch, so that no dip is lost."""
+    kept = np.arange(len(values))
+    if len(kept) > MAX_POINTS:
+        stretches = np.array_split(kept, MAX_POINTS // 2 - 1)
+        extremes = [part[pick(values[part])] for part in stretches for pick in (np.argmin, np.argmax)]
+        kept = np.unique([kept[0], *extremes, kept[-1]])
+    return tuple(zip(thetas[kept].tolist(), values[kept].tolist(), strict=True))

@@ -1,0 +1,78 @@
+"""The two binomial methods that give a possibility contour in place of a posterior.
+
+Clopper-Pearson's contour is twice the smaller tail, whose level sets are its intervals.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+from scipy.special import expit
+
+from safeprob_cli.inference import likelihood_ratio
+from safeprob_cli.inference.posterior import quantiles
+from safeprob_cli.inference.results import Action
+from safeprob_cli.inference.search import Floats, Ints, convex_minimum
+from safeprob_cli.inference.tails import at_most, log_odds
+from safeprob_cli.model.inference import Hypothesis, Kind, Loss
+
+CHOQUET_LEVELS = 2**14
+
+
+def upper_ends(kind: Kind, n: int, y: Ints, alpha: Floats | float) -> Floats:
+    if kind is Kind.POSSIBILITY:
+        return likelihood_ratio.upper_ends(n, y, alpha)
+    return -quantiles(((Fraction(0), Fraction(1)),), n, n - y, alpha / 2)
+
+
+def plausibility(kind: Kind, n: int, y: Ints, low: Floats | float, high: Floats | float) -> Floats:
+    """The contour's maximum over a closed range of log-odds, which may be one point."""
+    return np.minimum(_upper_side(kind, n, y, low, high), _upper_side(kind, n, n - y, -high, -low))
+
+
+def _upper_side(
+    kind: Kind, n: int, y: Ints, low: Floats | float, high: Floats | float, *, open_low: bool = False
+) -> Floats:
+    if kind is Kind.POSSIBILITY:
+        return likelihood_ratio.greatest(n, y, low, high, open_low=open_low)
+    return np.minimum(1, 2 * at_most(n, y, low))
+
+
+def doubts(kind: Kind, n: int, hypothesis: Hypothesis) -> Floats:
+    """For each count, the contour's supremum over the parameters at which the hypothesis is false."""
+    y = np.arange(n + 1)
+    low, high = log_odds(hypothesis.low), log_odds(hypothesis.high)
+    if hypothesis.low > 1 or hypothesis.high < 0:
+        return np.full(n + 1, float(hypothesis.inside))
+    if not hypothesis.inside:
+        return plausibility(kind, n, y, low, high)
+    doubt = np.zeros(n + 1)
+    for count, end in ((y, high), (n - y, -low)):
+        if end < math.inf:
+            doubt = np.maximum(doubt, _upper_side(kind, n, count, end, math.inf, open_low=True))
+    return doubt
+
+
+def choquet_action(kind: Kind, n: int, y: int, loss: Loss) -> Action:
+    """The action of least upper expected loss (Martin, arXiv:2112.13247).
+
+    That is the integral over alpha of the worst loss where the contour exceeds alpha, which is at one of that
+    set's ends. The midpoint rule runs over sqrt(alpha), which removes the weighted loss's pole at 0.
+    """
+    root = (np.arange(CHOQUET_LEVELS) + 0.5) / CHOQUET_LEVELS
+    weights = root / root.sum()
+    upper, lower = (upper_ends(kind, n, np.full(CHOQUET_LEVELS, count), root**2) for count in (y, n - y))
+    if loss is Loss.WEIGHTED_SQUARED and min(y, n - y) <= 1:
+        # With one success or none, 1 / theta has an infinite integral, and only the action 0 cancels it.
+        if max(y, n - y) <= 1:
+            return Action(None, math.inf)
+        return Action(float(y > 1), float(weights @ np.exp(lower if y > 1 else upper)))
+    ends = expit(np.array([-lower, upper]))
+    scale = 1 / (ends * (1 - ends)) if loss is Loss.WEIGHTED_SQUARED else 1
+    power = 1 if loss is Loss.ABSOLUTE else 2
+
+    def risk(action: float) -> float:
+        return float((weights * (abs(action - ends) ** power * scale).max(axis=0)).sum())
+
+    best = convex_minimum(risk)
+    return Action(best, risk(best))
