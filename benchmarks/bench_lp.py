@@ -18,7 +18,7 @@ def _cells(rng: random.Random, outcomes: int, reports: int) -> list[tuple[int, i
 
 
 def ranges(rng: random.Random, outcomes: int, decades: int = 0) -> Polytope:
-    """Four cells an outcome: a range on each outcome, each report's frequency, and three dense assumptions."""
+    """Four cells an outcome: a range on each outcome, each report's frequency, three dense assumptions."""
     reports = outcomes // 5 + 4
     cells = _cells(rng, outcomes, reports)
     sizes = [10 ** rng.randint(0, decades) for _ in range(outcomes)]
@@ -42,7 +42,7 @@ def ranges(rng: random.Random, outcomes: int, decades: int = 0) -> Polytope:
 
 
 def bias(rng: random.Random, outcomes: int, decades: int = 0) -> Polytope:
-    """A known marginal, and cells within a factor 2 of their outcome's weight times their report's auxiliary."""
+    """A known marginal, and each cell within a factor 2 of its outcome's weight times an auxiliary."""
     reports = outcomes // 5 + 4
     pairs = [sorted(rng.sample(range(reports), 4)) for _ in range(outcomes)]
     counts = [rng.randint(1, 50) * 10 ** rng.randint(0, decades) for _ in range(outcomes)]

@@ -19,15 +19,14 @@ _OPTIONS = {
     "solver": "simplex",
     "simplex_strategy": 0,  # primal from a feasible basis, which a new objective leaves; otherwise dual
     "presolve": "off",  # it leaves no basis when it finds a program infeasible
-    "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": 1e-9,
     "dual_feasibility_tolerance": 1e-9,
 }
 _LARGEST_EXPONENT = 20
-_NO_ENTRY = -(2**40)
 _STATUS = highspy.HighsBasisStatus
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 def exponent(value: Pair) -> int:
@@ -44,32 +43,43 @@ def _scaled(value: Pair, shift: int) -> float:
     return ldexp(top / bottom, shift if size + shift < _LARGEST_EXPONENT else _LARGEST_EXPONENT - size)
 
 
-def _largest(groups: Integers, exponents: Integers, count: int) -> Integers:
-    largest = np.full(count, _NO_ENTRY)
+def _largest(groups: Integers, exponents: Floats, count: int) -> Floats:
+    largest = np.full(count, -np.inf)
     np.maximum.at(largest, groups, exponents)
     return largest
+
+
+def _finite(exponents: Floats) -> Floats:
+    return np.where(np.isfinite(exponents), exponents, 0)
 
 
 def _units(program: Program, row: Integers, column: Integers) -> list[int]:
     """A power of two for each variable, in units of which the largest entry of every row is about 1.
 
-    Columns that a row adds up plainly share one unit. The others, such as auxiliaries, adapt to them.
+    Columns that some row adds up plainly share one unit, and the rest (auxiliaries) adapt to them. But a
+    column that is tied to an auxiliary takes its own likely size, or HiGHS would drop a small tie as zero.
     """
     rows, columns = len(program.rows), len(program.columns)
-    size = np.array([p.bit_length() - q.bit_length() for r in program.rows for p, q in r.values()], np.int64)
-    plain = _largest(row, size, rows) == -_largest(row, -size, rows)
-    summed = np.isin(column, column[plain[row]])
-    row_unit = _largest(row[summed], size[summed], rows)
-    adapts = ~summed & (row_unit[row] != _NO_ENTRY)
-    column_unit = -_largest(column[adapts], (size - row_unit[row])[adapts], columns)
-    column_unit[column_unit == -_NO_ENTRY] = 0
-    row_unit = _largest(row, size + column_unit[column], rows)
-    row_unit[row_unit == _NO_ENTRY] = 0
-    units: list[int] = [*column_unit.tolist(), *row_unit[::-1].tolist()]
-    forced = [exponent(b) - units[v] for v, b in program.low.items() if b[0] > 0]
-    forced += [exponent(b) - units[v] for v, b in program.high.items() if b[0] < 0]
-    common = max(forced, default=0)
-    return [unit + common for unit in units]
+    size = np.array([p.bit_length() - q.bit_length() for r in program.rows for p, q in r.values()], float)
+    top = _largest(row, size, rows)
+    forced = [(v, b) for v, b in program.low.items() if b[0] > 0]
+    forced += [(v, b) for v, b in program.high.items() if b[0] < 0]
+    plain = (top == -_largest(row, -size, rows))[row]
+    summed = np.isin(column, column[plain])
+    common = max((exponent(b) - top[~v] for v, b in forced if program.rows[~v]), default=0)
+    unit = np.full(columns, float(common))
+    if not summed.all():
+        tied = summed & np.isin(row, row[~summed])
+        highs = (program.high.get(~i, ZERO) for i in range(rows))
+        cap = np.array([exponent(high) if high[0] > 0 else np.inf for high in highs])
+        caps = -_largest(column[plain], (size - cap[row])[plain], columns)
+        unit[column[tied]] = np.minimum(caps[column[tied]], common)
+        own = _largest(row[summed], (size + unit[column])[summed], rows)
+        unit[column[~summed]] = _finite(-_largest(column, size - _finite(own)[row], columns))[column[~summed]]
+        lent = _largest(row[~summed], (size + unit[column])[~summed], rows)
+        unit += np.minimum(_finite(_largest(column[tied], lent[row[tied]] - own[row[tied]], columns)), 0)
+    row_unit = _finite(_largest(row, size + unit[column], rows))
+    return [int(u) for u in (*unit.tolist(), *row_unit[::-1].tolist())]
 
 
 class Guesser:
@@ -88,6 +98,7 @@ class Guesser:
         low, high = self._bounds(self._sums, {}, 0)
         zeros = np.zeros(len(self._columns))
         self._highs = _model(self._row, self._column, self._entries, zeros, zeros, zeros + np.inf, low, high)
+        self._latest = self._highs
 
     def guess(self, cost: Vector) -> Basis:
         unit = self._unit
@@ -95,6 +106,7 @@ class Guesser:
         costs = np.zeros(len(self._columns))
         costs[list(cost)] = [_scaled(c, unit[j] + shift) for j, c in cost.items()]
         self._highs.changeColsCost(len(costs), self._columns, costs)
+        self._latest = self._highs
         basis = _run(self._highs)
         if not basis.valid:
             return Basis(set(), {})
@@ -123,6 +135,7 @@ class Guesser:
         start.col_status = [self._status(v, vertex.basis) for v in variables]
         start.row_status = [_STATUS.kLower] * len(rows)
         highs.setBasis(start)
+        self._latest = highs
         basis = _run(highs)
         if not basis.valid:
             return vertex.basis
@@ -132,7 +145,16 @@ class Guesser:
         ]
         return self._basis(status[:columns], sums)
 
-    def _bounds(self, variables: Sequence[int], origin: Vector, shift: int) -> list[NDArray[np.float64]]:
+    def hopeless(self, violated: Vector) -> Vector:
+        """The violations that the latest solve found no way to mend: one, if it ended on a dual ray."""
+        if not self._latest.getDualRayExist()[1]:
+            return violated
+        ray = self._latest.getDualRay()[2]
+        weights = np.bincount(self._column, self._entries * ray[self._row], len(self._columns))
+        worst = max(violated, key=lambda v: abs(weights[v] if v >= 0 else ray[~v]))
+        return {worst: violated[worst]}
+
+    def _bounds(self, variables: Sequence[int], origin: Vector, shift: int) -> list[Floats]:
         def bound(v: int, bounds: dict[int, Pair], missing: float) -> float:
             if v not in bounds:
                 return missing
@@ -157,9 +179,7 @@ class Guesser:
         return Basis({j for j, s in enumerate(map(int, columns)) if s == basic}, tight)
 
 
-def _model(
-    row: Integers, column: Integers, entries: NDArray[np.float64], *vectors: NDArray[np.float64]
-) -> Any:
+def _model(row: Integers, column: Integers, entries: Floats, *vectors: Floats) -> Any:
     """HiGHS, set to maximize. `vectors` are the costs, the columns' two bounds and the rows' two bounds."""
     highs = highspy.Highs()
     columns, rows = len(vectors[0]), len(vectors[-1])

@@ -34,14 +34,16 @@ class Solution(NamedTuple):
 
 def polytope_blocks(polytope: Polytope) -> list[Block]:
     """The equalities, the inequalities and x >= 0. Each row is scaled to a largest coefficient of 1."""
-    entries, columns, starts = [], [], [0]
+    entries: list[float] = []
+    columns: list[int] = []
+    starts = [0]
     equal: list[tuple[int, int, float]] = []
     unequal: list[tuple[int, int, float]] = []
     for row in polytope.rows:
         terms = {j: a for j, a in row.terms.items() if a}
         if not terms:
             continue
-        scale = Fraction(max(map(abs, terms.values())))
+        scale = Fraction(max(max(terms.values()), -min(terms.values())))
         top, bottom = scale.as_integer_ratio()
         entries += [a.numerator * bottom / (a.denominator * top) for a in terms.values()]
         columns += terms

@@ -1,6 +1,6 @@
 """Exact linear programs: floats guess a basis, and rationals check and repair it.
 
-The plan is that of Applegate, Cook, Dash and Espinoza, "Exact solutions to linear programming problems", 2007.
+After Applegate, Cook, Dash and Espinoza, "Exact solutions to linear programming problems", 2007.
 """
 
 from collections.abc import Mapping
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from safeprob_cli.solve import simplex
 from safeprob_cli.solve.basis_guess import Guesser, exponent
 from safeprob_cli.solve.polytope import Polytope, Rational
-from safeprob_cli.solve.rational_lu import Budget, Vector, dot, less, subtract
+from safeprob_cli.solve.rational_lu import Budget, Vector, dot, less
 from safeprob_cli.solve.simplex import Basis, Vertex
 
-_REFINEMENTS = 12
+_REFINEMENTS = 20
 _FEW_FAULTS = 2
 """So few are mended sooner by exact pivots than by another float solve."""
 
@@ -31,7 +31,7 @@ class UnboundedError(Exception):
 
 
 class Optimum(NamedTuple):
-    """The non-zeros of a vertex, and of its rows' multipliers: positive where `high` binds, negative for `low`."""
+    """The non-zeros of a vertex and of its rows' multipliers: > 0 where `high` binds, < 0 where `low` does."""
 
     value: Fraction
     point: dict[int, Fraction]
@@ -64,6 +64,8 @@ class LinearProgram:
         """An optimal vertex and its reduced costs."""
         vertex = self._vertex(basis, budget)
         for _ in range(_REFINEMENTS):
+            if vertex.violated:
+                self._mending(vertex, self._guesser.hopeless(vertex.violated), budget)
             reduced = simplex.reduced_costs(self._program, vertex, cost, budget)
             improving = simplex.improving(self._program, vertex, reduced)
             faults = len(improving) + len(vertex.violated)
@@ -82,11 +84,12 @@ class LinearProgram:
         seen: set[int] = set()
         cycling = False
         while True:
-            reduced = simplex.reduced_costs(self._program, vertex, vertex.violated or cost, budget)
+            if vertex.violated:
+                reduced = self._mending(vertex, vertex.violated, budget)
+            else:
+                reduced = simplex.reduced_costs(self._program, vertex, cost, budget)
             improving = simplex.improving(self._program, vertex, reduced)
             if not improving:
-                if vertex.violated:
-                    raise _infeasible(reduced, vertex.violated)
                 return vertex, reduced
             entering = min(improving) if cycling else max(improving, key=lambda v: exponent(reduced[v]))
             basis = simplex.pivot(self._program, vertex, entering, reduced[entering][0] > 0)
@@ -97,14 +100,14 @@ class LinearProgram:
             cycling = vertex.values == before.values and (cycling or key in seen)
             seen.add(key)
 
+    def _mending(self, vertex: Vertex, violated: Vector, budget: Budget) -> Vector:
+        """How each variable would lessen these violations. If none can, that is a Farkas certificate."""
+        reduced = simplex.reduced_costs(self._program, vertex, violated, budget)
+        if not simplex.improving(self._program, vertex, reduced):
+            raise InfeasibleError(tuple(sorted(~v for v in reduced | violated if v < 0)))
+        return reduced
+
     def _vertex(self, basis: Basis, budget: Budget) -> Vertex:
         if self._last is None or self._last.basis != basis:
             self._last = simplex.vertex_of(self._program, basis, budget)
         return self._last
-
-
-def _infeasible(reduced: Vector, violated: Vector) -> InfeasibleError:
-    """No variable can lessen these violations, so the rows that price them are a Farkas certificate."""
-    multipliers = dict(reduced)
-    subtract(multipliers, (1, 1), violated)
-    return InfeasibleError(tuple(sorted(~v for v in multipliers if v < 0)))
