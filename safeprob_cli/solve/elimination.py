@@ -72,7 +72,7 @@ def joint_weights(network: Network, keep: Sequence[int]) -> NDArray[Any]:
     (joint,) = factors.values()
     weights = joint.values.transpose([joint.axes.index(index) for index in kept]).ravel()
     weights = weights // math.gcd(*weights.tolist())
-    return weights.astype(np.int64 if sum(weights.tolist()) < 2**63 else object)
+    return np.asarray(weights, np.int64 if sum(weights.tolist()) < 2**63 else object)
 
 
 def _ancestors(nodes: Sequence[Node], keep: Sequence[int]) -> list[int]:

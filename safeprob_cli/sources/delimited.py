@@ -119,7 +119,8 @@ def find_header(text: Text, wanted: Collection[str], cautious: bool) -> Header:
     names = set(map(fold, wanted))
     rows = _candidates(text)
     if cautious:
-        rows = list({(row.delimiter, len(row.names)): row for row in reversed(rows)}.values())[::-1]
+        first = {(row.delimiter, len(row.names), _filled(row.names) > 1): row for row in reversed(rows)}
+        rows = [row for row in rows if row in first.values()]
 
     def rank(row: Header) -> tuple[int, int, int]:
         return len(names.intersection(map(fold, row.names))), -row.line, len(row.names)
@@ -140,12 +141,19 @@ def guess_header(text: Text) -> Header:
     )
 
 
-def count_lines(text: Text) -> tuple[int, int]:
-    """The lines of a UTF-8 file up to the last that is not empty, and the empty ones after it."""
+def count_lines(text: Text) -> tuple[int, int] | None:
+    """The lines of a UTF-8 file up to the last that is not empty, and the empty ones after it.
+
+    None if a quote follows two spaces, since DuckDB would take that quote as part of the cell.
+    """
     breaks = trailing = 0
+    seam = b""
     try:
         with _bytes(text) as stream:
             while chunk := stream.read(_CHUNK_BYTES):
+                if b'"' in chunk and b'  "' in seam + chunk:
+                    return None
+                seam = chunk[-2:]
                 breaks += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
                 end = len(chunk.rstrip(b"\r\n"))
                 trailing = chunk.count(b"\n", end) + (0 if end else trailing)

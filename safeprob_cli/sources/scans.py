@@ -144,8 +144,8 @@ def scan(db: Database, table: Table, first_pass: Callable[[str], int]) -> Scan:
         return Scan(relation)
     text, header = table.text
     width = len(header.names)
-    if text.is_utf8:
-        lines, blank = delimited.count_lines(text)
+    if text.is_utf8 and (counted := delimited.count_lines(text)):
+        lines, blank = counted
         relation = _csv(db, text, width, header.delimiter, header.last_line)
         with suppress(duckdb.InvalidInputException):
             if (width > 1 or not blank) and first_pass(relation) == lines - header.last_line > 0:
