@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve.mixture import best_mixture, twins
+from safeprob_cli.solve.interior import largest_step
+from safeprob_cli.solve.mixture import MIN_WEIGHT, best_mixture
 from safeprob_cli.solve.normal_equations import (
     Floats,
     Indices,
+    Mask,
     Matrix,
     NormalEquations,
-    largest_step,
     matrix_of,
 )
 from safeprob_cli.solve.snapping import ExactMixture
@@ -57,8 +58,17 @@ class _Classes(NamedTuple):
         return np.append(x / self.sizes, 0)[self.of_outcome]
 
 
+def _twins(rows: Indices, columns: Indices, count: int) -> Indices:
+    """For each column, a number that it shares with just the columns that have the same (sorted) rows."""
+    packed = rows[np.argsort(columns, kind="stable")].tobytes()
+    ends = (np.cumsum(np.bincount(columns, minlength=count)) * rows.itemsize).tolist()
+    numbers: dict[bytes, int] = {}
+    spans = zip([0, *ends], ends, strict=False)
+    return np.array([numbers.setdefault(packed[start:end], len(numbers)) for start, end in spans])
+
+
 def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _Classes:
-    twin = twins(cell_report, cell_outcome, outcomes)
+    twin = _twins(cell_report, cell_outcome, outcomes)
     kept = np.full(twin.max() + 1, smoothed)
     kept[twin[cell_outcome]] = True
     count = int(kept.sum())
@@ -86,12 +96,15 @@ def maximum_likelihood(
     if smoothing:
         each = int(smoothing * unit)
         whole += [each * size for size in sizes]
+    if min(whole) / sum(whole) < MIN_WEIGHT:
+        raise UndecidedError(
+            f"the missing-at-random estimate takes no count below {MIN_WEIGHT:g} of the total"
+        )
     precision = 256 if matrix.sum() <= MAX_SNAPPED_CELLS else 64
     problem = ExactMixture(matrix, whole, precision)
 
-    x, slack, _ = best_mixture(NormalEquations(matrix), problem.w, 1e-13)
-    share = x * (matrix.T @ (1 / (matrix @ x)))
-    point = problem.polish(np.where(share > np.minimum(slack, 1 / len(x)) / 2, x, 0))
+    x, support = best_mixture(matrix, problem.w, 1e-12)
+    point = problem.polish(x * support)
     x = problem.floats(point)
     noise = _noise(outcomes + len(x))
     drift = np.zeros(len(x)) if smoothing else _flat_part(matrix, x > 0, noise[outcomes:])
@@ -117,10 +130,11 @@ def rough_likelihood(
     rows = (np.cumsum(counts > 0) - 1)[cell_report[seen]]
     classes = _classes(cell_outcome[seen], rows, outcomes, smoothing > 0)
     w = np.append(counts[counts > 0], smoothing * classes.sizes if smoothing else [])
-    mixture = best_mixture(NormalEquations(classes.matrix), w / w.sum(), 1e-12)
-    if not mixture.gap <= 1e-8:
+    w = np.maximum(w / w.sum(), MIN_WEIGHT)
+    x = best_mixture(classes.matrix, w, 1e-12).weights
+    if not (classes.matrix.T @ (w / (classes.matrix @ x))).max() <= 1 + 1e-8:
         raise UndecidedError("the missing-at-random estimate could not be certified")
-    return classes.spread(mixture.weights)
+    return classes.spread(x)
 
 
 def _noise(count: int) -> Floats:
@@ -138,7 +152,7 @@ def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats
     return vector
 
 
-def _flat_part(matrix: Matrix, support: Indices, vector: Floats) -> Floats:
+def _flat_part(matrix: Matrix, support: Mask, vector: Floats) -> Floats:
     """The part of the vector, on the support, that changes no report's probability.
 
     All maximisers give the reports the same probabilities, so these are the directions of the optimal face.
@@ -155,7 +169,7 @@ def _flat_part(matrix: Matrix, support: Indices, vector: Floats) -> Floats:
     return np.where(np.abs(flat) > 1e-11, flat, 0)
 
 
-def _greatest_entropy(matrix: Matrix, x: Floats, free: Indices, sizes: Indices) -> Floats:
+def _greatest_entropy(matrix: Matrix, x: Floats, free: Mask, sizes: Indices) -> Floats:
     """Newton's method for the entropy over outcomes, moving only along the optimal face."""
     system = NormalEquations(matrix[:, free].T)
     x = x.copy()

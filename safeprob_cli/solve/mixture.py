@@ -4,76 +4,103 @@ With reports as rows this is the likelihood under coarsening at random. With out
 dual of the worst-case optimal update for log loss.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve.normal_equations import Floats, Indices, NormalEquations, largest_step
+from safeprob_cli.solve.equilibrium import Equilibrium, certified, outermost, target_error
+from safeprob_cli.solve.interior import FLOOR, Barrier, corrected, damping_for, follow, largest_step
+from safeprob_cli.solve.normal_equations import (
+    Floats,
+    Indices,
+    Mask,
+    Matrix,
+    NormalEquations,
+    Solver,
+    matrix_of,
+)
 
 MIN_WEIGHT = 1e-100
-MAX_ITERATIONS = 200
-_PROXIMAL = 1e-11
 
 
 class Mixture(NamedTuple):
     weights: Floats
-    """Positive, with sum 1."""
-    slack: Floats
-    """How far each column's gradient is below 1. At the optimum, a column has no weight or no slack."""
-    gap: float
-    """A bound on what the objective can still gain, computed from `weights` alone."""
+    """All positive, with sum 1."""
+    support: Mask
+    """The columns whose weight does not seem to be on its way to 0."""
 
 
-def twins(rows: Indices, columns: Indices, count: int) -> Indices:
-    """For each column, a number that it shares with just the columns that have the same (sorted) rows."""
-    packed = rows[np.argsort(columns, kind="stable")].tobytes()
-    ends = (np.cumsum(np.bincount(columns, minlength=count)) * rows.itemsize).tolist()
-    numbers: dict[bytes, int] = {}
-    spans = zip([0, *ends], ends, strict=False)
-    return np.array([numbers.setdefault(packed[start:end], len(numbers)) for start, end in spans])
+class _Point(NamedTuple):
+    """At the optimum u = A x, u v = w, A' v + s = 1 and x s = 0. The sum of x is then 1 by itself."""
+
+    x: Floats
+    u: Floats
+    v: Floats
+    s: Floats
 
 
-def best_mixture(system: NormalEquations, w: Floats, tolerance: float) -> Mixture:
-    """Mehrotra's (1992) predictor-corrector method, for weights `w` that sum to 1.
+def best_mixture(matrix: Matrix, w: Floats, tolerance: float) -> Mixture:
+    """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_WEIGHT`."""
+    x, u, _, s = follow(_path(NormalEquations(matrix), w, tolerance), tolerance)
+    share = x * (matrix.T @ (1 / u))
+    return Mixture(x / x.sum(), share > np.minimum(s, 1 / len(x)) / 2)
 
-    The optimum has u = A x, u v = w, A' v + s = 1 and x s = 0, with everything non-negative; the sum of x
-    is then 1 by itself. Errors are measured against each column's own scale, so that a weight of 1e-12 is
-    found as well as one of 1/2. Where the optimum is not unique, the path ends inside the optimal face.
+
+def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tuple[float, _Point]]:
+    """The points of a primal-dual interior-point method, each with its error.
+
+    Errors are measured against each column's own scale, so that 1e-12 is found as well as 1/2.
     """
-    if not w.min() >= MIN_WEIGHT:
-        raise UndecidedError(f"the optimiser takes no positive probability below {MIN_WEIGHT:g}")
     a, at = system.matrix, system.transposed
-    x = at @ (w / (a @ np.ones(a.shape[1])))
-    u = a @ x
-    v = w / u
-    s = np.ones(len(x))
-    scale = x.copy()
-    for _ in range(MAX_ITERATIONS):
-        d = v / u
-        curvature = at @ d
-        error = max(np.abs(1 - at @ (w / u) - s).max(), (x * curvature * s).max())
-        if error <= tolerance:
-            break
-        mu = (x * s / scale).mean()
-        # The proximal term keeps rounding errors from moving x along a flat optimal face.
-        solve = system.solver(d, s / x + _PROXIMAL * curvature, max(1e-2 * min(error, mu), 0.1 * tolerance))
-        base = at @ v - 1
-
-        def direction(rows, columns):
-            dx = solve(base + at @ (rows / u - v) + columns / x)
-            du = a @ dx
-            dv, ds = (rows - v * du) / u - v, (columns - s * dx) / x - s
-            step = min(largest_step(x, dx), largest_step(v, dv), largest_step(s, ds))
-            return dx, du, dv, ds, step
-
-        dx, du, dv, ds, step = direction(w, 0)
-        sigma = (((x + step * dx) * (s + step * ds) / scale).mean() / mu) ** 3
-        dx, du, dv, ds, step = direction(
-            w - step * du * dv, np.maximum(sigma * mu * scale, 0.01 * tolerance / curvature) - step * dx * ds
-        )
-        step *= max(0.99, 1 - mu) if mu > 1e-4 else 0.9999
-        x, v, s = x + step * dx, v + step * dv, s + step * ds
+    x, s = np.full(a.shape[1], 1 / a.shape[1]), np.ones(a.shape[1])
+    v = np.maximum(w, 1 / len(w)) / (a @ x)
+    barrier, damping = Barrier(1 / len(x)), damping_for(w)
+    while True:
         u = a @ x
-    x = x / x.sum()
-    return Mixture(x, s, float(np.log((at @ (w / (a @ x))).max())))
+        point = _Point(x, u, v, s)
+        curvature = at @ (v / u) + 1
+        error = max(np.abs(1 - at @ (w / u) - s).max(), (x * curvature * s).max())
+        yield error, point
+        solve = system.solver(v / u, s / x + damping * curvature, max(min(error, 1) / 100, FLOOR * tolerance))
+        uv = np.maximum(w, barrier.aim * len(x) / len(w))
+        xs = np.maximum(barrier.aim, FLOOR * tolerance / curvature)
+        d, step = corrected(partial(_direction, system, solve, point, uv, xs), point)
+        x, v, s, barrier = x + step * d.x, v + step * d.v, s + step * d.s, barrier.after(step)
+
+
+def _direction(
+    system: NormalEquations, solve: Solver, point: _Point, uv: Floats, xs: Floats, d: _Point, weight: float
+) -> tuple[_Point, float]:
+    """Newton's direction towards the products `uv` and `xs`, and the step that keeps the point positive."""
+    x, u, v, s = point
+    uv, xs = uv - weight * d.u * d.v, xs - weight * d.x * d.s
+    dx = solve(system.transposed @ (uv / u) - 1 + xs / x)
+    du = system.matrix @ dx
+    dv, ds = (uv - v * du) / u - v, (xs - s * dx) / x - s
+    return _Point(dx, du, dv, ds), min(largest_step(x, dx), largest_step(v, dv), largest_step(s, ds))
+
+
+def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
+    """The worst-case optimal update for log loss, in nats.
+
+    The worst selector picks among an outcome's reports in proportion to their mixture weights.
+    """
+    kept, reports = outermost(cell_outcome, cell_report)
+    matrix, w = matrix_of(cell_outcome[kept], reports), np.maximum(p, MIN_WEIGHT)
+    x, support = best_mixture(matrix, w, target_error(len(reports), p))
+    selector = np.zeros(len(kept))
+    selector[kept] = (x * support)[reports]
+    q = w / (matrix @ x)
+    return certified(cell_outcome, cell_report, p, selector, q[cell_outcome], lambda said: -np.log(said))
+
+
+def rcar_vector(cell_outcome: Indices, equilibrium: Equilibrium) -> Floats:
+    """For a log equilibrium, each outcome's probability given any report of it that is sent.
+
+    It sums to at most 1 over every report, which proves the selector worst (van Ommen et al. 2016).
+    """
+    q = np.ones(cell_outcome.max() + 1)
+    np.minimum.at(q, cell_outcome, equilibrium.predictions)
+    return q

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Matrix = Any
 """A NumPy array or a SciPy sparse array."""
 Solver = Callable[[Floats], Floats]
 
 MAX_FACTOR_ENTRIES = 50_000_000
 _DENSE_ENTRIES = 40_000
-_CHEAP_FLOPS_A_CELL = 5_000
+CHEAP_FLOPS_A_CELL = 5_000
 _STEPS = 1_000
 _REFINEMENTS = 20
 _RIDGE = 1e-14
@@ -28,18 +29,13 @@ def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) ->
     """The matrix with these entries, or with ones, at distinct places."""
     shape = (int(rows.max()) + 1, int(columns.max()) + 1)
     entries = np.ones(len(rows)) if entries is None else entries
-    if shape[0] * shape[1] <= _DENSE_ENTRIES:
+    if max(shape) * shape[1] <= _DENSE_ENTRIES:
         matrix = np.zeros(shape)
         matrix[rows, columns] = entries
         return matrix
     from scipy.sparse import csr_array
 
     return csr_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
-
-
-def largest_step(values: Floats, steps: Floats) -> float:
-    """How far, up to 1, positive values can go along the steps before one is zero."""
-    return 1 / max(1.0, -float((steps / values).min()))
 
 
 class Band:
@@ -79,7 +75,7 @@ class Band:
         return lambda b: cho_solve_banded((lower, True), b[self.order], check_finite=False)[self.place]
 
 
-def _dense_solver(gram: Floats, diagonal: Floats) -> Solver:
+def dense_solver(gram: Floats, diagonal: Floats) -> Solver:
     diagonal = (gram.diagonal() + diagonal) * (1 + _RIDGE)
     scale = diagonal**-0.5
     unit = gram * scale * scale[:, None]
@@ -102,7 +98,7 @@ class NormalEquations:
         self.matrix = csr_array(matrix)
         self.transposed = self.matrix.T.tocsr()
         self.band = Band(self.matrix)
-        cheap = _CHEAP_FLOPS_A_CELL * self.matrix.nnz
+        cheap = CHEAP_FLOPS_A_CELL * self.matrix.nnz
         # A row with one entry only adds to the diagonal, so the system by rows can do without it.
         self.long = np.diff(self.matrix.indptr) > 1
         if self.band.flops > cheap and self.long.any():
@@ -138,19 +134,19 @@ class NormalEquations:
 
     def _by_columns(self, d: Floats, e: Floats) -> Solver:
         if self.band is None:
-            return _dense_solver((self.transposed * d) @ self.matrix, e)
-        return self.band.cholesky(_gram(self.transposed, d, self.matrix), e)
+            return dense_solver((self.transposed * d) @ self.matrix, e)
+        return self.band.cholesky(gram(self.transposed, d, self.matrix), e)
 
     def _by_rows(self, d: Floats, e: Floats) -> Solver:
         """Woodbury's identity. It cancels where E is tiny, so it only serves as a preconditioner."""
         assert self.band is not None
         rows, columns = self.long_rows, self.long_rows.T.tocsr()
         e = e + self.transposed @ (d * ~self.long) + 1e-8 * (self.transposed @ d)
-        inner = self.band.cholesky(_gram(rows, 1 / e, columns), 1 / d[self.long])
+        inner = self.band.cholesky(gram(rows, 1 / e, columns), 1 / d[self.long])
         return lambda b: (b - columns @ inner(rows @ (b / e))) / e
 
 
-def _gram(left: Matrix, d: Floats, right: Matrix) -> Matrix:
+def gram(left: Matrix, d: Floats, right: Matrix) -> Matrix:
     return type(left)((d[left.indices], left.indices, left.indptr), shape=left.shape) @ right
 
 
