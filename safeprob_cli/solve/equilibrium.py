@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve.normal_equations import Floats, Indices, Mask, matrix_of
+from safeprob_cli.solve.normal_equations import Floats, Indices, Mask, entries_of, matrix_of
 
 MAX_GAP = 1e-8
 _SMALL_CELLS = 20_000
@@ -48,9 +48,7 @@ def outermost(cell_outcome: Indices, cell_report: Indices) -> tuple[Mask, Indice
     outer = np.ones(len(sizes), dtype=bool)
     if (np.bincount(cell_outcome) ** 2).sum() <= _OVERLAPS:
         matrix = matrix_of(cell_outcome, cell_report)
-        overlaps = matrix.T @ matrix
-        first, second = overlaps.nonzero()
-        shared = overlaps[first, second] if isinstance(overlaps, np.ndarray) else overlaps.data
+        first, second, shared = entries_of(matrix.T @ matrix)
         outer[first[(shared == sizes[first]) & (shared < sizes[second])]] = False
     kept = outer[cell_report]
     return kept, (np.cumsum(outer) - 1)[cell_report[kept]]

@@ -38,6 +38,15 @@ def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) ->
     return csr_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
 
 
+def entries_of(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
+    """The rows, columns and values of the entries, in no particular order."""
+    if isinstance(matrix, np.ndarray):
+        rows, columns = matrix.nonzero()
+        return rows, columns, matrix[rows, columns]
+    listed = matrix.tocoo(copy=False)
+    return listed.row, listed.col, listed.data
+
+
 class Band:
     """An order of a matrix's columns that keeps each row's entries close (reverse Cuthill-McKee)."""
 
@@ -66,10 +75,10 @@ class Band:
         """Solves with a sparse matrix inside the band, plus a diagonal."""
         from scipy.linalg import cho_solve_banded, cholesky_banded
 
-        gram = gram.tocoo(copy=False)
-        row, column = self.place[gram.row], self.place[gram.col]
+        row, column, values = entries_of(gram)
+        row, column = self.place[row], self.place[column]
         band = np.zeros(self.size * self.width)
-        band[np.minimum(row, column) * (self.width - 1) + np.maximum(row, column)] = gram.data
+        band[np.minimum(row, column) * (self.width - 1) + np.maximum(row, column)] = values
         band[:: self.width] = (band[:: self.width] + diagonal[self.order]) * (1 + _RIDGE)
         lower = cholesky_banded(band.reshape(self.size, -1).T, True, lower=True, check_finite=False)
         return lambda b: cho_solve_banded((lower, True), b[self.order], check_finite=False)[self.place]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve.normal_equations import Floats, Indices, Matrix, NormalEquations
+from safeprob_cli.solve.normal_equations import Floats, Indices, Matrix, NormalEquations, entries_of
 
 Integers = NDArray[Any]
 """An array of Python integers."""
@@ -101,7 +101,7 @@ class ExactMixture:
 
 def _runs(matrix: Matrix) -> tuple[Indices, Indices]:
     """The columns of the entries, row by row, and where each row starts."""
-    rows, columns = matrix.nonzero()
+    rows, columns, _ = entries_of(matrix)
     order = np.argsort(rows, kind="stable")
     return columns[order], np.searchsorted(rows[order], np.arange(matrix.shape[0]))
 
