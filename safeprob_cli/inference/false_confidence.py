@@ -37,7 +37,7 @@ def false_confidence(
     verdict, reason = judge(least, most, alpha, theorem)
     if verdict is Verdict.SAFE:
         chance = min(chance, alpha)
-    if place is None:
+    if place is None or not chance:
         return Belief(None, chance, None, Side.AT, verdict, reason)
     return Belief(None, chance, float(place.theta), place.side, verdict, reason)
 

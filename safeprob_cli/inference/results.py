@@ -34,7 +34,7 @@ class Belief(NamedTuple):
     """None without data."""
     false_confidence: float
     at: float | None
-    """None where the hypothesis is never false, or never believed."""
+    """None where the false confidence is 0."""
     side: Side
     verdict: Verdict
     reason: str | None = None
