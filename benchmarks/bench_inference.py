@@ -18,16 +18,18 @@ from safeprob_cli.model.inference import MAX_TRIALS, Binomial, Hypothesis, Kind,
 METHODS = tuple(Method(kind, kind) for kind in Kind if kind is not Kind.BETA)
 
 
-def jeffreys_ends(n: int) -> None:
+def jeffreys_seconds(n: int) -> float:
+    """A mean over a second or more, so that other load slows the baseline as it slows the study."""
     y = np.arange(n + 1)
-    stats.beta.interval(0.95, y + 0.5, n - y + 0.5)
+    calls = 5 * MAX_TRIALS // n
+    return seconds(lambda: [stats.beta.interval(0.95, y + 0.5, n - y + 0.5) for _ in range(calls)]) / calls
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     hypothesis = Hypothesis(False, Fraction(9, 20), Fraction(11, 20))
     for n in (10_000, MAX_TRIALS):
         study = Study(Binomial(n), METHODS, Fraction(19, 20), Fraction(2 * n // 5), hypothesis, Loss.SQUARED)
-        baseline = seconds(partial(jeffreys_ends, n), repeat=3)
+        baseline = jeffreys_seconds(n)
         # Timed once, as a second call would reuse the intervals. The curves do reuse them, as in a report.
         for name, call, limit in (("assess", assess, 150), ("curves", curves, 50)):
             time = seconds(partial(call, study))
