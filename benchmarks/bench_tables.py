@@ -1,0 +1,87 @@
+"""Large data files, against pandas' read and group-by. All data are invented."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import GIGABYTE, Figure, process
+
+CSV_ROWS = 10**7
+PARQUET_ROWS = 10**8
+
+# Files are written by a child, because a child's peak memory starts from that of its parent.
+WRITE = """
+import sys, duckdb
+duckdb.execute("SET enable_progress_bar = false")
+duckdb.execute(f'''COPY (SELECT
+    i AS id,
+    ['yes', 'no', 'yes', NULL][1 + (hash(i, 1) % 4)::INT] AS attend,
+    ['yes', 'no', 'DK'][1 + (hash(i, 2) % 3)::INT] AS vote,
+    ['north', 'south', 'east', 'west'][1 + (hash(i, 3) % 4)::INT] AS region,
+    hash(i, 4) % 9000000 / 100000 AS age,
+    hash(i, 5) % 3000000 / 1000000 AS weight
+FROM range({sys.argv[2]}) AS t(i)) TO '{sys.argv[1]}' ''')
+"""
+PANDAS = """
+import sys, pandas
+keys = ["attend", "vote", "region"]
+if sys.argv[2] == "labels":
+    print(pandas.read_csv(sys.argv[1], usecols=keys).groupby(keys, dropna=False).size())
+else:
+    data = pandas.read_csv(sys.argv[1], usecols=[*keys, "age", "weight"])
+    data["age"] = pandas.cut(data["age"], [0, 16, 65, 100], right=False)
+    print(data.groupby([*keys, "age"], dropna=False)["weight"].sum())
+"""
+READ = """
+import sys
+from fractions import Fraction
+from pathlib import Path
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.data import Bin, Reading, Request
+from safeprob_cli.sources.tables import read_cases
+labels = {"attend": ["yes", "no"], "vote": ["yes", "no"], "region": ["north", "south", "east", "west"]}
+readings = [Reading(name, Labels(names), name) for name, names in labels.items()]
+weight = None
+if sys.argv[2] != "labels":
+    edges = [Fraction(edge) for edge in (0, 16, 65, 100)]
+    bins = tuple(Bin(at, *edges[at : at + 2]) for at in range(3))
+    readings.append(Reading("age", Labels(["child", "adult", "old"]), "age", bins=bins))
+    weight = "weight"
+print(read_cases(Request(Path(), sys.argv[1], tuple(readings), (), weight, missing=("DK",))))
+"""
+
+
+def _write(file: Path, rows: int) -> Path:
+    subprocess.run([sys.executable, "-c", WRITE, str(file), str(rows)], check=True)
+    return file
+
+
+def _command(file: Path, kind: str) -> list[str]:
+    return [sys.executable, "-c", READ, str(file), kind]
+
+
+def run(scratch: Path) -> Iterator[Figure]:
+    file = _write(scratch / "rows.csv", CSV_ROWS)
+    for kind in ("labels", "bins and weights"):
+        ours = process(_command(file, kind), repeat=2)
+        theirs = process([sys.executable, "-c", PANDAS, str(file), kind], repeat=2)
+        yield Figure(
+            f"10^7 CSV rows, {kind}: speed over pandas",
+            theirs.seconds / ours.seconds,
+            at_least=1,
+            detail=f"{ours.seconds:.1f} s against {theirs.seconds:.1f} s",
+        )
+        yield Figure(
+            f"10^7 CSV rows, {kind}: memory over pandas",
+            ours.peak_bytes / theirs.peak_bytes,
+            at_most=0.5,
+            detail=f"{ours.peak_bytes / GIGABYTE:.2f} GB against {theirs.peak_bytes / GIGABYTE:.2f} GB",
+        )
+    file.unlink()
+    file = _write(scratch / "rows.parquet", PARQUET_ROWS)
+    cost = process(_command(file, "labels"))
+    file.unlink()
+    yield Figure(
+        "10^8 Parquet rows: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.1f} s"
+    )
