@@ -96,6 +96,11 @@ def test_a_number_goes_by_its_bin_even_if_a_bin_has_that_name(cell, labels):
     assert read(AGES, cell) == labels
 
 
+def test_the_top_bin_may_be_one_number():
+    capped = AGES._replace(bins=(Bin(0, None, Fraction(90)), Bin(1, Fraction(90), Fraction(90))))
+    assert [read(capped, cell) for cell in ("89.9", "90")] == ["1", "2"]
+
+
 @pytest.mark.parametrize("cell", ["99.00000000000000000001", "-1e-400"])
 def test_a_number_just_outside_the_bins(cell):
     with pytest.raises(CellError, match="in no bin"):
@@ -144,7 +149,7 @@ def test_filters_match_by_value_but_keep_leading_zeros():
 
 
 def test_fuzzed_cells_give_labels_or_a_cell_error():
-    pieces = [*'12349.|,-+e/% "\0\n²１', "..", "top", "low", "NA", "inf", "e999999", "9" * 5000, "\ud800"]
+    pieces = [*'12349.|,-+e/% "\0\n²\uff11', "..", "top", "low", "NA", "inf", "e999999", "9" * 5000, "\ud800"]
     noise = random.Random(1)
     decoders = [Decoder(reading, ["DK"], False) for reading in (GRADES, AGES, months("left"))]
     accepted = 0

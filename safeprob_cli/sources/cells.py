@@ -177,7 +177,7 @@ class Decoder:
         for part in bins:
             if (part.low is None or part.low <= value) and (part.high is None or value < part.high):
                 return 1 << part.label
-        top = max(bins, key=lambda part: (part.high is None, part.high or 0))
+        top = max(bins, key=lambda part: (part.low is not None, part.low or 0))
         if value == top.high:
             return 1 << top.label
         label = self._labels.find(text)
