@@ -6,13 +6,16 @@ joint, and at the optimum q is the joint conditioned on the report.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.solve.brier_multipliers import by_multipliers, project
 from safeprob_cli.solve.equilibrium import Equilibrium, certified, outermost, shares, target_error
-from safeprob_cli.solve.interior import FLOOR, Barrier, corrected, damping_for, follow, largest_step
+from safeprob_cli.solve.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.solve.normal_equations import (
     CHEAP_FLOPS_A_CELL,
     MAX_FACTOR_ENTRIES,
@@ -24,6 +27,7 @@ from safeprob_cli.solve.normal_equations import (
     dense_solver,
     gram,
     matrix_of,
+    sums,
 )
 
 _LEAST_WEIGHT = 1e-30
@@ -35,7 +39,7 @@ class _Cells(NamedTuple):
     starts: Indices
 
     def by_outcome(self, values: Floats) -> Floats:
-        return np.bincount(self.outcome, values)
+        return sums(self.outcome, values)
 
     def report_sum(self, values: Floats) -> Floats:
         """For each cell, the sum over its report."""
@@ -60,48 +64,54 @@ def _cells(outcome: Indices, report: Indices) -> _Cells:
 def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
     """The worst-case optimal update for the squared error, summed over outcomes."""
     kept, reports = outermost(cell_outcome, cell_report)
-    outer, tolerance = _cells(cell_outcome[kept], reports), target_error(len(reports), p)
-    point = follow(_path(outer, np.maximum(p, _LEAST_WEIGHT), tolerance), tolerance)
-    selector = np.zeros(len(kept))
-    selector[kept] = _selector(outer, point)
-    cells = _cells(cell_outcome, cell_report)
-    predictions = project(cell_report, point.z[cell_outcome])
-    return certified(
-        cell_outcome, cell_report, p, selector, predictions, lambda q: 1 - 2 * q + cells.report_sum(q * q)
-    )
+    cells, w = _cells(cell_outcome[kept], reports), np.maximum(p, _LEAST_WEIGHT)
+
+    def judge(chances: Floats, z: Floats) -> Equilibrium:
+        selector = np.zeros(len(kept))
+        selector[kept] = chances
+        predictions = project(cell_report, z[cell_outcome])
+        return certified(
+            cell_outcome, cell_report, p, selector, predictions, partial(brier_loss, cell_report)
+        )
+
+    factorise, cheap = _method(cells)
+    if not cheap:
+        with suppress(UndecidedError):
+            return judge(*by_multipliers(cells.outcome, reports, w))
+    if factorise is None:
+        raise UndecidedError(
+            "the iterative method for Brier loss did not converge, and the direct one would need "
+            f"a matrix of over {MAX_FACTOR_ENTRIES:,} entries"
+        )
+    tolerance = target_error(len(reports), p)
+    point = follow(_path(cells, w, tolerance, factorise), tolerance)
+    return judge(_selector(cells, point), point.z)
+
+
+def brier_loss(cell_report: Indices, q: Floats) -> Floats:
+    return 1 - 2 * q + sums(cell_report, q * q)[cell_report]
 
 
 def _selector(cells: _Cells, point: _Point) -> Floats:
     """The point's selector, without the traces that the barrier leaves where the optimum has zeros."""
     selector = shares(cells.outcome, point.joint)
-    faint = selector < np.minimum(point.slack, 0.5 / len(cells.starts))
+    faint = selector < np.minimum(TRACE * point.slack, 0.5 / len(cells.starts))
     unsent = cells.report_sum(1.0 - faint) == 0
     return np.where(unsent | (faint & (point.q < point.slack)), 0, selector)
-
-
-def project(cell_report: Indices, z: Floats) -> Floats:
-    """Each report's nearest distribution to z (Michelot 1986): of all predictions, it leaves most slack."""
-    inside = np.ones(len(z))
-    while True:
-        q = inside * (
-            z + ((1 - np.bincount(cell_report, z * inside)) / np.bincount(cell_report, inside))[cell_report]
-        )
-        if not (q < 0).any():
-            return np.abs(q)
-        inside[q < 0] = 0
 
 
 def _surplus(cells: _Cells, q: Floats, z: Floats) -> Floats:
     return q - cells.report_sum(q * q) / 2 - z[cells.outcome]
 
 
-def _path(cells: _Cells, p: Floats, tolerance: float) -> Iterator[tuple[float, _Point]]:
+def _path(
+    cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise
+) -> Iterator[tuple[float, _Point]]:
     """The points of a primal-dual interior-point method, each with its error."""
-    factorise = _method(cells)
     degree = np.bincount(cells.outcome)
     scale = (p / degree)[cells.outcome]
     joint = np.maximum(scale, 1 / len(scale))
-    q, z = shares(cells.report, joint), np.full(len(p), -1.0)
+    q, z = shares(cells.report, joint), -np.ones(len(p))
     slack = _surplus(cells, q, z)
     barrier, damping = Barrier(1 / len(scale)), damping_for(p)
     while True:
@@ -155,31 +165,29 @@ def _newton(
     return direction
 
 
-def _method(cells: _Cells) -> _Factorise:
-    """Factorise over the outcomes, or over the reports where that is far cheaper."""
+def _method(cells: _Cells) -> tuple[_Factorise | None, bool]:
+    """The better of factorising over outcomes and over reports, if either fits, and whether it is cheap."""
     reports = len(cells.starts)
     rows, columns = np.append(cells.report, cells.report + reports), np.tile(cells.outcome, 2)
     signs = np.repeat([1.0, -1.0], reports)
-    pattern = matrix_of(rows, columns)
+    pattern, budget = matrix_of(rows, columns), CHEAP_FLOPS_A_CELL * len(rows)
     band = None if isinstance(pattern, np.ndarray) else Band(pattern)
-    by_reports = False
-    if band and band.flops > CHEAP_FLOPS_A_CELL * len(rows):
-        other = Band(pattern.T)
-        by_reports = other.fits and (10 * other.flops < band.flops or not band.fits)
-        if not (band.fits or by_reports):
-            raise UndecidedError(
-                f"the reports overlap so widely that Brier loss needs a matrix of over {MAX_FACTOR_ENTRIES:,} entries"
-            )
 
-    def factorise(diagonal: Floats, up: Floats, down: Floats) -> Solver:
+    def by_outcomes(diagonal: Floats, up: Floats, down: Floats) -> Solver:
         matrix = matrix_of(rows, columns, np.append(up, down))
         if band is None:
             return dense_solver((matrix.T * signs) @ matrix, diagonal)
-        if by_reports:
-            return _woodbury(matrix, signs, diagonal)
         return band.cholesky(gram(matrix.T.tocsr(), signs, matrix), diagonal)
 
-    return factorise
+    def by_reports(diagonal: Floats, up: Floats, down: Floats) -> Solver:
+        return _woodbury(matrix_of(rows, columns, np.append(up, down)), signs, diagonal)
+
+    if band is None or (band.fits and band.flops <= budget):
+        return by_outcomes, True
+    other = Band(pattern.T)
+    if other.fits and (10 * other.flops < band.flops or not band.fits):
+        return by_reports, other.flops <= budget
+    return by_outcomes if band.fits else None, False
 
 
 def _woodbury(matrix: Matrix, signs: Floats, diagonal: Floats) -> Solver:

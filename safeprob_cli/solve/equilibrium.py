@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve.normal_equations import Floats, Indices, Mask, entries_of, matrix_of
+from safeprob_cli.solve.normal_equations import Floats, Indices, Mask, entries_of, matrix_of, sums
 
 MAX_GAP = 1e-8
 _SMALL_CELLS = 20_000
@@ -56,8 +56,8 @@ def outermost(cell_outcome: Indices, cell_report: Indices) -> tuple[Mask, Indice
 
 def shares(groups: Indices, values: Floats) -> Floats:
     """Each value over the sum of its group, or 0 if that is 0."""
-    sums = np.bincount(groups, values)
-    return values / np.where(sums > 0, sums, 1)[groups]
+    totals = sums(groups, values)
+    return values / np.where(totals > 0, totals, 1)[groups]
 
 
 def certified(

@@ -5,8 +5,11 @@ So a skewed marginal is resolved one scale after another, and tiny entries never
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from safeprob_cli.solve.normal_equations import Floats
 
@@ -15,6 +18,8 @@ Point = TypeVar("Point")
 MAX_ITERATIONS = 300
 FLOOR = 0.1
 """No product of a variable and its slack is pushed below this part of the tolerance, on its own scale."""
+TRACE = 20
+"""A variable below this many times its slack counts as 0. Where both tend to 0, they stay about equal."""
 _PATIENCE = 8
 _NEAR = 1e-10
 
@@ -60,13 +65,17 @@ def corrected(direction: Callable[[Point, float], tuple[Point, float]], point: P
 
 
 def follow(path: Iterator[tuple[float, Point]], tolerance: float) -> Point:
-    """The first point whose error is within tolerance, or the best if progress ends before that."""
+    """The first point whose error is within tolerance, or the best if progress ends before that.
+
+    Either way it is only a candidate: the caller certifies it.
+    """
     least, best = next(path)
     stalled = 0
-    for error, point in islice(path, MAX_ITERATIONS):
-        stalled = 0 if error < least / 2 else stalled + 1
-        if error < least:
-            least, best = error, point
-        if least <= tolerance or (least < _NEAR and stalled >= _PATIENCE):
-            break
+    with np.errstate(all="raise", under="ignore"), suppress(FloatingPointError, np.linalg.LinAlgError):
+        for error, point in islice(path, MAX_ITERATIONS):
+            stalled = 0 if error < least / 2 else stalled + 1
+            if error < least:
+                least, best = error, point
+            if least <= tolerance or (least < _NEAR and stalled >= _PATIENCE):
+                break
     return best

@@ -18,12 +18,14 @@ from safeprob_cli.solve.normal_equations import (
     Matrix,
     NormalEquations,
     matrix_of,
+    sums,
 )
 from safeprob_cli.solve.snapping import ExactMixture
 
 MAX_SNAPPED_CELLS = 20_000
 """Past this many cells, fractions are sought among 64 bits of the answer and not among 256."""
 _ROUNDED_BITS = 52
+_ENTROPY_BITS = 40
 _NOISE = 1e-9
 
 
@@ -39,8 +41,8 @@ class Estimate(NamedTuple):
 
 def determines(estimate: Estimate, function: Floats) -> bool:
     """Whether the function has the same mean under every maximiser."""
-    terms = estimate.drift * function
-    return bool(abs(terms.sum()) <= _NOISE * np.sqrt(terms @ terms))
+    terms = estimate.drift * (function - function[np.abs(estimate.drift).argmax()])
+    return bool(abs(terms.sum()) <= _NOISE * np.abs(terms).max())
 
 
 class _Classes(NamedTuple):
@@ -88,7 +90,7 @@ def maximum_likelihood(
     outcomes: int,
     smoothing: Fraction = Fraction(0),
 ) -> Estimate:
-    """The marginal that makes the reports' positive counts most likely, with `smoothing` cases of each outcome."""
+    """The likeliest marginal, given the reports' positive counts and `smoothing` cases of each outcome."""
     classes = _classes(cell_outcome, cell_report, outcomes, smoothing > 0)
     matrix, sizes = classes.matrix, classes.sizes.tolist()
     unit = lcm(smoothing.denominator, *(count.denominator for count in counts))
@@ -109,14 +111,14 @@ def maximum_likelihood(
     noise = _noise(outcomes + len(x))
     drift = np.zeros(len(x)) if smoothing else _flat_part(matrix, x > 0, noise[outcomes:])
     if drift.any():
-        point, precision = problem.polish(_greatest_entropy(matrix, x, drift != 0, classes.sizes)), 44
-    snapped = problem.snap(point, precision - 4)
+        point = problem.polish(_greatest_entropy(matrix, x, drift != 0, classes.sizes))
+    snapped = problem.snap(point, np.where(drift, _ENTROPY_BITS, precision - 4).tolist())
 
     # Without smoothing, a class's weight may also move freely among its outcomes.
     drift = classes.spread(drift)
     if not smoothing:
         inside = noise[:outcomes] * (classes.spread(x) > 0)
-        drift += inside - classes.spread(np.bincount(classes.of_outcome, inside)[: len(x)])
+        drift += inside - classes.spread(sums(classes.of_outcome, inside)[: len(x)])
     weights = _share(snapped, sizes) if snapped else _round(point.tolist(), sizes)
     weights.append(0)
     return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
@@ -125,7 +127,7 @@ def maximum_likelihood(
 def rough_likelihood(
     cell_outcome: Indices, cell_report: Indices, counts: Floats, outcomes: int, smoothing: float = 0
 ) -> Floats:
-    """A maximiser in floats, good to about six digits, for resampling. Counts may be zero."""
+    """Any one maximiser, in floats and with its log-likelihood a case within 1e-8. Counts may be zero."""
     seen = counts[cell_report] > 0
     rows = (np.cumsum(counts > 0) - 1)[cell_report[seen]]
     classes = _classes(cell_outcome[seen], rows, outcomes, smoothing > 0)
@@ -138,11 +140,11 @@ def rough_likelihood(
 
 
 def _noise(count: int) -> Floats:
-    return np.frombuffer(random.Random(0).randbytes(8 * count), "<i8") / 2.0**63
+    return np.frombuffer(random.Random(0).randbytes(8 * count), "<i8").astype(np.float64) / 2.0**63
 
 
 def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
-    """The vector less its projection, in a diagonal metric, on the columns of the system's matrix."""
+    """The vector less its projection, in a diagonal metric, on the rows of A. The system is that of A'."""
     solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-15 * metric.max())
     for _ in range(20):
         change = system.matrix @ solve(system.transposed @ (metric * vector))

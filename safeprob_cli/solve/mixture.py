@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.solve.equilibrium import Equilibrium, certified, outermost, target_error
-from safeprob_cli.solve.interior import FLOOR, Barrier, corrected, damping_for, follow, largest_step
+from safeprob_cli.solve.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.solve.normal_equations import (
     Floats,
     Indices,
@@ -45,7 +45,7 @@ def best_mixture(matrix: Matrix, w: Floats, tolerance: float) -> Mixture:
     """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_WEIGHT`."""
     x, u, _, s = follow(_path(NormalEquations(matrix), w, tolerance), tolerance)
     share = x * (matrix.T @ (1 / u))
-    return Mixture(x / x.sum(), share > np.minimum(s, 1 / len(x)) / 2)
+    return Mixture(x / x.sum(), share > np.minimum(TRACE * s, 0.5 / len(x)))
 
 
 def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tuple[float, _Point]]:

@@ -25,6 +25,11 @@ _REFINEMENTS = 20
 _RIDGE = 1e-14
 
 
+def sums(groups: Indices, values: Floats, count: int = 0) -> Floats:
+    """The sum of the values in each group, for at least `count` groups."""
+    return np.asarray(np.bincount(groups, values, count), dtype=np.float64)
+
+
 def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) -> Matrix:
     """The matrix with these entries, or with ones, at distinct places."""
     shape = (int(rows.max()) + 1, int(columns.max()) + 1)
@@ -126,7 +131,7 @@ class NormalEquations:
 
         def solve(b: Floats) -> Floats:
             nonlocal guess
-            x, converged = _conjugate_gradients(
+            x, converged = conjugate_gradients(
                 lambda x: self.transposed @ (d * (self.matrix @ x)) + e * x,
                 guess,
                 b,
@@ -156,10 +161,11 @@ class NormalEquations:
 
 
 def gram(left: Matrix, d: Floats, right: Matrix) -> Matrix:
-    return type(left)((d[left.indices], left.indices, left.indptr), shape=left.shape) @ right
+    """The product of two row-compressed matrices with a diagonal between them."""
+    return type(left)((left.data * d[left.indices], left.indices, left.indptr), shape=left.shape) @ right
 
 
-def _conjugate_gradients(
+def conjugate_gradients(
     apply: Solver, guess: Solver, b: Floats, tolerance: float, steps: int
 ) -> tuple[Floats, bool]:
     """Preconditioned conjugate gradients (Hestenes and Stiefel 1952), and whether they converged."""

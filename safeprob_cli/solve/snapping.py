@@ -35,7 +35,8 @@ class ExactMixture:
         mantissas, exponents = np.frexp(x)
         whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
         shifts = exponents.astype(np.int64) + (self.bits - 53)
-        return (whole << np.maximum(shifts, 0).astype(object)) >> np.maximum(-shifts, 0).astype(object)
+        left, right = np.maximum(shifts, 0).astype(object), np.maximum(-shifts, 0).astype(object)
+        return np.asarray(whole << left >> right)
 
     def floats(self, x: Integers) -> Floats:
         return (x / (1 << self.bits)).astype(float)
@@ -78,10 +79,10 @@ class ExactMixture:
         v = (self.counts << 2 * self.bits) // (self.total * _sums(self._by_row, x))
         return self.floats(_sums(self._by_column, v) - (1 << self.bits))
 
-    def snap(self, x: Integers, precision: int) -> list[int] | None:
-        """The simplest fractions within 2 ** -precision of x, as integers over their sum, if optimal."""
+    def snap(self, x: Integers, precisions: Sequence[int]) -> list[int] | None:
+        """The simplest fractions that share so many bits with x, as integers over their sum, if optimal."""
         fractions = []
-        for value in x:
+        for value, precision in zip(x, precisions, strict=True):
             fraction = _first_convergent(value, 1 << self.bits, precision)
             # Any number at all is this near to a fraction with half as many digits.
             if (fraction.numerator * fraction.denominator).bit_length() > precision - 4:

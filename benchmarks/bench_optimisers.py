@@ -1,0 +1,122 @@
+"""The optimisers against CVXPY, with both answers certified by the same function."""
+
+import sys
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from benchmarks.harness import GIGABYTE, Figure, process, seconds
+from benchmarks.instances import overlapping
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.solve.brier import brier_equilibrium, brier_loss
+from safeprob_cli.solve.brier_multipliers import project
+from safeprob_cli.solve.equilibrium import Equilibrium, certified
+from safeprob_cli.solve.likelihood import maximum_likelihood
+from safeprob_cli.solve.mixture import log_equilibrium
+from safeprob_cli.solve.normal_equations import Floats, Indices
+
+Game = tuple[Indices, Indices, Floats]
+
+
+def _cells(messages: list[list[int]]) -> tuple[Indices, Indices]:
+    return np.concatenate(messages), np.repeat(np.arange(len(messages)), [len(m) for m in messages])
+
+
+def game(n: int, layout: str) -> Game:
+    messages, weights = overlapping(n, layout, seed=0)
+    return *_cells(messages), np.array(weights) / sum(weights)
+
+
+def _solve(problem: Any, tolerance: float) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        problem.solve("CLARABEL", tol_gap_abs=tolerance, tol_gap_rel=tolerance, tol_feas=tolerance)
+
+
+def cvxpy_log(outcome: Indices, report: Indices, p: Floats, tolerance: float) -> Equilibrium:
+    """One cone an outcome, not one a cell: the RCAR vector is the variable, and the multipliers select."""
+    import cvxpy as cp
+
+    q = cp.Variable(len(p))
+    limits = csr_array((np.ones(len(outcome)), (report, outcome))) @ q <= 1
+    _solve(cp.Problem(cp.Maximize(len(p) * p @ cp.log(q)), [limits]), tolerance)
+    selector = np.maximum(limits.dual_value, 0)[report]
+    return certified(outcome, report, p, selector, np.asarray(q.value)[outcome], lambda said: -np.log(said))
+
+
+def cvxpy_brier(outcome: Indices, report: Indices, p: Floats, tolerance: float) -> Equilibrium:
+    """One cone a report, |q|^2 <= 2 t with q >= z + t, stacked by size so that compiling is quick."""
+    import cvxpy as cp
+
+    sizes = np.bincount(report)
+    z, t, q = cp.Variable(len(p)), cp.Variable(len(sizes)), cp.Variable(len(outcome))
+    limits, cones = q >= z[outcome] + t[report], []
+    for size in np.unique(sizes):
+        own = t[sizes == size]
+        rows = cp.reshape(q[sizes[report] == size], (size, own.size), order="F")
+        cones.append(cp.SOC(own + 0.5, cp.vstack([rows, cp.reshape(own - 0.5, (1, own.size), order="F")])))
+    _solve(cp.Problem(cp.Maximize(len(p) * p @ z), [limits, *cones]), tolerance)
+    selector, said = np.maximum(limits.dual_value, 0), project(report, np.asarray(z.value)[outcome])
+    return certified(outcome, report, p, selector, said, lambda q: brier_loss(report, q))
+
+
+def _against(
+    name: str, ours: Callable[..., Equilibrium], theirs: Callable[..., Equilibrium], case: Game, target: float
+) -> Figure:
+    """CVXPY is timed on its one run at the loosest tolerance that certifies; for log, 1e-8 does not."""
+    mine = seconds(lambda: ours(*case), repeat=3)
+    tolerances = (1e-8, 1e-9, 1e-10) if theirs is cvxpy_brier else (1e-9, 1e-10)
+    for tolerance in tolerances:
+        start = time.perf_counter()
+        try:
+            answer = theirs(*case, tolerance)
+        except UndecidedError:
+            continue
+        other = time.perf_counter() - start
+        assert abs(answer.value - ours(*case).value) <= 1e-8
+        return Figure(
+            f"{name}: times faster than CVXPY",
+            other / mine,
+            at_least=target,
+            detail=f"{mine:.3g} s, {other:.3g} s",
+        )
+    raise UndecidedError(f"CVXPY did not certify {name}")
+
+
+def _survey(name: str, variables: int, reports: int, missing: float, smoothing: Fraction) -> Figure:
+    """The estimate from invented yes-or-no answers, each left out with the chance `missing`."""
+    rng = np.random.default_rng(0)
+    rows: Counter[tuple[int, ...]] = Counter()
+    while len(rows) < reports:
+        rows[tuple(np.where(rng.random(variables) < missing, 2, rng.random(variables) < 0.4).tolist())] += 1
+    messages = []
+    for row in rows:
+        members = [0]
+        for answer in row:
+            members = [2 * x + bit for x in members for bit in ((0, 1) if answer == 2 else (answer,))]
+        messages.append(members)
+    cells, counts = _cells(messages), [Fraction(count) for count in rows.values()]
+    taken = seconds(lambda: maximum_likelihood(*cells, counts, 2**variables, smoothing), repeat=2)
+    return Figure(f"estimate, {name}: seconds", taken, detail=f"{len(cells[0]):,} cells")
+
+
+def run(scratch: Path) -> Iterator[Figure]:
+    script = "from benchmarks.bench_optimisers import *; log_equilibrium(*game(10**5, 'scattered'))"
+    cost = process([sys.executable, "-c", script])
+    yield Figure(
+        "log, 10^5 scattered: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.3g} s"
+    )
+    yield _survey("340 reports of 131,072 outcomes", 17, 340, 0.35, Fraction(0))
+    yield _survey("the same, smoothed", 17, 340, 0.35, Fraction(1, 2))
+    yield _survey("20,000 reports of 4,096 outcomes", 12, 20_000, 0.15, Fraction(0))
+    cvxpy_log(*game(20, "ranges"), 1e-12)  # Keeps its import out of the timings.
+    yield _against("Brier, 10^3 scattered", brier_equilibrium, cvxpy_brier, game(10**3, "scattered"), 20)
+    yield _against("Brier, 10^4 in ranges", brier_equilibrium, cvxpy_brier, game(10**4, "ranges"), 4)
+    yield _against("log, 10^5 in ranges", log_equilibrium, cvxpy_log, game(10**5, "ranges"), 10)
+    yield _against("log, 10^4 scattered", log_equilibrium, cvxpy_log, game(10**4, "scattered"), 200)
