@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.bench_lp import bias, ranges
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.solve import rational_lu
 from safeprob_cli.solve.basis_guess import Guesser
@@ -156,3 +157,22 @@ def test_past_the_work_limit_is_undecided(monkeypatch):
         with pytest.raises(UndecidedError, match="10 exact operations"):
             program.maximize({0: 1})
     assert program.maximize({0: 1}).value == 1
+
+
+@pytest.mark.parametrize("shape", [ranges, bias])
+@pytest.mark.parametrize("decades", [0, 12, 30])
+def test_skewed_programs_need_little_exact_work(monkeypatch, shape, decades):
+    monkeypatch.setattr(rational_lu, "MAX_OPERATIONS", 300_000)
+    rng = random.Random(decades)
+    polytope = shape(rng, 60, decades)
+    program = LinearProgram(polytope)
+    near_ties = {j: 1 + F(rng.randrange(1000), 10**18) for j in range(240)}
+    event = {j: 1 for j in range(240) if rng.random() < 0.3}
+    for objective in near_ties, event:
+        optimum = program.maximize(objective)
+        assert_certified(polytope, objective, optimum)
+    for excess in F(1, 10), F(1, 10**50):
+        rows = [*polytope.rows, Row(event, optimum.value + excess, None)]
+        with pytest.raises(InfeasibleError) as caught:
+            LinearProgram(Polytope(polytope.columns, rows)).maximize({1: 1})
+        assert len(polytope.rows) in caught.value.rows

@@ -64,7 +64,7 @@ def _units(program: Program, row: Integers, column: Integers) -> list[int]:
     top = _largest(row, size, rows)
     forced = [(v, b) for v, b in program.low.items() if b[0] > 0]
     forced += [(v, b) for v, b in program.high.items() if b[0] < 0]
-    plain = (top == -_largest(row, -size, rows))[row]
+    plain = np.array([len(set(terms.values())) == 1 for terms in program.rows], bool)[row]
     summed = np.isin(column, column[plain])
     common = max((exponent(b) - top[~v] for v, b in forced if program.rows[~v]), default=0)
     unit = np.full(columns, float(common))
@@ -99,12 +99,14 @@ class Guesser:
         zeros = np.zeros(len(self._columns))
         self._highs = _model(self._row, self._column, self._entries, zeros, zeros, zeros + np.inf, low, high)
         self._latest = self._highs
+        self._primal_fault = self._dual_fault = 0
 
     def guess(self, cost: Vector) -> Basis:
         unit = self._unit
-        shift = -max((exponent(c) + unit[j] for j, c in cost.items()), default=0)
+        self._primal_fault = 0
+        self._dual_fault = max((exponent(c) + unit[j] for j, c in cost.items()), default=0)
         costs = np.zeros(len(self._columns))
-        costs[list(cost)] = [_scaled(c, unit[j] + shift) for j, c in cost.items()]
+        costs[list(cost)] = [_scaled(c, unit[j] - self._dual_fault) for j, c in cost.items()]
         self._highs.changeColsCost(len(costs), self._columns, costs)
         self._latest = self._highs
         basis = _run(self._highs)
@@ -125,9 +127,11 @@ class Guesser:
             - unit[v]
             for v, (side, _) in vertex.violated.items()
         )
-        low, high = self._bounds(variables, vertex.values, -max(faults, default=0))
-        shift = -max((exponent(reduced[v]) + unit[v] for v in improving or reduced), default=0)
-        costs = np.array([_scaled(reduced.get(v, ZERO), unit[v] + shift) for v in variables])
+        # A side with no faults keeps its last scale, or mending one side would break the other again.
+        self._primal_fault = max(faults, default=self._primal_fault)
+        self._dual_fault = max((exponent(reduced[v]) + unit[v] for v in improving), default=self._dual_fault)
+        low, high = self._bounds(variables, vertex.values, -self._primal_fault)
+        costs = np.array([_scaled(reduced.get(v, ZERO), unit[v] - self._dual_fault) for v in variables])
         rows, zeros = np.arange(len(program.rows)), np.zeros(len(program.rows))
         row, column = np.append(self._row, rows), np.append(self._column, rows + len(program.columns))
         highs = _model(row, column, np.append(self._entries, zeros - 1), costs, low, high, zeros, zeros)

@@ -50,7 +50,7 @@ def polytope_blocks(polytope: Polytope) -> list[Block]:
         sides = [(1, row.high)] if row.low == row.high else [(1, row.high), (-1, row.low)]
         for sign, bound in sides:
             if bound is not None and sign * bound < _FAR * scale:
-                right = float(max(sign * bound / scale, -_FAR))
+                right = float(max(sign * bound / scale, Fraction(-_FAR)))
                 (equal if row.low == row.high else unequal).append((len(starts) - 1, sign, right))
         starts.append(len(entries))
     matrix = sparse.csr_array((entries, columns, starts), (len(starts) - 1, polytope.columns), dtype=float)

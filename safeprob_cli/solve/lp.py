@@ -14,8 +14,6 @@ from safeprob_cli.solve.rational_lu import Budget, Vector, dot, less
 from safeprob_cli.solve.simplex import Basis, Vertex
 
 _REFINEMENTS = 20
-_FEW_FAULTS = 2
-"""So few are mended sooner by exact pivots than by another float solve."""
 
 
 class InfeasibleError(Exception):
@@ -31,7 +29,7 @@ class UnboundedError(Exception):
 
 
 class Optimum(NamedTuple):
-    """The non-zeros of a vertex and of its rows' multipliers: > 0 where `high` binds, < 0 where `low` does."""
+    """The non-zeros of a vertex and of the multipliers: > 0 where `high` binds, < 0 where `low` does."""
 
     value: Fraction
     point: dict[int, Fraction]
@@ -68,11 +66,8 @@ class LinearProgram:
                 self._mending(vertex, self._guesser.hopeless(vertex.violated), budget)
             reduced = simplex.reduced_costs(self._program, vertex, cost, budget)
             improving = simplex.improving(self._program, vertex, reduced)
-            faults = len(improving) + len(vertex.violated)
-            if not faults:
+            if not improving and not vertex.violated:
                 return vertex, reduced
-            if faults <= _FEW_FAULTS:
-                break
             basis = self._guesser.refine(vertex, reduced, improving)
             if basis == vertex.basis:
                 break

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from safeprob_cli.errors import UndecidedError
 
-MAX_OPERATIONS = 100_000_000
+MAX_OPERATIONS = 50_000_000
 """For one optimum. An operation on long numbers counts as several."""
 
 Pair = tuple[int, int]
