@@ -96,7 +96,7 @@ def _selector(cells: _Cells, point: _Point) -> Floats:
     """The point's selector, without the traces that the barrier leaves where the optimum has zeros."""
     selector = shares(cells.outcome, point.joint)
     faint = selector < np.minimum(TRACE * point.slack, 0.5 / len(cells.starts))
-    unsent = cells.report_sum(1.0 - faint) == 0
+    unsent = cells.report_sum(np.where(faint, 0, selector)) == 0
     return np.where(unsent | (faint & (point.q < point.slack)), 0, selector)
 
 

@@ -60,7 +60,7 @@ class ExactMixture:
             d = self.w / u / u
             step = np.zeros(len(x))
             step[active] = system.solver(
-                d, 1e-13 * (system.transposed @ d), 1e-8 * np.abs(excess[active]).max()
+                d, 1e-14 * (system.transposed @ d), 1e-8 * np.abs(excess[active]).max()
             )(excess[active])
             settled = (np.abs(step) <= self.tolerance * point).all()
             if settled and np.abs(excess[active]).max() <= self.tolerance >= excess.max():
