@@ -1,11 +1,11 @@
-"""Large data files, against pandas' read and group-by. All data are invented."""
+"""`safeprob check` on large data files, against pandas' read and group-by. All data are invented."""
 
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import GIGABYTE, Figure, process
+from benchmarks.harness import GIGABYTE, SAFEPROB, Figure, process
 
 CSV_ROWS = 10**7
 PARQUET_ROWS = 10**8
@@ -33,23 +33,22 @@ else:
     data["age"] = pandas.cut(data["age"], [0, 16, 65, 100], right=False)
     print(data.groupby([*keys, "age"], dropna=False)["weight"].sum())
 """
-READ = """
-import sys
-from fractions import Fraction
-from pathlib import Path
-from safeprob_cli.labels import Labels
-from safeprob_cli.model.data import Bin, Reading, Request
-from safeprob_cli.sources.tables import read_cases
-labels = {"attend": ["yes", "no"], "vote": ["yes", "no"], "region": ["north", "south", "east", "west"]}
-readings = [Reading(name, Labels(names), name) for name, names in labels.items()]
-weight = None
-if sys.argv[2] != "labels":
-    edges = [Fraction(edge) for edge in (0, 16, 65, 100)]
-    bins = tuple(Bin(at, *edges[at : at + 2]) for at in range(3))
-    readings.append(Reading("age", Labels(["child", "adult", "old"]), "age", bins=bins))
-    weight = "weight"
-print(read_cases(Request(Path(), sys.argv[1], tuple(readings), (), weight, missing=("DK",))))
-"""
+SPECS = {
+    "labels": """
+outcomes: {attend: [yes, no], vote: [yes, no], region: [north, south, east, west]}
+observed: {file: FILE, missing: [DK]}
+claims: {turnout: {event: {attend: yes, vote: yes}}}
+""",
+    "bins and weights": """
+outcomes: {attend: [yes, no], vote: [yes, no], region: [north, south, east, west], age: [child, adult, old]}
+observed:
+  file: FILE
+  missing: [DK]
+  weight: weight
+  columns: {age: {bins: {child: [0, 16], adult: [16, 65], old: [65, 100]}}}
+claims: {turnout: {event: {attend: yes, vote: yes}}}
+""",
+}
 
 
 def _write(file: Path, rows: int) -> Path:
@@ -58,12 +57,14 @@ def _write(file: Path, rows: int) -> Path:
 
 
 def _command(file: Path, kind: str) -> list[str]:
-    return [sys.executable, "-c", READ, str(file), kind]
+    spec = file.with_suffix(".yaml")
+    spec.write_text(SPECS[kind].replace("FILE", file.name))
+    return [SAFEPROB, "check", str(spec)]
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     file = _write(scratch / "rows.csv", CSV_ROWS)
-    for kind in ("labels", "bins and weights"):
+    for kind in SPECS:
         ours = process(_command(file, kind), repeat=2)
         theirs = process([sys.executable, "-c", PANDAS, str(file), kind], repeat=2)
         yield Figure(
@@ -82,6 +83,4 @@ def run(scratch: Path) -> Iterator[Figure]:
     file = _write(scratch / "rows.parquet", PARQUET_ROWS)
     cost = process(_command(file, "labels"))
     file.unlink()
-    yield Figure(
-        "10^8 Parquet rows: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.1f} s"
-    )
+    yield Figure("10^8 Parquet rows: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.1f} s")
