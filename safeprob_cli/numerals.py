@@ -15,6 +15,7 @@ Number = Fraction | float
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([-+]?[0-9]+))?"
 _NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
+_PLAIN = re.compile(r"([0-9]+)\.([0-9]+)(?:e([-+]?[0-9]{1,2}))?")
 _COMMA = re.compile(r"[-+]?[0-9.]+(,[0-9]+)+(\.[0-9]+)?\s*%?")
 
 
@@ -25,6 +26,18 @@ def parse(text: str) -> Fraction | None:
         return None
     divisor = Fraction(match[3] or 1) * (100 if match[5] else 1)
     return Fraction(match[1]) / divisor if divisor else None
+
+
+def parse_ratio(text: str) -> tuple[int, int] | None:
+    """Like `parse`, as a numerator and a denominator. Long tables are read with this: it is much faster."""
+    if len(text) <= MAX_CHARACTERS and text.isascii():
+        if text.isdigit():
+            return int(text), 1
+        if plain := _PLAIN.fullmatch(text):
+            digits, shift = int(plain[1] + plain[2]), int(plain[3] or 0) - len(plain[2])
+            return (digits * 10**shift, 1) if shift >= 0 else (digits, 10**-shift)
+    value = parse(text)
+    return None if value is None else (value.numerator, value.denominator)
 
 
 def number(text: str, path: KeyPath) -> Fraction:
@@ -56,11 +69,7 @@ def _past_exponent(match: re.Match[str]) -> bool:
 def short(value: Number, digits: int = 4) -> str:
     """A fraction where that is short, else a decimal that never rounds to a whole number that it is not."""
     if isinstance(value, float):
-        return (
-            f"{value + 0.0:.{max(digits, len(str(int(abs(value)))))}g}"
-            if abs(value) < 1e15
-            else f"{value:.3g}"
-        )
+        return f"{value + 0.0:.{max(digits, len(str(int(abs(value)))))}g}" if abs(value) < 1e15 else f"{value:.3g}"
     if value.denominator <= _SHORT_DENOMINATOR and abs(value.numerator) < 10**5:
         return str(value)
     from decimal import Context

@@ -4,6 +4,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
+from safeprob_cli.model.verdicts import Expectation
 from safeprob_cli.numerals import Number
 
 # Every range includes its ends. The numerics are tested up to these limits and assume them.
@@ -77,3 +78,11 @@ class Study(NamedTuple):
     """A whole number of successes from 0 to n, or the sample mean."""
     hypothesis: Hypothesis | None = None
     loss: Loss | None = None
+
+
+class Inference(NamedTuple):
+    """A compiled spec with `inference` in place of `outcomes`."""
+
+    name: str
+    study: Study
+    expectations: tuple[Expectation, ...]

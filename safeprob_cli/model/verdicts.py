@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
+
+from safeprob_cli.errors import KeyPath
 
 
 class Verdict(StrEnum):
@@ -39,3 +42,12 @@ def meets(found: Verdict, expected: Verdict) -> bool | None:
     if expected is Verdict.UNSAFE:
         return found is Verdict.UNSAFE
     return _ORDER.index(found) <= _ORDER.index(expected)
+
+
+class Expectation(NamedTuple):
+    """A gate on an update or a method: for one task or aspect, or else for all."""
+
+    subject: str
+    aspect: str | None
+    expected: Verdict | Level
+    path: KeyPath

@@ -1,0 +1,241 @@
+"""A compiled spec. A *cell* is an outcome together with a report that is true of it."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.errors import KeyPath
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.data import Accounting
+from safeprob_cli.model.space import Grid, Interval
+from safeprob_cli.model.verdicts import Expectation
+from safeprob_cli.ratios import Exact, Indices, Mask, Ratios
+
+ANY_TASK = -1
+"""In place of a task's index: whichever task is asked."""
+
+Gains = Mapping[int, Exact]
+"""A linear function of the joint: for some tasks, or for ANY_TASK alone, its coefficient at each cell."""
+
+
+class Marginal(NamedTuple):
+    """Each outcome's probability lies between `low` and `high`, both over `scale`."""
+
+    low: Exact
+    high: Exact
+    scale: int
+    known: bool
+    accounting: Accounting | None = None
+
+    @property
+    def unknown(self) -> bool:
+        """Whether it says nothing at all."""
+        return not self.known and not self.low.any() and bool((self.high == self.scale).all())
+
+
+class Reports(NamedTuple):
+    """What can be seen. Cells are sorted by report, then outcome; ruled-out outcomes have none."""
+
+    labels: Labels
+    messages: Labels
+    message: Indices
+    """Of each report."""
+    cell_report: Indices
+    cell_outcome: Indices
+
+    @property
+    def cells(self) -> int:
+        return len(self.cell_report)
+
+    @property
+    def sizes(self) -> Indices:
+        """How many outcomes each report leaves possible."""
+        return np.bincount(self.cell_report, minlength=len(self.labels))
+
+
+class Observed(NamedTuple):
+    counts: Exact
+    """Of each report, over `scale`."""
+    scale: int
+    smoothing: Fraction = Fraction(0)
+    confidence: Fraction | None = None
+    accounting: Accounting | None = None
+
+
+class MessageSelector(NamedTuple):
+    """The chance of each cell, given its outcome, lies between `low` and `high`, both over `scale`."""
+
+    low: Exact
+    high: Exact
+    scale: int
+    rule: Indices
+    """The rule that applies to each outcome, or -1."""
+    tie: Indices | None = None
+    """The class of each outcome under `depends_on`; a class chooses alike."""
+    depends_on: tuple[str, ...] = ()
+    bias: Fraction | None = None
+
+    @property
+    def unknown(self) -> bool:
+        """Whether no rule or tie constrains it; `bias` still may."""
+        return self.tie is None and not self.low.any() and bool((self.high == self.scale).all())
+
+
+class TaskSelector(NamedTuple):
+    """Where rule k applies, the chance of task t lies between `low[k, t]` and `high[k, t]`, over `scale`."""
+
+    low: Exact
+    high: Exact
+    scale: int
+    rule: Indices
+    """Of each cell. The last row of `low` and `high` is for cells that meet no rule."""
+    tie: Indices | None = None
+    """The class of each cell under `depends_on`."""
+    depends_on: tuple[str, ...] = ()
+    fixed: bool = False
+    """Asking tells nothing: one class, and no rule."""
+
+
+class Task(NamedTuple):
+    name: str
+    values: Grid
+
+
+class Loss(StrEnum):
+    LOG = "log"
+    BRIER = "brier"
+    ZERO_ONE = "zero-one"
+
+
+class Conditioning(NamedTuple):
+    """Predict the marginal, conditioned on the union of the outcomes of the report's group."""
+
+    group: Indices
+    """Of each report, numbered in the order of their first reports."""
+
+
+class Pretence(NamedTuple):
+    """Predict by Bayes' rule, as if each cell had this chance given its outcome, over `scale`."""
+
+    chance: Exact
+    scale: int
+
+
+class Lookup(NamedTuple):
+    """Predict as written: a probability for each listed report and value of `values`."""
+
+    values: Grid
+    report: Indices
+    value: Indices
+    probability: Ratios
+    task: int | None
+    """The one task that it is for; else `values` are the outcomes."""
+
+
+class Robust(NamedTuple):
+    loss: Loss
+
+
+class Update(NamedTuple):
+    name: str
+    rule: Conditioning | Pretence | Lookup | Robust
+
+    def covers(self, task: int) -> bool:
+        return not isinstance(self.rule, Lookup) or self.rule.task in (None, task)
+
+
+class Average(NamedTuple):
+    """The ratio of two linear functions: a probability or a mean, given an event."""
+
+    numerator: Gains
+    denominator: Gains
+    least: Fraction
+    """No member takes it lower than this, or higher than `most`."""
+    most: Fraction
+
+
+class Statement(NamedTuple):
+    """An entry of `assume` or `claims`: bounds on `quantity - times * versus`."""
+
+    name: str
+    path: KeyPath
+    quantity: Average
+    versus: Average | None
+    times: Fraction
+    bounds: Mapping[str, Fraction]
+    """By the key that gives each: equals, at_least, at_most, above or below."""
+    is_mean: bool
+    text: str
+    """The quantity in words."""
+
+    @property
+    def mentions_task(self) -> bool:
+        return ANY_TASK not in self.quantity.numerator
+
+
+class Actions(NamedTuple):
+    """Listed actions and their losses. A utility is stored as a loss, with its sign turned."""
+
+    labels: Labels
+    losses: tuple[tuple[Fraction, ...], ...]
+    """For each action, its loss in each state."""
+    utility: bool
+    over: Grid
+    """The outcome variables on which the loss depends."""
+    by_message: bool
+    state: Indices
+    """Of each cell: its value of `over` and, if `by_message`, its message, numbered among those that occur."""
+
+
+class Scoring(NamedTuple):
+    """The action is a distribution over a task's values."""
+
+    loss: Loss
+    task: Task
+    """One of the problem's, or else the whole outcome."""
+    odds: Mapping[int, Fraction] | None = None
+    """Kelly bets: what a unit staked on each value returns, the stake included."""
+
+
+class Decision(NamedTuple):
+    name: str
+    choice: Actions | Scoring
+    optimism: Fraction
+    expectations: tuple[Expectation, ...]
+
+
+class Problem(NamedTuple):
+    name: str
+    outcomes: Grid
+    marginal: Marginal
+    reports: Reports
+    message_selector: MessageSelector
+    tasks: tuple[Task, ...]
+    task_selector: TaskSelector
+    updates: tuple[Update, ...]
+    observed: Observed | None
+    assumptions: tuple[Statement, ...]
+    claims: tuple[Statement, ...]
+    decisions: tuple[Decision, ...]
+    tolerance: Fraction
+    expectations: tuple[Expectation, ...]
+
+    @property
+    def live(self) -> Mask:
+        """The outcomes that the marginal does not rule out."""
+        return self.marginal.high > 0
+
+    @property
+    def takes_bias(self) -> bool:
+        """Whether there are odds for `bias` to refer to."""
+        return self.marginal.known or self.observed is not None
+
+    def cell_values(self, task: int) -> Indices:
+        return self.tasks[task].values.of(self.reports.cell_outcome)
+
+
+Choices = Mapping[int, Interval]
+"""A rule's `choose`: the range of the chance of each option that it names."""

@@ -1,0 +1,74 @@
+"""Variables, and the grids of their joint values. An outcome is an index into the grid of the declared ones."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.labels import Labels, quote
+from safeprob_cli.numerals import parse_ratio
+from safeprob_cli.ratios import Indices, Ratios, integers
+
+
+class Variable(NamedTuple):
+    name: str
+    labels: Labels
+    stride: int = 1
+    derived: Indices | None = None
+    """The label at each outcome; -1 at a ruled-out outcome that the definition leaves out."""
+
+    def of(self, outcomes: Indices) -> Indices:
+        if self.derived is not None:
+            return self.derived[outcomes]
+        return outcomes // self.stride % len(self.labels)
+
+    def numbers(self) -> Ratios | None:
+        """The labels as numbers, if all of them are."""
+        num, den = [], []
+        for label in self.labels.names:
+            if (ratio := parse_ratio(label)) is None:
+                return None
+            num.append(ratio[0])
+            den.append(ratio[1])
+        return Ratios(integers(num), 1 if max(den) == 1 else integers(den))
+
+
+class Grid(NamedTuple):
+    """The joint values of some variables, numbered with the last variable running fastest."""
+
+    variables: tuple[Variable, ...]
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(variable.labels) for variable in self.variables)
+
+    def of(self, outcomes: Indices) -> Indices:
+        """The value at each outcome, or -1 where a derived variable has none."""
+        values = np.zeros(len(outcomes), dtype=np.int64)
+        for variable in self.variables:
+            codes = variable.of(outcomes)
+            values = np.where((codes < 0) | (values < 0), -1, values * len(variable.labels) + codes)
+        return values
+
+    def labels(self, value: int) -> list[str]:
+        """Each variable's label at a value."""
+        labels = []
+        for variable in reversed(self.variables):
+            value, code = divmod(value, len(variable.labels))
+            labels.append(variable.labels[code])
+        return labels[::-1]
+
+    def assignment(self, value: int) -> str:
+        parts = zip(self.variables, self.labels(value), strict=True)
+        return ", ".join(f"{quote(variable.name)}={quote(label)}" for variable, label in parts)
+
+    def name(self, value: int) -> str:
+        return self.variables[0].labels[value] if len(self.variables) == 1 else self.assignment(value)
+
+    def numbers(self) -> Ratios | None:
+        """The values as numbers, if this is one variable with numeric labels."""
+        return self.variables[0].numbers() if len(self.variables) == 1 else None
+
+
+Interval = tuple[Fraction, Fraction]
