@@ -1,0 +1,91 @@
+"""The credal sets of one problem, one for each `bias`.
+
+They are built in an order that has no cycle: the constraints without `bias`, the reference, the set.
+"""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from safeprob_cli.indexing import marks
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.ratios import Exact, Mask
+from safeprob_cli.solve.choices import Choices
+from safeprob_cli.solve.credal import Credal
+from safeprob_cli.solve.joint import Joint
+from safeprob_cli.solve.polytope import Polytope
+from safeprob_cli.solve.reference import Reference, likeliest, most_even
+
+if TYPE_CHECKING:
+    from safeprob_cli.solve.constraints import Constraints, Lines
+
+
+class Family:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    @cached_property
+    def constraints(self) -> "Constraints":
+        from safeprob_cli.solve.constraints import Constraints
+
+        return Constraints(self.problem)
+
+    @cached_property
+    def reference(self) -> Reference:
+        if self.problem.marginal.known:
+            return Reference(self.problem.marginal.low)
+        if self.problem.observed is not None:
+            return likeliest(self.problem, self.problem.observed)
+        return most_even(self.problem, self.constraints.polytope(self.lines(None)))
+
+    @cached_property
+    def bound(self) -> Mask:
+        """The outcomes whose odds `bias` constrains. Data fix no odds for one that was never seen on its own."""
+        reports, observed = self.problem.reports, self.problem.observed
+        if self.problem.marginal.known or observed is None or observed.smoothing:
+            return self.problem.live
+        alone = (reports.sizes == 1) & (observed.counts > 0)
+        return marks(reports.cell_outcome[alone[reports.cell_report]], self.problem.outcomes.size)
+
+    @cached_property
+    def _odds(self) -> Exact:
+        return np.where(self.bound, self.reference.weights, 0)
+
+    def lines(self, bias: Fraction | None) -> "Lines":
+        return self.constraints.lines if bias is None else self.constraints.with_bias(self._odds, bias)
+
+    @property
+    def spreads(self) -> bool:
+        """Whether nothing but the observed counts, and perhaps `bias`, is known."""
+        problem = self.problem
+        only_counts = not problem.assumptions and problem.message_selector.unknown
+        return problem.observed is not None and problem.marginal.unknown and only_counts
+
+    @cached_property
+    def without_bias(self) -> Credal:
+        return self.credal(None)
+
+    def credal(self, bias: Fraction | None, *, linear: bool = False) -> Credal:
+        """Raises EmptyError. `linear` passes over the greedy engines, which lets tests compare the two."""
+        problem, direct = self.problem, None
+        chooses = problem.marginal.known and problem.observed is None and not problem.assumptions
+        joint: Joint
+        if chooses and bias is None and not linear:
+            joint = Choices(problem)
+        elif self.spreads and problem.observed is not None and not linear:
+            from safeprob_cli.solve.spread import Spread
+
+            tilt = () if bias is None else (self._odds, bias)
+            joint = Spread(problem.reports, problem.observed.counts, *tilt)
+        else:
+            from safeprob_cli.solve.linear import Linear
+
+            joint = Linear(self.constraints, self.lines(bias))
+            direct = joint.member if self.constraints.with_tasks else None
+
+        def polytope() -> Polytope:
+            return self.constraints.polytope(self.lines(bias))
+
+        return Credal(problem, joint, polytope, bias is None or self.reference.exact, direct)
