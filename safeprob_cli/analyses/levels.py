@@ -1,0 +1,240 @@
+"""The safety hierarchy (Grünwald, "Safe probability", 2018). Every level is given that the task is asked.
+
+A stronger level settles the weaker ones that it implies. The rest each say that some averages are 0 under
+every member, and stop at the first that is not.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.comparison import Comparison, Worst, compare
+from safeprob_cli.analyses.forecast import Forecast
+from safeprob_cli.analyses.setting import SLACK, Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import distinct, find_pairs, first_of, marks
+from safeprob_cli.model.verdicts import Level
+from safeprob_cli.ratios import Floats, Indices, Mask, Ratios, sums, times
+
+_GRAIN = 2**20
+"""Errors are first rounded to this many steps, which refutes most levels without long fractions."""
+
+
+class Levels(NamedTuple):
+    holds: dict[Level, bool | None]
+    """None where the level does not apply, or is undecided."""
+    undecided: dict[Level, str]
+
+
+class _Error(NamedTuple):
+    """A function of the cell whose mean, given some cells, should be 0."""
+
+    rough: Floats
+    precise: Callable[[], Ratios]
+    given: Mask | None = None
+
+
+def hierarchy(
+    setting: Setting, task: int, forecast: Forecast, table: Comparison, worst: Worst | None, safe: bool | None
+) -> Levels:
+    numbers = setting.remember(("numbers", task), setting.problem.tasks[task].values.numbers)
+    applicable = [level for level in Level if numbers is not None or level not in (Level.MEAN_VALID, Level.UNBIASED)]
+    levels = Levels(dict.fromkeys(Level), {})
+    if worst is None:  # Either the task is never asked, or a report has no prediction.
+        levels.holds.update(dict.fromkeys(applicable, bool(safe)))
+        return levels
+    judge = _Judge(setting, task, forecast, table, worst, safe, numbers)
+    holds = levels.holds
+    tests: dict[Level, Callable[[], bool | None]] = {
+        Level.VALID: lambda: safe and judge.valid(),
+        Level.CALIBRATED: lambda: safe or judge.calibrated(),
+        Level.RIGHT_ON_AVERAGE: lambda: holds[Level.CALIBRATED] or judge.vanish(judge.value_errors()),
+        Level.MEAN_VALID: lambda: judge.flawless_by_report or judge.vanish(judge.report_means()),
+        Level.UNBIASED: lambda: holds[Level.MEAN_VALID] or judge.flawless or judge.vanish([judge.mean_error]),
+        Level.PIVOTAL: lambda: judge.rearranged() and (judge.flawless or judge.vanish(judge.pivot_errors())),
+    }
+    for level in applicable:
+        try:
+            holds[level] = tests[level]()
+            if holds[level] is None:
+                raise UndecidedError("it rests on an optimiser's rounding")
+        except UndecidedError as error:
+            levels.undecided[level] = str(error)
+    return levels
+
+
+class _Judge:
+    def __init__(
+        self,
+        setting: Setting,
+        task: int,
+        forecast: Forecast,
+        table: Comparison,
+        worst: Worst,
+        safe: bool | None,
+        numbers: Ratios | None,
+    ) -> None:
+        self.setting, self.task, self.forecast, self.table, self.worst = setting, task, forecast, table, worst
+        self.safe, self.numbers = safe, numbers
+        self.exact = forecast.exact and setting.credal.exact
+        self.flawless = self._flawless(table, worst)
+        self.flawless_by_report = False
+        """Set by `valid`."""
+        self.value, self.cell_report = setting.values(task), setting.problem.reports.cell_report
+        self.cell_group = forecast.group[self.cell_report]
+        self.occurs = marks(table.group, forecast.groups)
+
+    def _flawless(self, table: Comparison, worst: Worst) -> bool:
+        """Whether the gaps are so small that no sum of a group's errors passes the tolerance."""
+        return bool(self.setting.tolerates(worst.gap * int(np.bincount(table.group).max()), self.exact))
+
+    def valid(self) -> bool | None:
+        forecast, count = self.forecast, len(self.forecast.group)
+        if forecast.groups == count:
+            self.flawless_by_report = self.flawless
+            return True
+        if self.vanish(self._first_report_errors()) is False:
+            return False
+        own = self.setting.bounds(self.task, np.arange(count))
+        predicted = forecast.at(forecast.group[own.group], own.value)
+        # A value that the group predicts must not be impossible for one of its reports.
+        large = [(p - self.setting.problem.tolerance).num > 0 for p in (predicted, forecast.probability)]
+        needed = sums(large[1], forecast.row_group, forecast.groups)[forecast.group]
+        if (sums(large[0], own.group, count) < needed)[own.group].any():
+            return False
+        table = Comparison(own.group, own.value, predicted, own.lower, own.upper)
+        worst = table.worst()
+        assert worst is not None
+        self.flawless_by_report = self._flawless(table, worst)
+        return self.setting.tolerates(worst.gap, self.exact)
+
+    def _first_report_errors(self) -> Iterator[_Error]:
+        """One report often refutes validity where all reports' bounds would be costly."""
+        given, value = self.cell_report == 0, self.value.item(0)
+        chance = self.forecast.at(self.cell_group[:1], self.value[:1]).at(0)
+        hit = times(given & (self.value == value), 1)
+        yield _Error(hit - float(chance) * given, lambda: (Ratios(hit) - chance) * given, given)
+
+    def calibrated(self) -> bool | None:
+        forecast = self.forecast
+        signature = np.bincount(forecast.row_group, forecast.probability.floats() * np.cos(forecast.row_value))
+        if (np.abs(signature - signature[self.table.group[self.worst.row]]) < 1e-7).sum() == 1:
+            return self.safe  # No other group predicts like the worst one.
+        merged = forecast.merged()
+        worst = compare(merged, self.setting.bounds(self.task, merged.group)).worst()
+        return worst is None or self.setting.tolerates(worst.gap, self.exact)
+
+    def value_errors(self) -> Iterator[_Error]:
+        first = self.table.value[self.worst.row]
+        yield self._value_error(first)
+        for value in distinct(self.table.value)[0]:
+            if value != first:
+                yield self._value_error(value)
+
+    def _value_error(self, value: int) -> _Error:
+        groups = np.arange(self.forecast.groups)
+        said, hit = self.forecast.at(groups, np.full(len(groups), value)), times(self.value == value, 1)
+        return _Error(hit - said.floats()[self.cell_group], lambda: Ratios(hit) - said[self.cell_group])
+
+    @cached_property
+    def _units(self) -> Ratios:
+        """The values, moved and scaled to lie between 0 and 1, so that the tolerance means the same for all."""
+        assert self.numbers is not None
+        least = self.numbers.at((-self.numbers).argmax())
+        span = self.numbers.at(self.numbers.argmax()) - least or Fraction(1)
+        return (self.numbers - least) * (1 / span)
+
+    @cached_property
+    def mean_error(self) -> _Error:
+        forecast, units = self.forecast, self._units
+        rough = units.floats()
+        said = np.bincount(
+            forecast.row_group, forecast.probability.floats() * rough[forecast.row_value], forecast.groups
+        )
+
+        def precise() -> Ratios:
+            means = (forecast.probability * units[forecast.row_value]).sums(forecast.row_group, forecast.groups)
+            return units[self.value] - means[self.cell_group]
+
+        return _Error(rough[self.value] - said[self.cell_group], precise)
+
+    def report_means(self) -> Iterator[_Error]:
+        error = self.mean_error
+        precise = cache(error.precise)
+        spread = np.bincount(self.cell_report, np.abs(error.rough))
+        for report in np.argsort(-spread, kind="stable"):
+            given = self.cell_report == report
+            yield _Error(error.rough * given, lambda: precise() * given, given)  # noqa: B023 (used at once)
+
+    @cached_property
+    def _pivot(self) -> tuple[Ratios, Indices]:
+        """The distinct probabilities in the predictions, and the place of each row's among them."""
+        probability = self.forecast.probability
+        if not self.forecast.exact:
+            rounded = np.rint(probability.floats() / float(SLACK) * 10).astype(np.int64)
+            place = distinct(rounded)[1]
+        else:
+            lowest = probability.reduced()
+            place = distinct(distinct(lowest.num)[1] * len(lowest) + distinct(lowest.denominators())[1])[1]
+        return probability[first_of(place, int(place.max()) + 1)], place
+
+    def rearranged(self) -> bool:
+        """Whether the predictions that can be made are rearrangements of one another."""
+        forecast = self.forecast
+        if self.occurs.sum() == 1:
+            return True
+        squares = np.bincount(forecast.row_group, forecast.probability.floats() ** 2, forecast.groups)[self.occurs]
+        if np.ptp(squares) > 10 * SLACK:
+            return False
+        chances, place = self._pivot
+        rows = self.occurs[forecast.row_group] & (
+            chances.floats()[place] > (0 if forecast.exact else float(SLACK) / 20)
+        )
+        sizes = np.bincount(forecast.row_group[rows], minlength=forecast.groups)[self.occurs]
+        if np.ptp(sizes):
+            return False
+        sorted_rows = np.sort(place[rows].reshape(len(sizes), -1))
+        return bool((sorted_rows == sorted_rows[0]).all())
+
+    def pivot_errors(self) -> Iterator[_Error]:
+        """For each probability, how often it is the one given to what happens, less how often that is expected."""
+        forecast, (chances, place) = self.forecast, self._pivot
+        row = find_pairs(forecast.row_group, forecast.row_value, self.cell_group, self.value)
+        given = np.append(place, -1)[row]
+        expected = np.bincount(place[forecast.row_group == self.table.group[0]])
+        for index in [*np.flatnonzero(expected).tolist(), -1]:
+            hit, chance = times(given == index, 1), chances.at(index) * expected.item(index) * (index >= 0)
+            yield _Error(hit - float(chance), lambda: Ratios(hit) - chance)  # noqa: B023 (used at once)
+
+    def vanish(self, errors: Iterable[_Error]) -> bool | None:
+        """Whether each error's mean is within tolerance of 0 under every member."""
+        check, found = self.setting.credal.budget(), set()
+        for error in errors:
+            check()
+            found.add(self._vanishes(error))
+            if False in found:
+                return False
+        return None if None in found else True
+
+    def _vanishes(self, error: _Error) -> bool | None:
+        credal, key = self.setting.credal, self.setting.credal.key(self.task)
+        given = np.ones(len(self.value), dtype=np.int64) if error.given is None else times(error.given, 1)
+        rounded = np.rint(error.rough * _GRAIN).astype(np.int64)
+        for sign in (1, -1):
+            mass = credal.maximize({key: sign * rounded}).asked(key)
+            least = (sign * mass.dot(rounded) / size - 1) / _GRAIN if (size := mass.dot(given)) else Fraction(0)
+            if self.setting.tolerates(least, self.exact) is False:
+                return False
+        precise = error.precise()
+        surely_within, surely_past = self.setting.limits(self.exact)
+
+        def passes(limit: Fraction) -> bool:
+            beyond = ((side - limit) * given for side in (precise, -precise))
+            return any(credal.maximize({key: gains}).value({key: gains}) > 0 for gains in map(Ratios.gains, beyond))
+
+        if not passes(surely_within):
+            return True
+        return False if self.exact or passes(surely_past) else None

@@ -1,0 +1,58 @@
+"""From an update as declared to its forecast."""
+
+import numpy as np
+
+from safeprob_cli.analyses.forecast import Forecast, Formula
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.indexing import pairs
+from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Task, Update
+from safeprob_cli.ratios import Exact, Indices, Ratios, sums
+
+
+def forecast(setting: Setting, update: Update, task: Task) -> Forecast:
+    """The task need not be one of the problem's. A table for one task is good for that task alone."""
+    return setting.remember(("forecast", update.name, id(task)), lambda: (_forecast(setting, update, task), task))[0]
+
+
+def _forecast(setting: Setting, update: Update, task: Task) -> Forecast:
+    rule, reports = update.rule, setting.problem.reports
+    alone = np.arange(len(reports.labels))
+    if isinstance(rule, Conditioning):
+        return conditioned(setting, rule.group, task)
+    if isinstance(rule, Pretence):
+        sent = rule.chance > 0
+        cells = reports.cell_report[sent], reports.cell_outcome[sent]
+        return _by_bayes(setting, alone, *cells, rule.chance[sent], task).merged()
+    if isinstance(rule, Lookup):
+        value = rule.value if rule.task is not None else task.values.of(rule.value)
+        row_group, row_value, row = pairs(rule.report, value)
+        return Forecast(alone, row_group, row_value, rule.probability.sums(row, len(row_group))).merged()
+    from safeprob_cli.analyses.robust import robust_forecast
+
+    return robust_forecast(setting, task, rule.loss)
+
+
+def conditioned(setting: Setting, group: Indices, task: Task) -> Forecast:
+    """The reference, conditioned on the union of each group's outcomes."""
+    problem = setting.problem
+    if group.any() or problem.observed is None:
+        entry_group, outcome, _ = pairs(group[problem.reports.cell_report], problem.reports.cell_outcome)
+    else:  # With smoothing, the marginal also has outcomes that fit no row of the data.
+        outcome = np.flatnonzero(problem.live)
+        entry_group = 0 * outcome
+    return _by_bayes(setting, group, entry_group, outcome, np.ones(len(outcome), dtype=np.int64), task)
+
+
+def _by_bayes(
+    setting: Setting, group: Indices, entry_group: Indices, outcome: Indices, factor: Exact, task: Task
+) -> Forecast:
+    row_group, row_value, row = pairs(entry_group, task.values.of(outcome))
+    formula, reference = Formula(outcome, factor, row, row_group, row_value), setting.family.reference
+    weights, exact = formula.weights(reference.weights), reference.exact
+    if not setting.problem.marginal.known and not (exact and setting.problem.observed is None):
+        from safeprob_cli.analyses.pinning import pin
+
+        weights, exact = pin(setting, formula, weights)
+    used = weights > 0
+    totals = sums(weights, row_group, int(group.max()) + 1)[row_group[used]]
+    return Forecast(group, row_group[used], row_value[used], Ratios(weights[used], totals), exact)

@@ -1,0 +1,68 @@
+"""The range of a statement over a credal set, and whether it meets its bounds."""
+
+import operator
+from fractions import Fraction
+
+from safeprob_cli.model.problem import Average, Statement
+from safeprob_cli.solve.credal import Credal, combine
+from safeprob_cli.solve.difference import Enclosure, Ratio, greatest_difference
+from safeprob_cli.solve.joint import Member
+
+ROUNDING = Fraction(1, 10**9)
+"""How far a bound that rests on a rounded reference may be off, for a quantity that ranges over 1."""
+
+_TESTS = {
+    -1: {"equals": operator.ge, "at_least": operator.ge, "above": operator.gt},
+    1: {"equals": operator.le, "at_most": operator.le, "below": operator.lt},
+}
+
+
+def _scaled(average: Average, factor: Fraction) -> Ratio:
+    return combine((factor.numerator, average.numerator)), combine((factor.denominator, average.denominator))
+
+
+def extreme(credal: Credal, statement: Statement, sign: int, goal: Fraction | None = None) -> Enclosure | None:
+    """The greatest (sign 1) or least (-1) value; None if what is given can never happen.
+
+    With a `goal`, an enclosure may be only as narrow as it takes to tell on which side of that the value lies.
+    """
+    if statement.versus is None:
+        found = credal.extreme(statement.quantity.numerator, statement.quantity.denominator, sign)
+        return found and Enclosure(found.value, found.value, found.member)
+    sides = _scaled(statement.quantity, Fraction(sign)), _scaled(statement.versus, sign * statement.times)
+    greatest = greatest_difference(credal, *sides, None if goal is None else sign * goal)
+    return greatest and Enclosure(sign * greatest.inner, sign * greatest.outer, greatest.member)
+
+
+def value_under(statement: Statement, member: Member) -> Fraction | None:
+    """None where the member gives what is given no chance."""
+    value = Fraction(0)
+    for average, factor in ((statement.quantity, Fraction(1)), (statement.versus, -statement.times)):
+        if average is not None:
+            if not (size := member.value(average.denominator)):
+                return None
+            value += factor * member.value(average.numerator) / size
+    return value
+
+
+def bound_on(statement: Statement, sign: int) -> Fraction | None:
+    """The tightest of the statement's bounds from above (sign 1) or below (-1)."""
+    bounds = [sign * bound for key, bound in statement.bounds.items() if key in _TESTS[sign]]
+    return sign * min(bounds) if bounds else None
+
+
+def allows(statement: Statement, sign: int, value: Fraction | float) -> bool:
+    """Whether a value meets the statement's bounds on one side."""
+    return all(_TESTS[sign][key](value, bound) for key, bound in statement.bounds.items() if key in _TESTS[sign])
+
+
+def side_holds(statement: Statement, sign: int, found: Enclosure, exact: bool = True) -> bool | None:
+    """None where an enclosure, or rounding, straddles the bound."""
+    slack = 0 if exact else ROUNDING * (statement.quantity.most - statement.quantity.least) * (1 + abs(statement.times))
+    if allows(statement, sign, found.outer + sign * slack):
+        return True
+    return None if allows(statement, sign, found.inner - sign * slack) else False
+
+
+def both(first: bool | None, second: bool | None) -> bool | None:
+    return False if first is False or second is False else first and second
