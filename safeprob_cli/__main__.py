@@ -1,0 +1,3 @@
+from safeprob_cli.cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""The `safeprob` command."""
+
+import gc
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from safeprob_cli import __version__
+
+COMMANDS = ("check", "robust", "decide", "explain", "simulate", "init", "schema")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs: each is the `command` of the module with its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"safeprob_cli.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="safeprob", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Check whether a probability update is safe.
+
+    Describe outcomes, messages and what you know of how they are chosen in a YAML spec. safeprob says whether
+    conditioning is right under every mechanism that fits, how wrong it can be, and what to use instead.
+
+    \b
+    To begin:
+      safeprob init monty.yaml --example monty-hall
+      safeprob check monty.yaml
+    """
+
+
+def main() -> None:
+    """Set up the process, which `cli` alone leaves untouched."""
+    # The matrices are small or sparse, and more threads only compete with one another.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A large spec is millions of objects without cycles, which the default threshold would scan again and again.
+    gc.set_threshold(1_000_000)
+    sys.set_int_max_str_digits(0)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        cli(prog_name="safeprob")
+    finally:
+        gc.freeze()

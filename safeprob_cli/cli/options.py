@@ -1,0 +1,81 @@
+"""The arguments and options that the commands on specs share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+
+from safeprob_cli.errors import InputError
+
+if TYPE_CHECKING:
+    from safeprob_cli.sources.overrides import Override
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Options(NamedTuple):
+    specs: Sequence[str]
+    format: str
+    exact: bool
+    brief: bool
+    everything: bool
+    quiet: bool
+    overrides: Sequence["Override"]
+    output: Path | None
+
+
+def _overrides(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list["Override"]:
+    if not texts:
+        return []
+    from safeprob_cli.render.escaping import visible
+    from safeprob_cli.sources.overrides import parse_override
+
+    try:
+        return list(map(parse_override, texts))
+    except InputError as error:
+        raise click.BadParameter(visible(str(error))) from None
+
+
+def spec_options(*formats: str) -> Callable[[F], F]:
+    """A command with these takes the fields of `Options` as keywords. Text and JSON are always among its formats."""
+    decorators = [
+        click.argument(
+            "specs",
+            metavar="SPEC...",
+            nargs=-1,
+            required=True,
+            type=click.Path(readable=False, allow_dash=True),
+        ),
+        click.option(
+            "--format",
+            type=click.Choice(["text", "json", *formats]),
+            default="text",
+            help="How to write the result.",
+        ),
+        click.option("--exact", is_flag=True, help="Write exact numbers as fractions, however long."),
+        click.option("--brief", is_flag=True, help="Leave out the detailed tables."),
+        click.option("--all", "everything", is_flag=True, help="Show every row of long tables."),
+        click.option("-q", "--quiet", is_flag=True, help="Print only errors; the exit code has the result."),
+        click.option(
+            "--set",
+            "overrides",
+            metavar="KEY=VALUE",
+            multiple=True,
+            callback=_overrides,
+            help="Override a key of the spec, as in --set message_selector.bias=3.",
+        ),
+        click.option(
+            "-o",
+            "--output",
+            type=click.Path(dir_okay=False, readable=False, path_type=Path),
+            help="Write the result to this file, whole or not at all.",
+        ),
+    ]
+
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate

@@ -1,0 +1,126 @@
+"""Run a command on each spec, write the answers, and exit with their code."""
+
+import importlib
+import io
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from safeprob_cli.cli.options import Options
+from safeprob_cli.cli.output import print_result, progress, write_whole
+from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.render.answer import Answer, Exit, Findings, exit_code
+from safeprob_cli.render.view import View
+from safeprob_cli.sources.specs import find_specs, read_spec
+from safeprob_cli.spec.load import SpecFile
+
+if TYPE_CHECKING:
+    from safeprob_cli.model.inference import Inference
+
+INTERRUPTED = 130
+
+Progress = Callable[[str], None]
+Analyse = Callable[[Problem, Progress], Findings]
+
+
+def run(options: Options, analyse: Analyse, on_inference: Callable[["Inference"], Findings] | None = None) -> NoReturn:
+    try:
+        files = [file for spec in options.specs for file in find_specs(spec)]
+        _check_output(options.output, files)
+        with progress(not options.quiet) as show:
+            answers = [_answer(file, options, analyse, on_inference, show) for file in files]
+            show("writing")
+            text = _render(answers, options)
+        _print_faults([fault for answer in answers for fault in answer.faults])
+        _deliver(text, options)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except click.ClickException:
+        raise
+    except Exception as error:
+        _print_faults([_crash("safeprob", error)])
+        sys.exit(Exit.CRASHED)
+    sys.exit(exit_code(answers))
+
+
+def _check_output(output: Path | None, files: Sequence[str]) -> None:
+    if output is None:
+        return
+    if not output.parent.is_dir():
+        raise click.BadParameter("its folder does not exist", param_hint="--output")
+    if output.exists() and any(Path(file).is_file() and output.samefile(file) for file in files):
+        raise click.BadParameter("it would overwrite a spec", param_hint="--output")
+
+
+def _answer(
+    file: str,
+    options: Options,
+    analyse: Analyse,
+    on_inference: Callable[["Inference"], Findings] | None,
+    show: Progress,
+) -> Answer:
+    show(f"{file}: reading")
+    spec = SpecFile(file, b"", Path(), options.overrides)
+    try:
+        spec = SpecFile(file, read_spec(file), Path() if file == "-" else Path(file).parent, options.overrides)
+        declared = spec.load()
+        show(file)
+        if isinstance(declared, Problem):
+            findings = analyse(declared, lambda step: show(f"{file}: {step}"))
+        elif on_inference is None:
+            raise refuse(
+                "this command needs a spec with `outcomes`",
+                ("inference",),
+                "use `safeprob check`",
+                on_key=True,
+            )
+        else:
+            findings = on_inference(declared)
+    except InputError as error:
+        faults = sorted(spec.place(error.faults), key=lambda fault: (fault.file != file, fault.file, fault.line or 0))
+        return Answer(file, spec.name, faults=faults)
+    except UndecidedError as error:
+        findings = Findings(undecided=str(error))
+    except Exception as error:
+        return Answer(file, spec.name, faults=[_crash(file, error)], crashed=True)
+
+    def gate_places() -> list[Fault]:
+        return spec.place([Fault(gate.title, gate.path, on_key=True) for gate in findings.gates or ()])
+
+    return Answer(file, spec.name, findings, gate_places=gate_places)
+
+
+def _crash(file: str, error: Exception) -> Fault:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    message = f"internal error: {type(error).__name__}: {str(error)[:200]} ({Path(frame.filename).name}:{frame.lineno})"
+    return Fault(message, hint="this is a fault in safeprob, not in the spec", file=file)
+
+
+def _print_faults(faults: Sequence[Fault]) -> None:
+    if faults:
+        from safeprob_cli.render.faults import fault_text
+
+        click.echo(fault_text(faults), err=True, nl=False)
+
+
+def _render(answers: Sequence[Answer], options: Options) -> str:
+    if options.quiet and options.output is None:
+        return ""
+    view = View(options.exact, options.brief, options.everything)
+    stream = sys.stdout if options.output is None else io.StringIO()
+    text: str = importlib.import_module(f"safeprob_cli.render.{options.format}").render(answers, view, stream)
+    return text
+
+
+def _deliver(text: str, options: Options) -> None:
+    try:
+        print_result(text) if options.output is None else write_whole(options.output, text)
+    except OSError as error:
+        _print_faults([Fault(f"cannot write this: {error.strerror}", file=str(options.output or "standard output"))])
+        sys.exit(Exit.BAD_INPUT)

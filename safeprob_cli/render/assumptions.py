@@ -1,0 +1,142 @@
+"""The assumptions in force, in plain sentences."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.labels import cite
+from safeprob_cli.model.data import Accounting
+from safeprob_cli.model.problem import Problem, Statement
+from safeprob_cli.numerals import short
+from safeprob_cli.ratios import Indices, total
+from safeprob_cli.render.blocks import Block, Bullets, Heading
+from safeprob_cli.render.view import count_of, listing
+
+_DEFAULT_TOLERANCE = Fraction(1, 10**12)
+
+
+def assumption_blocks(setting: Setting) -> list[Block]:
+    return [Heading("Assumptions"), Bullets(assumptions(setting))]
+
+
+def assumptions(setting: Setting) -> list[str]:
+    problem = setting.problem
+    lines = [
+        *_marginal(setting),
+        *_data(problem),
+        _message_selector(problem),
+        *_bias(setting),
+        *_tasks(problem),
+    ]
+    lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
+    if problem.tolerance > _DEFAULT_TOLERANCE:
+        lines.append(f"An update counts as right up to a gap of {short(problem.tolerance)}.")
+    return [line for line in lines if line]
+
+
+def statement_text(statement: Statement) -> str:
+    words = {
+        "equals": "is",
+        "at_least": "is at least",
+        "at_most": "is at most",
+        "above": "is above",
+        "below": "is below",
+    }
+    bounds = " and ".join(f"{words[key]} {_as_typed(bound)}" for key, bound in statement.bounds.items())
+    return f"{statement.text} {bounds}".strip()
+
+
+def _as_typed(value: Fraction) -> str:
+    return f"{float(value):.12g}" if 10**9 % value.denominator == 0 and abs(value) < 1000 else short(value, 12)
+
+
+def free_outcomes(setting: Setting) -> Indices:
+    """The possible outcomes that `bias` does not bind."""
+    problem = setting.problem
+    if problem.observed is None:
+        return np.arange(0)
+    free = np.zeros(problem.outcomes.size, dtype=np.bool_)
+    free[problem.reports.cell_outcome[problem.observed.counts[problem.reports.cell_report] > 0]] = True
+    return np.flatnonzero(free & ~setting.family.bound)
+
+
+def _marginal(setting: Setting) -> Iterator[str]:
+    problem = setting.problem
+    outcomes = count_of(int(problem.live.sum()), "outcome")
+    if problem.marginal.known:
+        yield f"The marginal over {outcomes} is known exactly."
+        yield from _rows(problem.marginal.accounting)
+        return
+    known = "is unknown" if problem.marginal.unknown else "lies within the given ranges"
+    source = "the one of greatest entropy" if problem.observed is None else "the missing-at-random estimate"
+    yield f"The marginal over {outcomes} {known}. Updates start from {source}."
+    try:
+        if not setting.family.reference.unique:
+            yield "That estimate is not unique: of the equally likely ones, the most even is used."
+    except UndecidedError as error:
+        yield f"It could not be found: {error}."
+
+
+def _rows(accounting: Accounting | None) -> Iterator[str]:
+    if accounting is not None:
+        files, read, filtered, skipped = accounting
+        used = f"{read - filtered - skipped:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
+        yield f"{count_of(read, 'row')} read from {listing(files)}: {used}."
+
+
+def _data(problem: Problem) -> Iterator[str]:
+    if (observed := problem.observed) is None:
+        return
+    yield from _rows(observed.accounting)
+    size = short(Fraction(total(observed.counts), observed.scale), 10)
+    if observed.confidence is None:
+        yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
+    else:
+        level = _as_typed(100 * observed.confidence)
+        yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
+        yield "Verdicts on updates and tipping points take the counts as exact."
+    if observed.smoothing:
+        yield f"The estimate adds {_as_typed(observed.smoothing)} complete cases to every outcome."
+    if problem.reports.sizes[observed.counts > 0].max() > 1:
+        yield "Data cannot show that values are missing at random."
+
+
+def _constraints(depends_on: tuple[str, ...], tied: bool, rules: int) -> list[str]:
+    blind = f"depends only on {listing(depends_on, most=6)}" if depends_on else "is blind"
+    return [blind] * tied + [f"obeys {count_of(rules, 'rule')}"] * (rules > 0)
+
+
+def _message_selector(problem: Problem) -> str:
+    selector, reports = problem.message_selector, problem.reports
+    if problem.observed is None and reports.cells == problem.live.sum():
+        return "Each outcome has just one report."
+    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
+    if known:
+        return f"The choice of message {' and '.join(known)}."
+    return "" if selector.bias or problem.assumptions else "Nothing is known of how a true report is chosen."
+
+
+def _bias(setting: Setting) -> Iterator[str]:
+    problem, bias = setting.problem, setting.problem.message_selector.bias
+    if bias == 1:
+        yield "Reports are coarsened at random (bias 1)."
+    elif bias is not None:
+        yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
+    if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := free_outcomes(setting)):
+        names = listing([cite(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()], total=len(free))
+        yield f"No bias binds outcomes that were never seen on their own: {names}."
+
+
+def _tasks(problem: Problem) -> Iterator[str]:
+    selector = problem.task_selector
+    if selector.fixed:
+        yield "That a task is asked tells nothing about the outcome."
+    elif len(problem.tasks) == 1:
+        yield "The one task is always asked. If it is asked only in some cases, add a task for the others."
+    elif known := _constraints(selector.depends_on, selector.tie is not None, len(selector.low) - 1):
+        yield f"The choice of task {' and '.join(known)}."
+    else:
+        yield "Nothing is known of how a task is chosen."

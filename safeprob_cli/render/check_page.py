@@ -1,0 +1,164 @@
+"""The page of `safeprob check`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from safeprob_cli.analyses.check import Checked
+from safeprob_cli.analyses.safety import Result
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.labels import cite
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.verdicts import Verdict, meets
+from safeprob_cli.ratios import Indices
+from safeprob_cli.render.assumptions import assumption_blocks
+from safeprob_cli.render.blocks import Bar, Block, Code, Heading, Intervals, Plot, Span, Table, say
+from safeprob_cli.render.members import name_reports, suppose
+from safeprob_cli.render.snippets import coarsening
+from safeprob_cli.render.view import View, count_of, digits_for, judged, listing
+
+_TASK_COLUMNS = 3
+_VERDICT_ROWS = 12
+_PLOTTED_ROWS = 20
+_PASTED_REPORTS = 40
+
+
+def check_page(checked: Checked, view: View) -> list[Block]:
+    problem, blocks = checked.setting.problem, list[Block]()
+    if checked.claims:
+        from safeprob_cli.render.claims_page import claim_blocks
+
+        blocks += [*claim_blocks(checked.setting, checked.claims, view), Heading("Updates")]
+    blocks.append(_verdicts(problem, checked.results, view))
+    if view.brief:
+        return blocks
+    # Beside claims, only the updates that a gate asks about are worth a section.
+    gated = {gate.name for gate in checked.gates if gate.kind == "update"}
+    detailed = [u for u in problem.updates if view.everything or not checked.claims or u.name in gated]
+    for update in detailed:
+        own = sorted((result for result in checked.results if result.update is update), key=_badness)
+        for result in own if view.everything else own[:1]:
+            if view.everything or not meets(result.verdict, Verdict.SAFE):
+                blocks += result_blocks(checked.setting, result, view)
+    if problem.updates[0].name in {update.name for update in detailed} and checked.verdicts["naive"] is Verdict.UNSAFE:
+        blocks += _repair(checked, view)
+    return blocks + assumption_blocks(checked.setting)
+
+
+def _badness(result: Result) -> tuple[int, float]:
+    return -list(Verdict).index(result.verdict), -float(2 if result.gap is None else result.gap)
+
+
+def _verdict(result: Result | None, view: View) -> str | Span:
+    if result is None:
+        return "-"
+    if result.never_asked:
+        return Span("never asked", "dim")
+    shows_gap = result.gap is not None and (result.verdict is Verdict.UNSAFE or result.gap > 1e-12)
+    return judged(result.verdict, f", gap {view.text(result.gap, result.exact)}" if shows_gap and result.gap else "")
+
+
+def _verdicts(problem: Problem, results: Sequence[Result], view: View) -> Table:
+    """Updates by tasks, turned or listed from the worst down where that is too wide."""
+    found = {(result.update.name, result.task): result for result in results}
+    updates, tasks = (
+        [update.name for update in problem.updates],
+        list(enumerate(t.name for t in problem.tasks)),
+    )
+    if len(tasks) <= _TASK_COLUMNS and len(updates) <= _VERDICT_ROWS:
+        rows = [[update, *(_verdict(found.get((update, t)), view) for t, _ in tasks)] for update in updates]
+        return Table(["update", *(name for _, name in tasks)], rows)
+    if len(updates) <= _TASK_COLUMNS and len(tasks) <= _VERDICT_ROWS:
+        rows = [[name, *(_verdict(found.get((update, t)), view) for update in updates)] for t, name in tasks]
+        return Table(["task", *updates], rows)
+    rows = [[r.update.name, tasks[r.task][1], _verdict(r, view)] for r in sorted(results, key=_badness)]
+    return view.table(["update", "task", "verdict"], rows, _VERDICT_ROWS)
+
+
+def result_blocks(setting: Setting, result: Result, view: View) -> list[Block]:
+    """The worst rows of one update for one task, and its counterexample."""
+    task = setting.problem.tasks[result.task]
+    blocks: list[Block] = [Heading(f"{result.update.name} is {result.verdict} for {task.name}")]
+    if result.reason:
+        blocks.append(say(f"{result.reason[0].upper()}{result.reason[1:]}."))
+    if result.comparison is not None and not result.never_asked:
+        blocks += _rows(setting, result, view)
+    if result.counterexample is not None:
+        blocks.append(say(counterexample_text(setting, result, view)))
+    if result.verdict is Verdict.UNSAFE and (levels := [str(k) for k, holds in result.levels.holds.items() if holds]):
+        blocks.append(say(Span(f"It is still {listing(levels, most=6)}.", "dim")))
+    return blocks
+
+
+def _rows(setting: Setting, result: Result, view: View) -> list[Block]:
+    problem = setting.problem
+    table, forecast, values = result.comparison, result.forecast, problem.tasks[result.task].values
+    assert table is not None and forecast is not None
+    predicts = forecast.predicts
+    rows = np.argsort(-np.where(predicts[table.group], table.gaps().round(15), 2), kind="stable")
+    if values.size == 2 and not view.everything:  # The second value's row mirrors the first's.
+        rows = rows[np.append(True, table.group[1:] != table.group[:-1])[rows]]
+    by_group = np.argsort(forecast.group, kind="stable")
+    starts = np.searchsorted(forecast.group[by_group], np.arange(forecast.groups + 1))
+    digits = digits_for(result.gap or 0.0) if result.verdict is Verdict.UNSAFE else 4
+
+    def cells(chosen: Indices) -> list[tuple[str, str, str, str, Bar]]:
+        found = []
+        for row in chosen.tolist():
+            group, lower, upper = table.group[row], table.lower.at(row), table.upper.at(row)
+            predicted = table.predicted.at(row) if predicts[group] else None
+            says = "nothing" if predicted is None else view.text(predicted, forecast.exact, digits)
+            truth = view.interval(lower, upper, setting.credal.exact, digits)
+            bar = Bar(float(lower), float(upper), None if predicted is None else float(predicted))
+            given = name_reports(problem, by_group[starts[group] : starts[group + 1]])
+            found.append((given, values.name(table.value.item(row)), says, truth, bar))
+        return found
+
+    def chart() -> Intervals:
+        labelled = [(f"{value} given {given}", bar) for given, value, _, _, bar in cells(rows[:_PLOTTED_ROWS])]
+        return Intervals(f"What {result.update.name} says, against what can be true", labelled)
+
+    shown = rows[: len(view.cut(range(len(rows))))]
+    header = ["given", "value", "says", "truth", "0               1"]
+    return [Table(header, cells(shown), len(rows) - len(shown)), Plot(chart)]
+
+
+def counterexample_text(setting: Setting, result: Result, view: View) -> str:
+    problem, credal, found = setting.problem, setting.credal, result.counterexample
+    assert found is not None and result.forecast is not None
+    focus, task = result.forecast.group == found.group, problem.tasks[result.task]
+    mechanism = suppose(problem, found.member, focus, view, credal.exact, credal.key(result.task))
+    given = name_reports(problem, np.flatnonzero(focus))
+    given = "" if focus.all() else f" given {cite(given) if focus.sum() == 1 else given},"
+    if found.predicted is None:
+        return f"{mechanism} Then{given} the update has nothing to say."
+    digits = digits_for(found.predicted - found.actual)
+    actual = view.text(found.actual, credal.exact, digits)
+    predicted = view.text(found.predicted, result.forecast.exact, digits)
+    value = cite(task.values.name(found.value))
+    return f"{mechanism} Then{given} the chance of {value} is {actual}, not {predicted}."
+
+
+def _repair(checked: Checked, view: View) -> list[Block]:
+    problem, repair, blocks = checked.setting.problem, checked.repair, list[Block]()
+    if safe := [name for name, verdict in checked.verdicts.items() if meets(verdict, Verdict.SAFE)]:
+        blocks.append(say("Safe here: ", Span(listing(safe, most=6), "good"), "."))
+    if repair is None:
+        advice = "Merging overlapping reports does not make conditioning safe here."
+        if problem.task_selector.fixed:
+            advice += " `safeprob robust` gives the best update that needs no further assumption."
+        else:
+            advice += " Reveal what the choice of task depends on, or say more in `task_selector`."
+        return [Heading("What to use instead"), *blocks, say(advice)]
+    names = [problem.tasks[task].name for task in repair.tasks]
+    tasks = "" if len(names) == len(problem.tasks) else f" for {listing(names)}"
+    if repair.group.any():
+        blocks.append(say(f"Conditioning is safe{tasks} once overlapping reports are not told apart:"))
+    else:
+        blocks.append(say(f"All reports overlap, so the coarsening that is safe{tasks} is the marginal:"))
+    joined = int((np.bincount(repair.group)[repair.group] > 1).sum())
+    if joined <= _PASTED_REPORTS or view.everything:
+        blocks.append(Code(coarsening(problem.reports, repair.group)))
+    else:
+        blocks.append(say(Span(f"It joins {count_of(joined, 'report')} (--all shows the YAML).", "dim")))
+    return [Heading("What to use instead"), *blocks]

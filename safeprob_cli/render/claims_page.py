@@ -1,0 +1,140 @@
+"""The part of `check`'s page that answers the claims."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from safeprob_cli.analyses.claims import Claim
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.tipping import bias_curve
+from safeprob_cli.indexing import starts_run
+from safeprob_cli.model.problem import Problem, Statement
+from safeprob_cli.numerals import Number, short
+from safeprob_cli.ratios import Mask, as_float
+from safeprob_cli.render.assumptions import statement_text
+from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
+from safeprob_cli.render.members import suppose
+from safeprob_cli.render.view import View, digits_for, judged
+
+
+def claim_blocks(setting: Setting, claims: Sequence[Claim], view: View) -> list[Block]:
+    header = ["claim", "bounds", "at random", "complete", "holds to bias", "verdict"]
+    rows = [_row(claim, view) for claim in claims]
+    kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
+    blocks: list[Block] = [Table([header[c] for c in kept], [[row[c] for c in kept] for row in rows])]
+    if not view.brief:
+        for claim in view.cut(sorted(claims, key=lambda claim: (claim.holds is not False, claim.reason is None))):
+            blocks += _details(setting, claim, view)
+    return blocks
+
+
+def _digits(claim: Claim) -> int:
+    """Enough that a bound which misses its threshold is not printed as meeting it."""
+    ends = [end for end in (claim.lower, claim.upper) if end is not None]
+    return max((digits_for(end - bound) for end in ends for bound in claim.statement.bounds.values()), default=4)
+
+
+def _row(claim: Claim, view: View) -> list[str | Span]:
+    def figure(value: Number | None) -> str:
+        return "-" if value is None else view.text(value)
+
+    bounds = "-"
+    if claim.lower is not None and claim.upper is not None:
+        bounds = view.interval(claim.lower, claim.upper, digits=_digits(claim))
+    tipping = "-"
+    if claim.tipping is not None:
+        words = {"always": "any", "never": "none", "undecided": "undecided"}
+        tipping = words.get(claim.tipping.status) or short(claim.tipping.bias or math.inf)
+    verdict = judged(claim.gate().found) if claim.statement.bounds or claim.reason else "-"
+    estimates = claim.estimates
+    return [
+        claim.statement.name,
+        bounds,
+        figure(estimates.at_random),
+        figure(estimates.complete_cases),
+        tipping,
+        verdict,
+    ]
+
+
+def _details(setting: Setting, claim: Claim, view: View) -> list[Block]:
+    statement, estimates, sentences = claim.statement, claim.estimates, []
+    if claim.reason:
+        sentences.append(f"It is undecided: {claim.reason}.")
+    if (limits := claim.confidence) is not None:
+        ends = f"[{short(limits.lower)}, {short(limits.upper)}]"
+        sentences.append(f"With sampling error, at {short(float(100 * limits.level), 10)}%: {ends} ({limits.method}).")
+        if claim.holds is False and claim.breach is None:
+            sentences.append("It holds for these counts, but there are too few to rule out chance.")
+    if claim.tipping is not None:
+        sentences.append(_tipping(claim))
+    complete = estimates.complete_cases
+    if claim.lower is not None and claim.upper is not None and complete is not None:
+        margin = 0 if claim.exact else 1e-9
+        if complete < claim.lower - margin or complete > claim.upper + margin:
+            sentences.append(f"The complete-case figure, {view.text(complete)}, lies outside what is possible.")
+    if not estimates.unique:
+        sentences.append("The data do not determine the at-random figure: others fit them just as well.")
+    if not estimates.allowed:
+        sentences.append("The at-random figure is from the data alone: the rest of the spec rules it out.")
+    blocks: list[Block] = [Heading(statement.name), say(Span(statement_text(statement), "dim"))]
+    blocks += [say(" ".join(sentences))] * bool(sentences)
+    if claim.breach is not None:
+        exact, focus = setting.credal.exact, _reports_that_matter(setting.problem, statement)
+        tasks = [task for task, gain in statement.quantity.denominator.items() if gain.any()]
+        mechanism = suppose(setting.problem, claim.breach.member, focus, view, exact, tasks[0])
+        blocks.append(say(f"{mechanism} Then it is {view.text(claim.breach.value, exact, _digits(claim))}."))
+    return [*blocks, Plot(lambda: _chart(setting, claim))]
+
+
+def _tipping(claim: Claim) -> str:
+    assert claim.tipping is not None
+    status, bias, reason = claim.tipping
+    if status == "tips" and bias == math.inf:
+        return "It holds under every finite bias, but not without a bound on it."
+    return {
+        "always": "It holds whatever the bias."
+        if claim.confidence is None
+        else "On these counts no bias overturns it.",
+        "never": "It fails even under the least bias that the spec allows.",
+        "tips": f"It holds until reports shift the odds by a factor of more than {short(bias or 0.0)}.",
+        "undecided": f"Its tipping point is undecided: {reason}.",
+    }[status]
+
+
+def _reports_that_matter(problem: Problem, statement: Statement) -> Mask:
+    """With data, those whose outcomes differ for the statement; otherwise, those that it is given."""
+    report = problem.reports.cell_report
+    sides = [side for side in (statement.quantity, statement.versus) if side is not None]
+    focus = np.zeros(len(problem.reports.labels), dtype=np.bool_)
+    if problem.observed is not None:
+        for gain in (gain for side in sides for part in side[:2] for gain in part.values()):
+            focus[report[starts_run(gain) & ~starts_run(report)]] = True
+        return focus
+    for gains in (statement.quantity.denominator, statement.quantity.numerator):
+        focus[:] = False
+        for gain in gains.values():
+            focus[report[gain != 0]] = True
+        if not focus.all():
+            break
+    return focus
+
+
+def _chart(setting: Setting, claim: Claim) -> Lines | None:
+    curve = bias_curve(setting, claim.statement, claim.tipping)
+    if len(curve) < 2:
+        return None
+    lines = [
+        ("lower bound", [(b, lower) for b, lower, _ in curve]),
+        ("upper bound", [(b, upper) for b, _, upper in curve]),
+    ]
+    levels = [
+        (f"{key.replace('_', ' ')} {short(as_float(b))}", as_float(b)) for key, b in claim.statement.bounds.items()
+    ]
+    tips = claim.tipping.bias if claim.tipping is not None else None
+    marks = [(f"tips at {short(tips)}", tips)] if tips is not None and tips <= curve[-1][0] else []
+    if (own := setting.problem.message_selector.bias) is not None and own <= curve[-1][0]:
+        marks.append((f"assumed: {short(float(own))}", float(own)))
+    title = f"{claim.statement.name}: bounds against bias"
+    return Lines(title, "bias", "value", lines, levels, marks, log_x=True, band=True)

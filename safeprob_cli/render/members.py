@@ -1,0 +1,145 @@
+"""A member of the credal set: in plain words, and as rows for scripts."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from safeprob_cli.indexing import distinct, marks
+from safeprob_cli.labels import cite
+from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.ratios import Indices, Mask, Ratios, total
+from safeprob_cli.render.view import View, listing
+from safeprob_cli.solve.joint import Member
+
+_CLAUSES = 3
+_NAMED = 4
+"""One more than a list shows before it counts the rest."""
+
+
+def joint_rows(problem: Problem, member: Member, view: View, exact: bool) -> list[dict[str, Any]]:
+    """The cells with mass, by outcome. They carry their task unless the task selector is `fixed`."""
+    reports, rows = problem.reports, []
+    for task in [ANY_TASK] if problem.task_selector.fixed else range(len(problem.tasks)):
+        mass = member.asked(task)
+        cells = np.flatnonzero(mass.num)
+        extra = {} if task == ANY_TASK else {"task": problem.tasks[task].name}
+        columns = reports.cell_outcome[cells].tolist(), reports.cell_report[cells].tolist()
+        for outcome, report, chance in zip(*columns, view.json_all(mass[cells], exact), strict=True):
+            row = {"outcome": problem.outcomes.name(outcome), "report": reports.labels[report]}
+            rows.append(((outcome, report), row | extra | {"probability": chance}))
+    return [row for _, row in sorted(rows, key=lambda entry: entry[0])]
+
+
+def name_reports(problem: Problem, reports: Indices) -> str:
+    labels = problem.reports.labels
+    if len(reports) == len(labels) > 1:
+        return "any report"
+    return listing([labels[report] for report in reports[:_NAMED].tolist()], "or", total=len(reports))
+
+
+def suppose(problem: Problem, member: Member, focus: Mask, view: View, exact: bool, task: int = ANY_TASK) -> str:
+    """A sentence on what a member does about the reports in `focus`, and about asking a task."""
+    words = _Words(problem, member, focus, view, exact)
+    if problem.observed is not None:
+        clauses = words.fillings()
+    else:
+        clauses = ([] if problem.marginal.known else [words.marginal()]) + words.sendings()
+    clauses += [] if task == ANY_TASK else words.askings(task)
+    if not clauses:
+        return "The spec leaves nothing open here."
+    return f"Suppose that {'; '.join(clauses)}."
+
+
+class _Words:
+    def __init__(self, problem: Problem, member: Member, focus: Mask, view: View, exact: bool) -> None:
+        self.problem, self.member, self.focus, self.view, self.exact = problem, member, focus, view, exact
+        self.report, self.outcome = problem.reports.cell_report, problem.reports.cell_outcome
+        self.mass, self.sent = member.mass, member.mass.num > 0
+
+    def _name(self, outcome: int) -> str:
+        return cite(self.problem.outcomes.name(outcome))
+
+    def _names(self, outcomes: Indices) -> str:
+        return listing([self._name(outcome) for outcome in outcomes[:_NAMED].tolist()], "or", total=len(outcomes))
+
+    def _often(self, chance: Fraction) -> str:
+        return (
+            "always" if chance == 1 else "never" if chance == 0 else f"with chance {self.view.text(chance, self.exact)}"
+        )
+
+    def _shares(self, outcomes: Indices, chances: Ratios) -> str:
+        order = np.argsort(-chances.floats(), kind="stable")[:_NAMED].tolist()
+        parts = [f"{self._name(outcomes.item(i))} ({self.view.text(chances.at(i), self.exact)})" for i in order]
+        return listing(parts, total=len(outcomes))
+
+    def marginal(self) -> str:
+        outcomes, place = distinct(self.outcome[self.sent])
+        if len(outcomes) == 1:
+            return f"the outcome is always {self._names(outcomes)}"
+        return f"the outcomes are {self._shares(outcomes, self.mass[self.sent].sums(place, len(outcomes)))}"
+
+    def fillings(self) -> list[str]:
+        """What the commonest reports that leave something open truly hide."""
+        assert self.problem.observed is not None
+        counts, reports = self.problem.observed.counts, self.problem.reports
+        open_reports = np.flatnonzero(self.focus & (reports.sizes > 1) & (counts > 0))
+        open_reports = open_reports[np.argsort(-counts[open_reports], kind="stable")]
+        clauses = []
+        for report in open_reports[:_CLAUSES].tolist():
+            cells = np.flatnonzero((self.report == report) & self.sent)
+            shares = self.mass[cells] * Fraction(total(counts), counts.item(report))
+            truth = (
+                f"always {self._names(self.outcome[cells])}"
+                if len(cells) == 1
+                else self._shares(self.outcome[cells], shares)
+            )
+            count = self.view.text(Fraction(counts.item(report), self.problem.observed.scale))
+            clauses.append(f"{cite(reports.labels[report])} (count {count}) is truly {truth}")
+        rest = len(open_reports) - len(clauses)
+        return clauses + [f"and so on for {rest:,} more report{'s' * (rest > 1)}"] * (rest > 0)
+
+    def sendings(self) -> list[str]:
+        """How often the outcomes that have a choice send a report in focus."""
+        size, inside = self.problem.outcomes.size, self.focus[self.report]
+        free = (
+            marks(self.outcome[inside], size)
+            & marks(self.outcome[~inside], size)
+            & marks(self.outcome[self.sent], size)
+        )
+        cells = np.flatnonzero(free[self.outcome])
+        outcomes, place = distinct(self.outcome[cells])
+        part, whole = ((self.mass[cells] * mask[cells]).sums(place, len(outcomes)) for mask in (inside, self.sent))
+        target = name_reports(self.problem, np.flatnonzero(self.focus))
+        target = cite(target) if self.focus.sum() == 1 else f"one of {target}"
+        clauses = []
+        for chance, group in _by_chance(part, whole):
+            elsewhere = distinct(self.report[cells][marks(group, len(outcomes))[place] & self.sent[cells]])[0]
+            if chance == 0 and len(elsewhere) == 1:
+                sent = f"always {cite(self.problem.reports.labels[elsewhere.item(0)])}"
+            else:
+                sent = f"{self._often(chance)} {target}" if chance in (0, 1) else f"{target} {self._often(chance)}"
+            clauses.append(f"for {self._names(outcomes[group])} the report is {sent}")
+        return _first_few(clauses)
+
+    def askings(self, task: int) -> list[str]:
+        cells = np.flatnonzero(self.focus[self.report] & self.sent)
+        outcomes, place = distinct(self.outcome[cells])
+        part, whole = (mass[cells].sums(place, len(outcomes)) for mass in (self.member.asked(task), self.mass))
+        groups = _by_chance(part, whole)
+        cases = [f"{self._often(chance)} for {self._names(outcomes[group])}" for chance, group in groups]
+        if len(groups) < 2:
+            return []
+        return [f"{cite(self.problem.tasks[task].name)} is asked {', and '.join(_first_few(cases))}"]
+
+
+def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:
+    """The first few distinct values of part / whole, from the greatest down, and where each occurs."""
+    chances = (part * Ratios(whole.denominators(), whole.num)).reduced()
+    levels, place = distinct(-chances.floats())
+    groups = [np.flatnonzero(place == level) for level in range(min(len(levels), _CLAUSES + 1))]
+    return [(chances.at(group.item(0)), group) for group in groups]
+
+
+def _first_few(clauses: list[str]) -> list[str]:
+    return clauses[:_CLAUSES] + ["so on for the rest"] * (len(clauses) > _CLAUSES)

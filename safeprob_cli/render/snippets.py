@@ -1,0 +1,37 @@
+"""YAML for users to paste."""
+
+import json
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from safeprob_cli.model.problem import Reports
+from safeprob_cli.ratios import Indices
+
+_PLAIN = re.compile(r"[^\W_](?:[\w ./+-]*[\w./+-])?")
+
+
+def scalar(text: str) -> str:
+    """A label as YAML reads it back unchanged, in block or flow style."""
+    if _PLAIN.fullmatch(text):
+        return text
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
+
+
+def flow_list(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(scalar, texts))}]"
+
+
+def coarsening(reports: Reports, group: Indices) -> str:
+    """An update that joins the reports of each group. A message stands for its reports where all are in one."""
+    message = reports.message
+    split = np.zeros(len(reports.messages), dtype=np.bool_)
+    split[message[1:][(message[1:] == message[:-1]) & (group[1:] != group[:-1])]] = True
+    members: dict[int, dict[str, None]] = {}
+    for report in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
+        name = reports.labels[report] if split[message[report]] else reports.messages[message[report]]
+        members.setdefault(group.item(report), {})[name] = None
+    lines = (f"      group {number}: {flow_list(names)}" for number, names in enumerate(members.values(), 1))
+    return "\n".join(["updates:", "  repaired:", "    coarsen:", *lines])

@@ -1,0 +1,97 @@
+"""The terminal report."""
+
+from collections.abc import Sequence
+from typing import IO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from safeprob_cli.render.answer import Answer
+from safeprob_cli.render.blocks import (
+    Bar,
+    Block,
+    Bullets,
+    Code,
+    Heading,
+    Paragraph,
+    Span,
+    Table,
+    bar_text,
+    hidden_rows,
+)
+from safeprob_cli.render.escaping import defused, visible
+from safeprob_cli.render.pages import run_page
+from safeprob_cli.render.view import View
+
+_STYLES = {"plain": "", "strong": "bold", "dim": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
+_WIDEST = 110
+_LONG_TABLE = 1000
+"""Past this many rows a table is padded by hand, as wrapping its cells would take minutes."""
+
+
+def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+    """`stream` is where the text will go, which decides its width and colours."""
+    console = Console(file=stream, highlight=False)
+    console.width = min(console.width, _WIDEST)
+    if console.no_color:
+        console = Console(file=stream, width=console.width, color_system=None)
+    with console.capture() as capture:
+        previous = None
+        for block in run_page(answers, view, with_faults=False):
+            if isinstance(block, Heading | Paragraph | Bullets | Table | Code):
+                if previous is not None and _stands_apart(previous, block):
+                    console.line()
+                _print(console, block)
+                previous = block
+    return defused("".join(f"{line.rstrip()}\n" for line in capture.get().splitlines()))
+
+
+def _stands_apart(previous: Block, block: Block) -> bool:
+    if isinstance(block, Heading):
+        return True
+    if isinstance(previous, Heading):
+        return previous.level == 1
+    return isinstance(block, Table) or isinstance(previous, Table | Code)
+
+
+def _text(part: str | Span | Bar) -> Text:
+    if isinstance(part, Bar):
+        return Text(bar_text(part), "cyan")
+    return Text(visible(part)) if isinstance(part, str) else Text(visible(part.text), _STYLES[part.tone])
+
+
+def _print(console: Console, block: Heading | Paragraph | Bullets | Table | Code) -> None:
+    if isinstance(block, Heading):
+        title = Text(visible(block.text), "bold underline" if block.level == 1 else "bold")
+        console.print(Text.assemble(title, Text(visible(f"  {block.aside}" * bool(block.aside)), "dim")))
+    elif isinstance(block, Paragraph):
+        console.print(Text.assemble(*map(_text, block.spans)))
+    elif isinstance(block, Bullets):
+        for item in block.items:
+            lines = _text(item).wrap(console, console.width - 2)
+            console.print(Text.assemble("- ", Text("\n  ").join(lines)), soft_wrap=True)
+    elif isinstance(block, Code):
+        console.print(Text("\n".join(map(visible, block.text.split("\n"))), "cyan"), soft_wrap=True)
+    else:
+        _print_table(console, block)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    rows = [list(map(_text, row)) for row in table.rows]
+    if len(rows) > _LONG_TABLE:
+        cells = [list(map(visible, table.header)), *([cell.plain for cell in row] for row in rows)]
+        widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
+        lines = ("".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in cells)
+        console.out("\n".join(lines), highlight=False)
+    else:
+        grid = Grid(box=None, pad_edge=False, header_style="dim")
+        for index, title in enumerate(table.header):
+            is_bar = bool(rows) and isinstance(table.rows[0][index], Bar)
+            grid.add_column(Text(visible(title)), overflow="crop" if is_bar else "fold", no_wrap=is_bar)
+        for row in rows:
+            grid.add_row(*row)
+        console.print(grid)
+    if table.hidden:
+        console.print(Text(hidden_rows(table.hidden), "dim"))
