@@ -25,9 +25,7 @@ def run_one(name: str) -> int:
 def main(names: list[str]) -> int:
     if len(names) == 1:
         return run_one(names[0])
-    names = names or sorted(
-        file.stem.removeprefix("bench_") for file in Path(__file__).parent.glob("bench_*.py")
-    )
+    names = names or sorted(file.stem.removeprefix("bench_") for file in Path(__file__).parent.glob("bench_*.py"))
     return max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in names)
 
 

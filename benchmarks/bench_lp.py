@@ -82,21 +82,15 @@ def _in_floats(polytope: Polytope, objectives: Sequence[dict[int, int]]) -> Call
     return solve
 
 
-def _figure(
-    name: str, polytope: Polytope, objectives: Sequence[dict[int, int]], at_most: int | None
-) -> Figure:
+def _figure(name: str, polytope: Polytope, objectives: Sequence[dict[int, int]], at_most: int | None) -> Figure:
     def exactly() -> None:
         program = LinearProgram(polytope)
         for objective in objectives:
             program.maximize(objective)
 
     exact, inexact = seconds(exactly, 3), seconds(_in_floats(polytope, objectives), 3)
-    detail = (
-        f"{exact / len(objectives) * 1000:.2f} ms a bound, against {inexact / len(objectives) * 1000:.2f} ms"
-    )
-    return Figure(
-        f"{name}, {polytope.columns:,} variables: exact / float", exact / inexact, at_most, None, detail
-    )
+    detail = f"{exact / len(objectives) * 1000:.2f} ms a bound, against {inexact / len(objectives) * 1000:.2f} ms"
+    return Figure(f"{name}, {polytope.columns:,} variables: exact / float", exact / inexact, at_most, None, detail)
 
 
 def run(scratch: Path) -> Iterator[Figure]:

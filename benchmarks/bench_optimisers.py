@@ -109,9 +109,7 @@ def _survey(name: str, variables: int, reports: int, missing: float, smoothing: 
 def run(scratch: Path) -> Iterator[Figure]:
     script = "from benchmarks.bench_optimisers import *; log_equilibrium(*game(10**5, 'scattered'))"
     cost = process([sys.executable, "-c", script])
-    yield Figure(
-        "log, 10^5 scattered: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.3g} s"
-    )
+    yield Figure("log, 10^5 scattered: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.3g} s")
     yield _survey("340 reports of 131,072 outcomes", 17, 340, 0.35, Fraction(0))
     yield _survey("the same, smoothed", 17, 340, 0.35, Fraction(1, 2))
     yield _survey("20,000 reports of 4,096 outcomes", 12, 20_000, 0.15, Fraction(0))

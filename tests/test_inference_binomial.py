@@ -73,9 +73,7 @@ def slow_contour(method, n, thetas):
 def fine_grid(n):
     """With both sides of each parameter at which two counts have equal relative likelihood."""
     best = [F(k, n) ** k * F(n - k, n) ** (n - k) for k in range(n + 1)]
-    odds = np.array(
-        [(best[k] / best[j]) ** (1 / (k - j)) for j, k in itertools.combinations(range(n + 1), 2)]
-    )
+    odds = np.array([(best[k] / best[j]) ** (1 / (k - j)) for j, k in itertools.combinations(range(n + 1), 2)])
     return np.sort(np.concatenate([GRID, odds / (1 + odds) - 1e-10, odds / (1 + odds) + 1e-10]))
 
 
@@ -185,9 +183,7 @@ def test_belief_and_false_confidence(method, n, is_inside, a, b, data):
     thetas = np.concatenate([fine_grid(n), [low - 1e-10, low, high, high + 1e-10]]).clip(0, 1)
     false = thetas[((low <= thetas) & (thetas <= high)) != is_inside]
     if method in POSTERIORS:
-        mass = np.array(
-            [slow_cdf(method, n, k, high) - slow_cdf(method, n, k, low, False) for k in range(n + 1)]
-        )
+        mass = np.array([slow_cdf(method, n, k, high) - slow_cdf(method, n, k, low, False) for k in range(n + 1)])
         beliefs = mass if is_inside else 1 - mass
     else:
         beliefs = 1 - slow_contour(method, n, false).max(axis=1, initial=0)
@@ -197,9 +193,7 @@ def test_belief_and_false_confidence(method, n, is_inside, a, b, data):
     assert found.false_confidence == pytest.approx(chance, abs=1e-5)
     assert found.verdict is (Verdict.SAFE if chance <= 1 - level else Verdict.UNSAFE)
     if chance:
-        assert stats.binom.pmf(np.flatnonzero(beliefs >= level), n, found.at).sum() == pytest.approx(
-            chance, 1e-4
-        )
+        assert stats.binom.pmf(np.flatnonzero(beliefs >= level), n, found.at).sum() == pytest.approx(chance, 1e-4)
     else:
         assert found.at is None
 
@@ -261,9 +255,7 @@ def test_actions_minimise_the_expected_loss(method, loss):
         order = np.argsort(-contour)
 
         def risk(action):
-            return np.maximum.accumulate(loss_of(loss, action, thetas[order])) @ -np.diff(
-                contour[order], append=0
-            )
+            return np.maximum.accumulate(loss_of(loss, action, thetas[order])) @ -np.diff(contour[order], append=0)
 
     best = optimize.minimize_scalar(risk, bounds=(0, 1), options={"xatol": 1e-7})
     assert one(n, method, y=y, loss=loss).action == pytest.approx((best.x, best.fun), abs=5e-5)
@@ -305,9 +297,7 @@ def test_the_contours_peaks_fall_outwards():
         assert (np.diff(peaks[peaks > 1e-200]) < 0).all()
 
 
-@pytest.mark.parametrize(
-    ("top", "bottom", "k"), [(1, 2, 5100), (1, 2, 5350), (1, 1000, 40), (999, 1000, 9999)]
-)
+@pytest.mark.parametrize(("top", "bottom", "k"), [(1, 2, 5100), (1, 2, 5350), (1, 1000, 40), (999, 1000, 9999)])
 def test_tails_are_well_within_the_allowed_error(top, bottom, k):
     n = 10_000
     term = total = top**n

@@ -35,9 +35,7 @@ def test_fiducial_covers_exactly_yet_is_always_falsely_confident():
     assert (found.hypothesis.false_confidence, found.hypothesis.verdict) == (1, Verdict.UNSAFE)
     means = np.random.default_rng(0).normal(found.hypothesis.at, 1, 200_000)
     low, high = np.add.outer(found.interval, means)
-    assert ((low <= found.hypothesis.at) & (found.hypothesis.at <= high)).mean() == pytest.approx(
-        0.95, abs=2e-3
-    )
+    assert ((low <= found.hypothesis.at) & (found.hypothesis.at <= high)).mean() == pytest.approx(0.95, abs=2e-3)
     assert (norm.cdf(-0.05, means) + norm.sf(0.05, means) >= 0.95).all()
 
 
@@ -65,18 +63,14 @@ def test_belief_and_false_confidence(method, level, inside, ends):
 
 
 def test_theory_settles_what_floats_cannot():
-    one_sided, wide = (
-        assess(UNIT._replace(hypothesis=Hypothesis(False, F(0), end)))[0] for end in (INF, F(99))
-    )
+    one_sided, wide = (assess(UNIT._replace(hypothesis=Hypothesis(False, F(0), end)))[0] for end in (INF, F(99)))
     assert one_sided.hypothesis.false_confidence == 0.05 == pytest.approx(wide.hypothesis.false_confidence)
     assert (one_sided.hypothesis.verdict, wide.hypothesis.verdict) == (Verdict.SAFE, Verdict.UNSAFE)
 
 
 @pytest.mark.parametrize("inside", [True, False])
 def test_everything_and_nothing(inside):
-    study = UNIT._replace(
-        methods=(FIDUCIAL, POSSIBILITY), data=F(2), hypothesis=Hypothesis(inside, -INF, INF)
-    )
+    study = UNIT._replace(methods=(FIDUCIAL, POSSIBILITY), data=F(2), hypothesis=Hypothesis(inside, -INF, INF))
     assert [found.hypothesis[:3] for found in assess(study)] == [(inside, 0, None)] * 2
 
 
@@ -98,8 +92,6 @@ def test_at_the_limits():
     for n, sd, level, inside, ends in itertools.product(
         (1, MAX_SAMPLE_SIZE), SD_RANGE, LEVEL_RANGE, (True, False), ((-far, far), (far - 1, far), (far, far))
     ):
-        for found in assess(
-            Study(Normal(n, sd), methods, level, far, Hypothesis(inside, *ends), Loss.SQUARED)
-        ):
+        for found in assess(Study(Normal(n, sd), methods, level, far, Hypothesis(inside, *ends), Loss.SQUARED)):
             assert 0 <= found.hypothesis.belief <= 1 and 0 <= found.hypothesis.false_confidence <= 1
             assert np.isfinite([*found.interval, *found.action]).all()

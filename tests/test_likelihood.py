@@ -23,9 +23,7 @@ MONOTONE = [[0], [1], [0, 1], [2], [3], [2, 3]]
 
 def fit(messages, counts, outcomes=None, smoothing=0):
     outcomes = outcomes or max(map(max, messages)) + 1
-    estimate = maximum_likelihood(
-        *cells(messages), list(map(Fraction, counts)), outcomes, Fraction(smoothing)
-    )
+    estimate = maximum_likelihood(*cells(messages), list(map(Fraction, counts)), outcomes, Fraction(smoothing))
     total = sum(estimate.weights)
     return estimate, [Fraction(weight, total) for weight in estimate.weights]
 
@@ -117,9 +115,7 @@ def test_optimality_conditions(sample, smoothing):
 @given(samples(skew=0))
 def test_the_optimal_face_agrees_with_linear_programming(sample):
     estimate, p = fit(*sample)
-    matrix = np.array(
-        [[x in message for x in range(len(p))] for message in [*sample[0], range(len(p))]], float
-    )
+    matrix = np.array([[x in message for x in range(len(p))] for message in [*sample[0], range(len(p))]], float)
     face = {"A_eq": matrix, "b_eq": matrix @ np.array(p, float)}
     pinned = []
     for function, chance in zip(np.eye(len(p)), p, strict=True):

@@ -89,9 +89,7 @@ def test_files_as_people_save_them(read, form):
     assert cases.accounting == (("data.csv",), 4 + skipped, 0, skipped)
 
 
-@pytest.mark.parametrize(
-    ("encoding", "line"), [("cp1252", 2), ("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2)]
-)
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2)])
 def test_other_encodings_need_the_key(read, faults, encoding, line):
     assert table(read(CLEAN.encode(encoding), weight="n", encoding=encoding)) == ANSWER
     (fault,) = faults(weight="n")

@@ -67,9 +67,7 @@ def _intervals(method: Method, n: int, alpha: float) -> Intervals:
         return Intervals(-upper[::-1], upper)
     lower = posterior.quantiles(priors, n, y, alpha / 2)
     mirror = posterior.mirrored(priors)
-    return Intervals(
-        lower, -(lower if mirror == priors else posterior.quantiles(mirror, n, y, alpha / 2))[::-1]
-    )
+    return Intervals(lower, -(lower if mirror == priors else posterior.quantiles(mirror, n, y, alpha / 2))[::-1])
 
 
 def _action(study: Study, method: Method) -> Action | None:
@@ -89,9 +87,7 @@ def _belief(study: Study, method: Method) -> Belief | None:
         doubt, scale = posterior.doubts(priors, n, study.hypothesis)
     else:
         doubt = scale = contours.doubts(method.kind, n, study.hypothesis)
-    found = false_confidence(
-        study.hypothesis, doubt, scale, float(1 - study.level), None if priors else VALIDITY
-    )
+    found = false_confidence(study.hypothesis, doubt, scale, float(1 - study.level), None if priors else VALIDITY)
     return found if y is None else found._replace(belief=float(1 - doubt[y]))
 
 

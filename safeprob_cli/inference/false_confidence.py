@@ -23,9 +23,7 @@ class _Place(NamedTuple):
     side: Side = Side.AT
 
 
-def false_confidence(
-    hypothesis: Hypothesis, doubt: Floats, scale: Floats, alpha: float, theorem: str | None
-) -> Belief:
+def false_confidence(hypothesis: Hypothesis, doubt: Floats, scale: Floats, alpha: float, theorem: str | None) -> Belief:
     """From each count's `doubt`, one less its belief, whose rounding error is in proportion to `scale`.
 
     The verdict must be the same whether or not the counts within rounding of the level believe.

@@ -42,9 +42,7 @@ def upper_ends(n: int, y: Ints, alpha: Floats | float) -> Floats:
     found = jump(n, y, k - 1)
     slides = height(n, y, k, found) > cut
     y, k, cut = y[slides], k[slides], cut[slides]
-    found[slides] = roots(
-        lambda t, i: height(n, y[i], k[i], t) - cut[i], found[slides], np.minimum(jump(n, y, k), FAR)
-    )
+    found[slides] = roots(lambda t, i: height(n, y[i], k[i], t) - cut[i], found[slides], np.minimum(jump(n, y, k), FAR))
     ends[bounded] = found
     return ends
 

@@ -123,8 +123,7 @@ class Guesser:
         program, unit = self._program, self._unit
         variables = [*range(len(program.columns)), *self._sums]
         faults = (
-            exponent(difference((program.low if side > 0 else program.high)[v], vertex.values.get(v, ZERO)))
-            - unit[v]
+            exponent(difference((program.low if side > 0 else program.high)[v], vertex.values.get(v, ZERO))) - unit[v]
             for v, (side, _) in vertex.violated.items()
         )
         # A side with no faults keeps its last scale, or mending one side would break the other again.
@@ -144,9 +143,7 @@ class Guesser:
         if not basis.valid:
             return vertex.basis
         status, columns = basis.col_status, len(program.columns)
-        sums = [
-            a if a == _STATUS.kBasic else b for a, b in zip(basis.row_status, status[columns:], strict=True)
-        ]
+        sums = [a if a == _STATUS.kBasic else b for a, b in zip(basis.row_status, status[columns:], strict=True)]
         return self._basis(status[:columns], sums)
 
     def hopeless(self, violated: Vector) -> Vector:
@@ -162,9 +159,7 @@ class Guesser:
         def bound(v: int, bounds: dict[int, Pair], missing: float) -> float:
             if v not in bounds:
                 return missing
-            return _scaled(
-                difference(bounds[v], origin[v]) if v in origin else bounds[v], shift - self._unit[v]
-            )
+            return _scaled(difference(bounds[v], origin[v]) if v in origin else bounds[v], shift - self._unit[v])
 
         sides = (self._program.low, -np.inf), (self._program.high, np.inf)
         return [np.array([bound(v, *side) for v in variables]) for side in sides]

@@ -70,9 +70,7 @@ def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) ->
         selector = np.zeros(len(kept))
         selector[kept] = chances
         predictions = project(cell_report, z[cell_outcome])
-        return certified(
-            cell_outcome, cell_report, p, selector, predictions, partial(brier_loss, cell_report)
-        )
+        return certified(cell_outcome, cell_report, p, selector, predictions, partial(brier_loss, cell_report))
 
     factorise, cheap = _method(cells)
     if not cheap:
@@ -104,9 +102,7 @@ def _surplus(cells: _Cells, q: Floats, z: Floats) -> Floats:
     return q - cells.report_sum(q * q) / 2 - z[cells.outcome]
 
 
-def _path(
-    cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise
-) -> Iterator[tuple[float, _Point]]:
+def _path(cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise) -> Iterator[tuple[float, _Point]]:
     """The points of a primal-dual interior-point method, each with its error."""
     degree = np.bincount(cells.outcome)
     scale = (p / degree)[cells.outcome]

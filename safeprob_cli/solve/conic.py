@@ -61,9 +61,7 @@ def polytope_blocks(polytope: Polytope) -> list[Block]:
         return Block(signed, right, [cone(len(sides))])
 
     count = polytope.columns
-    positive = Block(
-        -sparse.eye_array(count, format="csr"), np.zeros(count), [clarabel.NonnegativeConeT(count)]
-    )
+    positive = Block(-sparse.eye_array(count, format="csr"), np.zeros(count), [clarabel.NonnegativeConeT(count)])
     return [block(equal, clarabel.ZeroConeT), block(unequal, clarabel.NonnegativeConeT), positive]
 
 

@@ -63,9 +63,7 @@ def joint_weights(network: Network, keep: Sequence[int]) -> NDArray[Any]:
         return np.ones(1, np.int64)
     _check_bytes(_size(kept, sizes), 0)
     factors = {index: _factor(network, index, sizes) for index in _ancestors(network.nodes, kept)}
-    plan = _best_plan(
-        {key: frozenset(factor.axes) for key, factor in factors.items()}, frozenset(kept), sizes
-    )
+    plan = _best_plan({key: frozenset(factor.axes) for key, factor in factors.items()}, frozenset(kept), sizes)
     _check_limits(plan, factors, sizes)
     for left, right, scope in plan.merges:
         factors[left] = _merge(factors[left], factors.pop(right), scope, sizes)

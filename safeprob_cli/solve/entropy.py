@@ -86,9 +86,7 @@ def _widest_marginal(members: _Members) -> list[Fraction]:
     return [sum(masses, Fraction(0)) / len(found) for masses in zip(*found, strict=True)]
 
 
-def _rational_members(
-    members: _Members, logs: list[float], inner: list[Fraction]
-) -> Iterator[list[Fraction]]:
+def _rational_members(members: _Members, logs: list[float], inner: list[Fraction]) -> Iterator[list[Fraction]]:
     """Members' marginals that may be the answer exactly."""
     masses = [math.exp(log) for log in logs]
     snapped = [Fraction(mass).limit_denominator(_SNAP_DENOMINATOR) for mass in masses]

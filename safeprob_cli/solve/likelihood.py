@@ -99,9 +99,7 @@ def maximum_likelihood(
         each = int(smoothing * unit)
         whole += [each * size for size in sizes]
     if min(whole) / sum(whole) < MIN_WEIGHT:
-        raise UndecidedError(
-            f"the missing-at-random estimate takes no count below {MIN_WEIGHT:g} of the total"
-        )
+        raise UndecidedError(f"the missing-at-random estimate takes no count below {MIN_WEIGHT:g} of the total")
     precision = 256 if matrix.sum() <= MAX_SNAPPED_CELLS else 64
     problem = ExactMixture(matrix, whole, precision)
 

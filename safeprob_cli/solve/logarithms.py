@@ -33,9 +33,7 @@ def enclosing_logs(numbers: set[int], basis: list[int]) -> Iterator[dict[int, in
     context = Context(prec=digits + 20)
     below = [int(context.scaleb(context.ln(base), digits)) - 1 for base in basis]
     powers = {number: [_divide_out(number, base)[0] for base in basis] for number in numbers}
-    corner = {
-        number: sum(e * log for e, log in zip(powers[number], below, strict=True)) for number in numbers
-    }
+    corner = {number: sum(e * log for e, log in zip(powers[number], below, strict=True)) for number in numbers}
     yield corner
     for k in range(len(basis)):
         yield {number: corner[number] + 3 * len(basis) * powers[number][k] for number in numbers}

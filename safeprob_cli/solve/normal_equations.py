@@ -165,9 +165,7 @@ def gram(left: Matrix, d: Floats, right: Matrix) -> Matrix:
     return type(left)((left.data * d[left.indices], left.indices, left.indptr), shape=left.shape) @ right
 
 
-def conjugate_gradients(
-    apply: Solver, guess: Solver, b: Floats, tolerance: float, steps: int
-) -> tuple[Floats, bool]:
+def conjugate_gradients(apply: Solver, guess: Solver, b: Floats, tolerance: float, steps: int) -> tuple[Floats, bool]:
     """Preconditioned conjugate gradients (Hestenes and Stiefel 1952), and whether they converged."""
     x, residual = np.zeros_like(b), b.copy()
     direction = guess(residual)

@@ -59,9 +59,9 @@ class ExactMixture:
                 active, system = wanted, NormalEquations(self.matrix[:, wanted])
             d = self.w / u / u
             step = np.zeros(len(x))
-            step[active] = system.solver(
-                d, 1e-14 * (system.transposed @ d), 1e-8 * np.abs(excess[active]).max()
-            )(excess[active])
+            step[active] = system.solver(d, 1e-14 * (system.transposed @ d), 1e-8 * np.abs(excess[active]).max())(
+                excess[active]
+            )
             settled = (np.abs(step) <= self.tolerance * point).all()
             if settled and np.abs(excess[active]).max() <= self.tolerance >= excess.max():
                 return x

@@ -35,9 +35,7 @@ def read_network(file: Path, path: KeyPath) -> Network:
     places = {}
     entries = 0
     for block in blocks:
-        child, *parents = family = [
-            _index(source, names, token, "variable") for token in (block.child, *block.parents)
-        ]
+        child, *parents = family = [_index(source, names, token, "variable") for token in (block.child, *block.parents)]
         name, place = names[child], block.child.offset
         if child in nodes:
             raise source.fault(place, f"{cite(name)} has a second probability block")
@@ -129,9 +127,7 @@ def _entry(
     elif kind == "default":
         yield None, _row(source, entry.start, numbers)
     elif len(entry.states) != len(parents):
-        raise source.fault(
-            place, f"expected a state for each parent: {len(parents)}, not {len(entry.states)}"
-        )
+        raise source.fault(place, f"expected a state for each parent: {len(parents)}, not {len(entry.states)}")
     else:
         pairs = zip(parents, entry.states, strict=True)
         yield tuple(_index(source, *pair, "state") for pair in pairs), _row(source, entry.start, numbers)

@@ -59,9 +59,7 @@ class Source:
             return Token("", start, False)
         match = _TOKEN.match(self.text, start)
         if not match:
-            raise self.fault(
-                start, f"this {'quote' if self.text[start] == chr(34) else 'comment'} never ends"
-            )
+            raise self.fault(start, f"this {'quote' if self.text[start] == chr(34) else 'comment'} never ends")
         self._offset = match.end()
         return Token(match[0] if match[1] is None else match[1], start, match[2] is None)
 
@@ -122,9 +120,7 @@ def _variable(source: Source) -> Variable:
     name = source.word()
     source.expect("{")
     if not source.statement("type"):
-        raise source.fault(
-            name.offset, f"{cite(name.text)} has no type", "add `type discrete [2] {yes, no};`"
-        )
+        raise source.fault(name.offset, f"{cite(name.text)} has no type", "add `type discrete [2] {yes, no};`")
     source.expect("discrete")
     source.expect("[")
     size = source.word()

@@ -101,9 +101,7 @@ class Decoder:
     def __call__(self, *cells: str) -> int:
         mask = self._interval(*cells) if self.reading.ends else self._cell(cells[0])
         if self._complete and mask.bit_count() > 1:
-            subject = (
-                "this interval" if self.reading.ends else cite(cells[0]) if cells[0] else "an empty cell"
-            )
+            subject = "this interval" if self.reading.ends else cite(cells[0]) if cells[0] else "an empty cell"
             raise CellError(
                 f"{subject} leaves {self._name} open, but a marginal needs one label in every cell",
                 "read a file with missing or coarse values under `observed`",
@@ -183,9 +181,7 @@ class Decoder:
         label = self._labels.find(text)
         if label is not None and all(part.label != label for part in bins):
             return 1 << label
-        raise CellError(
-            f"{cite(text)} is in no bin of {self._name}", "widen a bin, or list the value under `missing`"
-        )
+        raise CellError(f"{cite(text)} is in no bin of {self._name}", "widen a bin, or list the value under `missing`")
 
     @cached_property
     def _scale(self) -> tuple[list[Fraction], list[int]]:
@@ -201,9 +197,7 @@ class Decoder:
         values, order = self._scale
         low, high = self._end(left, 0), self._end(right, 1)
         start = 0 if low is None else (bisect_right if closed == "right" else bisect_left)(values, low)
-        stop = (
-            len(order) if high is None else (bisect_left if closed == "left" else bisect_right)(values, high)
-        )
+        stop = len(order) if high is None else (bisect_left if closed == "left" else bisect_right)(values, high)
         if start < stop:
             return _mask(order[start:stop])
         subject = f"the interval that starts at {cite(left)}"

@@ -136,9 +136,7 @@ def guess_header(text: Text) -> Header:
     totals = Counter(row.delimiter for row in rows)
     split = [shape for shape in shapes if shape[1] > 1 and 2 * shapes[shape] >= totals[shape[0]]]
     shape = max(split or shapes, key=lambda shape: (shapes[shape], shape[1]))
-    return max(
-        (row for row in rows if (row.delimiter, len(row.names)) == shape), key=lambda row: _filled(row.names)
-    )
+    return max((row for row in rows if (row.delimiter, len(row.names)) == shape), key=lambda row: _filled(row.names))
 
 
 def count_lines(text: Text) -> tuple[int, int] | None:
@@ -222,9 +220,7 @@ def _ragged(text: Text, header: Header, line: int, count: int) -> Fault:
     hint = "give the row a cell for every column, or delete it if it is a note"
     if count > width:
         hint = f"put quotes around a cell that holds {header.delimiter!r}"
-    message = (
-        f"this row has {count} cell{'s' * (count != 1)}, but the header on line {header.line} has {width}"
-    )
+    message = f"this row has {count} cell{'s' * (count != 1)}, but the header on line {header.line} has {width}"
     return Fault(message, hint=hint, file=str(text.file), line=line)
 
 
@@ -237,6 +233,4 @@ def lines_of(text: Text, header: Header, cells: Collection[tuple[int, int]]) -> 
         for number, (line, row) in enumerate(islice(kept, max(wanted)), 1):
             if number in wanted:
                 found[number] = line, row
-    return {
-        (row, column): found[row][0] + "".join(found[row][1][:column]).count("\n") for row, column in cells
-    }
+    return {(row, column): found[row][0] + "".join(found[row][1][:column]).count("\n") for row, column in cells}

@@ -105,9 +105,7 @@ def open_table(db: Database, file: Path, encoding: str, locate: Callable[[Text],
         return Table(file, _parquet_names(db, file), None)
     text = Text(file, encoding, magic.startswith(b"\x1f\x8b"))
     if magic in _OTHER_FORMATS:
-        raise text.fault(
-            f"the file is {_OTHER_FORMATS[magic]}", hint="save it as CSV, gzipped CSV or Parquet"
-        )
+        raise text.fault(f"the file is {_OTHER_FORMATS[magic]}", hint="save it as CSV, gzipped CSV or Parquet")
     header = locate(text)
     return Table(file, header.names, (text, header))
 

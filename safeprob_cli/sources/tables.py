@@ -206,9 +206,7 @@ def _positions(table: Table, name: str, wanted: Sequence[tuple[str, KeyPath]]) -
             faults.append(Fault(message, path, _nearest(column, table.names)))
         elif len(found) > 1:
             message = f"columns {found[0] + 1} and {found[1] + 1} are both called {cite(column)}"
-            faults.append(
-                Fault(message, hint="rename one", file=str(table.file), line=line, column=found[1] + 1)
-            )
+            faults.append(Fault(message, hint="rename one", file=str(table.file), line=line, column=found[1] + 1))
         positions += found
     if faults:
         raise InputError(faults)
