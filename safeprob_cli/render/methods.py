@@ -1,0 +1,286 @@
+"""The page and the JSON of `safeprob check` for a statistical model."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any
+
+from safeprob_cli.analyses.gates import Gate
+from safeprob_cli.analyses.methods import Judged
+from safeprob_cli.inference.assess import curves
+from safeprob_cli.inference.results import Assessment, Belief, Coverage, Curves, Gambling, Points, Side
+from safeprob_cli.model.inference import Binomial, Hypothesis, Kind, Study
+from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.numerals import Number, short
+from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
+from safeprob_cli.render.view import View, count_of, digits_for, judged, listing
+
+_CONTOURS = (Kind.CLOPPER_PEARSON, Kind.POSSIBILITY)
+_NATS_DIGITS = 5
+
+Drawn = Callable[[], Sequence[Curves]]
+Row = list[str | Span]
+
+
+def method_fields(found: Judged, view: View) -> dict[str, Any]:
+    return {"verdicts": found.verdicts, "inference": [_fields(own, view) for own in found.assessments]}
+
+
+def _fields(own: Assessment, view: View) -> dict[str, Any]:
+    def plain(part: Any) -> Any:
+        """The results' own field names are the JSON's."""
+        if isinstance(part, tuple) and hasattr(part, "_asdict"):
+            return {key: plain(value) for key, value in part._asdict().items()}
+        if isinstance(part, tuple):
+            return list(map(plain, part))
+        return view.json(part) if isinstance(part, float) else part
+
+    action, expected_loss = plain(tuple(own.action or (None, None)))
+    return {**plain(own), "action": action, "expected_loss": expected_loss, "exact": False}
+
+
+def methods_page(found: Judged, view: View) -> list[Block]:
+    study, assessments = found.study, found.assessments
+    blocks: list[Block] = [
+        say(_setting(study), " ", Span("All figures are floats, marked ~.", "dim")),
+        _uses(study, assessments, view),
+    ]
+    if view.brief:
+        return blocks
+    drawn = cache(lambda: curves(study))
+    return [
+        *blocks,
+        *_intervals(study, assessments, view, drawn),
+        *_beliefs(study, assessments, view),
+        *_actions(study, assessments, view),
+        *_contour(study, assessments, view, drawn),
+        *_bets(assessments, view, drawn),
+    ]
+
+
+def method_reason(found: Judged, gate: Gate, view: View) -> str:
+    """The figures behind a gate's verdict."""
+    study, aspect = found.study, gate.scope.get("aspect")
+    own = next(own for own in found.assessments if own.method == gate.name)
+    parts: dict[str, Coverage | Belief | None] = {"coverage": own.coverage, "hypothesis": own.hypothesis}
+    sentences = []
+    for name, part in parts.items():
+        if part is None or aspect not in (None, name) or part.verdict != gate.found:
+            continue
+        if isinstance(part, Coverage):
+            figure = f"Its worst coverage is {_coverage(study, part, view)}"
+            limit = f"the level is {_typed(study.level)}"
+        else:
+            figure = f"Its false confidence is {_false_confidence(study, part, view)}"
+            limit = f"the limit is {_typed(1 - study.level)}"
+        where = "" if part.at is None else f", {_where(study, part, view, 'θ = ')}"
+        sentences.append(f"{figure}{where}; {limit}{f' ({part.reason})' if part.reason else ''}.")
+    return " ".join(sentences)
+
+
+def _typed(value: Number) -> str:
+    """A number from the spec, as a decimal where that is exact."""
+    decimal = short(float(value), 15)
+    return decimal if isinstance(value, float) or Fraction(decimal) == value else short(value, 15)
+
+
+def _percent(study: Study) -> str:
+    return f"{short(float(100 * study.level), 14)}%"
+
+
+def _setting(study: Study) -> str:
+    model, data = study.model, study.data
+    if isinstance(model, Binomial):
+        seen = "" if data is None else f", with {int(data):,} success{'es' * (data != 1)}"
+        return f"θ is the chance of success in {count_of(model.n, 'trial')}{seen}."
+    seen = "" if data is None else f"; the sample mean is {_typed(data)}"
+    return f"θ is the mean of {count_of(model.n, 'normal draw')} with sd {_typed(model.sd)}{seen}."
+
+
+def _hypothesis(hypothesis: Hypothesis) -> str:
+    return f"θ is {'inside' if hypothesis.inside else 'outside'} [{_typed(hypothesis.low)}, {_typed(hypothesis.high)}]"
+
+
+def _theta(study: Study, theta: float, view: View) -> str:
+    """With enough digits to tell it from 1, or to resolve a standard error."""
+    if isinstance(study.model, Binomial):
+        return view.text(theta, digits=digits_for(1 - theta))
+    error = float(study.model.sd) / math.sqrt(study.model.n)
+    return view.text(theta, digits=digits_for(error / (10 * max(abs(theta), error))))
+
+
+def _where(study: Study, part: Coverage | Belief, view: View, name: str = "") -> str:
+    if part.at is None:
+        return "everywhere"
+    return f"{'at' if part.side is Side.AT else f'just {part.side}'} {name}{_theta(study, part.at, view)}"
+
+
+def _coverage(study: Study, coverage: Coverage, view: View) -> str:
+    """An unsafe figure is never printed as meeting the level."""
+    miss = coverage.worst - study.level if coverage.verdict is Verdict.UNSAFE else 0
+    return view.text(coverage.worst, digits=max(digits_for(miss), digits_for(1 - study.level)))
+
+
+def _false_confidence(study: Study, belief: Belief, view: View) -> str:
+    miss = belief.false_confidence / (1 - study.level) - 1 if belief.verdict is Verdict.UNSAFE else 0
+    return view.text(belief.false_confidence, digits=digits_for(miss))
+
+
+def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
+    """A table without the columns that have nothing to show."""
+    kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
+    return Table([header[column] for column in kept], [[row[column] for column in kept] for row in rows])
+
+
+def _uses(study: Study, assessments: Sequence[Assessment], view: View) -> Table:
+    rows: list[Row] = []
+    for own in assessments:
+        uses = {f"{_percent(study)} intervals": own.coverage.verdict}
+        if own.hypothesis is not None:
+            uses["the hypothesis"] = own.hypothesis.verdict
+        if own.gambling is not None:
+            uses[f"bets (to {view.text(own.gambling.worst_regret, digits=3)} nats)"] = Verdict.SAFE
+        row: Row = [own.method]
+        for verdict in (Verdict.SAFE, Verdict.UNSAFE, Verdict.UNDECIDED):
+            names = ", ".join(use for use, found in uses.items() if found is verdict)
+            row.append(Span(names, judged(verdict).tone) if names else "-")
+        rows.append(row)
+    return _filled(["method", "safe for", "not safe for", "undecided"], rows)
+
+
+def _reasons(parts: Sequence[tuple[str, Coverage | Belief]]) -> list[Block]:
+    methods: dict[str, list[str]] = {}
+    for method, part in parts:
+        if part.reason:
+            methods.setdefault(part.reason, []).append(method)
+    return [say(Span(f"{listing(names)}: {reason}.", "dim")) for reason, names in methods.items()]
+
+
+def _intervals(study: Study, assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[Block]:
+    def row(own: Assessment) -> Row:
+        interval = f"[{', '.join(_theta(study, end, view) for end in own.interval)}]" if own.interval else "-"
+        coverage = own.coverage
+        worst = _coverage(study, coverage, view)
+        return [own.method, interval, worst, _where(study, coverage, view), judged(coverage.verdict)]
+
+    def chart(index: int) -> Lines:
+        own, level = drawn()[index], (f"level {_typed(study.level)}", float(study.level))
+        name = own.method if plotted == len(assessments) else "every method"
+        return Lines(f"Coverage of {name}", "θ", "coverage", [(name, own.coverage)], [level])
+
+    # The normal's methods share one interval, so one plot stands for all.
+    plotted = len(assessments) if isinstance(study.model, Binomial) else 1
+    return [
+        Heading(f"{_percent(study)} intervals"),
+        say(f"Safe if they cover θ with chance at least {_typed(study.level)}, whatever θ is."),
+        _filled(["method", "interval", "coverage", "worst θ", "verdict"], list(map(row, assessments))),
+        *_reasons([(own.method, own.coverage) for own in assessments]),
+        *(Plot(partial(chart, index)) for index in range(plotted)),
+    ]
+
+
+def _beliefs(study: Study, assessments: Sequence[Assessment], view: View) -> list[Block]:
+    if study.hypothesis is None:
+        return []
+    beliefs = [(own.method, own.hypothesis) for own in assessments if own.hypothesis is not None]
+    rows: list[Row] = [
+        [
+            method,
+            "-" if own.belief is None else view.text(own.belief),
+            _false_confidence(study, own, view),
+            "-" if own.at is None else _where(study, own, view),
+            judged(own.verdict),
+        ]
+        for method, own in beliefs
+    ]
+    return [
+        Heading(f"The hypothesis that {_hypothesis(study.hypothesis)}"),
+        say(
+            f"False confidence is the greatest chance of believing it to {_typed(study.level)} when it is false. ",
+            f"Safe if at most {_typed(1 - study.level)}.",
+        ),
+        _filled(["method", "belief", "false confidence", "worst θ", "verdict"], rows),
+        *_reasons(beliefs),
+    ]
+
+
+def _actions(study: Study, assessments: Sequence[Assessment], view: View) -> list[Block]:
+    if study.loss is None:
+        return []
+    heading = Heading(f"Actions under {study.loss} loss")
+    if study.data is None:
+        return [heading, say("There are none without `data`.")]
+    rows: list[Row] = [
+        [
+            own.method,
+            "Choquet (upper)" if method.kind in _CONTOURS else "Bayes",
+            "none" if own.action.value is None else _theta(study, own.action.value, view),
+            view.text(own.action.expected_loss),
+        ]
+        for method, own in zip(study.methods, assessments, strict=True)
+        if own.action is not None
+    ]
+    return [heading, Table(["method", "rule", "action", "expected loss"], rows)]
+
+
+def _contour(study: Study, assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[Block]:
+    contour = next((own.contour for own in assessments if own.contour is not None), None)
+    if contour is None:
+        return []
+    alpha = _typed(1 - study.level)
+
+    def chart() -> Lines:
+        lines = [(own.method, own.contour) for own in drawn() if own.contour]
+        levels = [(f"1 - level = {alpha}", float(1 - study.level))]
+        return Lines("The possibility contour at the data", "θ", "possibility", lines, levels)
+
+    rows: list[Row] = [
+        [_theta(study, theta, view).removeprefix("~"), view.text(value), view.text(alarms)]
+        for (theta, value), (_, alarms) in zip(contour.values, contour.false_alarms, strict=False)
+    ]
+    return [
+        Heading("The possibility contour"),
+        say(
+            "It is ",
+            judged(contour.validity),
+            f": a false alarm, a contour of at most {alpha} at the true θ, has chance at most {alpha}.",
+        ),
+        *([Table(["θ", "contour", "false alarm"], rows), Plot(chart)] if rows else []),
+    ]
+
+
+def _capital(bets: Gambling, view: View) -> str:
+    if bets.capital is None or bets.log_capital is None:
+        return "-"
+    return view.text(bets.capital) if 1e-300 < bets.capital < math.inf else f"exp({view.text(bets.log_capital)})"
+
+
+def _bets(assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[Block]:
+    players = [(own.method, own.gambling) for own in assessments if own.gambling is not None]
+    if not players:
+        return []
+
+    def nats(points: Points) -> list[str]:
+        return [view.text(value, digits=_NATS_DIGITS) for _, value in points[::2]]
+
+    def chart() -> Lines:
+        lines = [(own.method, own.redundancy) for own in drawn() if own.redundancy]
+        return Lines(f"Redundancy of {listing([name for name, _ in lines])}", "θ", "nats", lines)
+
+    rows: list[Row] = [
+        [method, view.text(own.worst_regret, digits=_NATS_DIGITS), f"{own.worst_successes:,}", _capital(own, view)]
+        for method, own in players
+    ]
+    thetas = [f"θ = {theta:g}" for theta, _ in players[0][1].redundancy[::2]]
+    return [
+        Heading("Bets on each trial in turn"),
+        say(
+            "Regret is log loss, in nats, beyond the best fixed θ in hindsight.",
+            " Capital is what Kelly bets at even odds make of 1." * (players[0][1].capital is not None),
+        ),
+        _filled(["method", "worst regret", "at successes", "capital"], rows),
+        say("Redundancy is expected log loss beyond that of knowing θ."),
+        Table(["method", *thetas], [[method, *nats(own.redundancy)] for method, own in players]),
+        Plot(chart),
+    ]
