@@ -130,7 +130,7 @@ class Choices:
     def _tied_bounds(self, option_group: Indices, group: Indices, value: Indices) -> Bounds:
         """A class sends all its outcomes alike, so an extreme takes classes in the order of their own ratios."""
         assert self.option is not None
-        options = np.flatnonzero(option_group >= 0)
+        options = np.flatnonzero((option_group >= 0) & (self.high > 0))  # Each of these covers its whole class.
         item_group, item, least, most = self._items(options, option_group[options])
         stands_for = np.full(len(self.low), -1)
         stands_for[options[first_of(item, len(least))]] = np.arange(len(least))
