@@ -10,7 +10,7 @@ import numpy as np
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.space import Grid, Interval
+from safeprob_cli.model.space import Grid, Interval, Variable
 from safeprob_cli.model.verdicts import Expectation
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios
 
@@ -180,14 +180,15 @@ class Actions(NamedTuple):
     """Listed actions and their losses. A utility is stored as a loss, with its sign turned."""
 
     labels: Labels
-    losses: tuple[tuple[Fraction, ...], ...]
-    """For each action, its loss in each state."""
+    losses: Exact
+    """A row for each action and a column for each of `states`, over `scale`."""
+    scale: int
     utility: bool
     over: Grid
     """The outcome variables on which the loss depends."""
     by_message: bool
-    state: Indices
-    """Of each cell: its value of `over` and, if `by_message`, its message, numbered among those that occur."""
+    states: Indices
+    """Those that every table lists, in order: a value of `over` or, if `by_message`, value * messages + message."""
 
 
 class Scoring(NamedTuple):
@@ -222,6 +223,7 @@ class Problem(NamedTuple):
     decisions: tuple[Decision, ...]
     tolerance: Fraction
     expectations: tuple[Expectation, ...]
+    derived: tuple[Variable, ...]
 
     @property
     def live(self) -> Mask:

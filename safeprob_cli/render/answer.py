@@ -29,6 +29,8 @@ class Findings(NamedTuple):
     """None for a command that has no gates."""
     undecided: str | None = None
     """Why the command as a whole has no certain answer."""
+    why: Callable[[Gate, View], str] = lambda gate, view: ""
+    """What a gate that did not pass ran into, for formats that show no page."""
 
 
 class Answer(NamedTuple):

@@ -49,9 +49,10 @@ def compile_problem(root: dict[str, Node], name: str, folder: Path, faults: Faul
     assert marginal is not None and tasks is not None
     reports = scope.need_reports()
     updates = (*built_in_updates(reports), *declared)
+    derived = tuple(v for v in scope.variables.values() if v is not None and v.derived is not None)
     problem = Problem(
         name, scope.outcomes, marginal, reports, message_selector, tasks, task_selector, updates,
-        observed, assumptions, claims, decisions, tolerance, gates,
+        observed, assumptions, claims, decisions, tolerance, gates, derived,
     )  # fmt: skip
     shapes.each(lambda check: check(problem), zip([_check_ties, _check_bias, _check_assumptions, _check_gates]))
     return problem
