@@ -1,0 +1,154 @@
+"""Any game under log or Brier loss, in floats, to be certified by the caller.
+
+A primal-dual interior-point method. The predictions q are variables of their own, tied to the entries' masses m and
+the reports' masses M by m = M q, so they converge in reports whose mass tends to 0 as well. Infeasibility shrinks
+only as fast as the barrier, which lifts tiny probabilities to its level. Newton steps on the loss itself reach
+machine precision, where a solver for exponential cones stops near six digits.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from safeprob_cli.indexing import float_sums
+from safeprob_cli.model.problem import Loss
+from safeprob_cli.ratios import Floats
+from safeprob_cli.solve.conic import polytope_blocks
+from safeprob_cli.solve.game import Game
+from safeprob_cli.solve.interior import MAX_ITERATIONS, Barrier, corrected, largest_step
+
+_PRIMAL_PROXIMAL = 1e-7
+_DUAL_PROXIMAL = 1e-14
+_SETTLED = 1e-28
+_NOISE = 1e-14
+_PATIENCE = 10
+
+
+class _Point(NamedTuple):
+    x: Floats
+    """The columns, then a slack for each inequality."""
+    z: Floats
+    y: Floats
+    q: Floats
+
+
+class _System(NamedTuple):
+    game: Game
+    loss: Loss
+    matrix: Any
+    right: Floats
+    by_entry: Any
+    by_report: Any
+    """Sums of columns. `by_entry` likewise."""
+
+
+def saddle_point(game: Game, loss: Loss) -> tuple[Floats, Floats]:
+    """The worst member by column, and the predictions by entry."""
+    best, least, idle = None, np.inf, 0
+    with np.errstate(all="ignore"), suppress(RuntimeError):  # SuperLU's word for a singular matrix
+        for error, point in islice(_path(_system(game, loss)), MAX_ITERATIONS):
+            idle = 0 if error < 0.9 * least else idle + 1
+            if error < least:
+                best, least = point, error
+            if not np.isfinite(error) or point.x @ point.z < _SETTLED or (idle > _PATIENCE and least < 1e-6):
+                break
+    assert best is not None
+    return np.where(best.x > 1e-6 * best.z, best.x, 0)[: game.polytope.columns], np.maximum(best.q, 0)
+
+
+def _system(game: Game, loss: Loss) -> _System:
+    equal, unequal, _ = polytope_blocks(game.polytope)
+    matrix = sparse.block_array([[equal.matrix, None], [unequal.matrix, sparse.eye_array(len(unequal.right))]])
+    cells = np.flatnonzero(game.entry >= 0)
+    sums = [
+        sparse.csr_array((np.ones(len(cells)), (owner, cells)), (owner.max() + 1, matrix.shape[1]))
+        for owner in (game.entry[cells], game.report[game.entry[cells]])
+    ]
+    return _System(game, loss, matrix.tocsr(), np.append(equal.right, unequal.right), *sums)
+
+
+def _losses(game: Game, loss: Loss, q: Floats) -> Floats:
+    each = q / game.copies
+    if loss is Loss.LOG:
+        return game.offset - np.log(each)
+    return game.offset + 1 - 2 * each + float_sums(q * each, game.report)[game.report]
+
+
+def _path(system: _System) -> Iterator[tuple[float, _Point]]:
+    game, loss, matrix, right, by_entry, by_report = system
+    count = matrix.shape[1]
+    x = np.full(count, 1 / by_entry.nnz)
+    z = np.full(count, 1 + np.abs(game.offset).max())
+    point = _Point(x, z, np.zeros(len(right)), by_entry @ x / (by_report @ x)[game.report])
+    barrier = Barrier(float(x[0] * z[0]), 0.3)
+    while True:
+        x, z, y, q = point
+        unpaid = by_entry.T @ _losses(game, loss, q) + z - matrix.T @ y
+        unmet = right - matrix @ x
+        lag = (by_report @ x)[game.report] * q - by_entry @ x
+        residual = max(np.abs(unpaid).max(), np.abs(unmet).sum(), np.abs(lag).sum(), _NOISE)
+        yield 100 * residual + np.sqrt(x @ z), point
+        d, step = corrected(_newton(system, point, unpaid, unmet * (1 - barrier.factor), lag, barrier.aim), point)
+        point = _Point(*(value + step * change for value, change in zip(point, d, strict=True)))
+        barrier = barrier.after(step)
+
+
+def _newton(
+    system: _System, point: _Point, unpaid: Floats, unmet: Floats, lag: Floats, aim: float
+) -> Callable[[_Point, float], tuple[_Point, float]]:
+    """The unknowns are dx, dM, w = dq / give, each report's mean of w under q, and dy."""
+    game, loss, matrix, _, by_entry, by_report = system
+    x, z, _, q = point
+    reports, diagonal = by_report.shape[0], sparse.diags_array
+    give = q if loss is Loss.LOG else game.copies / 2
+    mass = by_report @ x
+    spread, unit = sparse.csr_array((q, (np.arange(len(q)), game.report))), sparse.eye_array(reports)
+    blocks = [
+        [diagonal(z / x + _PRIMAL_PROXIMAL), None, by_entry.T, -by_report.T, matrix.T],
+        [None, None, -spread.T, unit, None],
+        [by_entry, -spread, diagonal(-mass[game.report] * give), None, None],
+        [-by_report, unit, None, None, None],
+        [matrix, None, None, None, diagonal(-_DUAL_PROXIMAL * (abs(matrix) @ x))],
+    ]
+    scale = np.sqrt(np.concatenate([x, mass, 1 / (mass[game.report] * give), 1 / mass, 1 / (abs(matrix) @ x)]))
+    solve, ends = (
+        _solver(sparse.block_array(blocks, format="coo"), scale),
+        np.cumsum([len(x), reports, len(q), reports]),
+    )
+
+    def direction(d: _Point, weight: float) -> tuple[_Point, float]:
+        products = aim - x * z - weight * d.x * d.z
+        bent = lag + weight * (by_report @ d.x)[game.report] * d.q
+        dx, _, w, _, dy = np.split(
+            solve(np.concatenate([unpaid + products / x, 0 * mass, bent, 0 * mass, unmet])), ends
+        )
+        dz, dq = (products - z * dx) / x, give * w
+        dq -= q * float_sums(dq, game.report)[game.report]
+        step = min(largest_step(x, dx), largest_step(z, dz), largest_step(0.9 * q, dq) if loss is Loss.LOG else 1)
+        return _Point(dx, dz, dy, dq), step
+
+    return direction
+
+
+def _solver(matrix: Any, scale: Floats) -> Callable[[Floats], Floats]:
+    """Solves a symmetric system whose entries span many magnitudes, preferring pivots that keep it sparse."""
+    for _ in range(2):
+        largest = np.zeros(len(scale))
+        np.maximum.at(largest, matrix.row, np.abs(matrix.data) * scale[matrix.row] * scale[matrix.col])
+        scale = scale / np.sqrt(largest)
+    matrix.data *= scale[matrix.row] * scale[matrix.col]
+    matrix = matrix.tocsc()
+    factors = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=1e-8, options={"SymmetricMode": True})
+
+    def solve(right: Floats) -> Floats:
+        x: Floats = factors.solve(scale * right)
+        for _ in range(2):
+            x += factors.solve(scale * right - matrix @ x)
+        return scale * x
+
+    return solve
