@@ -91,7 +91,8 @@ def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
         mass, chances = zero_one(folded.game)
         yield Play(folded.chances(chances), folded.masses(mass), plain)
     else:
-        mass, q = _by_outcome(entries, loss) if is_classic(entries) else _over_polytope(entries, loss, offset)
+        classic = is_classic(entries.setting, entries.task)
+        mass, q = _by_outcome(entries, loss) if classic else _over_polytope(entries, loss, offset)
         if not fixed.any():
             fixed, truth = pinned(entries, ~entries.anywhere(entries.rough_masses(mass) > 1e-12))
         for near in _NEAR:
@@ -99,11 +100,12 @@ def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
             yield (plain and proved(entries, play, loss)) or play
 
 
-def is_classic(entries: Entries) -> bool:
+def is_classic(setting: Setting, task: Task) -> bool:
     """Whether the marginal is known, the selector is unknown, and the task tells all outcomes apart."""
-    problem = entries.setting.problem
-    free = isinstance(entries.setting.credal.joint, Choices) and problem.message_selector.unknown
-    return free and len(distinct(entries.value)[0]) == int(problem.live.sum())
+    if not isinstance(setting.credal.joint, Choices) or not setting.problem.message_selector.unknown:
+        return False
+    live = np.flatnonzero(setting.problem.live)
+    return len(distinct(task.values.of(live))[0]) == len(live)
 
 
 def _spread_out(entries: Entries, joint: Spread, offset: Floats) -> Play:

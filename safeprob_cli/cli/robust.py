@@ -1,0 +1,48 @@
+"""`safeprob robust`."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from safeprob_cli.analyses.robust_advice import advise
+from safeprob_cli.cli.options import Options, spec_options
+from safeprob_cli.cli.run import Progress, run
+from safeprob_cli.labels import cite
+from safeprob_cli.model.problem import Loss, Problem
+from safeprob_cli.render.answer import Findings
+from safeprob_cli.render.robust_fields import robust_fields
+from safeprob_cli.render.robust_page import robust_page
+from safeprob_cli.render.view import listing
+
+
+def _analyse(loss: Loss, task: str | None, problem: Problem, progress: Progress) -> Findings:
+    advised = advise(problem, loss, task, progress)
+    failed = [cite(advice.task.name) for advice in advised.advice if advice.best is None]
+    undecided = f"no update could be certified for {listing(failed)}" if failed else None
+    return Findings(partial(robust_page, advised), partial(robust_fields, advised), undecided=undecided)
+
+
+@click.command("robust")
+@click.option(
+    "--loss",
+    type=click.Choice([loss.value for loss in Loss]),
+    default=Loss.LOG.value,
+    show_default=True,
+    help="How a prediction is scored.",
+)
+@click.option("--task", metavar="NAME", help="Answer for this task alone.")
+@spec_options("markdown", "html")
+def command(loss: str, task: str | None, **options: Any) -> None:
+    """Find the update whose worst expected loss is least.
+
+    A SPEC is a YAML file, a folder of them, or - for standard input.
+
+    \b
+    Exit codes:
+      0  every answer is certified, to a duality gap of at most 1e-8
+      2  bad usage, or a spec that is unreadable, invalid or impossible
+      3  an answer could not be certified
+      4  an internal error
+    """
+    run(Options(**options), partial(_analyse, Loss(loss), task))

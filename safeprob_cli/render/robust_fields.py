@@ -1,0 +1,43 @@
+"""The JSON of `safeprob robust`."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from safeprob_cli.analyses.robust_advice import Advice, Advised
+from safeprob_cli.render.members import joint_rows
+from safeprob_cli.render.view import View
+from safeprob_cli.solve.joint import Member
+
+
+def robust_fields(advised: Advised, view: View) -> dict[str, Any]:
+    return {"robust": [_entry(advised, advice, view) for advice in advised.advice]}
+
+
+def _entry(advised: Advised, advice: Advice, view: View) -> dict[str, Any]:
+    problem, best, name = advised.setting.problem, advice.best, cache(advice.task.values.name)
+    fields: dict[str, Any] = {
+        "task": advice.task.name,
+        "loss": advised.loss,
+        "value": best and view.json(best.value),
+        "duality_gap": best and view.json(best.duality_gap),
+        "structure": advised.structure,
+    }
+    if best is None:
+        return fields | {"reason": advice.reason}
+    said, reports = best.forecast, problem.reports.labels.names
+    rows = list(zip(map(name, said.row_value.tolist()), view.json_all(said.probability, said.exact), strict=True))
+    starts = np.searchsorted(said.row_group, np.arange(len(reports) + 1)).tolist()
+    fields |= {
+        "exact": said.exact,
+        "compared": {rival.name: view.json(rival.value) for rival in advice.rivals},
+        "predictions": {report: dict(rows[a:b]) for report, a, b in zip(reports, starts, starts[1:], strict=False)},
+    }
+    if (rcar := advice.rcar) is not None:
+        values = map(name, advice.task.values.of(rcar.outcome).tolist())
+        fields["rcar"] = dict(zip(values, view.json_all(rcar.chance, rcar.exact), strict=True))
+    if not view.brief:
+        unasked = problem._replace(task_selector=problem.task_selector._replace(fixed=True))
+        fields["joint"] = joint_rows(unasked, Member(best.joint, lambda _: best.joint), view, said.exact)
+    return fields

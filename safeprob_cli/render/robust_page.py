@@ -1,0 +1,124 @@
+"""The page of `safeprob robust`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from safeprob_cli.analyses.robust import Optimal
+from safeprob_cli.analyses.robust_advice import Advice, Advised, Rival
+from safeprob_cli.indexing import distinct, float_sums
+from safeprob_cli.model.problem import Loss, Problem
+from safeprob_cli.ratios import Indices, Ratios
+from safeprob_cli.render.blocks import Block, Heading, Span, Table, say
+from safeprob_cli.render.members import suppose
+from safeprob_cli.render.view import View, judged, listing
+from safeprob_cli.solve.joint import Member
+from safeprob_cli.solve.structure import Structure
+
+_NAMED = 4
+_LOSSES = {Loss.LOG: "log loss", Loss.BRIER: "Brier loss", Loss.ZERO_ONE: "zero-one loss"}
+_SHAPES = {
+    Structure.PARTITION: "The reports form a partition (each outcome has just one)",
+    Structure.GRAPH: "The reports form a graph (each leaves two outcomes)",
+    Structure.MATROID: "The reports are the bases of a matroid",
+    Structure.GENERAL: "The reports form no partition, graph or matroid",
+}
+
+
+def robust_page(advised: Advised, view: View) -> list[Block]:
+    blocks = [block for advice in advised.advice for block in _task(advised, advice, view)]
+    if not advised.setting.problem.task_selector.fixed:
+        blocks.append(say(Span("The task selector is taken as fixed here: being asked tells nothing.", "warn")))
+    return blocks
+
+
+def _task(advised: Advised, advice: Advice, view: View) -> list[Block]:
+    problem, best, loss = advised.setting.problem, advice.best, _LOSSES[advised.loss]
+    heading = Heading(f"Best update for {advice.task.name} under {loss}")
+    if best is None:
+        return [heading, say(judged("undecided", ": "), advice.reason or "")]
+    rows: list[list[str | Span]] = [[Span("robust", "strong"), Span(view.text(best.value), "strong")]]
+    rows += [[rival.name, _rival(rival, view)] for rival in advice.rivals]
+    blocks: list[Block] = [
+        heading,
+        _predictions(problem, advice, best, view),
+        Table(["update", f"worst expected {loss}{' (nats)' * (advised.loss is Loss.LOG)}"], rows),
+        say(_certificate(best)),
+    ]
+    if view.brief:
+        return blocks
+    blocks.append(Heading(f"Worst case for {advice.task.name}"))
+    if problem.observed is None:
+        blocks.append(_selector(problem, advice, best, view))
+    else:
+        member, every = Member(best.joint, lambda _: best.joint), problem.reports.sizes > 0
+        blocks.append(say(suppose(problem, member, every, view, best.forecast.exact)))
+    return [*blocks, say(_meaning(advised.structure, advice))]
+
+
+def _rival(rival: Rival, view: View) -> str:
+    value = "unknown" if rival.value is None else view.text(rival.value)
+    return value if rival.reason is None else f"{value} ({rival.reason})"
+
+
+def _certificate(best: Optimal) -> str:
+    if best.forecast.exact:
+        return "No update has a better worst case: this is proved exactly (duality gap 0)."
+    return f"No update has a worst case that is better by more than the duality gap, ~{float(best.duality_gap):.2g}."
+
+
+def _shares(items: Indices, chances: Ratios, name: Callable[[int], str], view: View, exact: bool) -> str:
+    """The likeliest few, with their chances."""
+    most = len(items) if view.everything else _NAMED
+    order = np.argsort(-chances.floats().round(12), kind="stable")[: most + 1].tolist()
+    parts = [f"{name(items.item(i))} ({view.text(chances.at(i), exact)})" for i in order]
+    return listing(parts, most=most, total=len(items))
+
+
+def _predictions(problem: Problem, advice: Advice, best: Optimal, view: View) -> Table:
+    """The reports that the worst member sends most come first."""
+    said, reports = best.forecast, problem.reports
+    mass = float_sums(best.joint.floats(), reports.cell_report, len(reports.labels))
+    order = np.argsort(-mass.round(12), kind="stable").tolist()
+    starts = np.searchsorted(said.row_group, np.arange(len(order) + 1))
+    rows = []
+    for report in view.cut(order):
+        own = slice(starts[report], starts[report + 1])
+        text = _shares(said.row_value[own], said.probability[own], advice.task.values.name, view, said.exact)
+        rows.append([reports.labels[report], text])
+    return Table(["given", "predict"], rows, len(order) - len(rows))
+
+
+def _selector(problem: Problem, advice: Advice, best: Optimal, view: View) -> Table:
+    """The outcomes that have a choice come first, the likeliest of them on top."""
+    reports, rcar, exact = problem.reports, advice.rcar, best.forecast.exact
+    sent = np.flatnonzero(best.joint.num)
+    sent = sent[np.argsort(reports.cell_outcome[sent], kind="stable")]
+    outcomes, place = distinct(reports.cell_outcome[sent])
+    choice = np.bincount(reports.cell_outcome)[outcomes] > 1
+    order = np.lexsort((-float_sums(best.joint[sent].floats(), place).round(12), ~choice)).tolist()
+    starts, rows = np.searchsorted(place, np.arange(len(order) + 1)), []
+    for index in view.cut(order):
+        cells = sent[starts[index] : starts[index + 1]]
+        chance = best.joint[cells].total()
+        sends = _shares(
+            reports.cell_report[cells], best.joint[cells] * (1 / chance), reports.labels.__getitem__, view, exact
+        )
+        row = [problem.outcomes.name(outcomes.item(index)), view.text(chance, exact or problem.marginal.known), sends]
+        rows.append(row + ([view.text(rcar.chance.at(index), rcar.exact)] if rcar else []))
+    return Table(["outcome", "chance", "sends"] + ["RCAR"] * bool(rcar), rows, len(order) - len(rows))
+
+
+def _meaning(structure: Structure, advice: Advice) -> str:
+    shape = _SHAPES[structure]
+    rcar = " RCAR is the outcome's chance given any report of it that this selector sends." * bool(advice.rcar)
+    if not advice.classic:
+        return (
+            f"{shape}. The worst case may depend on the loss: the theorems that rule this out need a known marginal, "
+            "an unknown selector and the whole outcome as task."
+        )
+    if structure is Structure.PARTITION:
+        return f"{shape}, so the selector has no choice, and conditioning is right under every loss.{rcar}"
+    if structure is Structure.GENERAL:
+        return f"{shape}, so the worst selector may depend on the loss.{rcar}"
+    return f"{shape}, so one selector is worst for log, Brier and zero-one loss alike.{rcar.replace('this', 'that')}"
