@@ -1,16 +1,19 @@
 """`safeprob check`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from safeprob_cli.analyses.check import check
+from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import Progress, run
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.render.answer import Findings
 from safeprob_cli.render.check_fields import check_fields
 from safeprob_cli.render.check_page import check_page
+from safeprob_cli.render.view import View
 
 if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
@@ -18,15 +21,22 @@ if TYPE_CHECKING:
 
 def _problem(problem: Problem, progress: Progress) -> Findings:
     checked = check(problem, progress)
-    return Findings(lambda view: check_page(checked, view), lambda view: check_fields(checked, view), checked.gates)
+
+    def why(gate: Gate, view: View) -> str:
+        from safeprob_cli.render.reasons import check_reason
+
+        return check_reason(checked, gate, view)
+
+    return Findings(partial(check_page, checked), partial(check_fields, checked), checked.gates, why=why)
 
 
 def _inference(inference: "Inference") -> Findings:
     from safeprob_cli.analyses.methods import judge
-    from safeprob_cli.render.methods import method_fields, methods_page
+    from safeprob_cli.render.methods import method_fields, method_reason, methods_page
 
     judged = judge(inference)
-    return Findings(lambda view: methods_page(judged, view), lambda view: method_fields(judged, view), judged.gates)
+    page, fields, why = partial(methods_page, judged), partial(method_fields, judged), partial(method_reason, judged)
+    return Findings(page, fields, judged.gates, why=why)
 
 
 @click.command("check")

@@ -18,6 +18,7 @@ from safeprob_cli.render.view import View, count_of, digits_for, judged, listing
 
 _CONTOURS = (Kind.CLOPPER_PEARSON, Kind.POSSIBILITY)
 _NATS_DIGITS = 5
+_FAINT = 1e-4
 
 Drawn = Callable[[], Sequence[Curves]]
 Row = list[str | Span]
@@ -43,7 +44,7 @@ def _fields(own: Assessment, view: View) -> dict[str, Any]:
 def methods_page(found: Judged, view: View) -> list[Block]:
     study, assessments = found.study, found.assessments
     blocks: list[Block] = [
-        say(_setting(study), " ", Span("All figures are floats, marked ~.", "dim")),
+        say(_setting(study), " ", Span("Figures are floats (~).", "dim")),
         _uses(study, assessments, view),
     ]
     if view.brief:
@@ -173,7 +174,7 @@ def _intervals(study: Study, assessments: Sequence[Assessment], view: View, draw
     plotted = len(assessments) if isinstance(study.model, Binomial) else 1
     return [
         Heading(f"{_percent(study)} intervals"),
-        say(f"Safe if they cover θ with chance at least {_typed(study.level)}, whatever θ is."),
+        say(f"Safe if their coverage at the worst θ is at least {_typed(study.level)}."),
         _filled(["method", "interval", "coverage", "worst θ", "verdict"], list(map(row, assessments))),
         *_reasons([(own.method, own.coverage) for own in assessments]),
         *(Plot(partial(chart, index)) for index in range(plotted)),
@@ -231,7 +232,7 @@ def _contour(study: Study, assessments: Sequence[Assessment], view: View, drawn:
     alpha = _typed(1 - study.level)
 
     def chart() -> Lines:
-        lines = [(own.method, own.contour) for own in drawn() if own.contour]
+        lines = [(own.method, _trimmed(own.contour)) for own in drawn() if own.contour]
         levels = [(f"1 - level = {alpha}", float(1 - study.level))]
         return Lines("The possibility contour at the data", "θ", "possibility", lines, levels)
 
@@ -239,6 +240,7 @@ def _contour(study: Study, assessments: Sequence[Assessment], view: View, drawn:
         [_theta(study, theta, view).removeprefix("~"), view.text(value), view.text(alarms)]
         for (theta, value), (_, alarms) in zip(contour.values, contour.false_alarms, strict=False)
     ]
+    at_data: list[Block] = [Table(["θ", "contour", "false alarm"], rows), Plot(chart)] if rows else []
     return [
         Heading("The possibility contour"),
         say(
@@ -246,8 +248,14 @@ def _contour(study: Study, assessments: Sequence[Assessment], view: View, drawn:
             judged(contour.validity),
             f": a false alarm, a contour of at most {alpha} at the true θ, has chance at most {alpha}.",
         ),
-        *([Table(["θ", "contour", "false alarm"], rows), Plot(chart)] if rows else []),
+        *at_data,
     ]
+
+
+def _trimmed(contour: Points) -> Points:
+    """Without the flat tails, beside which a large sample's contour would be a spike."""
+    seen = [index for index, (_, value) in enumerate(contour) if value > _FAINT]
+    return contour[max(seen[0] - 1, 0) : seen[-1] + 2]
 
 
 def _capital(bets: Gambling, view: View) -> str:
@@ -262,7 +270,7 @@ def _bets(assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[B
         return []
 
     def nats(points: Points) -> list[str]:
-        return [view.text(value, digits=_NATS_DIGITS) for _, value in points[::2]]
+        return [view.text(round(value, 12), digits=_NATS_DIGITS) for _, value in points[::2]]
 
     def chart() -> Lines:
         lines = [(own.method, own.redundancy) for own in drawn() if own.redundancy]

@@ -1,0 +1,46 @@
+"""JUnit XML: a suite for each spec, and a case for each gate."""
+
+from collections.abc import Sequence
+from typing import IO
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from safeprob_cli.render.answer import Answer, Exit
+from safeprob_cli.render.escaping import visible
+from safeprob_cli.render.markup import inert
+from safeprob_cli.render.outcomes import Outcome, outcomes
+from safeprob_cli.render.pages import STATUS
+from safeprob_cli.render.view import View
+
+
+def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+    root = Element("testsuites", name="safeprob")
+    for answer in answers:
+        suite = SubElement(root, "testsuite", name=visible(answer.name), file=visible(answer.file))
+        suite.extend(_case(answer, outcome) for outcome in _numbered(answer, outcomes(answer, view)))
+        _count(suite)
+    _count(root)
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{inert(tostring(root, encoding="unicode"))}\n'
+
+
+def _numbered(answer: Answer, found: list[Outcome]) -> list[Outcome]:
+    """Readers keep only one of several cases with the same name, so a spec's faults are numbered."""
+    if len(answer.faults) < 2:
+        return found
+    return [outcome._replace(title=f"{outcome.title} ({number})") for number, outcome in enumerate(found, 1)]
+
+
+def _case(answer: Answer, outcome: Outcome) -> Element:
+    """What is undecided is an error, not a skip, which most readers would count as a pass."""
+    place = {key: visible(str(value)) for key, value in (("file", outcome.file), ("line", outcome.line)) if value}
+    case = Element("testcase", {"classname": visible(answer.file), "name": visible(outcome.title), **place})
+    if outcome.status is not Exit.PASSED:
+        tag, message = "failure" if outcome.status is Exit.FAILED else "error", visible(outcome.message)
+        trouble = SubElement(case, tag, type=STATUS[outcome.status].lower(), message=message)
+        trouble.text = f"{':'.join(place.values())}: {message}" if place else message
+    return case
+
+
+def _count(suite: Element) -> None:
+    for name, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+        suite.set(name, str(len(list(suite.iter(tag)))))

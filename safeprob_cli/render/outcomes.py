@@ -1,0 +1,76 @@
+"""A run as CI sees it: a flat list of what passed and what did not, and one line that sums it up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from safeprob_cli.errors import Fault
+from safeprob_cli.render.answer import Answer, Exit, exit_code
+from safeprob_cli.render.blocks import Block, Paragraph, Span, say
+from safeprob_cli.render.pages import STATUS, run_page
+from safeprob_cli.render.view import View, count_of, judged
+
+_GATE_STATUS = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
+
+
+class Outcome(NamedTuple):
+    """Of a gate, or of a fault or a limit that kept the gates from being checked."""
+
+    title: str
+    status: Exit
+    message: str
+    file: str | None
+    """None for standard input."""
+    line: int | None = None
+    column: int | None = None
+
+
+def outcomes(answer: Answer, view: View) -> list[Outcome]:
+    def placed(title: str, status: Exit, message: str, place: Fault) -> Outcome:
+        file = place.file or answer.file
+        if file != answer.file and file.startswith("--set "):
+            file, message = answer.file, f"{file}: {message}"
+        if file == "-":
+            return Outcome(title, status, f"line {place.line}: {message}" if place.line else message, None)
+        return Outcome(title, status, message, file, place.line, place.line and place.column)
+
+    title = "internal error" if answer.crashed else "invalid spec"
+    found = [placed(title, answer.exit, f"{f.message} ({f.hint})" if f.hint else f.message, f) for f in answer.faults]
+    if answer.findings.undecided:
+        found.append(placed("undecided spec", Exit.UNDECIDED, f"undecided: {answer.findings.undecided}", Fault("")))
+    for gate, place in zip(answer.gates, answer.gate_places(), strict=True):
+        title = f"{gate.kind} {gate.title}"
+        why = "" if gate.passed else answer.findings.why(gate, view)
+        message = f"{title}: expected {gate.expected}, found {gate.found}. {why}".rstrip()
+        found.append(placed(title, _GATE_STATUS[gate.passed], message, place))
+    return found
+
+
+def summary(answers: Sequence[Answer]) -> tuple[str, str]:
+    """The run's status, and its counts. Neither holds any of the user's text."""
+    gates = Counter(gate.passed for answer in answers for gate in answer.gates)
+    exits = Counter(answer.exit for answer in answers)
+    troubles = [
+        (gates[False], "gate", "failed"),
+        (gates[None], "gate", "undecided"),
+        (exits[Exit.BAD_INPUT], "spec", "invalid"),
+        (exits[Exit.CRASHED], "spec", "crashed"),
+        (sum(bool(answer.findings.undecided) for answer in answers), "spec", "undecided"),
+    ]
+    parts = [f"{count_of(count, noun)} {word}" for count, noun, word in troubles if count]
+    if gates or not parts:
+        parts.append(f"{count_of(gates[True], 'gate')} passed")
+    return STATUS[exit_code(answers)], ", ".join(parts) + f"; {len(answers):,} specs checked" * (len(answers) > 1)
+
+
+def document(answers: Sequence[Answer], view: View) -> list[Block]:
+    """The page for a file. It is read from the top, so it starts with how the gates went."""
+    blocks = run_page(answers, view, with_faults=True)
+    if any(answer.gates or answer.exit is not Exit.PASSED for answer in answers):
+        blocks.insert(1 if len(answers) == 1 else 0, _status(answers))
+    return blocks
+
+
+def _status(answers: Sequence[Answer]) -> Paragraph:
+    status, counts = summary(answers)
+    return say(judged(status), Span(f" ({counts})", "dim"))

@@ -1,0 +1,4 @@
+outcomes: [a, b]
+marginal: uniform
+tolerence: 0
+expect: {naiv: safe}
