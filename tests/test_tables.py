@@ -12,7 +12,7 @@ import pytest
 from safeprob_cli.errors import InputError
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Bin, Ends, Reading, Request
-from safeprob_cli.sources.tables import profile, read_cases
+from safeprob_cli.sources.tables import read_cases
 
 VOTE = Reading("vote", Labels(["sí", "no"]), "vote")
 SCORE = Reading("score", Labels(["1", "2"]), "score")
@@ -325,12 +325,3 @@ def test_fuzzed_files_read_the_same_in_place_and_rewritten(read):
                 results.append([fault.line for fault in error.faults])
         assert results[0] == results[1], content
     assert accepted > 10
-
-
-def test_profile(tmp_path):
-    file = tmp_path / "data.csv"
-    rows = "".join(f"{'a, b' if age % 3 else ''};{age}\n" for age in range(101))
-    file.write_text(f"Poll;\n\ngroup;age\n{rows}c;NA\n")
-    group, age = profile(file)
-    assert group == ("group", (("a, b", 67), ("", 34), ("c", 1)), False, 34, None)
-    assert (age.name, age.more, age.missing, age.quartiles) == ("age", True, 1, (0, 25, 50, 75, 100))

@@ -77,17 +77,3 @@ class Cases(NamedTuple):
     counts: bool
     """Whether the weight of every single row of the files was a whole number."""
     accounting: Accounting
-
-
-class ColumnProfile(NamedTuple):
-    """What one column of a file holds."""
-
-    name: str
-    frequent: tuple[tuple[str, int], ...]
-    """The commonest texts, without outer spaces, and their counts. Missing values are among them."""
-    more: bool
-    """Whether the column has other texts too."""
-    missing: int
-    """The number of cells that are empty or NA."""
-    quartiles: tuple[float, ...] | None
-    """The least value, the three quartiles and the greatest, if all other cells are decimal numbers."""

@@ -7,19 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import cite, fold, suggest
-from safeprob_cli.model.data import Accounting, Cases, ColumnProfile, Request
+from safeprob_cli.model.data import Accounting, Cases, Request
 from safeprob_cli.sources import cells, queries, scans
 from safeprob_cli.sources.cells import CellError, Decoder
-from safeprob_cli.sources.delimited import MAX_FAULTS, find_header, guess_header
+from safeprob_cli.sources.delimited import MAX_FAULTS, find_header
 from safeprob_cli.sources.queries import Key
 from safeprob_cli.sources.scans import Database, Table
 
-PROFILED_TEXTS = 50
 _REMEMBERED_CELLS = 1 << 16
 _COMPARED_VALUES = 200
 
@@ -104,7 +102,7 @@ class _Tally:
 
 def read_cases(request: Request) -> Cases:
     """The distinct rows of the files that `request` names."""
-    _check_encoding(request.encoding, (*request.path, "encoding"))
+    check_encoding(request.encoding, (*request.path, "encoding"))
     names = _files(request)
     tally = _Tally(request)
     faults: list[Fault] = []
@@ -124,7 +122,7 @@ def read_cases(request: Request) -> Cases:
     return Cases(masks, [Fraction(tally.weights[row]) for row in masks], tally.counts, accounting)
 
 
-def _check_encoding(encoding: str, path: KeyPath) -> None:
+def check_encoding(encoding: str, path: KeyPath) -> None:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding)
         "a".encode(encoding)
@@ -254,35 +252,3 @@ def _emptiness(tally: _Tally) -> list[Fault]:
     if not any(tally.weights.values()):
         return [Fault("every row has weight 0", (*request.path, "weight"))]
     return []
-
-
-def profile(file: Path, encoding: str = "utf-8") -> list[ColumnProfile]:
-    """What each column of a file holds, for drafting a spec."""
-    _check_encoding(encoding, ())
-    with scans.database() as db, scans.blaming(file):
-        table = scans.open_table(db, file, encoding, guess_header)
-
-        def first_pass(relation: str) -> int:
-            db.connection.execute(f"CREATE OR REPLACE TABLE cells AS FROM {relation}")
-            return int(next(db.rows("SELECT count(*) FROM cells"))[0])
-
-        scans.scan(db, table, first_pass)
-        return [_column_profile(db, index, name) for index, name in enumerate(table.names)]
-
-
-def _column_profile(db: Database, index: int, name: str) -> ColumnProfile:
-    texts = f"(SELECT trim(coalesce(c{index}, '')) AS cell FROM cells)"
-    counted = f"SELECT cell, count(*) AS n FROM {texts} GROUP BY ALL ORDER BY n DESC, cell"
-    frequent = list(db.rows(f"{counted} LIMIT {PROFILED_TEXTS + 1}"))
-    ((missing, words, quartiles),) = db.rows(
-        f"""SELECT count(*) FILTER (absent), count(*) FILTER (NOT absent AND value IS NULL),
-            quantile_disc(value, [0, 0.25, 0.5, 0.75, 1])
-        FROM (SELECT upper(cell) IN ('', 'NA') AS absent, {queries.number("cell")} AS value FROM {texts})"""
-    )
-    return ColumnProfile(
-        name,
-        tuple(frequent[:PROFILED_TEXTS]),
-        len(frequent) > PROFILED_TEXTS,
-        missing,
-        tuple(quartiles) if quartiles and not words else None,
-    )

@@ -4,16 +4,33 @@ The compiler checks keys against these models, and pydantic turns them into the 
 so that a check need not import pydantic, which would double its start-up time.
 """
 
-from typing import Literal, Required
+from typing import Annotated, Any, Literal, Required
 
 from typing_extensions import TypeAliasType, TypedDict
 
-Text = TypeAliasType("Text", str | float | bool | None)
-"""An editor's parser converts labels such as `1`, `yes` and `null`; safeprob reads them as typed."""
-Number = TypeAliasType("Number", str | float)
+
+class Keywords:
+    """JSON Schema keywords for what a type cannot say. pydantic calls the hook by its name."""
+
+    def __init__(self, **keywords: Any) -> None:
+        self.keywords = keywords
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | self.keywords
+
+
+_DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_NUMERAL = rf"^\s*[-+\u2212]?({_DECIMAL}(\s*/\s*{_DECIMAL})?\s*%?|\.?[iI][nN][fF](inity)?)\s*$"
+
+Text = TypeAliasType("Text", Annotated[Any, Keywords(**{"not": {"type": ["array", "object"]}})])
+"""Any scalar: an editor's parser converts `1`, `yes`, `null` and dates, which safeprob reads as typed."""
+Number = TypeAliasType("Number", Annotated[str, Keywords(pattern=_NUMERAL)] | float)
+Range = TypeAliasType("Range", Annotated[list[Number], Keywords(minItems=2, maxItems=2)])
 Names = TypeAliasType("Names", Text | list[Text])
-Chance = TypeAliasType("Chance", Number | list[Number])
-Event = TypeAliasType("Event", "Text | list[Event] | dict[str, Event]")
+Chance = TypeAliasType("Chance", Number | Range)
+_NO_SECTION_KEYS = Keywords(propertyNames={"not": {"enum": ["when", "reveal", "predict"]}})
+"""Or else a message or a task with a misspelt key would pass as an event."""
+Event = TypeAliasType("Event", "Text | list[Event] | Annotated[dict[str, Event], _NO_SECTION_KEYS]")
 Table = TypeAliasType("Table", "dict[str, Chance | Table]")
 ScoringRule = Literal["log", "brier", "zero-one"]
 
@@ -85,6 +102,7 @@ class Keep(TypedDict):
 
 class PretendRules(TypedDict):
     rules: list[Rule]
+    """The first rule whose `when` holds applies. Free chance is split evenly."""
 
 
 class Pretend(TypedDict):
@@ -104,18 +122,24 @@ class Robust(TypedDict):
     """The update whose worst expected loss is least."""
 
 
-Column = TypedDict(
-    "Column",
-    {
-        "name": Text,
-        "codes": dict[str, Names],
-        "bins": dict[str, list[Number]],
-        "from": Text,
-        "to": Text,
-        "closed": Literal["left", "right", "both"],
-    },
+_From = TypedDict(
+    "_From",
+    {"from": Annotated[Text, Keywords(description="The column with the low end of an interval.")]},
     total=False,
 )
+
+
+class Column(_From, total=False):
+    to: Text
+    """The column with the high end of an interval."""
+    closed: Literal["left", "right", "both"]
+    """Which ends belong to the interval. `from` and `to` need it."""
+    name: Text
+    """The column's name in the file."""
+    codes: dict[str, Event]
+    """For each other text that a cell may hold, the labels that it stands for."""
+    bins: dict[str, Range]
+    """For each label, the numbers with low <= value < high. The top bin also holds its high."""
 
 
 class Sampling(TypedDict, total=False):
@@ -151,13 +175,18 @@ class Assumption(TypedDict, total=False):
     times: Number
     """Multiply what `versus` subtracts by this."""
     equals: Number
+    """The quantity is exactly this."""
     at_least: Number
+    """The quantity is this or more."""
     at_most: Number
+    """The quantity is this or less."""
 
 
 class Claim(Assumption, total=False):
     above: Number
+    """The quantity is strictly more than this."""
     below: Number
+    """The quantity is strictly less than this."""
 
 
 class Decision(TypedDict, total=False):
@@ -182,9 +211,10 @@ Expected = Literal["valid", "safe", "unsafe", "calibrated", "right_on_average", 
 
 class Spec(TypedDict, total=False):
     name: Text
+    """The title of the report; the file's stem if left out."""
     outcomes: Required[Names | dict[str, Names]]
     """A list of labels, or labels for each variable. `1..6` declares integers."""
-    derived: dict[str, dict[str, Event]]
+    derived: dict[str, dict[str, Event]] | None
     """More variables, each a partition of the outcomes."""
     marginal: (
         Literal["uniform", "unknown"] | MarginalWeights | MarginalProbabilities | MarginalFile | MarginalNetwork | Table
@@ -198,19 +228,19 @@ class Spec(TypedDict, total=False):
     """What must be predicted: a variable, several, or an event."""
     task_selector: Literal["fixed", "unknown"] | TaskSelector
     """What is known of how a task is chosen."""
-    updates: dict[str, Coarsen | Keep | Pretend | Lookup | Robust]
+    updates: dict[str, Coarsen | Keep | Pretend | Lookup | Robust] | None
     """Updates to check beside `naive` and `marginal`."""
     observed: ObservedCounts | ObservedFile
     """How often each report was seen."""
-    assume: list[Assumption]
+    assume: list[Assumption] | None
     """Statements that cut the credal set down."""
-    claims: dict[str, Claim]
+    claims: dict[str, Claim] | None
     """Statements to answer with their lower and upper value."""
-    decisions: dict[str, Decision]
+    decisions: dict[str, Decision] | None
     """Decision problems for `safeprob decide`."""
     tolerance: Number
     """The largest gap at which an update still counts as right."""
-    expect: dict[str, Expected | dict[str, Expected]]
+    expect: dict[str, Expected | dict[str, Expected]] | None
     """Gates: a verdict or a level for an update, or for each of its tasks."""
 
 
@@ -221,7 +251,9 @@ class BinomialModel(TypedDict):
 
 class Sample(TypedDict):
     n: Number
+    """The number of draws."""
     sd: Number
+    """The standard deviation of one draw."""
 
 
 class NormalModel(TypedDict):
@@ -230,32 +262,42 @@ class NormalModel(TypedDict):
 
 
 class BetaPrior(TypedDict):
-    beta: list[Number]
+    beta: Range
+    """The two parameters of a beta prior."""
 
 
 class Hypothesis(TypedDict, total=False):
-    inside: list[Number]
-    outside: list[Number]
+    inside: Range
+    """The parameter lies in [low, high]."""
+    outside: Range
+    """The parameter lies outside [low, high]."""
 
 
 class Inference(TypedDict, total=False):
     model: Required[BinomialModel | NormalModel]
+    """How the data arise."""
     data: Number
     """The number of successes, or the sample mean."""
     methods: list[Literal["jeffreys", "laplace", "fiducial", "clopper-pearson", "possibility"] | BetaPrior]
+    """The methods to judge; all that fit the model if left out."""
     level: Number
     """The level of intervals and of belief; 0.95 if left out."""
     hypothesis: Hypothesis
+    """A set of parameter values, to test for false confidence."""
     loss: Literal["squared", "absolute", "weighted-squared"]
+    """The loss that each method's action minimises."""
 
 
 class InferenceGates(TypedDict, total=False):
     coverage: Literal["safe", "unsafe"]
+    """Safe if intervals reach their level at every parameter value."""
     hypothesis: Literal["safe", "unsafe"]
+    """Safe if the chance of false confidence is at most 1 - `level`."""
 
 
 class InferenceSpec(TypedDict, total=False):
     name: Text
+    """The title of the report; the file's stem if left out."""
     inference: Required[Inference]
     """A statistical model, and the methods to judge on it."""
     expect: dict[str, Literal["safe", "unsafe"] | InferenceGates]

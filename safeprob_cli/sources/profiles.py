@@ -1,0 +1,69 @@
+"""What each column of a data file holds, for drafting a spec. Import this lazily, as it loads DuckDB."""
+
+from pathlib import Path
+
+from safeprob_cli.errors import Fault, InputError
+from safeprob_cli.model.draft import Profile
+from safeprob_cli.sources import queries, scans
+from safeprob_cli.sources.delimited import guess_header
+from safeprob_cli.sources.scans import Database
+from safeprob_cli.sources.tables import check_encoding
+
+MAX_COLUMNS = 2000
+_LISTED_TEXTS = 100
+_CODES = (-9999, -999, -99, -98, -9, -8, 98, 99, 998, 999, 9999, 99999)
+"""Numbers that surveys use for a missing answer."""
+
+
+def profile_columns(file: Path, encoding: str) -> list[Profile]:
+    check_encoding(encoding, ())
+    with scans.database() as db, scans.blaming(file):
+        table = scans.open_table(db, file, encoding, guess_header)
+        if len(table.names) > MAX_COLUMNS:
+            raise InputError([Fault(f"a draft reads at most {MAX_COLUMNS:,} columns", file=str(file))])
+
+        def first_pass(relation: str) -> int:
+            db.connection.execute(f"CREATE OR REPLACE TABLE cells AS FROM {relation}")
+            return int(next(db.rows("SELECT count(*) FROM cells"))[0])
+
+        scans.scan(db, table, first_pass)
+        return [_profile(db, index, table.names) for index in range(len(table.names))]
+
+
+def _profile(db: Database, index: int, names: tuple[str, ...]) -> Profile:
+    db.connection.execute(
+        f"""CREATE OR REPLACE TABLE texts AS SELECT *, {queries.number("cell")} AS value
+        FROM (SELECT trim(coalesce(c{index}, '')) AS cell, count(*) AS n FROM cells GROUP BY ALL)"""
+    )
+    ((rows, distinct, numbers, whole),) = db.rows(
+        """SELECT coalesce(sum(n), 0), count(*), coalesce(sum(n) FILTER (isfinite(value)), 0),
+            bool_and(value = floor(value)) FROM texts"""
+    )
+
+    def commonest(condition: str) -> dict[str, int]:
+        return dict(db.rows(f"SELECT cell, n FROM texts WHERE {condition} ORDER BY n DESC, cell LIMIT {_LISTED_TEXTS}"))
+
+    codes = _missing_codes(db)
+    coded = f"list_contains({codes}::DOUBLE[], value)"
+    quartiles = db.rows(
+        f"""SELECT min(value) FILTER (below >= total * quarter / 4) FROM range(5) AS quarters(quarter), (
+            SELECT value, sum(n) OVER (ORDER BY value) AS below, sum(n) OVER () AS total
+            FROM texts WHERE isfinite(value) AND NOT {coded}) GROUP BY quarter ORDER BY quarter"""
+    )
+    spread = tuple(value for (value,) in quartiles)
+    words = commonest("value IS NULL OR isinf(value)")
+    texts, ordered = commonest("true"), bool(whole) and index + 1 < len(names) and _below_next(db, index)
+    return Profile(names[index], rows, distinct, texts, words, commonest(coded), numbers, bool(whole), spread, ordered)
+
+
+def _below_next(db: Database, index: int) -> bool:
+    above = f"{queries.number(f'c{index}')} > {queries.number(f'c{index + 1}')}"
+    return not list(db.rows(f"SELECT 1 FROM cells WHERE {above} LIMIT 1"))
+
+
+def _missing_codes(db: Database) -> list[int]:
+    """Those of the usual codes that lie far from all other numbers of the column."""
+    ((least, most),) = db.rows(f"SELECT min(value), max(value) FROM texts WHERE value NOT IN {_CODES}")
+    if least is None:
+        return []
+    return [code for code in _CODES if (code < 0 <= least) or abs(code) > 5 * max(-least, most)]
