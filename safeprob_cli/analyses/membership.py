@@ -1,0 +1,86 @@
+"""Whether a distribution lies in the credal set, and whether the set has only one member."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from safeprob_cli.analyses.chances import divided
+from safeprob_cli.analyses.setting import SLACK, Setting
+from safeprob_cli.errors import KeyPath, UndecidedError
+from safeprob_cli.indexing import distinct, first_of
+from safeprob_cli.model.problem import ANY_TASK
+from safeprob_cli.ratios import Exact, Ratios
+from safeprob_cli.solve.asking import Asking
+from safeprob_cli.solve.credal import Credal
+from safeprob_cli.solve.joint import Member
+
+Breach = tuple[KeyPath, Fraction]
+"""A line of the spec, and by how much it is missed."""
+
+
+def scattered_gains(cells: int) -> Exact:
+    """The same arbitrary 32-bit numbers on every run."""
+    return np.frombuffer(random.Random(0).randbytes(4 * cells), "<i4").astype(np.int64)
+
+
+def is_single(credal: Credal, task: int = ANY_TASK) -> bool:
+    """As far as the cells and this task go. Two members give arbitrary gains one total with chance at most 2^-32."""
+    gains = scattered_gains(len(credal.cell_report))
+    return all(
+        credal.maximize({key: gains}).value({key: gains}) == credal.maximize({key: -gains}).value({key: gains})
+        for key in dict.fromkeys([ANY_TASK, credal.key(task)])
+    )
+
+
+def broken_line(setting: Setting, member: Member, exact: bool) -> KeyPath | None:
+    """A line of the spec that the distribution breaks, if there is one."""
+    rounded = False
+    for find in (_linear, _bias, _tasks):
+        for path, miss in find(setting, member):
+            if miss > (0 if exact and setting.credal.exact else SLACK):
+                return path
+            rounded |= miss > 0
+    if rounded:
+        raise UndecidedError("it rests on an optimiser's rounding")
+    return None
+
+
+def _linear(setting: Setting, member: Member) -> Iterator[Breach]:
+    constraints = setting.family.constraints
+    tasks = range(len(setting.problem.tasks) * constraints.with_tasks)
+    lines, point = constraints.lines, Ratios.joined([member.mass, *map(member.asked, tasks)]).fractions()
+    for path, rows in lines.items():
+        for terms, low, high in rows:
+            value = sum((factor * point[column] for column, factor in terms.items()), Fraction(0))
+            if low is not None and value < low:
+                yield path, low - value
+            if high is not None and value > high:
+                yield path, value - high
+
+
+def _bias(setting: Setting, member: Member) -> Iterator[Breach]:
+    bias, reports, family = setting.problem.message_selector.bias, setting.problem.reports, setting.family
+    if bias is None:
+        return
+    odds = family.reference.weights[reports.cell_outcome]
+    cells = np.flatnonzero(family.bound[reports.cell_outcome] & (odds > 0))
+    tilts: dict[int, list[Fraction]] = {}
+    own_tilts = divided(member.mass[cells], Ratios(odds[cells])).fractions()
+    for report, tilt in zip(reports.cell_report[cells].tolist(), own_tilts, strict=True):
+        tilts.setdefault(report, []).append(tilt)
+    for own in filter(any, tilts.values()):
+        yield ("message_selector", "bias"), 1 - bias * min(own) / max(own)
+
+
+def _tasks(setting: Setting, member: Member) -> Iterator[Breach]:
+    selector, cells = setting.problem.task_selector, np.flatnonzero(member.mass.num)
+    asking = Asking(selector, setting.credal.joint)
+    classes, place = distinct(cells if selector.tie is None else selector.tie[cells])
+    for task in range(len(setting.problem.tasks)):
+        chance = divided(member.asked(task)[cells], member.mass[cells])
+        low, high = (Ratios(end[cells], selector.scale) for end in asking.range(task))
+        first = chance[first_of(place, len(classes))[place]]
+        for miss in (low - chance, chance - high, chance - first, first - chance):
+            yield ("task_selector",), miss.at(miss.argmax())
