@@ -92,12 +92,12 @@ def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
         yield Play(folded.chances(chances), folded.masses(mass), plain)
     else:
         classic = is_classic(entries.setting, entries.task)
-        mass, q = _by_outcome(entries, loss) if classic else _over_polytope(entries, loss, offset)
-        if not fixed.any():
-            fixed, truth = pinned(entries, ~entries.anywhere(entries.rough_masses(mass) > 1e-12))
-        for near in _NEAR:
-            play = Play(truth.where(fixed, pooled(entries, q, mass, loss, near)), mass, False)
-            yield (plain and proved(entries, play, loss)) or play
+        for mass, q in [_by_outcome(entries, loss)] if classic else _over_polytope(entries, loss, offset):
+            if not fixed.any():
+                fixed, truth = pinned(entries, ~entries.anywhere(entries.rough_masses(mass) > 1e-12))
+            for near in _NEAR:
+                play = Play(truth.where(fixed, pooled(entries, q, mass, loss, near)), mass, False)
+                yield (plain and proved(entries, play, loss)) or play
 
 
 def is_classic(setting: Setting, task: Task) -> bool:
@@ -144,10 +144,10 @@ def _by_outcome(entries: Entries, loss: Loss) -> tuple[Ratios, Floats]:
     return rounded(found.joint, outcome) * marginal[outcome], float_sums(found.predictions, entries.of_cell)
 
 
-def _over_polytope(entries: Entries, loss: Loss, offset: Floats) -> tuple[Ratios, Floats]:
+def _over_polytope(entries: Entries, loss: Loss, offset: Floats) -> Iterator[tuple[Ratios, Floats]]:
     from safeprob_cli.solve.game_exact import nearest_member
-    from safeprob_cli.solve.game_newton import saddle_point
+    from safeprob_cli.solve.game_newton import saddle_points
 
     folded = entries.folded(offset)
-    x, q = saddle_point(folded.game, loss)
-    return folded.masses(nearest_member(folded.game, x)), (q / folded.game.copies)[folded.entry]
+    for x, q in saddle_points(folded.game, loss):
+        yield folded.masses(nearest_member(folded.game, x)), (q / folded.game.copies)[folded.entry]

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.analyses.robust_entries import Entries, Play, rounded
+from safeprob_cli.analyses.robust_entries import GRAIN, Entries, Play, rounded
 from safeprob_cli.analyses.scoring import cell_losses, gains_of
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import find_pairs, first_of, float_sums, pairs
@@ -49,7 +49,7 @@ def pooled(entries: Entries, q: Floats, mass: Ratios, loss: Loss, near: float) -
 
     So a group whose truth is the same under every member predicts exactly that, however long the fractions.
     """
-    sizes = np.log(q) if loss is Loss.LOG else q
+    sizes = np.log(np.maximum(q, 1 / GRAIN)) if loss is Loss.LOG else q
     group = _alike(entries, sizes, near)[entries.report]
     row_group, _, row = pairs(group, entries.value)
     said = rounded(q[first_of(row, len(row_group))], row_group, int(loss is Loss.LOG))

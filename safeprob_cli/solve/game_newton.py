@@ -8,7 +8,8 @@ machine precision, where a solver for exponential cones stops near six digits.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import cache
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from safeprob_cli.indexing import float_sums
 from safeprob_cli.model.problem import Loss
 from safeprob_cli.ratios import Floats
 from safeprob_cli.solve.conic import polytope_blocks
+from safeprob_cli.solve.equilibrium import shares
 from safeprob_cli.solve.game import Game
 from safeprob_cli.solve.interior import MAX_ITERATIONS, Barrier, corrected, largest_step
 
@@ -27,6 +29,8 @@ _DUAL_PROXIMAL = 1e-14
 _SETTLED = 1e-28
 _NOISE = 1e-14
 _PATIENCE = 10
+_PIVOTING = ((0.0, 1e-8), (1e-13, 1e-2))
+"""What is added to the diagonal, and how small a diagonal pivot may be: for sparse factors, then stable ones."""
 
 
 class _Point(NamedTuple):
@@ -47,18 +51,24 @@ class _System(NamedTuple):
     """Sums of columns. `by_entry` likewise."""
 
 
-def saddle_point(game: Game, loss: Loss) -> tuple[Floats, Floats]:
-    """The worst member by column, and the predictions by entry."""
-    best, least, idle = None, np.inf, 0
-    with np.errstate(all="ignore"), suppress(RuntimeError):  # SuperLU's word for a singular matrix
-        for error, point in islice(_path(_system(game, loss)), MAX_ITERATIONS):
-            idle = 0 if error < 0.9 * least else idle + 1
-            if error < least:
-                best, least = point, error
-            if not np.isfinite(error) or point.x @ point.z < _SETTLED or (idle > _PATIENCE and least < 1e-6):
+def saddle_points(game: Game, loss: Loss) -> list[tuple[Floats, Floats]]:
+    """Candidates for the worst member by column, and the predictions by entry.
+
+    One is best by its largest error, and one by its errors weighted by mass. The first guards the reports that
+    are never sent, and the second ignores outcomes too rare to matter.
+    """
+    records: list[list[tuple[float, _Point]]] = [[], []]
+    idle = 0
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        for errors, point in islice(_path(_system(game, loss)), MAX_ITERATIONS):
+            idle += 1
+            for error, record in zip(errors, records, strict=True):
+                if not record or error < 0.9 * record[0][0]:
+                    record[:], idle = [(error, point)], 0
+            if not point.x @ point.z > _SETTLED or (idle > _PATIENCE and records[1][0][0] < 1e-6):
                 break
-    assert best is not None
-    return np.where(best.x > 1e-6 * best.z, best.x, 0)[: game.polytope.columns], np.maximum(best.q, 0)
+    best = {id(point): point for ((error, point),) in records if error < 1e-4 or point is records[1][0][1]}
+    return [(np.where(x > 1e-6 * z, x, 0)[: game.polytope.columns], np.maximum(q, 0)) for x, z, _, q in best.values()]
 
 
 def _system(game: Game, loss: Loss) -> _System:
@@ -79,7 +89,7 @@ def _losses(game: Game, loss: Loss, q: Floats) -> Floats:
     return game.offset + 1 - 2 * each + float_sums(q * each, game.report)[game.report]
 
 
-def _path(system: _System) -> Iterator[tuple[float, _Point]]:
+def _path(system: _System) -> Iterator[tuple[list[float], _Point]]:
     game, loss, matrix, right, by_entry, by_report = system
     count = matrix.shape[1]
     x = np.full(count, 1 / by_entry.nnz)
@@ -91,10 +101,12 @@ def _path(system: _System) -> Iterator[tuple[float, _Point]]:
         unpaid = by_entry.T @ _losses(game, loss, q) + z - matrix.T @ y
         unmet = right - matrix @ x
         lag = (by_report @ x)[game.report] * q - by_entry @ x
-        residual = max(np.abs(unpaid).max(), np.abs(unmet).sum(), np.abs(lag).sum(), _NOISE)
-        yield 100 * residual + np.sqrt(x @ z), point
+        residual = max(np.abs(unmet).sum(), np.abs(lag).sum(), _NOISE)
+        yield [100 * max(residual, own) + np.sqrt(x @ z) for own in (np.abs(unpaid).max(), np.abs(unpaid) @ x)], point
         d, step = corrected(_newton(system, point, unpaid, unmet * (1 - barrier.factor), lag, barrier.aim), point)
         point = _Point(*(value + step * change for value, change in zip(point, d, strict=True)))
+        if loss is Loss.LOG:
+            point = point._replace(q=shares(game.report, np.maximum(point.q, q / 1000)))
         barrier = barrier.after(step)
 
 
@@ -129,7 +141,7 @@ def _newton(
         )
         dz, dq = (products - z * dx) / x, give * w
         dq -= q * float_sums(dq, game.report)[game.report]
-        step = min(largest_step(x, dx), largest_step(z, dz), largest_step(0.9 * q, dq) if loss is Loss.LOG else 1)
+        step = min(largest_step(x, dx), largest_step(z, dz))
         return _Point(dx, dz, dy, dq), step
 
     return direction
@@ -143,12 +155,25 @@ def _solver(matrix: Any, scale: Floats) -> Callable[[Floats], Floats]:
         scale = scale / np.sqrt(largest)
     matrix.data *= scale[matrix.row] * scale[matrix.col]
     matrix = matrix.tocsc()
-    factors = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=1e-8, options={"SymmetricMode": True})
+
+    @cache
+    def factors(stiffness: float, threshold: float) -> Any:
+        stiff = matrix + sparse.diags_array(stiffness * np.sign(matrix.diagonal()), format="csc")
+        with suppress(RuntimeError):
+            return splu(stiff, "MMD_AT_PLUS_A", threshold, options={"SymmetricMode": True})
 
     def solve(right: Floats) -> Floats:
-        x: Floats = factors.solve(scale * right)
-        for _ in range(2):
-            x += factors.solve(scale * right - matrix @ x)
-        return scale * x
+        right, found = scale * right, []
+        for lu in filter(None, starmap(factors, _PIVOTING)):
+            x = lu.solve(right)
+            for _ in range(2):
+                x += lu.solve(right - matrix @ x)
+            found.append((np.nan_to_num(np.abs(right - matrix @ x).max(), nan=np.inf), scale * x))
+            if found[-1][0] <= 1e-6 * np.abs(right).max():
+                break
+        if not found:
+            raise np.linalg.LinAlgError
+        best: Floats = min(found, key=lambda entry: entry[0])[1]
+        return best
 
     return solve
