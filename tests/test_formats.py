@@ -21,7 +21,7 @@ from safeprob_cli.render.answer import Answer, Findings
 from safeprob_cli.render.blocks import Bar, Bullets, Code, Heading, Intervals, Lines, Plot, Span, Table, say
 from safeprob_cli.render.escaping import visible
 from safeprob_cli.render.view import View
-from tests.support import MONTY, SAFEPROB, SPECS, invoke, run
+from tests.support import MONTY, ROOT, SAFEPROB, SPECS, invoke, run
 
 LABELS = [
     "<script>alert(1)</script>",
@@ -149,10 +149,10 @@ def test_labels_stay_text_in_html():
 def test_labels_stay_text_in_plots():
     labels = [label[:30] for label in LABELS]
     bars = Intervals(LABELS[1], [(label, Bar(0, 0.5, None)) for label in labels])
-    lines = Lines("", "x", "y", [(name, [(0, 0), (1, 1)]) for name in ("_hidden", "$x$")], marks=[("<b>$^$", 0.5)])
+    lines = Lines("", "x", "y", [(name, [(0, 0), (1, 1)]) for name in ("a & b", "$x$")], marks=[("<b>$^$", 0.5)])
     findings = Findings(lambda _: [Plot(lambda: bars), Plot(lambda: lines)])
     page = Page(html.render([Answer("", "", findings)], View(), io.StringIO()))
-    assert {*map(visible, labels), "_hidden", "$x$", "<b>$^$"} <= set(page.texts)
+    assert {*map(visible, labels), "a & b", "$x$", "<b>$^$"} <= set(page.texts)
     assert next(attributes for tag, attributes in page.elements if tag == "svg")["aria-label"] == LABELS[1]
     assert page.tags.isdisjoint({"script", "img", "b"})
 
@@ -270,7 +270,7 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
     """The second run is a new process, with its own Matplotlib settings and a label that its font lacks."""
     (tmp_path / "dice.yaml").write_text(labelled("日本語"), encoding="utf-8")
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nlines.linewidth: 9\nunknown.key: 1\n")
-    arguments = ["check", str(SPECS / "slovenia.yaml"), str(tmp_path / "dice.yaml"), "--format", "html"]
+    arguments = ["check", str(ROOT / "tests/snapshots/doors.yaml"), str(tmp_path / "dice.yaml"), "--format", "html"]
     output = invoke(*arguments).stdout
     environment = os.environ | {"MATPLOTLIBRC": str(tmp_path / "matplotlibrc")}
     again = subprocess.run([SAFEPROB, *arguments], capture_output=True, encoding="utf-8", env=environment)
@@ -283,7 +283,7 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
     assert targets and set(targets) <= {f"#{name}" for name in ids}
     assert page.tags.isdisjoint({"script", "link", "img", "iframe"}) and "://" not in output
     assert sum(tag == "svg" for tag, _ in page.elements) == 4
-    assert "tips at 5.662" in page.texts
+    assert "tips at 3" in page.texts
     assert not re.search(r"(fill|stroke): #", output), "every colour follows the theme"
 
 
