@@ -32,17 +32,28 @@ def check_page(checked: Checked, view: View) -> list[Block]:
     blocks.append(_verdicts(problem, checked.results, view))
     if view.brief:
         return blocks
-    # Beside claims, only the updates that a gate asks about are worth a section.
-    gated = {gate.name for gate in checked.gates if gate.kind == "update"}
-    detailed = [u for u in problem.updates if view.everything or not checked.claims or u.name in gated]
-    for update in detailed:
-        own = sorted((result for result in checked.results if result.update is update), key=_badness)
-        for result in own if view.everything else own[:1]:
-            if view.everything or not meets(result.verdict, Verdict.SAFE):
-                blocks += result_blocks(checked.setting, result, view)
-    if problem.updates[0].name in {update.name for update in detailed} and checked.verdicts["naive"] is Verdict.UNSAFE:
+    detailed = checked.results if view.everything else _worth_a_section(checked)
+    for result in detailed:
+        blocks += result_blocks(checked.setting, result, view)
+    if any(result.update.name == "naive" and result.verdict is Verdict.UNSAFE for result in detailed):
         blocks += _repair(checked, view)
     return blocks + assumption_blocks(checked.setting)
+
+
+def _worth_a_section(checked: Checked) -> list[Result]:
+    """For each update that is not safe, one task: that of a failed gate, or of any gate, or else the worst."""
+    problem, chosen = checked.setting.problem, []
+    for update in problem.updates:
+        gates = [gate for gate in checked.gates if gate.kind == "update" and gate.name == update.name]
+        if checked.claims and not gates:
+            continue
+        urgency = {gate.scope.get("task"): -1 if gate.passed else -2 for gate in gates}
+        own = [r for r in checked.results if r.update is update and not meets(r.verdict, Verdict.SAFE)]
+        own.sort(key=lambda result: (urgency.get(problem.tasks[result.task].name, 0), _badness(result)))
+        chosen += own[:1]
+    if len(problem.reports.labels) == 1 and [result.update.name for result in chosen[:2]] == ["naive", "marginal"]:
+        del chosen[0 if any(gate.name == "marginal" for gate in checked.gates) else 1]  # They are the same update.
+    return chosen
 
 
 def _badness(result: Result) -> tuple[int, float]:
@@ -86,7 +97,7 @@ def result_blocks(setting: Setting, result: Result, view: View) -> list[Block]:
     if result.counterexample is not None:
         blocks.append(say(counterexample_text(setting, result, view)))
     if result.verdict is Verdict.UNSAFE and (levels := [str(k) for k, holds in result.levels.holds.items() if holds]):
-        blocks.append(say(Span(f"It is still {listing(levels, most=6)}.", "dim")))
+        blocks.append(say(Span(f"Weaker guarantees that still hold: {', '.join(levels)}.", "dim")))
     return blocks
 
 
@@ -144,11 +155,9 @@ def _repair(checked: Checked, view: View) -> list[Block]:
     if safe := [name for name, verdict in checked.verdicts.items() if meets(verdict, Verdict.SAFE)]:
         blocks.append(say("Safe here: ", Span(listing(safe, most=6), "good"), "."))
     if repair is None:
-        advice = "Merging overlapping reports does not make conditioning safe here."
-        if problem.task_selector.fixed:
-            advice += " `safeprob robust` gives the best update that needs no further assumption."
-        else:
-            advice += " Reveal what the choice of task depends on, or say more in `task_selector`."
+        advice = "The marginal is uncertain. `safeprob robust` gives the update whose worst case is best."
+        if problem.marginal.known:
+            advice = "Being asked is evidence here. Reveal what the choice of task depends on, or narrow it."
         return [Heading("What to use instead"), *blocks, say(advice)]
     names = [problem.tasks[task].name for task in repair.tasks]
     tasks = "" if len(names) == len(problem.tasks) else f" for {listing(names)}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from safeprob_cli.indexing import distinct, marks
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import cite, quote
 from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.ratios import Indices, Mask, Ratios, total
 from safeprob_cli.render.view import View, listing
@@ -62,6 +62,26 @@ class _Words:
 
     def _names(self, outcomes: Indices) -> str:
         return listing([self._name(outcome) for outcome in outcomes[:_NAMED].tolist()], "or", total=len(outcomes))
+
+    def _cases(self, outcomes: Indices, chosen: Indices) -> str:
+        """Some of these outcomes, by the few variables that set them apart where that is possible."""
+        variables, wanted = self.problem.outcomes.variables, marks(chosen, len(outcomes))
+        if len(variables) == 1 or wanted.all():
+            return self._names(outcomes[chosen])
+        codes = {index: variable.of(outcomes) for index, variable in enumerate(variables)}
+        fits = {index: marks(own[wanted], len(variables[index].labels))[own] for index, own in codes.items()}
+        if (np.all(list(fits.values()), axis=0) != wanted).any():
+            return self._names(outcomes[chosen])
+        for index in reversed(codes):
+            others = [mask for other, mask in fits.items() if other != index]
+            if others and (np.all(others, axis=0) == wanted).all():
+                del fits[index]
+        parts = []
+        for index in fits:
+            labels = distinct(codes[index][wanted])[0].tolist()
+            names = [quote(variables[index].labels[code]) for code in labels[:_NAMED]]
+            parts.append(f"{quote(variables[index].name)}={'|'.join(names + ['...'] * (len(labels) > _NAMED))}")
+        return cite(", ".join(parts))
 
     def _often(self, chance: Fraction) -> str:
         return (
@@ -119,7 +139,7 @@ class _Words:
                 sent = f"always {cite(self.problem.reports.labels[elsewhere.item(0)])}"
             else:
                 sent = f"{self._often(chance)} {target}" if chance in (0, 1) else f"{target} {self._often(chance)}"
-            clauses.append(f"for {self._names(outcomes[group])} the report is {sent}")
+            clauses.append(f"for {self._cases(outcomes, group)} the report is {sent}")
         return _first_few(clauses)
 
     def askings(self, task: int) -> list[str]:
@@ -127,7 +147,7 @@ class _Words:
         outcomes, place = distinct(self.outcome[cells])
         part, whole = (mass[cells].sums(place, len(outcomes)) for mass in (self.member.asked(task), self.mass))
         groups = _by_chance(part, whole)
-        cases = [f"{self._often(chance)} for {self._names(outcomes[group])}" for chance, group in groups]
+        cases = [f"{self._often(chance)} for {self._cases(outcomes, group)}" for chance, group in groups]
         if len(groups) < 2:
             return []
         return [f"{cite(self.problem.tasks[task].name)} is asked {', and '.join(_first_few(cases))}"]

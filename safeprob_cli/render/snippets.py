@@ -9,6 +9,7 @@ import numpy as np
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.ratios import Indices
 
+_WIDTH = 80
 _PLAIN = re.compile(r"[^\W_](?:[\w ./+-]*[\w./+-])?")
 
 
@@ -33,5 +34,9 @@ def coarsening(reports: Reports, group: Indices) -> str:
     for report in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
         name = reports.labels[report] if split[message[report]] else reports.messages[message[report]]
         members.setdefault(group.item(report), {})[name] = None
-    lines = (f"      group {number}: {flow_list(names)}" for number, names in enumerate(members.values(), 1))
-    return "\n".join(["updates:", "  repaired:", "    coarsen:", *lines])
+    lines = ["updates:", "  repaired:", "    coarsen:"]
+    for number, names in enumerate(members.values(), 1):
+        short = f"      group {number}: {flow_list(names)}"
+        long = [f"      group {number}:", *(f"        - {scalar(name)}" for name in names)]
+        lines += [short] if len(short) <= _WIDTH else long
+    return "\n".join(lines)

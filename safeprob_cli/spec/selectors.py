@@ -131,6 +131,7 @@ def _check_rules_can_be_met(
 
     def explain(rule: int) -> None:
         outcomes = broken[selector.rule[broken] == rule]
+        outcomes = outcomes[np.argsort(~lying[outcomes], kind="stable")]
         subject = name_outcomes(scope, outcomes[:1])
         if lying[outcomes[0]]:
             true = reports.message[reports.cell_report[reports.cell_outcome == outcomes[0]]]
