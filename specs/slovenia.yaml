@@ -7,7 +7,5 @@ observed:
   file: slovenia.csv
   weight: n
   missing: [don't know]
-message_selector: {bias: 2}
 claims:
   majority: {event: {attend: yes, independence: yes}, above: 0.5}
-  landslide: {event: {attend: yes, independence: yes}, at_least: 0.85}
