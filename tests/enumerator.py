@@ -130,7 +130,9 @@ def allowed(selector, points, options, true=lambda point, option: True):
     for point in points:
         known = {"x": point[0][0], "y": point[0][1], "message": point[1], "report": point[2]}
         classes[point] = own = point if selector.depends_on is None else tuple(map(known.get, selector.depends_on))
-        applying = (c for when, sent, c in selector.rules if (when is None or point[0] in when) and sent in (None, point[1]))
+        applying = (
+            c for when, sent, c in selector.rules if (when is None or point[0] in when) and sent in (None, point[1])
+        )
         rule = next(applying, {})
         for option, (low, high) in ranges[own].items():
             least, most = rule.get(option, (ZERO, ONE))
@@ -219,7 +221,10 @@ def forecasts(game, update, task):
 
 def truths(game, task, extreme_members, reports):
     """The task's distribution given some reports, under each extreme member that can send one."""
-    found = (distribution(game, task, [(c[0], m) for c, m in member.items() if c[2] in reports]) for member in extreme_members)
+    found = (
+        distribution(game, task, [(c[0], m) for c, m in member.items() if c[2] in reports])
+        for member in extreme_members
+    )
     return [truth for truth in found if truth]
 
 

@@ -31,7 +31,8 @@ def expected_levels(game, task, members, forecasts):
 
     def zero(error, reports=said):
         return all(
-            sum(m * error(said[r], slow.value_of(game, task, o)) for (o, _, r), m in member.items() if r in reports) == 0
+            sum(m * error(said[r], slow.value_of(game, task, o)) for (o, _, r), m in member.items() if r in reports)
+            == 0
             for member in members
         )
 
