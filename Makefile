@@ -24,10 +24,8 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/run.stamp: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
-	@touch $@
-
+# Each of run, test and bench installs what it needs. An editable install is not compiled by pip.
 .venv/%.stamp: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter run,$*),,[$*])'
+	$(BIN)/python -m compileall -q safeprob_cli
 	@touch $@

@@ -3,6 +3,7 @@
 Each runs in a process of its own, because a child's peak memory starts from its parent's.
 """
 
+import compileall
 import importlib
 import subprocess
 import sys
@@ -23,6 +24,7 @@ def run_one(name: str) -> int:
 
 
 def main(names: list[str]) -> int:
+    compileall.compile_dir(Path(__file__).parent.parent / "safeprob_cli", quiet=1)  # as an installed copy is
     if len(names) == 1:
         return run_one(names[0])
     names = names or sorted(file.stem.removeprefix("bench_") for file in Path(__file__).parent.glob("bench_*.py"))
