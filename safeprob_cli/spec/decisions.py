@@ -1,12 +1,12 @@
 """`decisions`."""
 
+import functools
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
 
 from safeprob_cli.errors import KeyPath, refuse
-from safeprob_cli.indexing import distinct, find_pairs
+from safeprob_cli.indexing import distinct
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Actions, Decision, Loss, Scoring, Task
 from safeprob_cli.model.space import Grid, Variable
@@ -16,9 +16,10 @@ from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models, shapes
 from safeprob_cli.spec.scope import Scope
 from safeprob_cli.spec.shapes import Faults, each, entries, fields, text, texts, word
-from safeprob_cli.spec.tables import read_table
+from safeprob_cli.spec.tables import Table, common_scale, read_table
 
 MAX_ACTIONS = 1000
+MAX_STATES = 10**7
 
 _VERDICTS = (Verdict.SAFE, Verdict.CONSERVATIVE, Verdict.UNSAFE)
 
@@ -51,33 +52,51 @@ def read_decisions(scope: Scope, node: Node, tasks: Sequence[Task] | None, updat
 def _actions(scope: Scope, found: dict[str, Node], kind: str, path: KeyPath) -> Actions:
     listed = found.get("over", [variable.name for variable in scope.outcomes.variables])
     over, reports = scope.grid(listed, (*path, "over"), beside=("message",)), scope.need_reports()
-    names = [name for name, _ in texts(listed, path)]
+    names = [name for name, _ in texts(listed, (*path, "over"))]
     if not names or names.count("message") > 1:
         raise refuse("list the tables' variables, each once", (*path, "over"))
-    variables = list(over.variables)
-    codes = [variable.of(reports.cell_outcome) for variable in variables]
-    if "message" in names:
-        variables.insert(names.index("message"), Variable("message", reports.messages))
-        codes.insert(names.index("message"), reports.message[reports.cell_report])
-    grid = Grid(tuple(variables))
-    states, state = distinct(np.ravel_multi_index(codes, [len(variable.labels) for variable in variables]))
     declared = list(entries(found[kind], (*path, kind), "a mapping of actions to tables"))
     if not 0 < len(declared) <= MAX_ACTIONS:
         raise refuse(f"there must be between 1 and {MAX_ACTIONS:,} actions", (*path, kind))
-    tables = each(lambda _, table, where: _full_table(grid, states, table, where), declared)
-    losses = tuple(tuple((-table if kind == "utility" else table).fractions()) for table in tables)
-    return Actions(Labels(name for name, _, _ in declared), losses, kind == "utility", over, "message" in names, state)
+    # A table's entries are numbered with `message` where it is listed, and states with it last.
+    grid, needed, messages, after = over, _live_values(scope, over), 1, 1
+    if "message" in names:
+        place, messages = names.index("message"), len(reports.messages)
+        grid = Grid((*over.variables[:place], Variable("message", reports.messages), *over.variables[place:]))
+        after = Grid(over.variables[place:]).size
+        if len(needed) * messages > MAX_STATES:
+            raise refuse(f"each table would need more than {MAX_STATES:,} entries", (*path, "over"))
+        values, sent = needed[:, None], distinct(reports.message)[0]
+        needed = np.sort(((values // after * messages + sent) * after + values % after).ravel())
+    tables = each(lambda _, table, where: _full_table(grid, needed, table, where), declared)
+    shared = functools.reduce(lambda left, right: left[np.isin(left, right)], (table.values for table in tables))
+    value = shared // (after * messages) * after + shared % after
+    states = value * messages + shared // after % messages
+    order = np.argsort(states)
+    factors, scale = common_scale([(-1 if kind == "utility" else 1, table.scale) for table in tables], (*path, kind))
+    rows = [
+        table.low[np.searchsorted(table.values, shared[order])].astype(object) * factor
+        for table, factor in zip(tables, factors.tolist(), strict=True)
+    ]
+    labels = Labels(name for name, _, _ in declared)
+    return Actions(labels, np.array(rows), scale, kind == "utility", over, "message" in names, states[order])
 
 
-def _full_table(grid: Grid, needed: Indices, node: Node, path: KeyPath) -> Ratios:
+def _live_values(scope: Scope, grid: Grid) -> Indices:
+    """An update may predict any outcome that the marginal allows, even one that its report does not."""
+    values = grid.of(np.flatnonzero(scope.every_outcome if scope.live is None else scope.live))
+    return distinct(values[values >= 0])[0]
+
+
+def _full_table(grid: Grid, needed: Indices, node: Node, path: KeyPath) -> Table:
+    """In the order of its values."""
     table = read_table(grid, node, path, signed=True)
-    order = np.argsort(table.values)
-    place = find_pairs(0 * order, table.values[order], 0 * needed, needed)
-    if len(holes := needed[place < 0]):
+    if len(holes := needed[~np.isin(needed, table.values)]):
         more = f" and {len(holes) - 1:,} more" if len(holes) > 1 else ""
         hint = "this table needs every entry, zeros too"
-        raise refuse(f"there is no entry for {cite(grid.name(int(holes[0])))}{more}", path, hint)
-    return Ratios(table.low[order][place], table.scale)
+        raise refuse(f"there is no entry for {cite(grid.name(int(holes[0])))}{more}", path, hint, on_key=True)
+    order = np.argsort(table.values)
+    return Table(table.values[order], table.low[order], table.high[order], table.scale)
 
 
 def _scoring(scope: Scope, found: dict[str, Node], path: KeyPath, tasks: Sequence[Task] | None) -> Scoring:
@@ -92,8 +111,9 @@ def _scoring(scope: Scope, found: dict[str, Node], path: KeyPath, tasks: Sequenc
         return Scoring(loss, task)
     if loss is not Loss.LOG:
         raise refuse("`odds` are for Kelly bets, which need `loss: log`", (*path, "odds"), on_key=True)
-    values = distinct(task.values.of(scope.need_reports().cell_outcome))[0]
-    odds = _full_table(task.values, values, found["odds"], (*path, "odds")).fractions()
-    if min(odds) <= Fraction(0):
-        raise refuse("odds must be above 0", (*path, "odds"), "they include the stake, so even odds are 2")
-    return Scoring(loss, task, dict(zip(values.tolist(), odds, strict=True)))
+    table = _full_table(task.values, _live_values(scope, task.values), found["odds"], (*path, "odds"))
+    odds = dict(zip(table.values.tolist(), Ratios(table.low, table.scale).fractions(), strict=True))
+    if odds[least := min(odds, key=odds.__getitem__)] <= 0:
+        where = (*path, "odds", *task.values.labels(least))
+        raise refuse("odds must be above 0", where, "they include the stake, so even odds are 2")
+    return Scoring(loss, task, odds)
