@@ -212,6 +212,7 @@ def test_an_error_in_a_data_file_points_there(tmp_path):
     ("spec", "reason"),
     [
         (MONTY + "tasks: {b: [b], a: [a]}\nexpect: {naive: {a: safe}}", "unsafe for 'a', by a gap of 1/2. Suppose"),
+        (MONTY + "decisions: {d: {loss: {stay: {a: 0, b: 1, c: 1}}, expect: {naive: safe}}}", "Suppose that"),
         (MONTY + "expect: {marginal: unsafe}", "No mechanism that fits the spec breaks it."),
         (MONTY + "expect: {marginal: valid}", "it is safe, but not valid."),
         (MONTY + "expect: {naive: calibrated}", "found not calibrated. It is unsafe for 'outcome'"),

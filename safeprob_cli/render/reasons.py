@@ -14,19 +14,15 @@ from safeprob_cli.render.view import View, digits_for
 if TYPE_CHECKING:
     from safeprob_cli.analyses.claims import Claim
 
-_DECISIONS: dict[str, str] = {
-    Verdict.SAFE: "Its rule yields what it promises under every mechanism that fits.",
-    Verdict.CONSERVATIVE: "Its rule never yields worse than it promises, but it can yield better.",
-    Verdict.UNSAFE: "Its rule cannot be relied on to yield what it promises.",
-}
-
 
 def check_reason(checked: Checked, gate: Gate, view: View) -> str:
     if gate.kind == "claim":
         return _claim(next(claim for claim in checked.claims if claim.statement.name == gate.name), view)
     if gate.kind == "update":
         return _update(checked, gate, view)
-    return f"{_DECISIONS.get(gate.found, '')} `safeprob decide` has the details.".lstrip()
+    from safeprob_cli.render.decide_reasons import decision_reason
+
+    return decision_reason(checked.setting, gate, view)
 
 
 def _claim(claim: "Claim", view: View) -> str:
