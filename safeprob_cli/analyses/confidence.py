@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import betainccinv, betaincinv
 
 from safeprob_cli.analyses.setting import Setting
@@ -13,7 +12,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import marks
 from safeprob_cli.model.problem import ANY_TASK, Observed, Problem, Statement
 from safeprob_cli.numerals import Number
-from safeprob_cli.ratios import as_float, total
+from safeprob_cli.ratios import Mask, as_float, total
 from safeprob_cli.solve.bootstrap import Bootstrap
 from safeprob_cli.solve.family import Family
 
@@ -49,7 +48,7 @@ def confidence_limits(
     else:
         bootstrap = Bootstrap(problem, observed, statement, constrained=not spreads)
         low, high = bootstrap.limit(-1, tail), bootstrap.limit(1, tail)
-        method = f"bootstrap, {bootstrap.resamples(tail):,} resamples" + ", outer bounds" * (not bootstrap.sharp)
+        method = f"bootstrap, {bootstrap.resamples(tail):,} resamples" + ", conservative" * (not bootstrap.sharp)
         if not spreads and observed.accounting is None:
             least, most = _without_data(problem, statement)
             low, high = max(low, least), min(high, most)
@@ -60,7 +59,7 @@ def _binomial(problem: Problem, observed: Observed, statement: Statement, tail: 
     """Clopper and Pearson (1934). A bound is k / (k + m) for two sets of whole reports, so binomial given k + m."""
     hit, given = (gains[ANY_TASK] > 0 for gains in statement.quantity[:2])
 
-    def may(cells: np.ndarray) -> int:
+    def may(cells: Mask) -> int:
         return total(observed.counts[marks(problem.reports.cell_report[cells], len(observed.counts))])
 
     cases, miss = total(observed.counts), given & ~hit

@@ -15,9 +15,9 @@ from scipy.special import bdtr
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import ANY_TASK, Observed, Problem, Statement
-from safeprob_cli.ratios import Exact, Floats, Ratios
+from safeprob_cli.ratios import Exact, Floats, Indices, Ratios
 from safeprob_cli.solve.resampled import greatest, spreading
-from safeprob_cli.solve.sample import Term, averages, merged, side_of
+from safeprob_cli.solve.sample import Term, averages, bound_outcomes, merged, side_of
 
 FEWEST_BEYOND, MOST_BEYOND = 25, 500
 """How many resamples are expected past a limit: as many as `USUAL_WORK` allows, within this range."""
@@ -37,18 +37,20 @@ _ROUNDING = 1e-11
 class Bootstrap:
     def __init__(self, problem: Problem, observed: Observed, statement: Statement, constrained: bool) -> None:
         self.statement, self.constrained = statement, constrained
-        self.sample = sample = merged(problem.reports, observed.counts, _keys(problem, statement))
+        bound = bound_outcomes(problem, observed.counts)
+        bias = problem.message_selector.bias if bound.any() else None
+        self.sample = sample = merged(problem.reports, observed.counts, _keys(problem, statement, bias is not None))
         self.cost = len(sample.cell)
         self.slant, self.known_odds, self.refit = 1.0, None, None
-        if (bias := problem.message_selector.bias) is not None:
+        if bias is not None:
+            outcome = problem.reports.cell_outcome[sample.cell]
             self.slant, self.cost = max(float(1 / bias), 1e-100), 8 * self.cost
             if problem.marginal.known:
-                weights = problem.marginal.low[problem.reports.cell_outcome[sample.cell]]
-                self.known_odds = Ratios(weights, problem.marginal.scale).floats()
+                self.known_odds = Ratios(problem.marginal.low[outcome], problem.marginal.scale).floats()
             else:
                 from safeprob_cli.solve.refit import Refit
 
-                self.refit = Refit(sample, problem.reports.cell_outcome)
+                self.refit = Refit(sample, outcome, bound[outcome])
         self.sharp = statement.versus is None or all(map(sample.fixes, side_of(statement, 1, sample.cell).terms))
         """Whether the limits close in on the bounds as the sample grows."""
         if constrained:
@@ -90,7 +92,7 @@ class Bootstrap:
             share = max(share, 2 * centre - values[_beyond(count, tail / 2)])
         return sign * (offset + scale * Fraction(min(float(share) + _ROUNDING, 1.0)))
 
-    def _batches(self, count: int) -> list[np.ndarray]:
+    def _batches(self, count: int) -> list[Indices]:
         return np.array_split(np.arange(count), min(count, math.ceil(count * self.cost / _BATCH_WORK)))
 
     def _worst_outcome(self, term: Term) -> int:
@@ -103,7 +105,9 @@ class Bootstrap:
             found.append(self._values([term], weights, np.full((1, len(batch)), _TRIAL_CASES), [batch]))
         return int(np.concatenate(found).argmax())
 
-    def _values(self, terms: Sequence[Term], weights: Floats, extras: Floats, places: Sequence[int | Exact]) -> Floats:
+    def _values(
+        self, terms: Sequence[Term], weights: Floats, extras: Floats, places: Sequence[int | Indices]
+    ) -> Floats:
         """The sum of the terms in each resample. Each term's extra case also counts towards the reference."""
         count = weights.shape[1]
         odds = None if self.known_odds is None else np.outer(self.known_odds, np.ones(count))
@@ -121,11 +125,11 @@ class Bootstrap:
         return greatest(self.sample, terms, weights, extras, maximize)
 
 
-def _keys(problem: Problem, statement: Statement) -> Iterator[Exact]:
+def _keys(problem: Problem, statement: Statement, biased: bool) -> Iterator[Exact]:
     """All that tells one cell from another."""
     if not problem.message_selector.unknown:
         yield np.arange(problem.reports.cells)
-    if problem.message_selector.bias is not None or not problem.marginal.unknown:
+    if biased or not problem.marginal.unknown:
         yield problem.reports.cell_outcome
     for own in (statement, *problem.assumptions):
         for average in [] if own.mentions_task else averages(own):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.indexing import distinct, first_of, pairs, starts_run
-from safeprob_cli.model.problem import ANY_TASK, Average, Reports, Statement
+from safeprob_cli.indexing import distinct, first_of, marks, pairs, starts_run
+from safeprob_cli.model.problem import ANY_TASK, Average, Problem, Reports, Statement
 from safeprob_cli.ratios import Exact, Floats, Indices, Mask, Ratios
 
 
@@ -91,6 +91,12 @@ def merged(reports: Reports, counts: Exact, keys: Iterable[Exact]) -> Sample:
     )
 
 
-def seen_alone(sample: Sample, outcome: Indices) -> Mask:
-    """The cells whose outcome some report showed with nothing left open."""
-    return np.isin(outcome, outcome[np.bincount(sample.report)[sample.report] == 1])
+def bound_outcomes(problem: Problem, counts: Exact) -> Mask:
+    """Those that `bias` ties to another in a report. `smoothing` is no evidence of odds, so it binds none."""
+    reports = problem.reports
+    report, bound = reports.cell_report, counts[reports.cell_report] > 0
+    if not problem.marginal.known:
+        alone = reports.cell_outcome[bound & (reports.sizes == 1)[report]]
+        bound &= marks(alone, problem.outcomes.size)[reports.cell_outcome]
+    bound &= np.bincount(report[bound], minlength=len(counts))[report] > 1
+    return marks(reports.cell_outcome[bound], problem.outcomes.size)
