@@ -1,5 +1,6 @@
 """The optimisers against CVXPY, with both answers certified by the same function."""
 
+import json
 import sys
 import time
 import warnings
@@ -12,8 +13,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from benchmarks.harness import GIGABYTE, Figure, process, seconds
-from benchmarks.instances import overlapping
+from benchmarks.harness import GIGABYTE, SAFEPROB, Figure, process, seconds
+from benchmarks.instances import overlapping, overlapping_spec
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.solve.brier import brier_equilibrium, brier_loss
 from safeprob_cli.solve.brier_multipliers import project
@@ -106,10 +107,47 @@ def _survey(name: str, variables: int, reports: int, missing: float, smoothing: 
     return Figure(f"estimate, {name}: seconds", taken, detail=f"{len(cells[0]):,} cells")
 
 
+def cvxpy_script(spec: str, tolerance: str, output: str) -> None:
+    """What a user would write instead: read the spec, solve, and save the predictions, with the solver's own time."""
+    import cvxpy  # noqa: F401
+
+    read = json.loads(Path(spec).read_text())
+    index = {name: x for x, name in enumerate(read["outcomes"])}
+    weights = np.array(list(read["marginal"]["weights"].values()))
+    cells = _cells([[index[name] for name in names] for names in read["messages"].values()])
+    start = time.perf_counter()
+    found = cvxpy_log(*cells, weights / weights.sum(), float(tolerance))
+    answer = {"seconds": time.perf_counter() - start, "value": found.value, "said": found.predictions.tolist()}
+    Path(output).write_text(json.dumps(answer))
+
+
+def _command(scratch: Path, n: int) -> list[str]:
+    spec = scratch / f"scattered-{n}.yaml"
+    spec.write_text(overlapping_spec(n, "scattered", seed=0))
+    return [SAFEPROB, "robust", str(spec), "--loss", "log", "--format", "json", "-o", str(scratch / "ours.json")]
+
+
+def _scattered(scratch: Path) -> Iterator[Figure]:
+    """CVXPY takes a minute here, so one run of its script serves for both the solver and the whole process."""
+    command, case, output = _command(scratch, 10**4), game(10**4, "scattered"), scratch / "theirs.json"
+    whole, solver = process(command, repeat=3).seconds, seconds(lambda: log_equilibrium(*case), repeat=3)
+    script = "import sys; from benchmarks.bench_optimisers import cvxpy_script; cvxpy_script(*sys.argv[1:])"
+    other = process([sys.executable, "-c", script, command[2], "1e-9", str(output)]).seconds
+    theirs, ours = (json.loads(path.read_text()) for path in (output, scratch / "ours.json"))
+    assert abs(theirs["value"] - ours["specs"][0]["robust"][0]["value"]) <= 1e-8
+    for name, mine, rival, target in (("", solver, theirs["seconds"], 200), (", whole process", whole, other, 10)):
+        title = f"log, 10^4 scattered{name}: times faster than CVXPY"
+        yield Figure(title, rival / mine, at_least=target, detail=f"{mine:.3g} s, {rival:.3g} s")
+
+
+def _memory(scratch: Path) -> Figure:
+    cost = process(_command(scratch, 10**5))
+    name = "log, 10^5 scattered, whole process: GB"
+    return Figure(name, cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.3g} s")
+
+
 def run(scratch: Path) -> Iterator[Figure]:
-    script = "from benchmarks.bench_optimisers import *; log_equilibrium(*game(10**5, 'scattered'))"
-    cost = process([sys.executable, "-c", script])
-    yield Figure("log, 10^5 scattered: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.3g} s")
+    yield _memory(scratch)
     yield _survey("340 reports of 131,072 outcomes", 17, 340, 0.35, Fraction(0))
     yield _survey("the same, smoothed", 17, 340, 0.35, Fraction(1, 2))
     yield _survey("20,000 reports of 4,096 outcomes", 12, 20_000, 0.15, Fraction(0))
@@ -117,4 +155,4 @@ def run(scratch: Path) -> Iterator[Figure]:
     yield _against("Brier, 10^3 scattered", brier_equilibrium, cvxpy_brier, game(10**3, "scattered"), 20)
     yield _against("Brier, 10^4 in ranges", brier_equilibrium, cvxpy_brier, game(10**4, "ranges"), 4)
     yield _against("log, 10^5 in ranges", log_equilibrium, cvxpy_log, game(10**5, "ranges"), 10)
-    yield _against("log, 10^4 scattered", log_equilibrium, cvxpy_log, game(10**4, "scattered"), 200)
+    yield from _scattered(scratch)

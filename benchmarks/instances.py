@@ -1,5 +1,6 @@
 """Invented problems of any size, the same on every run."""
 
+import json
 import random
 
 
@@ -23,3 +24,11 @@ def overlapping(n: int, layout: str, seed: int) -> tuple[list[list[int]], list[i
                 members.add(rng.randrange(n))
             messages.append(sorted(members))
     return messages, [rng.randint(1, 100) for _ in range(n)]
+
+
+def overlapping_spec(n: int, layout: str, seed: int) -> str:
+    """The same problem as a spec, in the part of YAML that is also JSON."""
+    messages, weights = overlapping(n, layout, seed)
+    table = {f"x{x}": weight for x, weight in enumerate(weights)}
+    sets = {f"m{k}": [f"x{x}" for x in members] for k, members in enumerate(messages)}
+    return json.dumps({"outcomes": list(table), "marginal": {"weights": table}, "messages": sets})

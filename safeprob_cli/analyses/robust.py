@@ -94,10 +94,10 @@ def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
         classic = is_classic(entries.setting, entries.task)
         for mass, q in [_by_outcome(entries, loss)] if classic else _over_polytope(entries, loss, offset):
             if not fixed.any():
-                fixed, truth = pinned(entries, ~entries.anywhere(entries.rough_masses(mass) > 1e-12))
+                fixed, truth = pinned(entries, ~entries.sent(mass))
             for near in _NEAR:
                 play = Play(truth.where(fixed, pooled(entries, q, mass, loss, near)), mass, False)
-                yield (plain and proved(entries, play, loss)) or play
+                yield (plain and proved(entries, play, fixed, loss)) or play
 
 
 def is_classic(setting: Setting, task: Task) -> bool:

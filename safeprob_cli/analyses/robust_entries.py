@@ -56,10 +56,18 @@ class Entries:
         """For each entry, whether any of its report's is marked."""
         return marks(self.report[marked], len(self.reports))[self.report]
 
+    def sent(self, mass: Ratios) -> Mask:
+        """For each entry, whether its report has enough mass for an optimiser to tell its truth."""
+        return self.anywhere(self.rough_masses(mass) > 1e-10)
+
     def folded(self, offset: Floats) -> "Folded":
         from safeprob_cli.solve.game import fold
 
-        return fold(self.setting.credal.polytope(), self.of_cell, self.report, offset)
+        polytope, problem = self.setting.credal.polytope(), self.setting.problem
+        if problem.marginal.known or problem.observed is not None:
+            # Other rows then imply the first, that all masses sum to 1, which would link every part of the game.
+            polytope = polytope._replace(rows=polytope.rows[1:])
+        return fold(polytope, self.of_cell, self.report, offset)
 
     def forecast(self, chances: Ratios, exact: bool) -> Forecast:
         """One group a report. One that cannot occur spreads its prediction evenly over the values it allows."""

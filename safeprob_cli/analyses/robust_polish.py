@@ -9,7 +9,7 @@ import numpy as np
 from safeprob_cli.analyses.robust_entries import GRAIN, Entries, Play, rounded
 from safeprob_cli.analyses.scoring import cell_losses, gains_of
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import find_pairs, first_of, float_sums, pairs
+from safeprob_cli.indexing import find_pairs, first_of, pairs
 from safeprob_cli.model.problem import ANY_TASK, Loss
 from safeprob_cli.ratios import Exact, Floats, Indices, Mask, Ratios, integers, times
 from safeprob_cli.solve.choices import Choices
@@ -71,8 +71,11 @@ def _alike(entries: Entries, sizes: Floats, near: float) -> Indices:
     return np.array([seen.setdefault(level[own].tobytes(), len(seen)) for own in map(slice, starts, starts[1:])])
 
 
-def proved(entries: Entries, play: Play, loss: Loss) -> Play | None:
-    """A saddle point near this play: the predictions are true under a member that is worst for them."""
+def proved(entries: Entries, play: Play, fixed: Mask, loss: Loss) -> Play | None:
+    """A saddle point near this play: the predictions are true under a member that is worst for them.
+
+    The `fixed` entries keep their predictions.
+    """
     if len(entries.cells) > MAX_PROOF_CELLS or not entries.setting.credal.exact:
         return None
     from safeprob_cli.solve.game_exact import truthful_member
@@ -80,7 +83,7 @@ def proved(entries: Entries, play: Play, loss: Loss) -> Play | None:
     folded, tried = entries.folded(np.zeros(entries.count)), set()
     sample = first_of(folded.entry, len(folded.game.report))
     for near in _candidates(entries, play):
-        by_class = near[sample] * folded.game.copies
+        by_class = play.chances.where(fixed, near)[sample] * folded.game.copies
         chances, key = folded.chances(by_class), tuple(by_class.fractions())
         totals = chances.sums(entries.report, len(entries.reports)) - Fraction(1)
         if key in tried or totals.num.any() or (chances.num < (loss is Loss.LOG)).any():
@@ -98,7 +101,7 @@ def proved(entries: Entries, play: Play, loss: Loss) -> Play | None:
 def _candidates(entries: Entries, play: Play) -> Iterator[Ratios]:
     """Each report's simplest near fractions, where there are any. One that is never sent has more freedom."""
     starts = np.searchsorted(entries.report, np.arange(len(entries.reports) + 1)).tolist()
-    sent = (float_sums(entries.rough_masses(play.mass), entries.report) > 1e-12).tolist()
+    sent = entries.sent(play.mass)[starts[:-1]].tolist()
     given = play.chances.fractions()
     for most, near, loosely in _SNAPS:
         chances: list[Fraction] = []

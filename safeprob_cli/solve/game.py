@@ -11,12 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, first_of, in_order_seen
 from safeprob_cli.ratios import Floats, Indices, Ratios
+from safeprob_cli.solve.normal_equations import Band, matrix_of
 from safeprob_cli.solve.polytope import Polytope, Rational, Row
 
 MAX_REFINEMENT_WORK = 5 * 10**7
 """Edges times rounds. Past it a game is solved without its symmetries."""
+MAX_TANGLE = 5 * 10**10
+"""Constraints times the square of the band into which they can be ordered: about the work of one elimination."""
+_HUB = 1000
 
 
 class Game(NamedTuple):
@@ -83,7 +88,21 @@ def fold(polytope: Polytope, cell_entry: Indices, report: Indices, offset: Float
     own_entry = np.append(of_entry, -1)[entry[used][_samples(column[used])]]
     copies = np.bincount(of_entry) // np.bincount(of_report)[own]
     game = Game(Polytope(len(sizes), [row for row in kept if row.terms]), own_entry, own, copies, offset[sample])
+    _limit_tangle(game)
     return Folded(game, column[:cells], of_entry)
+
+
+def _limit_tangle(game: Game) -> None:
+    """Reports and rows are linked by the columns they share. Pairs and a few hubs cost elimination little."""
+    rows, cells = game.polytope.rows, np.flatnonzero(game.entry >= 0)
+    in_row = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
+    node = np.append(in_row, len(rows) + game.report[game.entry[cells]])
+    column = np.append([j for row in rows for j in row.terms], cells)
+    degree = np.bincount(node)[node]
+    linking = (degree > 2) & (degree < _HUB)
+    nodes, place = distinct(node[linking])
+    if len(nodes) ** 3 > MAX_TANGLE and Band(matrix_of(column[linking], place)).flops > MAX_TANGLE:
+        raise UndecidedError(f"{len(nodes):,} constraints and reports overlap too widely for the general solver")
 
 
 def _samples(classes: Indices) -> Indices:

@@ -41,7 +41,10 @@ def zero_one(game: Game) -> tuple[Ratios, Ratios]:
 
 
 def nearest_member(game: Game, x: Floats) -> Ratios:
-    """The member that shares the most mass with x. Each cell is split into a part up to x and the rest."""
+    """The member that shares the most mass with x. Each cell is split into a part up to x and the rest.
+
+    Rounding errors go to cells that x uses, so that a report that it never sends stays unsent.
+    """
     columns, rows = game.polytope
     cells = np.flatnonzero((game.entry >= 0) & (x > 0)).tolist()
     part = {cell: columns + index for index, cell in enumerate(cells)}
@@ -49,7 +52,8 @@ def nearest_member(game: Game, x: Floats) -> Ratios:
         row._replace(terms={**row.terms, **{part[j]: a for j, a in row.terms.items() if j in part}}) for row in rows
     ]
     caps = [Row({part[cell]: 1}, None, Fraction(x[cell])) for cell in cells]
-    point = LinearProgram(Polytope(columns + len(cells), split + caps)).maximize(dict.fromkeys(part.values(), 1)).point
+    gains = dict.fromkeys(part.values(), 1) | dict.fromkeys(np.flatnonzero((game.entry >= 0) & (x == 0)).tolist(), -4)
+    point = LinearProgram(Polytope(columns + len(cells), split + caps)).maximize(gains).point
     return Ratios(*over_common(point.get(j, Fraction(0)) + point.get(part.get(j, -1), 0) for j in range(columns)))
 
 

@@ -22,13 +22,13 @@ from safeprob_cli.ratios import Floats
 from safeprob_cli.solve.conic import polytope_blocks
 from safeprob_cli.solve.equilibrium import shares
 from safeprob_cli.solve.game import Game
-from safeprob_cli.solve.interior import MAX_ITERATIONS, Barrier, corrected, largest_step
+from safeprob_cli.solve.interior import MAX_ITERATIONS, TRACE, Barrier, corrected, largest_step
 
 _PRIMAL_PROXIMAL = 1e-7
 _DUAL_PROXIMAL = 1e-14
 _SETTLED = 1e-28
 _NOISE = 1e-14
-_PATIENCE = 10
+_PATIENCE = 8
 _PIVOTING = ((0.0, 1e-8), (1e-13, 1e-2))
 """What is added to the diagonal, and how small a diagonal pivot may be: for sparse factors, then stable ones."""
 
@@ -47,28 +47,43 @@ class _System(NamedTuple):
     matrix: Any
     right: Floats
     by_entry: Any
+    """Adds up the columns of each entry."""
     by_report: Any
-    """Sums of columns. `by_entry` likewise."""
 
 
-def saddle_points(game: Game, loss: Loss) -> list[tuple[Floats, Floats]]:
+def saddle_points(game: Game, loss: Loss) -> Iterator[tuple[Floats, Floats]]:
     """Candidates for the worst member by column, and the predictions by entry.
 
-    One is best by its largest error, and one by its errors weighted by mass. The first guards the reports that
-    are never sent, and the second ignores outcomes too rare to matter.
+    An even start lifts rare outcomes. That misleads where ratios tie them to common ones, as `bias` does, so a
+    second run starts each column on its own scale.
     """
-    records: list[list[tuple[float, _Point]]] = [[], []]
-    idle = 0
+    system = _system(game, loss)
+    even = np.full(system.matrix.shape[1], 1 / system.by_entry.nnz)
+    entries = system.matrix.tocoo()
+    caps = ((system.right > 0) & (abs(system.matrix) @ even == system.matrix @ even))[entries.row]
+    scaled = even.copy()
+    np.minimum.at(scaled, entries.col[caps], system.right[entries.row[caps]] / np.maximum(entries.data[caps], 1e-300))
+    for start in (even, scaled):
+        for x, z, _, q in _best_points(_path(system, start)):
+            trace = (x < 1e-6 * z) | (x < np.minimum(TRACE * z, 1e-11))
+            yield np.where(trace, 0, x)[: game.polytope.columns], np.maximum(q, 0)
+
+
+def _best_points(path: Iterator[tuple[Floats, _Point]]) -> list[_Point]:
+    """The best by its largest error, and the best by its errors weighted by mass.
+
+    The first guards the reports that are never sent, and the second ignores outcomes too rare to matter.
+    """
+    points: dict[int, _Point] = {}
+    least, idle = np.full(2, np.inf), 0
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
-        for errors, point in islice(_path(_system(game, loss)), MAX_ITERATIONS):
-            idle += 1
-            for error, record in zip(errors, records, strict=True):
-                if not record or error < 0.9 * record[0][0]:
-                    record[:], idle = [(error, point)], 0
-            if not point.x @ point.z > _SETTLED or (idle > _PATIENCE and records[1][0][0] < 1e-6):
+        for errors, point in islice(path, MAX_ITERATIONS):
+            better = errors < 0.9 * least
+            points |= dict.fromkeys(np.flatnonzero(better).tolist(), point)
+            least, idle = np.where(better, errors, least), 0 if better.any() else idle + 1
+            if not point.x @ point.z > _SETTLED or (idle > _PATIENCE and least[1] < 1e-6):
                 break
-    best = {id(point): point for ((error, point),) in records if error < 1e-4 or point is records[1][0][1]}
-    return [(np.where(x > 1e-6 * z, x, 0)[: game.polytope.columns], np.maximum(q, 0)) for x, z, _, q in best.values()]
+    return [points[0], points[1]] if least[0] < 1e-4 and points[0] is not points[1] else [points[1]]
 
 
 def _system(game: Game, loss: Loss) -> _System:
@@ -89,20 +104,18 @@ def _losses(game: Game, loss: Loss, q: Floats) -> Floats:
     return game.offset + 1 - 2 * each + float_sums(q * each, game.report)[game.report]
 
 
-def _path(system: _System) -> Iterator[tuple[list[float], _Point]]:
+def _path(system: _System, x: Floats) -> Iterator[tuple[Floats, _Point]]:
     game, loss, matrix, right, by_entry, by_report = system
-    count = matrix.shape[1]
-    x = np.full(count, 1 / by_entry.nnz)
-    z = np.full(count, 1 + np.abs(game.offset).max())
+    barrier = Barrier(float(1 + np.abs(game.offset).max()) / by_entry.nnz, 0.3)
+    z = barrier.mu / x
     point = _Point(x, z, np.zeros(len(right)), by_entry @ x / (by_report @ x)[game.report])
-    barrier = Barrier(float(x[0] * z[0]), 0.3)
     while True:
         x, z, y, q = point
         unpaid = by_entry.T @ _losses(game, loss, q) + z - matrix.T @ y
         unmet = right - matrix @ x
         lag = (by_report @ x)[game.report] * q - by_entry @ x
         residual = max(np.abs(unmet).sum(), np.abs(lag).sum(), _NOISE)
-        yield [100 * max(residual, own) + np.sqrt(x @ z) for own in (np.abs(unpaid).max(), np.abs(unpaid) @ x)], point
+        yield 100 * np.maximum(residual, [np.abs(unpaid).max(), np.abs(unpaid) @ x]) + np.sqrt(x @ z), point
         d, step = corrected(_newton(system, point, unpaid, unmet * (1 - barrier.factor), lag, barrier.aim), point)
         point = _Point(*(value + step * change for value, change in zip(point, d, strict=True)))
         if loss is Loss.LOG:
@@ -121,7 +134,7 @@ def _newton(
     mass = by_report @ x
     spread, unit = sparse.csr_array((q, (np.arange(len(q)), game.report))), sparse.eye_array(reports)
     blocks = [
-        [diagonal(z / x + _PRIMAL_PROXIMAL), None, by_entry.T, -by_report.T, matrix.T],
+        [diagonal(z / x + _PRIMAL_PROXIMAL * len(x)), None, by_entry.T, -by_report.T, matrix.T],
         [None, None, -spread.T, unit, None],
         [by_entry, -spread, diagonal(-mass[game.report] * give), None, None],
         [-by_report, unit, None, None, None],
