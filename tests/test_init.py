@@ -242,5 +242,5 @@ TEXTS = st.lists(PIECES, max_size=3).map("".join)
 @settings(max_examples=8)
 @given(st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=4, max_size=4)), min_size=1, max_size=3))
 def test_any_columns_give_a_draft_that_passes(columns):
-    claim = draft([*((name, cells * 10) for name, cells in columns), ("vote", VOTES)])[2]
+    claim = draft([("vote", VOTES), *((name, cells * 10) for name, cells in columns)])[2]
     assert claim["holds"] is None

@@ -130,13 +130,16 @@ def find_header(text: Text, wanted: Collection[str], cautious: bool) -> Header:
 
 
 def guess_header(text: Text) -> Header:
-    """With no names to look for: the first row that is as wide as the table."""
+    """With no names to look for: the first row that is as wide as the table, and as full as most of its rows."""
     rows = _candidates(text)
     shapes = Counter((row.delimiter, len(row.names)) for row in rows)
     totals = Counter(row.delimiter for row in rows)
     split = [shape for shape in shapes if shape[1] > 1 and 2 * shapes[shape] >= totals[shape[0]]]
     shape = max(split or shapes, key=lambda shape: (shapes[shape], shape[1]))
-    return max((row for row in rows if (row.delimiter, len(row.names)) == shape), key=lambda row: _filled(row.names))
+    rows = [row for row in rows if (row.delimiter, len(row.names)) == shape]
+    filled = sorted(_filled(row.names) for row in rows)
+    enough = min(max(filled[len(filled) // 2], 2), filled[-1])
+    return next(row for row in rows if _filled(row.names) >= enough)
 
 
 def count_lines(text: Text) -> tuple[int, int] | None:
