@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from safeprob_cli.analyses.statements import extreme, value_under
+from safeprob_cli.analyses.statements import extreme, question, value_under
 from safeprob_cli.model.problem import ANY_TASK
 from tests.support import MONTY, answer, result_of, setting_of
 
@@ -60,6 +60,20 @@ def test_greedy_and_linear_engines_agree_and_witnesses_attain_their_bounds(spec,
         fast, slow = (credal.bounds(0, group, setting.values(0) % 3) for credal in (greedy, linear))
         assert [part.tolist() for part in fast[:2]] == [part.tolist() for part in slow[:2]]
         assert [part.fractions() for part in fast[2:]] == [part.fractions() for part in slow[2:]]
+
+
+@settings(max_examples=40)
+@given(surveys(), biases, st.lists(events, max_size=1))
+def test_merging_cells_changes_no_bound(spec, bias, assumed):
+    spec |= {"message_selector": {"bias": bias or "inf"}, "assume": [{"event": e, "at_most": 0.8} for e in assumed]}
+    assume(not answer(spec)["errors"])
+    setting = setting_of(spec)
+    (statement,) = setting.problem.claims
+    family, merged, whole = question(setting, statement)
+    assert family is not setting.family
+    for ours, theirs in zip(ends(family.declared, merged), ends(setting.credal, statement), strict=True):
+        assert ours.outer == theirs.outer == value_under(statement, whole(ours.member))
+        assert_member(setting.credal, whole(ours.member))
 
 
 @settings(max_examples=30)

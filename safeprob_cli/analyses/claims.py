@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from safeprob_cli.analyses.estimates import Estimates, estimate
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.statements import allows, both, extreme, side_holds
+from safeprob_cli.analyses.statements import allows, both, extreme, question, side_holds
 from safeprob_cli.analyses.tipping import Tipping, find_tipping
 from safeprob_cli.errors import InputError, UndecidedError, refuse
 from safeprob_cli.model.problem import Statement
@@ -60,15 +60,16 @@ def answer(setting: Setting, statement: Statement) -> Claim:
 
 
 def _bound(setting: Setting, statement: Statement) -> Claim:
-    credal, ends, breach = setting.credal, [], None
+    asked, ends, breach = question(setting, statement), [], None
+    credal = asked.family.declared
     holds: bool | None = True
     for sign in (-1, 1):
-        if (found := extreme(credal, statement, sign)) is None:
+        if (found := extreme(credal, asked.statement, sign)) is None:
             raise _never(setting, statement)
         ends.append(found.outer if credal.exact and found.inner == found.outer else as_float(found.outer))
         holds = both(holds, side := side_holds(statement, sign, found, credal.exact))
         if side is False and breach is None:
-            breach = Breach(found.inner, found.member)
+            breach = Breach(found.inner, asked.whole(found.member))
     reason = "its bound lies within rounding of the threshold" if holds is None else None
     return Claim(statement, ends[0], ends[1], holds if statement.bounds else None, reason, breach)
 

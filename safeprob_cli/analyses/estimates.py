@@ -16,6 +16,7 @@ from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import Ratios, as_float, sums, times, total
 from safeprob_cli.solve.credal import excess
 from safeprob_cli.solve.joint import Member
+from safeprob_cli.solve.polytope import Rational
 from safeprob_cli.solve.spread import Spread
 
 
@@ -68,7 +69,8 @@ def _is_member(setting: Setting, mass: Ratios, exact: bool) -> bool:
     for terms, low, high in family.constraints.polytope(family.lines(None)).rows:
         if all(column < len(masses) for column in terms):
             value = sum(factor * masses[column] for column, factor in terms.items())
-            slack = 0 if exact else ROUNDING * max([0, *(abs(Fraction(factor)) for factor in terms.values())])
+            size: Rational = max([0, *terms.values(), *(-factor for factor in terms.values())])
+            slack = 0 if exact else ROUNDING * size
             if (low is not None and value < low - slack) or (high is not None and value > high + slack):
                 return False
     return True
@@ -81,7 +83,7 @@ def _is_determined(setting: Setting, observed: Observed, statement: Statement, m
     chance = Ratios(
         times(observed.counts, total(reference.weights)), times(np.maximum(fitted, 1), total(observed.counts))
     )
-    for average in filter(None, (statement.quantity, statement.versus)):
+    for average in statement.averages:
         ratio = member.value(average.numerator) / member.value(average.denominator)
         gains = Ratios(excess(average.numerator, average.denominator, ratio)[ANY_TASK], ratio.denominator).floats()
         function = float_sums(

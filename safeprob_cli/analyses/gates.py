@@ -21,4 +21,6 @@ class Gate(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.name + "".join(f", {key} {value}" for key, value in self.scope.items())
+        return self.name + "".join(
+            f", {value}" if key == "aspect" else f", {key} {value}" for key, value in self.scope.items()
+        )

@@ -22,9 +22,8 @@ class Setting:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.family = problem, Family(problem)
         self._known: dict[Hashable, Any] = {}
-        bias = problem.message_selector.bias
         try:
-            self.credal = self.family.without_bias if bias is None else self.family.credal(bias)
+            self.credal = self.family.declared
         except EmptyError:
             from safeprob_cli.analyses.conflict import explain_emptiness
 

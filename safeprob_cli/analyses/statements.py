@@ -1,12 +1,17 @@
 """The range of a statement over a credal set, and whether it meets its bounds."""
 
 import operator
+from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
+from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.model.problem import Average, Statement
 from safeprob_cli.solve.credal import Credal, combine
 from safeprob_cli.solve.difference import Enclosure, Ratio, greatest_difference
+from safeprob_cli.solve.family import Family
 from safeprob_cli.solve.joint import Member
+from safeprob_cli.solve.reduction import Merged, can_merge
 
 ROUNDING = Fraction(1, 10**9)
 """How far a bound that rests on a rounded reference may be off, for a quantity that ranges over 1."""
@@ -15,6 +20,27 @@ _TESTS = {
     -1: {"equals": operator.ge, "at_least": operator.ge, "above": operator.gt},
     1: {"equals": operator.le, "at_most": operator.le, "below": operator.lt},
 }
+
+
+class Question(NamedTuple):
+    """A statement, in the smallest problem that has the same answer to it."""
+
+    family: Family
+    statement: Statement
+    whole: Callable[[Member], Member]
+    """A member of that problem as one of the spec's own."""
+
+
+def question(setting: Setting, statement: Statement) -> Question:
+    def reduce() -> Question:
+        if not can_merge(setting.problem, [statement]):
+            return Question(setting.family, statement, lambda member: member)
+        merged = Merged(setting.family, [statement])
+        return Question(
+            merged, merged.restate(statement), lambda member: setting.credal.member_with(merged.expand(member.mass))
+        )
+
+    return setting.remember(statement.path, reduce)
 
 
 def _scaled(average: Average, factor: Fraction) -> Ratio:

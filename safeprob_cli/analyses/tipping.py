@@ -5,11 +5,13 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.statements import both, bound_on, extreme, side_holds
+from safeprob_cli.analyses.statements import both, bound_on, extreme, question, side_holds
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Statement
 from safeprob_cli.ratios import as_float
-from safeprob_cli.solve.credal import Credal
+from safeprob_cli.solve.credal import MAX_WORK, Credal
+from safeprob_cli.solve.family import Family
+from safeprob_cli.solve.reduction import Merged, can_merge
 from safeprob_cli.solve.threshold import simplest_between, threshold
 
 MAX_CELLS = 3000
@@ -28,11 +30,19 @@ def least_bias(setting: Setting) -> Fraction | None:
     """The least bias that leaves a member, to nine digits; None if none does."""
     if setting.family.spreads:
         return Fraction(1)
-    if setting.problem.reports.cells > MAX_CELLS:
-        raise UndecidedError(f"a search over `bias` by linear programs takes at most {MAX_CELLS:,} cells")
     from safeprob_cli.solve import emptiness
 
-    return setting.remember("least bias", lambda: emptiness.least_bias(setting.family))
+    def search() -> Fraction | None:
+        family = Merged(setting.family, []) if can_merge(setting.problem, []) else setting.family
+        _check_size(family)
+        return emptiness.least_bias(family)
+
+    return setting.remember("least bias", search)
+
+
+def _check_size(family: Family) -> None:
+    if not family.spreads and family.problem.reports.cells > MAX_CELLS:
+        raise UndecidedError(f"a search over `bias` by linear programs takes at most {MAX_CELLS:,} cells")
 
 
 def holds_on(credal: Credal, statement: Statement) -> bool | None:
@@ -49,16 +59,28 @@ def find_tipping(setting: Setting, statement: Statement) -> Tipping | None:
     """None for a claim without bounds, or where there are no odds for `bias` to bound."""
     if not statement.bounds or not setting.problem.takes_bias:
         return None
-    family = setting.family
+    family, statement, _ = question(setting, statement)
+    work = 0
+
+    def fails(bias: Fraction) -> bool:
+        nonlocal work
+        if work > MAX_WORK:
+            raise UndecidedError("the search over `bias` reached its limit of work")
+        credal = family.credal(bias)
+        holds = holds_on(credal, statement)
+        work += credal.work
+        return holds is False
+
     try:
         if (always := holds_on(family.without_bias, statement)) is None:
             raise UndecidedError("without `bias` the claim is undecided")
         if always:
             return Tipping("always")
+        _check_size(family)
         least = least_bias(setting)
-        if least is None or holds_on(family.credal(least), statement) is False:
+        if least is None or fails(least):
             return Tipping("never")
-        found = threshold(lambda bias: holds_on(family.credal(bias), statement) is False, least)
+        found = threshold(fails, least)
     except UndecidedError as error:
         return Tipping("undecided", reason=str(error))
     return Tipping("tips", math.inf if found is None else float(simplest_between(*found)))
@@ -66,7 +88,9 @@ def find_tipping(setting: Setting, statement: Statement) -> Tipping | None:
 
 def bias_curve(setting: Setting, statement: Statement, tipping: Tipping | None) -> list[tuple[float, float, float]]:
     """Biases with the claim's lower and upper value at each, to plot. Empty where `bias` does not apply."""
+    family, statement, _ = question(setting, statement)
     try:
+        _check_size(family)
         least = least_bias(setting) if setting.problem.takes_bias else None
         if least is None:
             return []
@@ -77,7 +101,7 @@ def bias_curve(setting: Setting, statement: Statement, tipping: Tipping | None) 
         biases |= {Fraction(bias) for bias in marked if least < bias < least * reach}
         curve = []
         for bias in sorted(biases):
-            credal = setting.family.credal(bias)
+            credal = family.credal(bias)
             lower, upper = (extreme(credal, statement, sign) for sign in (-1, 1))
             if lower and upper:
                 curve.append((float(bias), as_float(lower.outer), as_float(upper.outer)))

@@ -170,6 +170,12 @@ class Statement(NamedTuple):
     is_mean: bool
     text: str
     """The quantity in words."""
+    variables: tuple[Variable, ...]
+    """Those that it names."""
+
+    @property
+    def averages(self) -> tuple[Average, ...]:
+        return (self.quantity,) if self.versus is None else (self.quantity, self.versus)
 
     @property
     def mentions_task(self) -> bool:

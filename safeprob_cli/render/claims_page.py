@@ -12,7 +12,7 @@ from safeprob_cli.indexing import starts_run
 from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.ratios import Mask, as_float
-from safeprob_cli.render.assumptions import statement_text
+from safeprob_cli.render.assumptions import free_outcomes, statement_text
 from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
 from safeprob_cli.render.members import suppose
 from safeprob_cli.render.view import View, digits_for, judged
@@ -45,7 +45,7 @@ def _row(claim: Claim, view: View) -> list[str | Span]:
     tipping = "-"
     if claim.tipping is not None:
         words = {"always": "any", "never": "none", "undecided": "undecided"}
-        tipping = words.get(claim.tipping.status) or short(claim.tipping.bias or math.inf)
+        tipping = words.get(claim.tipping.status) or view.text(claim.tipping.bias or math.inf)
     verdict = judged(claim.gate().found) if claim.statement.bounds or claim.reason else "-"
     estimates = claim.estimates
     return [
@@ -68,7 +68,7 @@ def _details(setting: Setting, claim: Claim, view: View) -> list[Block]:
         if claim.holds is False and claim.breach is None:
             sentences.append("It holds for these counts, but there are too few to rule out chance.")
     if claim.tipping is not None:
-        sentences.append(_tipping(claim))
+        sentences.append(_tipping(claim, len(free_outcomes(setting)) > 0))
     complete = estimates.complete_cases
     if claim.lower is not None and claim.upper is not None and complete is not None:
         margin = 0 if claim.exact else 1e-9
@@ -83,12 +83,12 @@ def _details(setting: Setting, claim: Claim, view: View) -> list[Block]:
     if claim.breach is not None:
         exact, focus = setting.credal.exact, _reports_that_matter(setting.problem, statement)
         tasks = [task for task, gain in statement.quantity.denominator.items() if gain.any()]
-        mechanism = suppose(setting.problem, claim.breach.member, focus, view, exact, tasks[0])
+        mechanism = suppose(setting.problem, claim.breach.member, focus, view, exact, tasks[0], statement.variables)
         blocks.append(say(f"{mechanism} Then it is {view.text(claim.breach.value, exact, _digits(claim))}."))
     return [*blocks, Plot(lambda: _chart(setting, claim))]
 
 
-def _tipping(claim: Claim) -> str:
+def _tipping(claim: Claim, some_free: bool) -> str:
     assert claim.tipping is not None
     status, bias, reason = claim.tipping
     if status == "tips" and bias == math.inf:
@@ -97,7 +97,8 @@ def _tipping(claim: Claim) -> str:
         "always": "It holds whatever the bias."
         if claim.confidence is None
         else "On these counts no bias overturns it.",
-        "never": "It fails even under the least bias that the spec allows.",
+        "never": "It fails even under the least bias that the spec allows."
+        + " No bias binds outcomes never seen on their own, unless `observed.smoothing` is set." * some_free,
         "tips": f"It holds until reports shift the odds by a factor of more than {short(bias or 0.0)}.",
         "undecided": f"Its tipping point is undecided: {reason}.",
     }[status]
@@ -106,10 +107,9 @@ def _tipping(claim: Claim) -> str:
 def _reports_that_matter(problem: Problem, statement: Statement) -> Mask:
     """With data, those whose outcomes differ for the statement; otherwise, those that it is given."""
     report = problem.reports.cell_report
-    sides = [side for side in (statement.quantity, statement.versus) if side is not None]
     focus = np.zeros(len(problem.reports.labels), dtype=np.bool_)
     if problem.observed is not None:
-        for gain in (gain for side in sides for part in side[:2] for gain in part.values()):
+        for gain in (gain for side in statement.averages for part in side[:2] for gain in part.values()):
             focus[report[starts_run(gain) & ~starts_run(report)]] = True
         return focus
     for gains in (statement.quantity.denominator, statement.quantity.numerator):

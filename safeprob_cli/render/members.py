@@ -1,5 +1,6 @@
 """A member of the credal set: in plain words, and as rows for scripts."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -8,9 +9,12 @@ import numpy as np
 from safeprob_cli.indexing import distinct, marks
 from safeprob_cli.labels import cite, quote
 from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.numerals import short
 from safeprob_cli.ratios import Indices, Mask, Ratios, total
 from safeprob_cli.render.view import View, listing
 from safeprob_cli.solve.joint import Member
+from safeprob_cli.spec.report_names import row_part
 
 _CLAUSES = 3
 _NAMED = 4
@@ -38,11 +42,19 @@ def name_reports(problem: Problem, reports: Indices) -> str:
     return listing([labels[report] for report in reports[:_NAMED].tolist()], "or", total=len(reports))
 
 
-def suppose(problem: Problem, member: Member, focus: Mask, view: View, exact: bool, task: int = ANY_TASK) -> str:
+def suppose(
+    problem: Problem,
+    member: Member,
+    focus: Mask,
+    view: View,
+    exact: bool,
+    task: int = ANY_TASK,
+    about: Sequence[Variable] = (),
+) -> str:
     """A sentence on what a member does about the reports in `focus`, and about asking a task."""
     words = _Words(problem, member, focus, view, exact)
     if problem.observed is not None:
-        clauses = words.fillings()
+        clauses = words.fillings(about or problem.outcomes.variables)
     else:
         clauses = ([] if problem.marginal.known else [words.marginal()]) + words.sendings()
     clauses += [] if task == ANY_TASK else words.askings(task)
@@ -88,36 +100,44 @@ class _Words:
             "always" if chance == 1 else "never" if chance == 0 else f"with chance {self.view.text(chance, self.exact)}"
         )
 
-    def _shares(self, outcomes: Indices, chances: Ratios) -> str:
+    def _shares(self, name: Callable[[int], str], outcomes: Indices, chances: Ratios) -> str:
         order = np.argsort(-chances.floats(), kind="stable")[:_NAMED].tolist()
-        parts = [f"{self._name(outcomes.item(i))} ({self.view.text(chances.at(i), self.exact)})" for i in order]
+        parts = [f"{cite(name(outcomes.item(i)))} ({self.view.text(chances.at(i), self.exact)})" for i in order]
         return listing(parts, total=len(outcomes))
 
     def marginal(self) -> str:
         outcomes, place = distinct(self.outcome[self.sent])
         if len(outcomes) == 1:
             return f"the outcome is always {self._names(outcomes)}"
-        return f"the outcomes are {self._shares(outcomes, self.mass[self.sent].sums(place, len(outcomes)))}"
+        chances = self.mass[self.sent].sums(place, len(outcomes))
+        return f"the outcomes are {self._shares(self.problem.outcomes.name, outcomes, chances)}"
 
-    def fillings(self) -> list[str]:
-        """What the commonest reports that leave something open truly hide."""
-        assert self.problem.observed is not None
-        counts, reports = self.problem.observed.counts, self.problem.reports
-        open_reports = np.flatnonzero(self.focus & (reports.sizes > 1) & (counts > 0))
-        open_reports = open_reports[np.argsort(-counts[open_reports], kind="stable")]
+    def fillings(self, about: Sequence[Variable]) -> list[str]:
+        """What the commonest reports that leave something open truly hide, as far as these variables go."""
+        observed, reports = self.problem.observed, self.problem.reports
+        assert observed is not None
+        chosen = np.flatnonzero(self.focus & (reports.sizes > 1) & (observed.counts > 0))
+        starts = np.searchsorted(self.report, np.arange(len(reports.labels) + 1))
+        alike: dict[str, tuple[Grid, list[Indices]]] = {}
+        for report in chosen.tolist():
+            cells = np.arange(starts[report], starts[report + 1])
+            codes = [distinct(variable.of(self.outcome[cells]))[0].tolist() for variable in about]
+            name = ", ".join(map(row_part, about, codes)) if observed.accounting else reports.labels[report]
+            left_open = Grid(tuple(variable for variable, own in zip(about, codes, strict=True) if len(own) > 1))
+            if left_open.variables:
+                alike.setdefault(name, (left_open, []))[1].append(cells[self.sent[cells]])
+        groups = [(name, grid, np.concatenate(parts)) for name, (grid, parts) in alike.items()]
+        groups.sort(key=lambda group: -round(float(self.mass[group[2]].floats().sum()), 12))
         clauses = []
-        for report in open_reports[:_CLAUSES].tolist():
-            cells = np.flatnonzero((self.report == report) & self.sent)
-            shares = self.mass[cells] * Fraction(total(counts), counts.item(report))
-            truth = (
-                f"always {self._names(self.outcome[cells])}"
-                if len(cells) == 1
-                else self._shares(self.outcome[cells], shares)
-            )
-            count = self.view.text(Fraction(counts.item(report), self.problem.observed.scale))
-            clauses.append(f"{cite(reports.labels[report])} (count {count}) is truly {truth}")
-        rest = len(open_reports) - len(clauses)
-        return clauses + [f"and so on for {rest:,} more report{'s' * (rest > 1)}"] * (rest > 0)
+        for name, grid, cells in groups[:_CLAUSES]:
+            count = total(observed.counts[distinct(self.report[cells])[0]])
+            values, place = distinct(grid.of(self.outcome[cells]))
+            shares = self.mass[cells].sums(place, len(values)) * Fraction(total(observed.counts), count)
+            named = grid.assignment if len(self.problem.outcomes.variables) > 1 else grid.name
+            truth = f"only {cite(named(values.item(0)))}" if len(values) == 1 else self._shares(named, values, shares)
+            clauses.append(f"'{name}' (count {short(Fraction(count, observed.scale), 10)}) hides {truth}")
+        rest = len(groups) - len(clauses)
+        return clauses + [f"and so on for {rest:,} more"] * (rest > 0)
 
     def sendings(self) -> list[str]:
         """How often the outcomes that have a choice send a report in focus."""

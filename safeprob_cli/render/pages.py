@@ -30,7 +30,8 @@ def run_page(answers: Sequence[Answer], view: View, *, with_faults: bool) -> lis
     if len(answers) > 1:
         ordered = sorted(answers, key=lambda answer: answer.exit is Exit.PASSED)
         passed = sum(answer.exit is Exit.PASSED for answer in answers)
-        blocks.append(Heading(f"{passed:,} of {count_of(len(answers), 'spec')} passed", 1))
+        verb = "answered" if all(answer.findings.gates is None for answer in answers) else "passed"
+        blocks.append(Heading(f"{passed:,} of {count_of(len(answers), 'spec')} {verb}", 1))
         if passed < len(answers):
             rows: list[list[str | Span]] = [[judged(STATUS[a.exit]), a.file] for a in ordered[: len(answers) - passed]]
             blocks.append(view._replace(everything=True).table(["status", "spec"], rows))
@@ -48,7 +49,12 @@ def _body(answer: Answer, view: View) -> list[Block]:
     blocks = answer.findings.page(view)
     if answer.findings.undecided:
         blocks.append(say(judged("undecided", ": "), answer.findings.undecided))
-    return blocks if answer.findings.gates is None else blocks + _gates(answer.gates, view)
+    if answer.findings.gates is None:
+        return blocks
+    # Decisions have no section on the page of `check`, so their gates say here what they ran into.
+    missed = [gate for gate in answer.gates if gate.kind == "decision" and not gate.passed and not view.brief]
+    reasons = [say(f"{gate.title}: {why}") for gate in missed if (why := answer.findings.why(gate, view))]
+    return [*blocks, *_gates(answer.gates, view), *reasons]
 
 
 def _gates(gates: Sequence[Gate], view: View) -> list[Block]:

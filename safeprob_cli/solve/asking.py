@@ -65,10 +65,14 @@ class Asking:
     def _first_listed(self) -> Exact:
         return self._vertex(list(range(self.low.shape[1])))[None]
 
+    def member_with(self, mass: Ratios) -> Member:
+        """These masses, with the tasks asked in the order in which they are listed."""
+        return self._member(mass, self._first_listed, 0 * self.row)
+
     def maximize(self, gains: Gains, solve: Callable[[Exact], Ratios]) -> Member:
         """`solve` is the joint's `maximize`. Where it makes no difference, a task without gains is asked."""
         if ANY_TASK in gains:
-            return self._member(solve(gains[ANY_TASK]), self._first_listed, 0 * self.row)
+            return self.member_with(solve(gains[ANY_TASK]))
         bundles = self._bundles(gains)
         if math.factorial(len(bundles)) > MAX_ORDERS:
             raise UndecidedError(f"the tasks can be ordered in more than {MAX_ORDERS} ways that matter, the limit")

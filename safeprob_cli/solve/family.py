@@ -67,6 +67,12 @@ class Family:
     def without_bias(self) -> Credal:
         return self.credal(None)
 
+    @cached_property
+    def declared(self) -> Credal:
+        """The set with the spec's own `bias`."""
+        bias = self.problem.message_selector.bias
+        return self.without_bias if bias is None else self.credal(bias)
+
     def credal(self, bias: Fraction | None, *, linear: bool = False) -> Credal:
         """Raises EmptyError. `linear` passes over the greedy engines, which lets tests compare the two."""
         problem, direct = self.problem, None

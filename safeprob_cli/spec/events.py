@@ -138,10 +138,11 @@ def _reports_where(scope: Scope, key: str, node: Node, path: KeyPath) -> Mask:
     return left_open
 
 
-def mentions(node: Node, key: str) -> bool:
+def keys_of(node: Node) -> list[str]:
+    """The variables and reserved words that an event uses as keys."""
     if isinstance(node, dict):
-        return key in node or mentions(node.get("not", ""), key)
-    return isinstance(node, list) and any(mentions(item, key) for item in node)
+        return [*node, *keys_of(node.get("not", ""))]
+    return [key for item in node for key in keys_of(item)] if isinstance(node, list) else []
 
 
 def in_words(node: Node, joint: str = " or ") -> str:

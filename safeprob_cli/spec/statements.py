@@ -7,12 +7,13 @@ import numpy as np
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import ANY_TASK, Average, Statement
+from safeprob_cli.model.space import Variable
 from safeprob_cli.numerals import parse, short
 from safeprob_cli.ratios import Exact, times
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models
-from safeprob_cli.spec.events import cells, holds, in_words, mentions
-from safeprob_cli.spec.scope import Scope
+from safeprob_cli.spec.events import cells, holds, in_words, keys_of
+from safeprob_cli.spec.scope import RESERVED, Scope
 from safeprob_cli.spec.shapes import Faults, each, entries, fields, items, number, one_key, text
 from safeprob_cli.spec.tables import common_scale
 
@@ -55,8 +56,19 @@ def _statement(scope: Scope, name: str, found: dict[str, Node], path: KeyPath) -
     faults.settle()
     words = [_in_words(found, kind, side) for side in sides]
     phrase = f" - {'' if factor == 1 else f'{short(factor)} * '}".join(words)
+    named = [str(found[kind])] if kind == "mean" else keys_of(found[kind])
+    named += [key for side in sides for key in keys_of(found.get(side, {}))]
+    variables = _variables(scope, named, path)
     versus = averages[1] if "versus" in found else None
-    return Statement(name, path, averages[0], versus, factor, bounds, kind == "mean", phrase)
+    return Statement(name, path, averages[0], versus, factor, bounds, kind == "mean", phrase, variables)
+
+
+def _variables(scope: Scope, names: list[str], path: KeyPath) -> tuple[Variable, ...]:
+    """Those with these names, or all the declared ones if there is but one, or a report is named."""
+    if len(scope.outcomes.variables) == 1 or {"message", "report"}.intersection(names):
+        return scope.outcomes.variables
+    variables = (scope.variable(name, path) for name in names if name not in RESERVED)
+    return tuple({variable.name: variable for variable in variables}.values())
 
 
 def _check_probabilities(found: dict[str, Node], bounds: dict[str, Fraction], path: KeyPath) -> None:
@@ -68,7 +80,7 @@ def _check_probabilities(found: dict[str, Node], bounds: dict[str, Fraction], pa
 
 
 def _average(scope: Scope, found: dict[str, Node], kind: str, side: str, path: KeyPath) -> Average:
-    by_task = any(mentions(found.get(key, ""), "task") for key in ("event", "given", "versus"))
+    by_task = any("task" in keys_of(found.get(key, "")) for key in ("event", "given", "versus"))
     tasks = range(len(scope.names("task"))) if by_task else [ANY_TASK]
     least, most, scale = Fraction(0), Fraction(1), 1
     numerator, denominator = {}, {}

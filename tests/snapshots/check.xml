@@ -10,11 +10,11 @@
     <testcase classname="doors.yaml" name="update marginal" file="doors.yaml" line="13" />
   </testsuite>
   <testsuite name="One toss" file="coin.yaml" tests="3" failures="1" errors="1">
-    <testcase classname="coin.yaml" name="method laplace, aspect coverage" file="coin.yaml" line="11">
-      <failure type="failed" message="method laplace, aspect coverage: expected safe, found unsafe. Its worst coverage is ~0, at θ = ~0; the level is 0.75.">coin.yaml:11: method laplace, aspect coverage: expected safe, found unsafe. Its worst coverage is ~0, at θ = ~0; the level is 0.75.</failure>
+    <testcase classname="coin.yaml" name="method laplace, coverage" file="coin.yaml" line="11">
+      <failure type="failed" message="method laplace, coverage: expected safe, found unsafe. Its worst coverage is ~0, at θ = ~0; the level is 0.75.">coin.yaml:11: method laplace, coverage: expected safe, found unsafe. Its worst coverage is ~0, at θ = ~0; the level is 0.75.</failure>
     </testcase>
-    <testcase classname="coin.yaml" name="method laplace, aspect hypothesis" file="coin.yaml" line="12">
-      <error type="undecided" message="method laplace, aspect hypothesis: expected safe, found undecided. Its false confidence is ~0.5, just below θ = ~0.5; the limit is 0.25 (the verdict would rest on rounding; a slightly different level settles it).">coin.yaml:12: method laplace, aspect hypothesis: expected safe, found undecided. Its false confidence is ~0.5, just below θ = ~0.5; the limit is 0.25 (the verdict would rest on rounding; a slightly different level settles it).</error>
+    <testcase classname="coin.yaml" name="method laplace, hypothesis" file="coin.yaml" line="12">
+      <error type="undecided" message="method laplace, hypothesis: expected safe, found undecided. Its false confidence is ~0.5, just below θ = ~0.5; the limit is 0.25 (the verdict would rest on rounding; a slightly different level settles it).">coin.yaml:12: method laplace, hypothesis: expected safe, found undecided. Its false confidence is ~0.5, just below θ = ~0.5; the limit is 0.25 (the verdict would rest on rounding; a slightly different level settles it).</error>
     </testcase>
     <testcase classname="coin.yaml" name="method possibility" file="coin.yaml" line="13" />
   </testsuite>
