@@ -8,7 +8,7 @@ from safeprob_cli.labels import cite
 
 MAX_CHARACTERS = 1000
 MAX_EXPONENT = 1000
-_SHORT_DENOMINATOR = 1000
+_SHORT_DENOMINATOR = 100
 
 Number = Fraction | float
 """A Fraction is exact. A float comes from an optimiser or from analysis, or is infinite."""

@@ -20,7 +20,7 @@ def explain_emptiness(family: Family) -> InputError:
     least = least_bias(family)
     if least is None:
         return refuse(f"{_EMPTY} at any `bias`", ("message_selector", "bias"), "it has members without `bias`")
-    works = least if least.denominator <= 1000 else Fraction(math.ceil(least * 10**6), 10**6)
+    works = least if least.denominator <= 100 else Fraction(math.ceil(least * 10**6), 10**6)
     return refuse(f"{_EMPTY}: the least `bias` that works is {short(works, 15)}", ("message_selector", "bias"))
 
 
