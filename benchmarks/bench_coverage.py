@@ -14,7 +14,7 @@ from benchmarks.harness import Figure
 from safeprob_cli.analyses.confidence import confidence_limits
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.analyses.statements import extreme
-from safeprob_cli.errors import InputError, UndecidedError
+from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.spec.load import SpecFile
 
@@ -85,13 +85,15 @@ class Coverage(NamedTuple):
     covered: float
     """The share of samples in which no limit was wrong."""
     unanswered: float
-    """The share with no limits, as the sample contradicts the spec, lacks what is given, or is undecided."""
+    """The share with no limits, as the sample contradicts the spec or lacks what is given."""
     width: float
 
 
 def population_of(scenario: Scenario, scratch: Path) -> Problem:
     (scratch / "population.csv").write_text("\n".join(["x,y,n", *scenario.rows.split()]))
-    return SpecFile("-", scenario.spec.encode(), scratch).load()
+    problem = SpecFile("-", scenario.spec.encode(), scratch).load()
+    assert isinstance(problem, Problem)
+    return problem
 
 
 def bounds_of(setting: Setting) -> tuple[Fraction, Fraction] | None:
@@ -105,7 +107,7 @@ def simulate(population: Problem, size: int, trials: int, level: Fraction = LEVE
     draws = np.random.RandomState(size).multinomial(size, observed.counts / observed.counts.sum(), trials)
     missed, answered, width = 0, 0, 0.0
     for counts, times in Counter(map(tuple, draws.tolist())).items():
-        with contextlib.suppress(InputError, UndecidedError):
+        with contextlib.suppress(InputError):
             setting = Setting(population._replace(observed=observed._replace(counts=np.array(counts))))
             if bounds := bounds_of(setting):
                 _, lower, upper, _ = confidence_limits(setting, population.claims[0], level, *bounds)

@@ -11,7 +11,6 @@ from scipy import integrate, optimize, stats
 
 from benchmarks.bench_coverage import SCENARIOS, bounds_of, least_plausible, population_of, simulate
 from safeprob_cli.analyses.confidence import confidence_limits
-from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import InputError, UndecidedError
 from safeprob_cli.solve import bootstrap, refit
 from safeprob_cli.solve.likelihood import rough_likelihood
