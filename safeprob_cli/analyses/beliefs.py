@@ -11,13 +11,16 @@ from safeprob_cli.analyses.predictions import forecast
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import first_of, marks, pairs, starts_run
-from safeprob_cli.model.problem import Lookup, Task, Update
+from safeprob_cli.model.problem import ANY_TASK, Lookup, Task, Update
 from safeprob_cli.model.space import Grid
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, sums, times
+from safeprob_cli.solve.choices import Choices
 
 TIE = 10**9
 """Under an inexact forecast, expected losses tie if they agree to one part in this many of their range."""
 RULED_OUT = "it predicts an outcome that the marginal rules out, and for which the decision has no entry"
+
+_PROBES = 20
 
 
 def task_for(setting: Setting, grid: Grid) -> Task:
@@ -29,8 +32,26 @@ def task_for(setting: Setting, grid: Grid) -> Task:
 
 def occurring(setting: Setting) -> Mask:
     """The reports to which some member gives a chance."""
-    reports = setting.problem.reports
-    return marks(reports.cell_report[setting.credal.joint.possible], len(reports.labels))
+    observed = setting.problem.observed
+    return setting.remember("occurring", lambda: _occurring(setting) if observed is None else observed.counts > 0)
+
+
+def _occurring(setting: Setting) -> Mask:
+    """A few members mostly show them all, and cost far less than the linear program that finds every possible cell."""
+    credal, reports = setting.credal, setting.problem.reports
+    seen = np.zeros(len(reports.labels), dtype=np.bool_)
+    for _ in range(0 if isinstance(credal.joint, Choices) else _PROBES):
+        unseen = ~seen[reports.cell_report]
+        sent = unseen & (credal.maximize({ANY_TASK: times(unseen, 1)}).mass.num > 0)
+        seen[reports.cell_report[sent]] = True
+        if seen.all() or not sent.any():
+            return seen
+    return marks(reports.cell_report[credal.joint.possible], len(seen))
+
+
+def leaves_open(setting: Setting, state: Indices) -> Mask:
+    """The reports whose cells have more than one state."""
+    return np.bincount(pairs(setting.problem.reports.cell_report, state)[0]) > 1
 
 
 def _other_task(setting: Setting, update: Update, task: Task) -> Task | None:

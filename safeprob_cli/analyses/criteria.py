@@ -80,6 +80,8 @@ class Criteria:
         starts = np.searchsorted(entry_report, np.arange(len(self.reports.labels) + 1)).tolist()
         spend, known, found = self._spender(), dict[object, Standing](), []
 
+        shapes = [] if entries is None else entries.shapes()
+
         def search(report: int, own: slice) -> Search:
             if own.stop - own.start == 1:
                 return lambda gains: 0 * gains + 1
@@ -93,7 +95,7 @@ class Criteria:
             if own.stop - own.start == 1:
                 key = (entry_state.item(own.start),)
             elif entries is not None:
-                key = tuple(tuple(part[own].tolist()) for part in entries[1:])
+                key = shapes[report]
             if key not in known:
                 known[key] = self._standing(entry_state[own], partial(search, report, own), spend)
             found.append(self._with_expected(known[key], partial(self._posterior, report)))

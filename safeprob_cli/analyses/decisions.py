@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
+from safeprob_cli.analyses.beliefs import occurring
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.listed import Listed, zero_one_table
 from safeprob_cli.analyses.promises import Play, Safety, judge
 from safeprob_cli.analyses.scored import Scored
-from safeprob_cli.analyses.scoring import as_floats, greatest_loss, least_loss
+from safeprob_cli.analyses.scoring import Losses, as_floats, greatest_loss, least_loss
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Loss, Problem, Update
 from safeprob_cli.model.verdicts import Expectation, Verdict, meets
 from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import as_float
 from safeprob_cli.spec.shapes import each
 
 if TYPE_CHECKING:
@@ -62,6 +65,7 @@ def decide(problem: Problem, progress: Callable[[str], None] = lambda _: None) -
         raise refuse("this spec has no `decisions`", (), hint)
     setting = Setting(problem)
     gates = decision_gates(setting)
+    occurring(setting)  # Every format needs it, and it can reach a limit.
     return Decisions(setting, [_decided(setting, decision, progress) for decision in problem.decisions], gates)
 
 
@@ -137,10 +141,7 @@ def _conduct(setting: Setting, decision: Decision, update: Update, rivals: "Riva
         silent = False if safety.verdict is Verdict.UNSAFE else None
         return Conduct(update, safety, play, minimax=silent, admissible=silent)
     exact_figures = safety.exact and play.infinite is None
-    yields, promises = (
-        (least_loss(setting, own), greatest_loss(setting, own))
-        for own in (part if exact_figures else as_floats(part) for part in (play.losses, safety.promise))
-    )
+    yields, promises = _range(setting, play.losses, exact_figures), _range(setting, safety.promise, exact_figures)
     undecided = {}
 
     def attempt(name: str, question: Callable[[], bool]) -> bool | None:
@@ -153,3 +154,10 @@ def _conduct(setting: Setting, decision: Decision, update: Update, rivals: "Riva
     minimax = yields[1] != math.inf and attempt("minimax", lambda: rivals.is_minimax(play, yields[1]))
     admissible = attempt("admissible", lambda: rivals.is_admissible(play, isinstance(update.rule, Lookup)))
     return Conduct(update, safety, play, yields, promises, minimax, admissible, undecided)
+
+
+def _range(setting: Setting, losses: Losses | Fraction, exact: bool) -> tuple[Number, Number]:
+    if isinstance(losses, Fraction):
+        return (losses, losses) if exact else (as_float(losses), as_float(losses))
+    own = losses if exact else as_floats(losses)
+    return least_loss(setting, own), greatest_loss(setting, own)

@@ -13,7 +13,7 @@ from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Pretence, Robust, Task, Update
 from safeprob_cli.model.verdicts import Verdict
-from safeprob_cli.ratios import Mask, Ratios, filled, times, total
+from safeprob_cli.ratios import Mask, Ratios, times, total
 
 _GRAIN = 2**100
 """Inexact promises are rounded to this, as adding thousands of unrelated long fractions takes minutes."""
@@ -48,6 +48,10 @@ class Play(NamedTuple):
         return self.loss if self.infinite is None else np.where(self.infinite, np.inf, self.loss.floats())
 
 
+Promise = Ratios | Fraction
+"""By cell, to be averaged under a member; or one number, from an update with a joint of its own."""
+
+
 class Breach(NamedTuple):
     """A member, by cell, under which the rule falls furthest short."""
 
@@ -60,8 +64,7 @@ class Safety(NamedTuple):
     never_worse: bool | None = None
     """Which can be known where `safe` and `conservative` cannot be told apart."""
     reason: str | None = None
-    promise: Ratios | None = None
-    """By cell, to be averaged under a member."""
+    promise: Promise | None = None
     breach: Breach | None = None
     exact: bool = False
     """Whether the rule, its promise and the credal set all are."""
@@ -86,13 +89,15 @@ def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
         return Safety(verdict, never_worse, reason, promise, None, exact)
 
     def unsafe(mass: Ratios, reason: str | None = None) -> Safety:
-        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, (mass * promise).total()))
+        promised = promise if isinstance(promise, Fraction) else (mass * promise).total()
+        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, promised))
 
-    if play.infinite is not None and (ruin := play.infinite & setting.credal.joint.possible).any():
-        value = task.values.name(task.values.of(reports.cell_outcome[ruin]).item(0))
-        given = reports.labels[reports.cell_report[ruin].item(0)]
-        reason = f"its worst case is infinite: after {cite(given)} it rules out {cite(value)}, which can happen"
-        return unsafe(worst_member(setting, play.losses), reason)
+    if play.infinite is not None and play.infinite.any():
+        mass = worst_member(setting, play.losses)
+        if (ruin := play.infinite & (mass.num > 0)).any():
+            value = cite(task.values.name(task.values.of(reports.cell_outcome[ruin]).item(0)))
+            given = cite(reports.labels[reports.cell_report[ruin].item(0)])
+            return unsafe(mass, f"its worst case is infinite: after {given} it rules out {value}, which can happen")
 
     def within(gap: Fraction, sign: int) -> bool | None:
         noise = play.noise if exact else 0
@@ -101,38 +106,40 @@ def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
             return _never_passes(setting, update, task, play, sign)
         return high if high == low else None
 
-    gap, mass = _furthest(setting, (play.loss if play.least_loss is None else play.least_loss) - promise)
+    gap, mass = _furthest(setting, play.loss if play.least_loss is None else play.least_loss, promise, 1)
     never_worse = play.optimal or within(gap, 1)
     if never_worse is False:
         return unsafe(mass)
     if play.doubt is not None and (doubt := play.doubt & occurring(setting)).any():
         reason = f"given {cite(reports.labels[int(doubt.argmax())])}, rounding decides which actions are best"
         return safety(Verdict.UNDECIDED, None, reason)
-    never_better = never_worse and within(_furthest(setting, promise - play.loss)[0], -1)
+    never_better = never_worse and within(_furthest(setting, play.loss, promise, -1)[0], -1)
     if never_better is None:
         reason = "what it yields is so close to its promise that rounding would decide"
         return safety(Verdict.UNDECIDED, never_worse, reason)
     return safety(Verdict.SAFE if never_better else Verdict.CONSERVATIVE, True)
 
 
-def _furthest(setting: Setting, excess: Ratios) -> tuple[Fraction, Ratios]:
-    mass = worst_member(setting, excess)
-    return Fraction(expected(mass, excess)), mass
+def _furthest(setting: Setting, loss: Ratios, promise: Promise, sign: int) -> tuple[Fraction, Ratios]:
+    """How far the loss can lie above (sign 1) or below (-1) the promise, and the member under which it does."""
+    # One number can have thousands of digits, so it stays out of the cells.
+    excess, constant = (loss, promise) if isinstance(promise, Fraction) else (loss - promise, 0)
+    mass = worst_member(setting, excess if sign > 0 else -excess)
+    return sign * (Fraction(expected(mass, excess)) - constant), mass
 
 
 def _never_passes(setting: Setting, update: Update, task: Task, play: Play, sign: int) -> bool | None:
     """Under a tolerance finer than the logarithms, try to prove that the loss never passes the promise at all."""
     proved = None
     for corner in play.enclosing():
-        excess = corner.loss - _promise(setting, update, task, corner)[0]
-        if _furthest(setting, excess if sign > 0 else -excess)[0] > 0:
+        if _furthest(setting, corner.loss, _promise(setting, update, task, corner)[0], sign)[0] > 0:
             return None
         proved = True
     return proved
 
 
-def _promise(setting: Setting, update: Update, task: Task, play: Play) -> tuple[Ratios, bool]:
-    """At each cell, and whether it is exact. An update with a joint of its own promises one number."""
+def _promise(setting: Setting, update: Update, task: Task, play: Play) -> tuple[Promise, bool]:
+    """With whether it is exact."""
     reports, rule, exact = setting.problem.reports, update.rule, play.rule.exact and setting.credal.exact
     promise = play.promise
     if not exact:
@@ -149,5 +156,4 @@ def _promise(setting: Setting, update: Update, task: Task, play: Play) -> tuple[
         value = optimal(setting, task, rule.loss).joint * play.loss
     else:
         return promise[reports.cell_report], exact
-    whole = value.total()
-    return Ratios(filled(reports.cells, whole.numerator), whole.denominator), exact
+    return value.total(), exact

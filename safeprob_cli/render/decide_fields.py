@@ -20,6 +20,13 @@ from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import Json, View
 from safeprob_cli.solve.joint import Member
 
+MAX_RULE_ENTRIES = 500_000
+"""The marginal of a large task, written again for each report, can take gigabytes."""
+
+
+def _entries(rule: Forecast, reports: list[int]) -> int:
+    return int(np.bincount(rule.row_group, minlength=rule.groups)[rule.group[reports]].sum())
+
 
 def decide_fields(found: Decisions, view: View) -> dict[str, Any]:
     return {"decisions": [_Fields(found.setting, decided, view).decision() for decided in found.decided]}
@@ -89,7 +96,9 @@ class _Fields:
     def _conduct(self, conduct: Conduct) -> dict[str, Any]:
         play, safety = conduct.play, conduct.safety
         fields: dict[str, Any] = {"rule": None}
-        if play is not None and self.figures.forecasts:
+        if play is not None and not self.view.everything and _entries(play.rule, self.reports) > MAX_RULE_ENTRIES:
+            fields["omitted"] = f"the rule has more than {MAX_RULE_ENTRIES:,} entries (--all writes them)"
+        elif play is not None and self.figures.forecasts:
             fields = {} if self.view.brief else {"rule": self._chances(play.rule)}
         elif play is not None:
             fields["rule"] = self._by_report(play.rule, lambda names, _: names)

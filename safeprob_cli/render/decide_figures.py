@@ -10,6 +10,7 @@ from safeprob_cli.model.problem import Loss
 from safeprob_cli.numerals import Number
 from safeprob_cli.render.view import View, digits_for
 
+_SHORT_DENOMINATOR = 20
 _NOISE = 1e-9
 """Inexact figures that agree to this share of their size are shown as one."""
 
@@ -32,9 +33,12 @@ class Figures:
 
 
 def amount(view: View, value: Number, exact: bool = True, digits: int = 4) -> str:
-    """Like `View.text`, but an amount reads better as 50.1 than as 501/10."""
-    if exact and not view.exact and isinstance(value, Fraction) and 1 < abs(value) < 10**9 and value * 1000 % 1 == 0:
-        return str(Decimal(value.numerator) / value.denominator)
+    """Like `View.text`, but amounts are easier to compare as 50.1 and 2.313 than as 501/10 and 1006/435."""
+    if exact and not view.exact and isinstance(value, Fraction) and 1 < abs(value) < 10**9:
+        if value * 1000 % 1 == 0:
+            return str(Decimal(value.numerator) / value.denominator)
+        if _SHORT_DENOMINATOR < value.denominator <= 1000:
+            return f"{float(value):.{digits - 1}f}"
     return view.text(value, exact, digits)
 
 

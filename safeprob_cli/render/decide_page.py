@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.analyses.beliefs import occurring
+from safeprob_cli.analyses.beliefs import leaves_open, occurring
 from safeprob_cli.analyses.criteria import CRITERIA, Standing
 from safeprob_cli.analyses.decisions import Decided, Decisions
 from safeprob_cli.analyses.forecast import Forecast
@@ -19,7 +19,8 @@ from safeprob_cli.render.decide_reasons import breach_text
 from safeprob_cli.render.view import View, count_of, judged, listing
 
 _SIDE_BY_SIDE = 3
-"""The columns of a table that compares reports or updates."""
+"""The columns of a table that compares reports."""
+_RULE_COLUMNS = 4
 _ACTION_ROWS = 10
 _NAMED = 5
 _LARGEST_EXPONENT = 700
@@ -53,8 +54,9 @@ class _Page:
     def __init__(self, setting: Setting, decided: Decided, view: View) -> None:
         self.setting, self.decided, self.view, self.figures = setting, decided, view, Figures(decided.stakes)
         problem, reports = setting.problem, np.flatnonzero(occurring(setting))
-        if problem.observed is not None:
+        if problem.observed is not None:  # The commonest first, of those that leave something to decide.
             reports = reports[np.argsort(-problem.observed.counts[reports], kind="stable")]
+            reports = reports[np.argsort(~leaves_open(setting, decided.stakes.state)[reports], kind="stable")]
         self.labels, self.reports = problem.reports.labels, reports.tolist()
 
     def blocks(self) -> list[Block]:
@@ -149,8 +151,8 @@ class _Page:
         if len(reports) <= _SIDE_BY_SIDE:
             return [Table(["rule", *(f"given {name}" if len(names) > 1 else "choice" for name in names)], cells)]
         blocks, hidden = list[Block](), len(self.reports) - len(reports)
-        for start in range(0, len(cells), _SIDE_BY_SIDE):
-            header, *rows = zip(["given", *names], *cells[start : start + _SIDE_BY_SIDE], strict=True)
+        for start in range(0, len(cells), _RULE_COLUMNS):
+            header, *rows = zip(["given", *names], *cells[start : start + _RULE_COLUMNS], strict=True)
             blocks.append(Table(header, rows, hidden))
         return blocks
 

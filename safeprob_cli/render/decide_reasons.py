@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from safeprob_cli.analyses.beliefs import occurring
+from safeprob_cli.analyses.beliefs import leaves_open
 from safeprob_cli.analyses.decisions import judged, stakes_of
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.listed import Listed
@@ -11,6 +11,7 @@ from safeprob_cli.analyses.scored import Scored
 from safeprob_cli.analyses.scoring import as_floats, expected
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.indexing import float_sums
+from safeprob_cli.ratios import Ratios, as_float
 from safeprob_cli.render.decide_figures import Figures, amount, digits_apart
 from safeprob_cli.render.members import suppose
 from safeprob_cli.render.view import View
@@ -32,10 +33,11 @@ def breach_text(stakes: Listed | Scored, play: Play, safety: Safety, view: View)
     """The member under which an unsafe update falls furthest short of its promise."""
     assert safety.breach is not None and safety.promise is not None
     setting, (mass, promised) = stakes.setting, safety.breach
-    reports, focus = setting.problem.reports, occurring(setting)
+    reports, focus = setting.problem.reports, leaves_open(setting, stakes.state)
     if setting.problem.observed is None:  # Tell of the report that adds most to the shortfall.
         sent = mass.num > 0
-        excess = (as_floats(play.losses)[sent] - safety.promise[sent].floats()) * mass[sent].floats()
+        own = safety.promise[sent].floats() if isinstance(safety.promise, Ratios) else as_float(promised)
+        excess = (as_floats(play.losses)[sent] - own) * mass[sent].floats()
         focus = np.arange(len(focus)) == float_sums(excess, reports.cell_report[sent]).argmax()
     mechanism = suppose(setting.problem, Member(mass, lambda _: mass), focus, view, setting.credal.exact)
     actual, exact = expected(mass, play.losses), safety.exact and play.infinite is None

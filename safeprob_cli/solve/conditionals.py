@@ -4,13 +4,14 @@ Each such set is handed on as a `Search`. In the two commonest shapes a report's
 without touching the other reports.
 """
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.indexing import distinct, marks, pairs
+from safeprob_cli.indexing import distinct, marks, pairs, starts_run
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, integers, over_common, sums, times
 from safeprob_cli.solve.choices import Choices
@@ -30,6 +31,12 @@ class Boxes(NamedTuple):
     low: Exact
     high: Exact
     free: Mask
+
+    def shapes(self) -> list[Hashable]:
+        """For each report, a key that is equal where the boxes are."""
+        entries = list(zip(*(part.tolist() for part in self[1:]), strict=True))
+        starts = np.flatnonzero(starts_run(self.report)).tolist()
+        return [tuple(entries[start:stop]) for start, stop in itertools.pairwise([*starts, len(entries)])]
 
 
 def boxes(family: Family, credal: Credal, state: Indices) -> Boxes | None:

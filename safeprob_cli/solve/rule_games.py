@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import Observed
 from safeprob_cli.ratios import Exact, Indices, Mask, total
 from safeprob_cli.solve.conditionals import Boxes
 from safeprob_cli.solve.lp import InfeasibleError, LinearProgram, Optimum
 from safeprob_cli.solve.polytope import Polytope, Rational, Row
 
-MAX_SIZE = 60_000
+MAX_SIZE = 40_000
 """The rows and columns of one linear program."""
 MAX_TERMS = 1_000_000
+MAX_MATCHED = 3000
+"""The probabilities of a forecast that one program must match, which makes it far harder than its size."""
 
 Mixtures = dict[int, dict[int, Fraction]]
 """For each report, the positive chances of actions or values."""
@@ -32,13 +33,13 @@ def _maximize(columns: int, rows: list[Row], objective: Mapping[int, Rational]) 
     return LinearProgram(Polytope(columns, rows)).maximize(objective)
 
 
-def spread_polytope(entries: Boxes, observed: Observed) -> Polytope:
+def spread_polytope(entries: Boxes, counts: Exact) -> Polytope:
     """The entries' masses where each report spreads its own count: far fewer columns than there are cells."""
-    count, whole = len(entries.report), total(observed.counts)
+    count, whole = len(entries.report), total(counts)
     check_size(count)
     rows, columns = [], count
-    for report, own in enumerate(np.split(np.arange(count), np.flatnonzero(np.diff(entries.report)) + 1)):
-        share = Fraction(observed.counts.item(report), whole)
+    for own in np.split(np.arange(count), np.flatnonzero(np.diff(entries.report)) + 1):
+        share = Fraction(counts.item(entries.report[own[0]]), whole)
         rows.append(Row(dict.fromkeys(own.tolist(), 1), share, share))
         if len(own) > 1 and (unit := entries.high[own].sum()):
             for entry in own[entries.high[own] > 0].tolist():
@@ -147,14 +148,26 @@ class Game:
         """
         rest, base = set(self.columns), list(self.cone)
         while rest:
-            matched = self._occurring(rest, base, forecast, slack)
+            matched = self._matched(rest, base, forecast, slack)
             if not matched:
-                return infinite and not self._occurring(rest, base, None, slack)
+                return len(base) > len(self.cone) and not self._occurring(rest, base, None, slack)
             rest -= matched
             for report in sorted(matched) if infinite else ():
                 # A member that meets an infinite loss here cannot tell the forecast from its rivals.
                 base += [Row({j: 1}, 0, 0) for j in self.columns[report] if self.state[j] not in forecast[report]]
         return True
+
+    def _matched(self, reports: set[int], base: list[Row], forecast: Mixtures, slack: Fraction) -> set[int]:
+        """A report whose forecast has a value that it rules out can only be matched by never being sent."""
+        hopeful = set()
+        for report in reports:
+            values = set(self.state[self.columns[report]].tolist())
+            if all(value in values or chance <= slack for value, chance in forecast[report].items()):
+                hopeful.add(report)
+        if sum(len(forecast[report]) for report in hopeful) > MAX_MATCHED:
+            raise UndecidedError(f"this needs a linear program over more than {MAX_MATCHED:,} predictions, the limit")
+        silenced = [Row(dict.fromkeys(self.columns[report], 1), 0, 0) for report in sorted(reports - hopeful)]
+        return self._occurring(hopeful, base + silenced, forecast, slack) if hopeful else set()
 
     def _occurring(self, reports: set[int], base: list[Row], forecast: Mixtures | None, slack: Fraction) -> set[int]:
         """The reports that can occur while none of them departs from the forecast. A mass is the sum of two columns,
