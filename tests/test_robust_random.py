@@ -202,3 +202,11 @@ def test_on_graphs_and_matroids_the_log_selector_is_worst_for_every_loss(seed):
         least = sum(least_loss(own, loss) for own in by_report.values())
         assert least == pytest.approx(float(Fraction(found[loss]["value"])), abs=1e-7)
         assert found[loss]["rcar"] == found["log"]["rcar"]
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape", "skew", "loss"),
+    [(15, "tied", 9, "brier"), (25, "ranges", 9, "brier"), (10, "bias", 9, "brier"), (27, "bias", 40, "brier")],
+)
+def test_faint_slopes_and_rare_outcomes_under_bias_are_certified(seed, shape, skew, loss):
+    check_certificate(*random_spec(seed, shape, skew, size=9), loss)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,7 +106,7 @@ def _candidates(entries: Entries, play: Play) -> Iterator[Ratios]:
     given = play.chances.fractions()
     for most, near, loosely in _SNAPS:
         chances: list[Fraction] = []
-        for own, is_sent in zip((given[a:b] for a, b in zip(starts, starts[1:], strict=False)), sent, strict=True):
+        for own, is_sent in zip((given[a:b] for a, b in pairwise(starts)), sent, strict=True):
             snapped = [chance.limit_denominator(most) for chance in own]
             if sum(snapped) != 1 or any(abs(a - b) > near for a, b in zip(snapped, own, strict=True)):
                 snapped = own if is_sent else _roughly(own, loosely)

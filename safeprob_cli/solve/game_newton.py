@@ -24,7 +24,8 @@ from safeprob_cli.solve.equilibrium import shares
 from safeprob_cli.solve.game import Game
 from safeprob_cli.solve.interior import MAX_ITERATIONS, TRACE, Barrier, corrected, largest_step
 
-_PRIMAL_PROXIMAL = 1e-7
+_DAMPED, _LOOSE = 1e-7, 1e-12
+"""Proximal terms. The first keeps rounding from pushing the point along a flat face, but can hide a faint slope."""
 _DUAL_PROXIMAL = 1e-14
 _SETTLED = 1e-28
 _NOISE = 1e-14
@@ -49,13 +50,14 @@ class _System(NamedTuple):
     by_entry: Any
     """Adds up the columns of each entry."""
     by_report: Any
+    proximal: float = _DAMPED
 
 
 def saddle_points(game: Game, loss: Loss) -> Iterator[tuple[Floats, Floats]]:
     """Candidates for the worst member by column, and the predictions by entry.
 
-    An even start lifts rare outcomes. That misleads where ratios tie them to common ones, as `bias` does, so a
-    second run starts each column on its own scale.
+    An even start lifts rare outcomes. That misleads where ratios tie them to common ones, as `bias` does, so the
+    last run starts each column on its own scale.
     """
     system = _system(game, loss)
     even = np.full(system.matrix.shape[1], 1 / system.by_entry.nnz)
@@ -63,8 +65,8 @@ def saddle_points(game: Game, loss: Loss) -> Iterator[tuple[Floats, Floats]]:
     caps = ((system.right > 0) & (abs(system.matrix) @ even == system.matrix @ even))[entries.row]
     scaled = even.copy()
     np.minimum.at(scaled, entries.col[caps], system.right[entries.row[caps]] / np.maximum(entries.data[caps], 1e-300))
-    for start in (even, scaled):
-        for x, z, _, q in _best_points(_path(system, start)):
+    for start, proximal in ((even, _DAMPED), (even, _LOOSE), (scaled, _LOOSE)):
+        for x, z, _, q in _best_points(_path(system._replace(proximal=proximal), start)):
             trace = (x < 1e-6 * z) | (x < np.minimum(TRACE * z, 1e-11))
             yield np.where(trace, 0, x)[: game.polytope.columns], np.maximum(q, 0)
 
@@ -81,7 +83,8 @@ def _best_points(path: Iterator[tuple[Floats, _Point]]) -> list[_Point]:
             better = errors < 0.9 * least
             points |= dict.fromkeys(np.flatnonzero(better).tolist(), point)
             least, idle = np.where(better, errors, least), 0 if better.any() else idle + 1
-            if not point.x @ point.z > _SETTLED or (idle > _PATIENCE and least[1] < 1e-6):
+            settled, patience = (_SETTLED, _PATIENCE) if least[0] < 1e-4 else (_SETTLED**4, 4 * _PATIENCE)
+            if not point.x @ point.z > settled or (idle > patience and least[1] < 1e-4):
                 break
     return [points[0], points[1]] if least[0] < 1e-4 and points[0] is not points[1] else [points[1]]
 
@@ -105,9 +108,9 @@ def _losses(game: Game, loss: Loss, q: Floats) -> Floats:
 
 
 def _path(system: _System, x: Floats) -> Iterator[tuple[Floats, _Point]]:
-    game, loss, matrix, right, by_entry, by_report = system
+    game, loss, matrix, right, by_entry, by_report, _ = system
     barrier = Barrier(float(1 + np.abs(game.offset).max()) / by_entry.nnz, 0.3)
-    z = barrier.mu / x
+    z, size = barrier.mu / x, x / x.max()
     point = _Point(x, z, np.zeros(len(right)), by_entry @ x / (by_report @ x)[game.report])
     while True:
         x, z, y, q = point
@@ -115,7 +118,7 @@ def _path(system: _System, x: Floats) -> Iterator[tuple[Floats, _Point]]:
         unmet = right - matrix @ x
         lag = (by_report @ x)[game.report] * q - by_entry @ x
         residual = max(np.abs(unmet).sum(), np.abs(lag).sum(), _NOISE)
-        yield 100 * np.maximum(residual, [np.abs(unpaid).max(), np.abs(unpaid) @ x]) + np.sqrt(x @ z), point
+        yield 100 * np.maximum(residual, [np.abs(unpaid * size).max(), np.abs(unpaid) @ x]) + np.sqrt(x @ z), point
         d, step = corrected(_newton(system, point, unpaid, unmet * (1 - barrier.factor), lag, barrier.aim), point)
         point = _Point(*(value + step * change for value, change in zip(point, d, strict=True)))
         if loss is Loss.LOG:
@@ -127,14 +130,14 @@ def _newton(
     system: _System, point: _Point, unpaid: Floats, unmet: Floats, lag: Floats, aim: float
 ) -> Callable[[_Point, float], tuple[_Point, float]]:
     """The unknowns are dx, dM, w = dq / give, each report's mean of w under q, and dy."""
-    game, loss, matrix, _, by_entry, by_report = system
+    game, loss, matrix, _, by_entry, by_report, proximal = system
     x, z, _, q = point
     reports, diagonal = by_report.shape[0], sparse.diags_array
     give = q if loss is Loss.LOG else game.copies / 2
     mass = by_report @ x
     spread, unit = sparse.csr_array((q, (np.arange(len(q)), game.report))), sparse.eye_array(reports)
     blocks = [
-        [diagonal(z / x + _PRIMAL_PROXIMAL * len(x)), None, by_entry.T, -by_report.T, matrix.T],
+        [diagonal(z / x + proximal * len(x)), None, by_entry.T, -by_report.T, matrix.T],
         [None, None, -spread.T, unit, None],
         [by_entry, -spread, diagonal(-mass[game.report] * give), None, None],
         [-by_report, unit, None, None, None],
