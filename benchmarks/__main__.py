@@ -5,6 +5,7 @@ Each runs in a process of its own, because a child's peak memory starts from its
 
 import compileall
 import importlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,7 @@ def run_one(name: str) -> int:
 
 
 def main(names: list[str]) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, and for the baselines too
     compileall.compile_dir(Path(__file__).parent.parent / "safeprob_cli", quiet=1)  # as an installed copy is
     if len(names) == 1:
         return run_one(names[0])

@@ -9,6 +9,7 @@ from safeprob_cli.errors import KeyPath, refuse
 
 _NEEDS_QUOTES = frozenset(',=|()?"')
 _SHOWN_CHARACTERS = 60
+_MENTIONED_CHARACTERS = 400
 _LISTED_NAMES = 8
 _COMPARED_NAMES = 2000
 
@@ -23,9 +24,14 @@ def quote(label: str) -> str:
     return label if _NEEDS_QUOTES.isdisjoint(label) else json.dumps(label, ensure_ascii=False)
 
 
-def cite(text: str) -> str:
+def cite(text: str, most: int = _SHOWN_CHARACTERS) -> str:
     """Users' text for an error message: in quotes, and cut short when long."""
-    return f"'{text}'" if len(text) <= _SHOWN_CHARACTERS else f"'{text[:_SHOWN_CHARACTERS]}...'"
+    return f"'{text}'" if len(text) <= most else f"'{text[:most]}...'"
+
+
+def mention(name: str) -> str:
+    """A name for a sentence of a report. One of many variables must be whole, as its end may be all that differs."""
+    return cite(name, _MENTIONED_CHARACTERS)
 
 
 def suggest(text: str, names: Sequence[str]) -> str | None:

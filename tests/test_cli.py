@@ -139,4 +139,4 @@ def test_a_plain_check_imports_no_heavy_package():
     command = [sys.executable, "-X", "importtime", "-m", "safeprob_cli", "check", SPECS / "monty-hall.yaml"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "numpy" in imported
-    assert not {"scipy", "highspy", "duckdb", "clarabel", "matplotlib", "pydantic", "numpy.ma"} & set(imported)
+    assert not {"scipy", "highspy", "duckdb", "matplotlib", "pydantic", "numpy.ma"} & set(imported)

@@ -6,8 +6,13 @@ from hypothesis import example, given, settings
 from benchmarks.instances import overlapping
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.solve import interior, normal_equations
-from safeprob_cli.solve.mixture import log_equilibrium, rcar_vector
+from safeprob_cli.solve.mixture import log_equilibrium
 from tests.games import CHAIN, DICE, FOUR, MONTY, check, force_sparse, game, games, greatest_entropy, log_loss
+
+
+def rcar_vector(cell_outcome, equilibrium):
+    """It sums to at most 1 over every report just if the selector is worst (van Ommen et al. 2016)."""
+    return np.array([equilibrium.predictions[cell_outcome == x].min() for x in range(cell_outcome.max() + 1)])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import numpy as np
 
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import short
@@ -125,7 +126,7 @@ def _bias(setting: Setting) -> Iterator[str]:
     elif bias is not None:
         yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
     if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := free_outcomes(setting)):
-        names = [f"'{problem.outcomes.name(outcome)}'" for outcome in free[:4].tolist()]
+        names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
         listed = listing(names, most=3 if len(names[0]) < 40 else 1, total=len(free))
         yield f"No bias binds outcomes that were never seen on their own: {listed}."
 

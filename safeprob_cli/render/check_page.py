@@ -7,7 +7,7 @@ import numpy as np
 from safeprob_cli.analyses.check import Checked
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.verdicts import Verdict, meets
 from safeprob_cli.ratios import Indices
@@ -140,13 +140,13 @@ def counterexample_text(setting: Setting, result: Result, view: View) -> str:
     focus, task = result.forecast.group == found.group, problem.tasks[result.task]
     mechanism = suppose(problem, found.member, focus, view, credal.exact, credal.key(result.task))
     given = name_reports(problem, np.flatnonzero(focus))
-    given = "" if focus.all() else f" given {cite(given) if focus.sum() == 1 else given},"
+    given = "" if focus.all() else f" given {mention(given) if focus.sum() == 1 else given},"
     if found.predicted is None:
         return f"{mechanism} Then{given} the update has nothing to say."
     digits = digits_for(found.predicted - found.actual)
     actual = view.text(found.actual, credal.exact, digits)
     predicted = view.text(found.predicted, result.forecast.exact, digits)
-    value = cite(task.values.name(found.value))
+    value = mention(task.values.name(found.value))
     return f"{mechanism} Then{given} the chance of {value} is {actual}, not {predicted}."
 
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.draft import Draft, Guess
 from safeprob_cli.render.escaping import visible
 from safeprob_cli.render.snippets import flow_list, scalar
@@ -89,9 +89,9 @@ def _declaration(guess: Guess) -> Iterator[str]:
 
 def _left_out(draft: Draft) -> Iterator[str]:
     for name, reason in draft.left_out:
-        yield from _comment(f"Left out {cite(name)}: {reason}.", "  ")
+        yield from _comment(f"Left out {mention(name)}: {reason}.", "  ")
     if draft.spare:
-        names = ", ".join(cite(column) for guess in draft.spare for column in guess.columns)
+        names = ", ".join(mention(column) for guess in draft.spare for column in guess.columns)
         yield from _comment(f"Left out to keep the outcomes few: {names}.", "  ")
 
 

@@ -8,7 +8,7 @@ from safeprob_cli.analyses.blame import Cause
 from safeprob_cli.analyses.explain import Explanation
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import ANY_TASK, Conditioning, Pretence, Problem
 from safeprob_cli.model.verdicts import Level, Verdict, meets
 from safeprob_cli.render.assumptions import assumption_blocks
@@ -108,13 +108,13 @@ def _bet_blocks(found: Explanation, view: View) -> list[Block]:
     task, name = problem.tasks[result.task], result.update.name
     reports = np.flatnonzero(result.forecast.group == example.group)
     when = [f"the report is {given_reports(problem, reports)}"] * (len(reports) < len(result.forecast.group))
-    when += [f"{cite(task.name)} is asked"] * (credal.key(result.task) != ANY_TASK)
+    when += [f"{mention(task.name)} is asked"] * (credal.key(result.task) != ANY_TASK)
     digits = digits_for(bet.loss)
     price, worth = view.text(bet.price, result.forecast.exact, digits), view.text(example.actual, credal.exact, digits)
     offer = (
         f"{f'Whenever {listing(when)}' if when else 'In every round'}, {'sell' if bet.buys else 'buy from'} {name} a "
-        f"ticket that pays 1 if {cite(task.name)} is {cite(task.values.name(example.value))}, for {price}: the price "
-        f"that it thinks fair. Under the counterexample the ticket is worth {worth}, so {name} "
+        f"ticket that pays 1 if {mention(task.name)} is {mention(task.values.name(example.value))}, for {price}: "
+        f"the price that it thinks fair. Under the counterexample the ticket is worth {worth}, so {name} "
     )
     loss = Span(f"loses {view.text(bet.loss, result.exact)} a ticket", "bad")
     often = f" That is {view.text(bet.loss * bet.placed, result.exact)} a round, as the bet is on with chance "

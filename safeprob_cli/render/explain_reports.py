@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.analyses.explain import Explanation
 from safeprob_cli.analyses.ignorability import Ignorable
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Indices
 from safeprob_cli.render.blocks import Bar, Block, Bullets, Heading, Intervals, Plot, Span, Table, say
@@ -24,7 +24,7 @@ def answer_word(holds: bool | None) -> Span:
 
 def given_reports(problem: Problem, reports: Indices) -> str:
     """For a sentence."""
-    names = [cite(problem.reports.labels[report]) for report in reports[:_NAMED].tolist()]
+    names = [mention(problem.reports.labels[report]) for report in reports[:_NAMED].tolist()]
     return listing(names, "or", total=len(reports))
 
 
@@ -90,7 +90,7 @@ def dilation_blocks(found: Explanation, view: View) -> list[Block]:
     before = view.text(first.before, exact)
     place = f"has {before} strictly inside" if first.strict else f"contains {before}, for some report at an end"
     text = (
-        f"Before any report, the chance of {cite(values.name(first.value))} is exactly {before}. After every report "
+        f"Before any report, the chance of {mention(values.name(first.value))} is exactly {before}. After every report "
         f"it is only known to lie in {wider}, which {place}. Whatever is said, you know less: the chance "
         f"{'dilates strictly' if first.strict else 'dilates, but not strictly'}."
     )
@@ -144,8 +144,8 @@ def _why_not(found: Explanation, selector: str, group: Indices, answer: Ignorabl
     task, reports = problem.tasks[found.focus.result.task], np.flatnonzero(group == dependence.group)
     digits, exact = digits_for(dependence.base - dependence.selected), found.setting.credal.exact
     base, selected = (view.text(chance, exact, digits) for chance in (dependence.base, dependence.selected))
-    lead, given = f"The chance of {cite(task.values.name(dependence.value))} can be", given_reports(problem, reports)
+    lead, given = f"The chance of {mention(task.values.name(dependence.value))} can be", given_reports(problem, reports)
     if selector == "message":
         return f"{lead} {base} given that {given} is true, yet {selected} given that it is sent."
     given = name_reports(problem, reports) if len(reports) == len(group) > 1 else given
-    return f"{lead} {base} given {given}, yet {selected} given also that {cite(task.name)} is asked."
+    return f"{lead} {base} given {given}, yet {selected} given also that {mention(task.name)} is asked."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from safeprob_cli.indexing import distinct, marks
-from safeprob_cli.labels import cite, quote
+from safeprob_cli.labels import mention, quote
 from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.numerals import short
@@ -70,7 +70,7 @@ class _Words:
         self.mass, self.sent = member.mass, member.mass.num > 0
 
     def _name(self, outcome: int) -> str:
-        return cite(self.problem.outcomes.name(outcome))
+        return mention(self.problem.outcomes.name(outcome))
 
     def _names(self, outcomes: Indices) -> str:
         return listing([self._name(outcome) for outcome in outcomes[:_NAMED].tolist()], "or", total=len(outcomes))
@@ -93,7 +93,7 @@ class _Words:
             labels = distinct(codes[index][wanted])[0].tolist()
             names = [quote(variables[index].labels[code]) for code in labels[:_NAMED]]
             parts.append(f"{quote(variables[index].name)}={'|'.join(names + ['...'] * (len(labels) > _NAMED))}")
-        return cite(", ".join(parts))
+        return mention(", ".join(parts))
 
     def _often(self, chance: Fraction) -> str:
         return (
@@ -102,7 +102,7 @@ class _Words:
 
     def _shares(self, name: Callable[[int], str], outcomes: Indices, chances: Ratios) -> str:
         order = np.argsort(-chances.floats(), kind="stable")[:_NAMED].tolist()
-        parts = [f"{cite(name(outcomes.item(i)))} ({self.view.text(chances.at(i), self.exact)})" for i in order]
+        parts = [f"{mention(name(outcomes.item(i)))} ({self.view.text(chances.at(i), self.exact)})" for i in order]
         return listing(parts, total=len(outcomes))
 
     def marginal(self) -> str:
@@ -134,8 +134,10 @@ class _Words:
             values, place = distinct(grid.of(self.outcome[cells]))
             shares = self.mass[cells].sums(place, len(values)) * Fraction(total(observed.counts), count)
             named = grid.assignment if len(self.problem.outcomes.variables) > 1 else grid.name
-            truth = f"only {cite(named(values.item(0)))}" if len(values) == 1 else self._shares(named, values, shares)
-            clauses.append(f"'{name}' (count {short(Fraction(count, observed.scale), 10)}) hides {truth}")
+            truth = (
+                f"only {mention(named(values.item(0)))}" if len(values) == 1 else self._shares(named, values, shares)
+            )
+            clauses.append(f"{mention(name)} (count {short(Fraction(count, observed.scale), 10)}) hides {truth}")
         rest = len(groups) - len(clauses)
         return clauses + [f"and so on for {rest:,} more"] * (rest > 0)
 
@@ -151,12 +153,12 @@ class _Words:
         outcomes, place = distinct(self.outcome[cells])
         part, whole = ((self.mass[cells] * mask[cells]).sums(place, len(outcomes)) for mask in (inside, self.sent))
         target = name_reports(self.problem, np.flatnonzero(self.focus))
-        target = cite(target) if self.focus.sum() == 1 else f"one of {target}"
+        target = mention(target) if self.focus.sum() == 1 else f"one of {target}"
         clauses = []
         for chance, group in _by_chance(part, whole):
             elsewhere = distinct(self.report[cells][marks(group, len(outcomes))[place] & self.sent[cells]])[0]
             if chance == 0 and len(elsewhere) == 1:
-                sent = f"always {cite(self.problem.reports.labels[elsewhere.item(0)])}"
+                sent = f"always {mention(self.problem.reports.labels[elsewhere.item(0)])}"
             else:
                 sent = f"{self._often(chance)} {target}" if chance in (0, 1) else f"{target} {self._often(chance)}"
             clauses.append(f"for {self._cases(outcomes, group)} the report is {sent}")
@@ -170,7 +172,7 @@ class _Words:
         cases = [f"{self._often(chance)} for {self._cases(outcomes, group)}" for chance, group in groups]
         if len(groups) < 2:
             return []
-        return [f"{cite(self.problem.tasks[task].name)} is asked {', and '.join(_first_few(cases))}"]
+        return [f"{mention(self.problem.tasks[task].name)} is asked {', and '.join(_first_few(cases))}"]
 
 
 def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:

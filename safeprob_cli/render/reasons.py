@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from safeprob_cli.analyses.check import Checked
 from safeprob_cli.analyses.gates import Gate
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.verdicts import Level, Verdict
 from safeprob_cli.render.assumptions import statement_text
 from safeprob_cli.render.check_page import counterexample_text
@@ -62,7 +62,7 @@ def _update(checked: Checked, gate: Gate, view: View) -> str:
     else:
         own = [result for result in own if result.levels.holds[Level(expected)] is False]
     result = max(own, key=lambda result: 2 if result.gap is None else result.gap)
-    task = cite(tasks[result.task].name)
+    task = mention(tasks[result.task].name)
     if gate.passed is None:
         return f"For {task} it is undecided: {result.reason or result.levels.undecided[Level(expected)]}."
     if expected == Verdict.UNSAFE:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from safeprob_cli.analyses.simulate import Score, Simulation
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number, short
@@ -27,7 +27,7 @@ def simulate_page(found: Simulation, view: View) -> list[Block]:
         say("By the spec it is ", judged(result.verdict), ". ", *_played(found, view)),
     ]
     if not len(table.group):
-        return [*blocks, say(f"This selector never asks {cite(task)}, so there is nothing to compare.")]
+        return [*blocks, say(f"This selector never asks {mention(task)}, so there is nothing to compare.")]
     if found.game.asked != ANY_TASK:
         blocks.append(say(f"The task was asked in {count_of(found.asked, 'round')}; only those count."))
     return blocks + ([] if view.brief else _frequency_blocks(found, view)) + _loss_blocks(found, view)

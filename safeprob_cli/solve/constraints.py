@@ -21,7 +21,7 @@ MAX_COLUMNS = 300_000
 
 Lines = dict[KeyPath, list[Row]]
 ALWAYS: KeyPath = ()
-"""The place of the rows that every distribution meets."""
+"""The place of the rows that every distribution meets. The first of them, and of every polytope, is the total mass."""
 
 
 def _cells_by(index: Indices) -> dict[int, list[int]]:

@@ -21,7 +21,8 @@ class Linear:
     def __init__(self, constraints: Constraints, lines: Lines) -> None:
         self.constraints, self.polytope = constraints, constraints.polytope(lines)
         self.block = np.zeros(constraints.cells, dtype=np.int64)
-        self.cost = 30_000 + 500 * (self.polytope.columns + len(self.polytope.rows))
+        rows = len(self.polytope.rows)
+        self.cost = 30_000 + 500 * (self.polytope.columns + rows) + rows**2 // 4  # Pivots grow with the rows.
         self._program = LinearProgram(self.polytope)
         try:
             self._program.maximize({})

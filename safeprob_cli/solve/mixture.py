@@ -94,13 +94,3 @@ def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> E
     selector[kept] = (x * support)[reports]
     q = w / (matrix @ x)
     return certified(cell_outcome, cell_report, p, selector, q[cell_outcome], lambda said: -np.log(said))
-
-
-def rcar_vector(cell_outcome: Indices, equilibrium: Equilibrium) -> Floats:
-    """For a log equilibrium, each outcome's probability given any report of it that is sent.
-
-    It sums to at most 1 over every report, which proves the selector worst (van Ommen et al. 2016).
-    """
-    q = np.ones(cell_outcome.max() + 1)
-    np.minimum.at(q, cell_outcome, equilibrium.predictions)
-    return q
