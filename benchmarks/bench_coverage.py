@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.harness import Figure
-from safeprob_cli.analyses.confidence import confidence_limits
+from safeprob_cli.analyses.claims.confidence import confidence_limits
+from safeprob_cli.analyses.claims.statements import extreme
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.statements import extreme
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.spec.load import SpecFile

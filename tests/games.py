@@ -4,7 +4,7 @@ import cvxpy as cp
 import numpy as np
 from hypothesis import strategies as st
 
-from safeprob_cli.solve import normal_equations
+from safeprob_cli.solve.optimise import normal_equations
 
 MONTY = [[0, 1], [0, 2]], [1, 1, 1]
 DICE = [[0, 1, 2, 3], [2, 3, 4, 5]], [1] * 6

@@ -5,9 +5,9 @@ from hypothesis import example, given, settings
 
 from benchmarks.instances import overlapping
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve import brier, brier_multipliers, normal_equations
-from safeprob_cli.solve.brier import brier_equilibrium
-from safeprob_cli.solve.mixture import log_equilibrium
+from safeprob_cli.solve.optimise import brier, brier_multipliers, normal_equations
+from safeprob_cli.solve.optimise.brier import brier_equilibrium
+from safeprob_cli.solve.optimise.mixture import log_equilibrium
 from tests.games import CHAIN, DICE, FOUR, MONTY, brier_loss, check, game, games, greatest_entropy
 
 

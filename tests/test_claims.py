@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from safeprob_cli.analyses.statements import extreme, question, value_under
+from safeprob_cli.analyses.claims.statements import extreme, question, value_under
 from safeprob_cli.model.problem import ANY_TASK
 from tests.support import MONTY, answer, result_of, setting_of
 
@@ -37,8 +37,8 @@ def ends(credal, statement):
 
 def assert_member(credal, member):
     """Its masses extend to a point of the polytope."""
-    from safeprob_cli.solve.lp import LinearProgram
-    from safeprob_cli.solve.polytope import Polytope, Row
+    from safeprob_cli.solve.lp.polytope import Polytope, Row
+    from safeprob_cli.solve.lp.program import LinearProgram
 
     columns, rows = credal.polytope()
     fixed = [Row({cell: 1}, mass, mass) for cell, mass in enumerate(member.mass.fractions())]

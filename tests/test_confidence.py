@@ -10,11 +10,11 @@ import pytest
 from scipy import integrate, optimize, stats
 
 from benchmarks.bench_coverage import SCENARIOS, bounds_of, least_plausible, population_of, simulate
-from safeprob_cli.analyses.confidence import confidence_limits
+from safeprob_cli.analyses.claims.confidence import confidence_limits
 from safeprob_cli.errors import InputError, UndecidedError
-from safeprob_cli.solve import bootstrap, refit
-from safeprob_cli.solve.likelihood import rough_likelihood
-from safeprob_cli.solve.sample import Sample, side_of
+from safeprob_cli.solve.optimise.likelihood import rough_likelihood
+from safeprob_cli.solve.sampling import bootstrap, refit
+from safeprob_cli.solve.sampling.sample import Sample, side_of
 from tests.support import MONTY, answer, setting_of
 
 SHARE = {"event": {"y": 1}}

@@ -285,7 +285,7 @@ def test_ruled_out_outcomes_need_no_entry_unless_they_are_predicted():
 
 
 def test_parts_past_a_limit_are_undecided_and_the_rest_stands(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.solve.rule_games.MAX_SIZE", 3)
+    monkeypatch.setattr("safeprob_cli.solve.rules.rule_games.MAX_SIZE", 3)
     monkeypatch.setattr("safeprob_cli.solve.credal.MAX_WORK", 100)
     spec = GAME | {"decisions": {"d": {"utility": DOORS, "expect": {"naive": "safe"}}}}
     found = decisions(spec)["d"]

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve import entropy
-from safeprob_cli.solve.logarithms import coprime_basis
-from safeprob_cli.solve.lp import LinearProgram
-from safeprob_cli.solve.polytope import Polytope, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Row
+from safeprob_cli.solve.lp.program import LinearProgram
+from safeprob_cli.solve.optimise import entropy
+from safeprob_cli.solve.optimise.logarithms import coprime_basis
 
 TINY = F(1, 10**400)
 

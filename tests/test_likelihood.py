@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve import normal_equations
-from safeprob_cli.solve.likelihood import determines, maximum_likelihood, rough_likelihood
+from safeprob_cli.solve.optimise import normal_equations
+from safeprob_cli.solve.optimise.likelihood import determines, maximum_likelihood, rough_likelihood
 from tests.games import cells, force_sparse, message_lists, weights_of
 
 # Rubin, Stern and Vehovar (1995): attendance by independence, each yes, no or not known.
@@ -149,7 +149,7 @@ def test_rough_estimate_ignores_counts_of_zero(smoothing):
 
 def test_small_problems_do_not_import_scipy():
     script = (
-        "import sys, numpy; from safeprob_cli.solve.likelihood import maximum_likelihood;"
+        "import sys, numpy; from safeprob_cli.solve.optimise.likelihood import maximum_likelihood;"
         "maximum_likelihood(numpy.array([0, 0, 1]), numpy.array([0, 1, 1]), [9, 1], 2);"
         "sys.exit('scipy' in sys.modules)"
     )

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from benchmarks.bench_lp import bias, ranges
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve import rational_lu
-from safeprob_cli.solve.basis_guess import Guesser
-from safeprob_cli.solve.lp import InfeasibleError, LinearProgram, UnboundedError
-from safeprob_cli.solve.polytope import Polytope, Row
-from safeprob_cli.solve.simplex import Basis
+from safeprob_cli.solve.lp import rational_lu
+from safeprob_cli.solve.lp.basis_guess import Guesser
+from safeprob_cli.solve.lp.polytope import Polytope, Row
+from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram, UnboundedError
+from safeprob_cli.solve.lp.simplex import Basis
 
 PLAIN = [0, 0, 1, 1, 1, -1, -1, 2, -3, F(1, 2), F(1, 3)]
 NASTY = [*PLAIN, 2**70 + 1, -(10**400), F(1, 10**30), F(-1, 10**400), F(0.1), 1 + F(1, 10**20), F(1, 10**10)]

@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 
 from benchmarks.instances import overlapping
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.solve import interior, normal_equations
-from safeprob_cli.solve.mixture import log_equilibrium
+from safeprob_cli.solve.optimise import interior, normal_equations
+from safeprob_cli.solve.optimise.mixture import log_equilibrium
 from tests.games import CHAIN, DICE, FOUR, MONTY, check, force_sparse, game, games, greatest_entropy, log_loss
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from benchmarks.instances import overlapping_spec
-from safeprob_cli.analyses import robust, scoring
+from safeprob_cli.analyses import scoring
 from safeprob_cli.analyses.predictions import forecast
+from safeprob_cli.analyses.robust import optimal as robust
 from safeprob_cli.model.problem import Loss
-from safeprob_cli.solve import game
+from safeprob_cli.solve.optimise import game
 from tests.games import CHAIN, DICE, FOUR
 from tests.support import MONTY, SPECS, answer, result_of, run, setting_of
 

@@ -8,11 +8,11 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from safeprob_cli.analyses.robust import optimal
+from safeprob_cli.analyses.robust.optimal import optimal
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import Loss
-from safeprob_cli.solve.lp import LinearProgram
-from safeprob_cli.solve.polytope import Row
+from safeprob_cli.solve.lp.polytope import Row
+from safeprob_cli.solve.lp.program import LinearProgram
 from safeprob_cli.solve.structure import structure_of
 from tests.games import cells
 from tests.support import answer, setting_of

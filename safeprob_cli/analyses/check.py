@@ -14,7 +14,7 @@ from safeprob_cli.spec.expectations import gated_tasks
 from safeprob_cli.spec.shapes import each
 
 if TYPE_CHECKING:
-    from safeprob_cli.analyses.claims import Claim
+    from safeprob_cli.analyses.claims.answer import Claim
 
 
 class Checked(NamedTuple):
@@ -38,7 +38,7 @@ def check(problem: Problem, progress: Callable[[str], None] = lambda _: None) ->
     gates = [claim.gate() for claim in claims if claim.statement.bounds]
     gates += each(lambda expectation: _gate(problem, expectation, results), zip(problem.expectations))
     if any(decision.expectations for decision in problem.decisions):
-        from safeprob_cli.analyses.decisions import decision_gates
+        from safeprob_cli.analyses.decide.decisions import decision_gates
 
         progress("decisions")
         gates += decision_gates(setting)
@@ -48,7 +48,7 @@ def check(problem: Problem, progress: Callable[[str], None] = lambda _: None) ->
 def _claims(setting: Setting, progress: Callable[[str], None]) -> list["Claim"]:
     if not setting.problem.claims:
         return []
-    from safeprob_cli.analyses.claims import answer
+    from safeprob_cli.analyses.claims.answer import answer
 
     def one(index: int) -> "Claim":
         progress(setting.problem.claims[index].name)

@@ -27,7 +27,7 @@ def _forecast(setting: Setting, update: Update, task: Task) -> Forecast:
         value = rule.value if rule.task is not None else task.values.of(rule.value)
         row_group, row_value, row = pairs(rule.report, value)
         return Forecast(alone, row_group, row_value, rule.probability.sums(row, len(row_group))).merged()
-    from safeprob_cli.analyses.robust import robust_forecast
+    from safeprob_cli.analyses.robust.optimal import robust_forecast
 
     return robust_forecast(setting, task, rule.loss)
 

@@ -12,7 +12,7 @@ from safeprob_cli.render.answer import Findings
 
 
 def _problem(problem: Problem, progress: Progress) -> Findings:
-    from safeprob_cli.analyses.decisions import decide
+    from safeprob_cli.analyses.decide.decisions import decide
     from safeprob_cli.render.decide_fields import decide_fields
     from safeprob_cli.render.decide_page import decide_page
     from safeprob_cli.render.decide_reasons import decision_reason

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from safeprob_cli.analyses.explain import explain
+from safeprob_cli.analyses.explain.explanation import explain
 from safeprob_cli.cli.focus import focus_options, focused
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import run

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from safeprob_cli.analyses.robust_advice import advise
+from safeprob_cli.analyses.robust.advice import advise
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import Progress, run
 from safeprob_cli.labels import cite

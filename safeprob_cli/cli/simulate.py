@@ -8,8 +8,8 @@ import click
 
 from safeprob_cli.analyses.focus import Request
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.simulate import MAX_ROUNDS, Simulation, simulate
-from safeprob_cli.analyses.simulate_games import SelectorText
+from safeprob_cli.analyses.simulate.games import SelectorText
+from safeprob_cli.analyses.simulate.play import MAX_ROUNDS, Simulation, simulate
 from safeprob_cli.cli.focus import focus_options, focused
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import Progress, run

@@ -12,9 +12,9 @@ from safeprob_cli.inference.false_confidence import false_confidence
 from safeprob_cli.inference.gambling import gambling, redundancy
 from safeprob_cli.inference.results import Action, Assessment, Belief, Contour, Curves, Points
 from safeprob_cli.inference.rounding import VALIDITY, tie
-from safeprob_cli.inference.search import Floats
 from safeprob_cli.model.inference import MAX_METHODS, Kind, Method, Study
 from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.ratios import Floats
 
 MAX_POINTS = 2000
 _TABLE = tuple(tenths / 10 for tenths in range(1, 10))

@@ -12,9 +12,10 @@ from scipy.special import expit
 from safeprob_cli.inference import likelihood_ratio
 from safeprob_cli.inference.posterior import quantiles
 from safeprob_cli.inference.results import Action
-from safeprob_cli.inference.search import Floats, Ints, convex_minimum
+from safeprob_cli.inference.search import Ints, convex_minimum
 from safeprob_cli.inference.tails import at_most, log_odds
 from safeprob_cli.model.inference import Hypothesis, Kind, Loss
+from safeprob_cli.ratios import Floats
 
 CHOQUET_LEVELS = 2**14
 

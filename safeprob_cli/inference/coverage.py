@@ -11,9 +11,9 @@ from scipy.special import expit
 
 from safeprob_cli.inference.results import Coverage, Side
 from safeprob_cli.inference.rounding import first_greatest, judge, tie
-from safeprob_cli.inference.search import Floats
 from safeprob_cli.inference.tails import at_least, at_most
 from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.ratios import Floats
 
 
 class Intervals(NamedTuple):

@@ -11,11 +11,11 @@ from scipy.special import expit
 
 from safeprob_cli.inference.results import Belief, Side
 from safeprob_cli.inference.rounding import RELATIVE_ERROR, first_greatest, judge
-from safeprob_cli.inference.search import Floats, Mask
 from safeprob_cli.inference.tails import at_least, at_most, log_choose, log_odds, within
 from safeprob_cli.model.inference import Hypothesis
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Floats, Mask
 
 
 class _Place(NamedTuple):

@@ -9,8 +9,8 @@ from scipy.special import betaln
 
 from safeprob_cli.inference.results import Gambling, Points
 from safeprob_cli.inference.rounding import first_greatest
-from safeprob_cli.inference.search import Floats
 from safeprob_cli.inference.tails import best_log_likelihood, log_choose, log_likelihood
+from safeprob_cli.ratios import Floats
 
 Prior = tuple[Fraction, Fraction]
 

@@ -11,8 +11,9 @@ gives 1 below it.
 import numpy as np
 
 from safeprob_cli.inference.rounding import RELATIVE_ERROR, tie
-from safeprob_cli.inference.search import Floats, Ints, first_true, roots
+from safeprob_cli.inference.search import Ints, first_true, roots
 from safeprob_cli.inference.tails import FAR, at_least, at_most, best_log_likelihood
+from safeprob_cli.ratios import Floats
 
 
 def jump(n: int, y: Ints, k: Ints) -> Floats:

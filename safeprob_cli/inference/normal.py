@@ -14,9 +14,10 @@ from scipy.special import ndtr, ndtri
 
 from safeprob_cli.inference.results import Action, Assessment, Belief, Contour, Coverage, Curves, Points, Side
 from safeprob_cli.inference.rounding import VALIDITY
-from safeprob_cli.inference.search import Floats, roots
+from safeprob_cli.inference.search import roots
 from safeprob_cli.model.inference import Hypothesis, Kind, Loss, Method, Normal, Study
 from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.ratios import Floats
 
 _TABLE = np.arange(-4.0, 5.0)
 _GRID = np.linspace(-4, 4, 201)

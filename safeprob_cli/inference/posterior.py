@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from safeprob_cli.inference.results import Action
-from safeprob_cli.inference.search import Floats, Ints, roots
+from safeprob_cli.inference.search import Ints, roots
 from safeprob_cli.inference.tails import beta_below, log_odds
 from safeprob_cli.model.inference import Hypothesis, Kind, Loss, Method
 from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Floats
 
 Priors = tuple[tuple[Fraction, Fraction], ...]
 """A shape that is still 0 after the data puts all of that part's mass at 0, or at 1."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from safeprob_cli.inference.search import Floats
 from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.ratios import Floats
 
 RELATIVE_ERROR = 1e-9
 """Allowed for in every computed chance. The errors measured against exact arithmetic are far smaller."""

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.ratios import Floats, Mask
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 MAX_STEPS = 400
 _PRECISION = 1e-15

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, expit, gammaln, xlogy
 
-from safeprob_cli.inference.search import Floats, Ints
+from safeprob_cli.inference.search import Ints
 from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Floats
 
 FAR = 100.0
 """Past these log-odds a beta's tail is exponential to within rounding."""

@@ -16,7 +16,7 @@ from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
 
 if TYPE_CHECKING:
-    from safeprob_cli.analyses.claims import Claim
+    from safeprob_cli.analyses.claims.answer import Claim
 
 MAX_FREE_NAMES = 1000
 

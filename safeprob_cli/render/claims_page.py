@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.analyses.claims import Claim
+from safeprob_cli.analyses.claims.answer import Claim
+from safeprob_cli.analyses.claims.tipping import bias_curve
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.tipping import bias_curve
 from safeprob_cli.indexing import starts_run
 from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import Number, short

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.analyses.beliefs import occurring
-from safeprob_cli.analyses.criteria import CRITERIA, Standing
-from safeprob_cli.analyses.decisions import Conduct, Decided, Decisions
+from safeprob_cli.analyses.decide.beliefs import occurring
+from safeprob_cli.analyses.decide.criteria import CRITERIA, Standing
+from safeprob_cli.analyses.decide.decisions import Conduct, Decided, Decisions
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.scoring import expected
 from safeprob_cli.analyses.setting import Setting

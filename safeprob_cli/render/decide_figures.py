@@ -4,8 +4,8 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from safeprob_cli.analyses.listed import Listed
-from safeprob_cli.analyses.scored import Scored
+from safeprob_cli.analyses.decide.listed import Listed
+from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.model.problem import Loss
 from safeprob_cli.numerals import Number
 from safeprob_cli.render.view import View, digits_for

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.analyses.beliefs import leaves_open, occurring
-from safeprob_cli.analyses.criteria import CRITERIA, Standing
-from safeprob_cli.analyses.decisions import Decided, Decisions
+from safeprob_cli.analyses.decide.beliefs import leaves_open, occurring
+from safeprob_cli.analyses.decide.criteria import CRITERIA, Standing
+from safeprob_cli.analyses.decide.decisions import Decided, Decisions
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.model.problem import Decision, Loss, Scoring

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from safeprob_cli.analyses.beliefs import leaves_open
-from safeprob_cli.analyses.decisions import judged, stakes_of
+from safeprob_cli.analyses.decide.beliefs import leaves_open
+from safeprob_cli.analyses.decide.decisions import judged, stakes_of
+from safeprob_cli.analyses.decide.listed import Listed
+from safeprob_cli.analyses.decide.promises import Play, Safety
+from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.analyses.gates import Gate
-from safeprob_cli.analyses.listed import Listed
-from safeprob_cli.analyses.promises import Play, Safety
-from safeprob_cli.analyses.scored import Scored
 from safeprob_cli.analyses.scoring import as_floats, expected
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.indexing import float_sums

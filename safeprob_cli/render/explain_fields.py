@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.analyses.dilation import Dilation
-from safeprob_cli.analyses.explain import Explanation, Selectors
-from safeprob_cli.analyses.ignorability import Ignorable
+from safeprob_cli.analyses.explain.dilation import Dilation
+from safeprob_cli.analyses.explain.explanation import Explanation, Selectors
+from safeprob_cli.analyses.explain.ignorability import Ignorable
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Indices

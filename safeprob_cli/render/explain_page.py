@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from safeprob_cli.analyses.blame import Cause
-from safeprob_cli.analyses.explain import Explanation
+from safeprob_cli.analyses.explain.blame import Cause
+from safeprob_cli.analyses.explain.explanation import Explanation
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import mention

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from safeprob_cli.analyses.explain import Explanation
-from safeprob_cli.analyses.ignorability import Ignorable
+from safeprob_cli.analyses.explain.explanation import Explanation
+from safeprob_cli.analyses.explain.ignorability import Ignorable
 from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Indices

@@ -12,7 +12,7 @@ from safeprob_cli.render.check_page import counterexample_text
 from safeprob_cli.render.view import View, digits_for
 
 if TYPE_CHECKING:
-    from safeprob_cli.analyses.claims import Claim
+    from safeprob_cli.analyses.claims.answer import Claim
 
 
 def check_reason(checked: Checked, gate: Gate, view: View) -> str:

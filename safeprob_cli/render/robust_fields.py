@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.analyses.robust_advice import Advice, Advised
+from safeprob_cli.analyses.robust.advice import Advice, Advised
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
 from safeprob_cli.solve.joint import Member

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from safeprob_cli.analyses.robust import Optimal
-from safeprob_cli.analyses.robust_advice import Advice, Advised, Rival
+from safeprob_cli.analyses.robust.advice import Advice, Advised, Rival
+from safeprob_cli.analyses.robust.optimal import Optimal
 from safeprob_cli.indexing import distinct, float_sums
 from safeprob_cli.model.problem import Loss, Problem
 from safeprob_cli.ratios import Indices, Ratios

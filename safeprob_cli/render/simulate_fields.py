@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.analyses.simulate import Simulation
+from safeprob_cli.analyses.simulate.play import Simulation
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from safeprob_cli.analyses.simulate import Score, Simulation
+from safeprob_cli.analyses.simulate.play import Score, Simulation
 from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.verdicts import Verdict

@@ -15,7 +15,7 @@ from safeprob_cli.errors import KeyPath, UndecidedError, refuse
 from safeprob_cli.model.problem import ANY_TASK, Average, Gains, Problem, Statement
 from safeprob_cli.ratios import Exact, Indices, total
 from safeprob_cli.solve.joint import EmptyError
-from safeprob_cli.solve.polytope import Polytope, Rational, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 
 MAX_COLUMNS = 300_000
 
@@ -158,7 +158,7 @@ class Constraints:
             )
 
     def _fixed(self, average: Average, path: KeyPath) -> Fraction:
-        from safeprob_cli.solve.lp import InfeasibleError, LinearProgram
+        from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 
         program, terms = LinearProgram(self.polytope(self.plain_lines)), self.terms(average.denominator)
         try:

@@ -12,7 +12,7 @@ from safeprob_cli.model.problem import ANY_TASK, Gains, Problem
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, plus, times
 from safeprob_cli.solve.asking import Asking
 from safeprob_cli.solve.joint import Bounds, Joint, Member
-from safeprob_cli.solve.polytope import Polytope
+from safeprob_cli.solve.lp.polytope import Polytope
 
 MAX_WORK = 10**9
 """For one question that has no closed form, in the steps of `Joint.cost`."""

@@ -18,7 +18,7 @@ from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.ratios import Ratios
 from safeprob_cli.solve.credal import Credal, combine, excess
 from safeprob_cli.solve.joint import Member
-from safeprob_cli.solve.polytope import Polytope, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Row
 from safeprob_cli.solve.threshold import simplest_between
 
 PRECISION = Fraction(1, 10**10)
@@ -119,7 +119,7 @@ class _Search:
 
     def _propose(self, start: Fraction, end: Fraction, least: Fraction) -> tuple[Fraction, list[_Point]]:
         """The least U from `least` on that the pool allows on this range, and the functions that must stay <= 0."""
-        from safeprob_cli.solve.lp import LinearProgram
+        from safeprob_cli.solve.lp.program import LinearProgram
 
         def directions(bound: Fraction, at_start: Fraction, at_end: Fraction) -> list[_Point]:
             left = (Fraction(1), -bound - start, -at_start, at_start * start)

@@ -9,7 +9,7 @@ from safeprob_cli.errors import KeyPath
 from safeprob_cli.solve.constraints import ALWAYS, Constraints, Lines
 from safeprob_cli.solve.family import Family
 from safeprob_cli.solve.joint import EmptyError
-from safeprob_cli.solve.lp import InfeasibleError, LinearProgram
+from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.solve.threshold import threshold
 
 MAX_SUBSETS = 2000

@@ -15,7 +15,7 @@ from safeprob_cli.ratios import Exact, Mask
 from safeprob_cli.solve.choices import Choices
 from safeprob_cli.solve.credal import Credal
 from safeprob_cli.solve.joint import Joint
-from safeprob_cli.solve.polytope import Polytope
+from safeprob_cli.solve.lp.polytope import Polytope
 from safeprob_cli.solve.reference import Reference, likeliest, most_even
 
 if TYPE_CHECKING:

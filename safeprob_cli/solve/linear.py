@@ -11,8 +11,8 @@ from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, over_common
 from safeprob_cli.solve.constraints import Constraints, Lines
 from safeprob_cli.solve.joint import EmptyError, Member
-from safeprob_cli.solve.lp import InfeasibleError, LinearProgram
-from safeprob_cli.solve.polytope import Polytope, Rational, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
+from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 
 
 class Linear:

@@ -8,7 +8,7 @@ import numpy as np
 
 from safeprob_cli.model.problem import Observed, Problem
 from safeprob_cli.ratios import Exact, Floats, Ratios, integers
-from safeprob_cli.solve.polytope import Polytope
+from safeprob_cli.solve.lp.polytope import Polytope
 
 
 class Reference(NamedTuple):
@@ -21,7 +21,7 @@ class Reference(NamedTuple):
 
 
 def likeliest(problem: Problem, observed: Observed) -> Reference:
-    from safeprob_cli.solve.likelihood import determines, maximum_likelihood
+    from safeprob_cli.solve.optimise.likelihood import determines, maximum_likelihood
 
     reports, seen = problem.reports, observed.counts > 0
     cells, live = seen[reports.cell_report], problem.live
@@ -35,7 +35,7 @@ def likeliest(problem: Problem, observed: Observed) -> Reference:
 
 
 def most_even(problem: Problem, polytope: Polytope) -> Reference:
-    from safeprob_cli.solve.entropy import max_entropy
+    from safeprob_cli.solve.optimise.entropy import max_entropy
 
     outcome = np.full(polytope.columns, -1)
     outcome[: problem.reports.cells] = problem.reports.cell_outcome

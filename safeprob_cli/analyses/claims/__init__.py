@@ -1,0 +1,1 @@
+"""Claims: bounds, estimates, tipping points and confidence limits."""

@@ -1,0 +1,94 @@
+"""What the usual analyses say of a claim: missing at random, and complete cases."""
+
+import contextlib
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.claims.statements import ROUNDING, extreme, value_under
+from safeprob_cli.analyses.claims.tipping import least_bias
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import float_sums
+from safeprob_cli.model.problem import ANY_TASK, Observed, Statement
+from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Ratios, as_float, sums, times, total
+from safeprob_cli.solve.credal import excess
+from safeprob_cli.solve.joint import Member
+from safeprob_cli.solve.lp.polytope import Rational
+from safeprob_cli.solve.spread import Spread
+
+
+class Estimates(NamedTuple):
+    at_random: Number | None = None
+    """The value if reports are coarsened at random, from the data alone where there are data."""
+    allowed: bool = True
+    """Whether the rest of the spec allows that."""
+    unique: bool = True
+    """False where the data leave other values just as likely."""
+    complete_cases: Fraction | None = None
+
+
+def estimate(setting: Setting, statement: Statement) -> Estimates:
+    problem, found = setting.problem, Estimates()
+    if statement.mentions_task:
+        return found
+    with contextlib.suppress(UndecidedError):
+        if problem.observed is not None:
+            complete = np.where(problem.reports.sizes == 1, problem.observed.counts, 0)
+            found = Estimates(
+                complete_cases=value_under(statement, _member(Ratios(complete[problem.reports.cell_report])))
+            )
+            return _from_data(setting, problem.observed, statement)._replace(complete_cases=found.complete_cases)
+        if problem.marginal.known and least_bias(setting) == 1:
+            lower, upper = (extreme(setting.family.credal(Fraction(1)), statement, sign) for sign in (-1, 1))
+            return Estimates(lower.outer if lower and upper and lower.outer == upper.outer else None)
+    return found
+
+
+def _member(mass: Ratios) -> Member:
+    return Member(mass, lambda _: mass)
+
+
+def _from_data(setting: Setting, observed: Observed, statement: Statement) -> Estimates:
+    reports, reference = setting.problem.reports, setting.family.reference
+    spread = Spread(reports, observed.counts, reference.weights)
+    member = _member(spread.maximize(times(reference.weights[reports.cell_outcome] > 0, 1)))
+    value, exact = value_under(statement, member), reference.exact and spread.exact
+    if value is None:
+        return Estimates()
+    allowed = setting.family.spreads or setting.remember("at random", lambda: _is_member(setting, member.mass, exact))
+    unique = reference.unique or _is_determined(setting, observed, statement, member)
+    return Estimates(value if exact else as_float(value), allowed, unique)
+
+
+def _is_member(setting: Setting, mass: Ratios, exact: bool) -> bool:
+    """Rows that speak of tasks are passed over: they leave the task selector to adapt."""
+    masses, family = mass.fractions(), setting.family
+    for terms, low, high in family.constraints.polytope(family.lines(None)).rows:
+        if all(column < len(masses) for column in terms):
+            value = sum(factor * masses[column] for column, factor in terms.items())
+            size: Rational = max([0, *terms.values(), *(-factor for factor in terms.values())])
+            slack = 0 if exact else ROUNDING * size
+            if (low is not None and value < low - slack) or (high is not None and value > high + slack):
+                return False
+    return True
+
+
+def _is_determined(setting: Setting, observed: Observed, statement: Statement, member: Member) -> bool:
+    """All likeliest marginals give each report the same probability, so a cell's mass is linear in them."""
+    reports, reference = setting.problem.reports, setting.family.reference
+    fitted = sums(reference.weights[reports.cell_outcome], reports.cell_report, len(reports.labels))
+    chance = Ratios(
+        times(observed.counts, total(reference.weights)), times(np.maximum(fitted, 1), total(observed.counts))
+    )
+    for average in statement.averages:
+        ratio = member.value(average.numerator) / member.value(average.denominator)
+        gains = Ratios(excess(average.numerator, average.denominator, ratio)[ANY_TASK], ratio.denominator).floats()
+        function = float_sums(
+            gains * chance.floats()[reports.cell_report], reports.cell_outcome, len(reference.weights)
+        )
+        if not reference.determines(function):
+            return False
+    return True

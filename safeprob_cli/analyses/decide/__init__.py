@@ -1,0 +1,1 @@
+"""Decisions: criteria, rules and their safety."""

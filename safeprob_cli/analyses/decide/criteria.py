@@ -1,0 +1,184 @@
+"""The ten criteria for choosing one action, before any report and given each."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.decide.beliefs import belief
+from safeprob_cli.analyses.decide.listed import Listed, Prospects
+from safeprob_cli.analyses.setting import SLACK
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import distinct, pairs
+from safeprob_cli.ratios import Exact, Indices, Ratios, total
+from safeprob_cli.solve.rules.conditionals import Boxes, Search, boxes, search_box, search_cells
+from safeprob_cli.solve.rules.dominance import Dominance
+
+CRITERIA = (
+    "maximin", "maximax", "hurwicz", "minimax_regret", "expected",
+    "gamma_maximin", "gamma_maximax", "interval_dominance", "maximal", "e_admissible",
+)  # fmt: skip
+
+
+class Standing(NamedTuple):
+    """Figures are losses, one for each action."""
+
+    choices: dict[str, list[int]]
+    """By criterion; an undecided one is left out. `expected` chooses nothing where there are no expectations."""
+    lower: list[Fraction] | None = None
+    upper: list[Fraction] | None = None
+    expected: list[Fraction] | None = None
+    expected_exact: bool = True
+    reason: str | None = None
+
+
+Expected = tuple[list[Fraction], bool] | None
+"""Each action's expected loss under the reference, and whether these are exact."""
+
+
+def _unbeaten(own: Sequence[Fraction], rival: Sequence[Fraction], margin: Iterable[Fraction | int]) -> list[int]:
+    """The actions whose `own` figure is at most every `rival` figure, where each may be off by its margin."""
+    margin = list(margin)
+    if not any(margin):
+        least = min(rival)
+        return [action for action, value in enumerate(own) if value <= least]
+    least = min(value + room for value, room in zip(rival, margin, strict=True))
+    return [action for action, value in enumerate(own) if value - margin[action] <= least]
+
+
+def _without_probabilities(losses: Exact, optimism: Fraction) -> dict[str, list[int]]:
+    worst, best = losses.max(axis=1), losses.min(axis=1)
+    figures = {
+        "maximin": worst,
+        "maximax": best,
+        "hurwicz": best * optimism.numerator + worst * (optimism.denominator - optimism.numerator),
+        "minimax_regret": (losses - losses.min(axis=0)).max(axis=1),
+    }
+    return {name: np.flatnonzero(figure == figure.min()).tolist() for name, figure in figures.items()}
+
+
+class Criteria:
+    def __init__(self, listed: Listed, optimism: Fraction) -> None:
+        self.listed, self.optimism, self.setting = listed, optimism, listed.setting
+        self.credal, self.reports = listed.setting.credal, listed.setting.problem.reports
+
+    @cached_property
+    def boxes(self) -> Boxes | None:
+        return boxes(self.setting.family, self.credal, self.listed.state)
+
+    def before(self) -> Standing:
+        state = self.listed.state
+        search = search_cells(self.credal, state, state >= 0)
+        return self._with_expected(self._standing(distinct(state)[0], lambda: search, self._spender()), self._prior)
+
+    def given(self, reports: Sequence[int]) -> list[Standing]:
+        """For reports that can occur. They share one work limit, and those with the same box are worked out once."""
+        entries, state, cell_report = self.boxes, self.listed.state, self.reports.cell_report
+        entry_report, entry_state = pairs(cell_report, state)[:2] if entries is None else entries[:2]
+        starts = np.searchsorted(entry_report, np.arange(len(self.reports.labels) + 1)).tolist()
+        spend, known, found = self._spender(), dict[object, Standing](), []
+
+        shapes = [] if entries is None else entries.shapes()
+
+        def search(report: int, own: slice) -> Search:
+            if own.stop - own.start == 1:
+                return lambda gains: 0 * gains + 1
+            if entries is None:
+                return search_cells(self.credal, state, cell_report == report)
+            return partial(search_box, entries.low[own], entries.high[own], entries.free[own])
+
+        for report in reports:
+            own = slice(starts[report], starts[report + 1])
+            key: object = report
+            if own.stop - own.start == 1:
+                key = (entry_state.item(own.start),)
+            elif entries is not None:
+                key = shapes[report]
+            if key not in known:
+                known[key] = self._standing(entry_state[own], partial(search, report, own), spend)
+            found.append(self._with_expected(known[key], partial(self._posterior, report)))
+        return found
+
+    def _spender(self) -> Callable[[int], None]:
+        check = self.credal.budget()
+
+        def spend(work: int) -> None:
+            self.credal.work += work
+            check()
+
+        return spend
+
+    def _margin(self, exact: bool) -> Exact:
+        span: Exact = self.listed.span
+        return 0 * span if exact else span * SLACK
+
+    def _standing(self, states: Indices, search: Callable[[], Search], spend: Callable[[int], None]) -> Standing:
+        losses, margin = self.listed.losses[:, states], self._margin(self.credal.exact)
+        found, scale = Standing(_without_probabilities(losses, self.optimism)), self.listed.actions.scale
+        choices = found.choices
+        try:
+            spend(0)
+            dominance = Dominance(losses, margin, search(), spend)
+            lower, upper = dominance.ends(-1), dominance.ends(1)
+            found = found._replace(lower=[end / scale for end in lower], upper=[end / scale for end in upper])
+            choices["gamma_maximin"] = _unbeaten(upper, upper, margin)
+            choices["gamma_maximax"] = _unbeaten(lower, lower, margin)
+            choices["interval_dominance"] = _unbeaten(lower, upper, margin)
+            choices["maximal"] = list(filter(dominance.is_maximal, choices["interval_dominance"]))
+            choices["e_admissible"] = list(filter(dominance.is_e_admissible, choices["maximal"]))
+        except UndecidedError as error:
+            return found._replace(reason=str(error))
+        return found
+
+    def _with_expected(self, standing: Standing, reference: Callable[[], Expected]) -> Standing:
+        """Where all members agree on every action's expectation, the reference has nothing to add."""
+        try:
+            agreed = standing.lower is not None and standing.lower == standing.upper
+            found = (standing.lower, self.credal.exact) if agreed and standing.lower else reference()
+        except UndecidedError as error:
+            return standing._replace(reason=standing.reason or str(error))
+        if found is None:
+            return standing._replace(choices=standing.choices | {"expected": []})
+        values, exact = found
+        best = _unbeaten(
+            values, values, [0] * len(values) if exact else self._margin(False) / self.listed.actions.scale
+        )
+        return standing._replace(choices=standing.choices | {"expected": best}, expected=values, expected_exact=exact)
+
+    def _prospects(self, update: int) -> tuple[Prospects, bool]:
+        """Under one of the two updates that every problem begins with: naive, then marginal."""
+
+        def compute() -> tuple[Prospects, bool]:
+            said = belief(self.setting, self.setting.problem.updates[update], self.listed.task)
+            return self.listed.prospects(said), said.exact
+
+        return self.setting.remember(("prospects", self.listed, update), compute)
+
+    def _values(self, prospects: Prospects, case: int) -> list[Fraction]:
+        size = prospects.size[case] * self.listed.actions.scale
+        return [Fraction(loss, size) for loss in prospects.losses[:, case]]
+
+    def _posterior(self, report: int) -> Expected:
+        prospects, exact = self._prospects(0)
+        case = prospects.case.item(report)
+        return (self._values(prospects, case), exact) if prospects.predicts[case] else None
+
+    def _prior(self) -> Expected:
+        """A loss that depends on the message also needs its chances, which only data or the outcome itself give."""
+        if not self.listed.message.any():
+            prospects, exact = self._prospects(1)
+            return self._values(prospects, 0), exact
+        observed, reference = self.setting.problem.observed, self.setting.family.reference
+        if np.bincount(self.reports.cell_outcome).max() == 1:
+            weights = reference.weights[self.reports.cell_outcome]
+            mass = Ratios(weights, total(weights) * self.listed.actions.scale)
+            return [mass.dot(row[self.listed.state]) for row in self.listed.losses], reference.exact
+        if observed is None:
+            return None
+        prospects, exact = self._prospects(0)
+        if not prospects.predicts[prospects.case[observed.counts > 0]].all():
+            return None
+        shares = Ratios(observed.counts, prospects.size[prospects.case] * total(observed.counts))
+        return [shares.dot(row[prospects.case]) / self.listed.actions.scale for row in prospects.losses], exact

@@ -1,0 +1,163 @@
+"""Everything that `safeprob decide` finds out, and the part of it that the gates of `check` need."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+from safeprob_cli.analyses.decide.beliefs import occurring
+from safeprob_cli.analyses.decide.listed import Listed, zero_one_table
+from safeprob_cli.analyses.decide.promises import Play, Safety, judge
+from safeprob_cli.analyses.decide.scored import Scored
+from safeprob_cli.analyses.gates import Gate
+from safeprob_cli.analyses.scoring import Losses, as_floats, greatest_loss, least_loss
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.model.problem import Actions, Decision, Lookup, Loss, Problem, Update
+from safeprob_cli.model.verdicts import Expectation, Verdict, meets
+from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import as_float
+from safeprob_cli.spec.shapes import each
+
+if TYPE_CHECKING:
+    from safeprob_cli.analyses.decide.criteria import Criteria, Standing
+    from safeprob_cli.analyses.decide.minimax import Minimax, Rivals
+
+MAX_GUESSES = 200
+"""Zero-one loss on a task with at most this many values is a decision between listed actions."""
+
+
+class Conduct(NamedTuple):
+    """How one update fares. Figures are losses; there are none where a report that can occur has no prediction."""
+
+    update: Update
+    safety: Safety
+    play: Play | None = None
+    yields: tuple[Number, Number] | None = None
+    promises: tuple[Number, Number] | None = None
+    minimax: bool | None = None
+    admissible: bool | None = None
+    undecided: Mapping[str, str] = {}
+    """Why `minimax` or `admissible` is None."""
+
+
+class Decided(NamedTuple):
+    decision: Decision
+    stakes: Listed | Scored
+    conducts: list[Conduct]
+    minimax: "Minimax | str"
+    """Or why it is undecided."""
+    before: "Standing | None" = None
+    criteria: "Criteria | None" = None
+    """For listed actions. Its standings given reports are worked out only for those that are shown."""
+
+
+class Decisions(NamedTuple):
+    setting: Setting
+    decided: list[Decided]
+    gates: list[Gate]
+
+
+def decide(problem: Problem, progress: Callable[[str], None] = lambda _: None) -> Decisions:
+    if not problem.decisions:
+        hint = "add one, such as `decisions: {guess: {loss: zero-one}}`, or list actions under `loss` or `utility`"
+        raise refuse("this spec has no `decisions`", (), hint)
+    setting = Setting(problem)
+    gates = decision_gates(setting)
+    occurring(setting)  # Every format needs it, and it can reach a limit.
+    return Decisions(setting, [_decided(setting, decision, progress) for decision in problem.decisions], gates)
+
+
+def decision_gates(setting: Setting) -> list[Gate]:
+    updates = {update.name: update for update in setting.problem.updates}
+
+    def gate(decision: Decision, expectation: Expectation) -> Gate:
+        update, expected = updates[expectation.subject], Verdict(expectation.expected)
+        if not stakes_of(setting, decision).serves(update):
+            message = f"the table of {cite(update.name)} is for a task that does not determine this decision's loss"
+            raise refuse(message, expectation.path, "write the table over outcomes, without `task`", on_key=True)
+        safety = judged(setting, decision, update)[1]
+        passed = meets(safety.verdict, expected)
+        if passed is None and safety.never_worse and expected is not Verdict.SAFE:
+            passed = expected is Verdict.CONSERVATIVE
+        scope = {"update": update.name}
+        return Gate("decision", decision.name, str(expected), str(safety.verdict), passed, expectation.path, scope)
+
+    return each(gate, ((decision, own) for decision in setting.problem.decisions for own in decision.expectations))
+
+
+def stakes_of(setting: Setting, decision: Decision) -> Listed | Scored:
+    def prepare() -> Listed | Scored:
+        choice = decision.choice
+        if isinstance(choice, Actions):
+            return Listed(setting, choice)
+        if choice.loss is Loss.ZERO_ONE and choice.task.values.size <= MAX_GUESSES:
+            return Listed(setting, zero_one_table(setting, choice.task.values), guesses=True)
+        return Scored(setting, choice)
+
+    return setting.remember(("stakes", decision.name), prepare)
+
+
+def judged(setting: Setting, decision: Decision, update: Update) -> tuple[Play | None, Safety]:
+    """An update's rule and its decision safety."""
+
+    def compute() -> tuple[Play | None, Safety]:
+        stakes, play = stakes_of(setting, decision), None
+        try:
+            play = stakes.play(update)
+            return play, judge(setting, update, stakes.task, play)
+        except UndecidedError as error:
+            return play, Safety(Verdict.UNDECIDED, reason=str(error))
+
+    return setting.remember(("judged", decision.name, update.name), compute)
+
+
+def _decided(setting: Setting, decision: Decision, progress: Callable[[str], None]) -> Decided:
+    from safeprob_cli.analyses.decide.criteria import Criteria
+    from safeprob_cli.analyses.decide.minimax import Rivals
+
+    stakes, conducts = stakes_of(setting, decision), []
+    rivals = Rivals(stakes)
+    progress(f"{decision.name}, minimax")
+    try:
+        minimax: Minimax | str = rivals.minimax()
+    except UndecidedError as error:
+        minimax = str(error)
+    for update in filter(stakes.serves, setting.problem.updates):
+        progress(f"{decision.name}, {update.name}")
+        conducts.append(_conduct(setting, decision, update, rivals))
+    if isinstance(stakes, Scored):
+        return Decided(decision, stakes, conducts, minimax)
+    criteria = Criteria(stakes, decision.optimism)
+    return Decided(decision, stakes, conducts, minimax, criteria.before(), criteria)
+
+
+def _conduct(setting: Setting, decision: Decision, update: Update, rivals: "Rivals") -> Conduct:
+    play, safety = judged(setting, decision, update)
+    if play is None:
+        return Conduct(update, safety)
+    if safety.promise is None:
+        silent = False if safety.verdict is Verdict.UNSAFE else None
+        return Conduct(update, safety, play, minimax=silent, admissible=silent)
+    exact_figures = safety.exact and play.infinite is None
+    yields, promises = _range(setting, play.losses, exact_figures), _range(setting, safety.promise, exact_figures)
+    undecided = {}
+
+    def attempt(name: str, question: Callable[[], bool]) -> bool | None:
+        try:
+            return question()
+        except UndecidedError as error:
+            undecided[name] = str(error)
+            return None
+
+    minimax = yields[1] != math.inf and attempt("minimax", lambda: rivals.is_minimax(play, yields[1]))
+    admissible = attempt("admissible", lambda: rivals.is_admissible(play, isinstance(update.rule, Lookup)))
+    return Conduct(update, safety, play, yields, promises, minimax, admissible, undecided)
+
+
+def _range(setting: Setting, losses: Losses | Fraction, exact: bool) -> tuple[Number, Number]:
+    if isinstance(losses, Fraction):
+        return (losses, losses) if exact else (as_float(losses), as_float(losses))
+    own = losses if exact else as_floats(losses)
+    return least_loss(setting, own), greatest_loss(setting, own)

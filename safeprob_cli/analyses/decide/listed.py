@@ -1,0 +1,133 @@
+"""A decision between listed actions: what each is expected to lose under a forecast, and the rule that follows."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.decide.beliefs import RULED_OUT, TIE, belief, evenly, serves, task_for, whole_weights
+from safeprob_cli.analyses.decide.promises import Play
+from safeprob_cli.analyses.forecast import Forecast
+from safeprob_cli.analyses.setting import SLACK, Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import distinct, find_pairs, pairs, spans
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.problem import Actions, Loss, Robust, Update
+from safeprob_cli.model.space import Grid
+from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, integers, plus, sums, times
+
+MAX_PRODUCTS = 10**8
+"""Actions times the predictions or cells at which each is weighed."""
+
+
+class Prospects(NamedTuple):
+    """A case is a group of the forecast and, where the loss depends on it, a message."""
+
+    case: Indices
+    """Of each report."""
+    losses: Exact
+    """A row for each action and a column for each case, over that case's `size` and the table's scale."""
+    size: Exact
+    predicts: Mask
+
+
+class Listed:
+    def __init__(self, setting: Setting, actions: Actions, guesses: bool = False) -> None:
+        """`guesses` says that the actions guess a task's value, and are scored by zero-one loss."""
+        self.setting, self.actions, self.guesses = setting, actions, guesses
+        self.task = task_for(setting, actions.over)
+        reports = setting.problem.reports
+        self.message = reports.message * actions.by_message
+        self.messages = len(reports.messages) if actions.by_message else 1
+        self.state = self._states(actions.over.of(reports.cell_outcome), self.message[reports.cell_report])
+        """Of each cell."""
+        self.losses = actions.losses.astype(object)
+        self.span = self.losses.max(axis=1) - self.losses.min(axis=1)
+
+    def _states(self, value: Indices, message: Indices) -> Indices:
+        listed = self.actions.states
+        state = find_pairs(listed // self.messages, listed % self.messages, value, message)
+        if (state < 0).any():
+            raise UndecidedError(RULED_OUT)
+        return state
+
+    @cached_property
+    def _rows(self) -> list[Exact]:
+        return [integers(row.tolist()) for row in self.losses]
+
+    def serves(self, update: Update) -> bool:
+        return serves(self.setting, update, self.task, self._kinds)
+
+    def _kinds(self) -> Indices:
+        """Of each live outcome. Two are of a kind if every action loses the same at both, whatever the message."""
+        values, place = distinct(self.task.values.of(np.flatnonzero(self.setting.problem.live)))
+        sent = distinct(self.message)[0]
+        states = self._states(np.repeat(values, len(sent)), np.tile(sent, len(values)))
+        seen: dict[tuple[int, ...], int] = {}
+        columns = self.losses.T[states].reshape(len(values), -1).tolist()
+        kinds: Indices = np.array([seen.setdefault(tuple(column), len(seen)) for column in columns])[place]
+        return kinds
+
+    def prospects(self, said: Forecast) -> Prospects:
+        group, message, case = pairs(said.group, self.message)
+        starts = np.searchsorted(said.row_group, np.arange(said.groups + 1))
+        lengths = np.diff(starts)[group]
+        self._check(int(lengths.sum()) + len(self.state))
+        row, own = spans(starts[group], lengths), np.repeat(np.arange(len(group)), lengths)
+        state, (weight, size) = self._states(said.row_value[row], message[own]), whole_weights(said)
+        losses = [sums(times(weight[row], losses[state]), own, len(group)).astype(object) for losses in self._rows]
+        return Prospects(case, np.array(losses), size[group].astype(object), lengths > 0)
+
+    def _check(self, places: int) -> None:
+        if places * len(self.losses) > MAX_PRODUCTS:
+            raise UndecidedError(f"weighing every action takes more than {MAX_PRODUCTS:,} products, the limit")
+
+    def best(self, prospects: Prospects, parts: int | None) -> Mask:
+        """For each action and case, whether it is best: exactly, or to one part in so many of the losses' range."""
+        behind = prospects.losses - prospects.losses.min(axis=0)
+        span = np.maximum(self.span[:, None], self.span[prospects.losses.argmin(axis=0)])
+        best: Mask = (behind == 0 if parts is None else behind * parts <= span * prospects.size) & prospects.predicts
+        return best
+
+    def play(self, update: Update) -> Play:
+        """The best actions under the update's prediction, evenly among ties."""
+        said, cell_report = belief(self.setting, update, self.task), self.setting.problem.reports.cell_report
+        prospects = self.prospects(said)
+        best = self.best(prospects, None if said.exact else int(1 / SLACK))
+        case, action = np.argwhere(best.T).T
+        rule, doubt = evenly(prospects.case, case, action, said.exact), None
+        if own := self.guesses and isinstance(update.rule, Robust) and update.rule.loss is Loss.ZERO_ONE:
+            # This update's chances are already a randomized guess, and their likeliest value alone is not optimal.
+            action = self.losses[:, self._states(said.row_value, 0 * said.row_value)].argmin(axis=0)
+            rule = said._replace(row_value=action)
+        elif not said.exact and (close := (best != self.best(prospects, TIE)).any(axis=0)).any():
+            doubt = close[prospects.case]
+        loss = self.cell_losses(rule)
+        used = self.losses[distinct(rule.row_value)[0]]
+        span = Fraction(used.max() - used.min(), self.actions.scale) if len(used) else Fraction(0)
+        promise = Ratios(integers(prospects.losses.min(axis=0).tolist()), integers(prospects.size.tolist()))
+        promise = (promise * Fraction(1, self.actions.scale))[prospects.case]
+        if doubt is None:
+            return Play(rule, loss, promise, span, optimal=own)
+        tied = best[:, prospects.case[cell_report]]
+        least = np.where(tied, self.losses[:, self.state], self.losses.max()).min(axis=0)
+        least_loss = Ratios(least, self.actions.scale).where(doubt[cell_report], loss)
+        return Play(rule, loss, promise, span, doubt, least_loss)
+
+    def cell_losses(self, rule: Forecast) -> Ratios:
+        weight, size = whole_weights(rule)
+        group, loss = rule.group[self.setting.problem.reports.cell_report], 0 * self.state
+        for action in distinct(rule.row_value)[0].tolist():
+            rows = rule.row_value == action
+            chance = sums(weight[rows], rule.row_group[rows], rule.groups)
+            loss = plus(loss, times(chance[group], self._rows[action][self.state]))
+        return Ratios(loss, times(size, self.actions.scale)[group])
+
+
+def zero_one_table(setting: Setting, grid: Grid) -> Actions:
+    """Zero-one loss as a table: an action for each value that the marginal allows."""
+    values = distinct(grid.of(np.flatnonzero(setting.problem.live)))[0]
+    states = np.arange(grid.size)
+    labels = Labels(map(grid.name, values.tolist()))
+    return Actions(labels, (values[:, None] != states).astype(np.int64), 1, False, grid, False, states)

@@ -1,0 +1,159 @@
+"""Decision safety: whether an update's rule yields what the update promises (Grünwald, "Safe probability", 2018)."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.decide.beliefs import occurring
+from safeprob_cli.analyses.forecast import Forecast
+from safeprob_cli.analyses.scoring import Losses, expected, worst_member
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.labels import cite
+from safeprob_cli.model.problem import Pretence, Robust, Task, Update
+from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.ratios import Mask, Ratios, times, total
+
+_GRAIN = 2**100
+"""Inexact promises are rounded to this, as adding thousands of unrelated long fractions takes minutes."""
+
+
+class Play(NamedTuple):
+    """What an update does in one decision."""
+
+    rule: Forecast
+    """Its values are actions or, for a scoring rule, the task's."""
+    loss: Ratios
+    """At each cell."""
+    promise: Ratios
+    """For each report, the loss that the update expects."""
+    unit: Fraction
+    """The difference in loss that the tolerance is a share of."""
+    doubt: Mask | None = None
+    """The reports for which rounding decides which actions tie."""
+    least_loss: Ratios | None = None
+    """At each cell, however those ties fall."""
+    infinite: Mask | None = None
+    """For logarithms, which `loss` and `promise` hold rounded: the cells at which the loss is infinite."""
+    noise: Fraction = Fraction(0)
+    """How far that rounding can move a difference."""
+    enclosing: Callable[[], Iterable["Play"]] = tuple
+    """Plays with a multiple of the unrounded one in their convex hull, if they can be found."""
+    optimal: bool = False
+    """Whether it is the worst-case optimal update for this very loss, which never loses more than its value."""
+
+    @property
+    def losses(self) -> Losses:
+        return self.loss if self.infinite is None else np.where(self.infinite, np.inf, self.loss.floats())
+
+
+Promise = Ratios | Fraction
+"""By cell, to be averaged under a member; or one number, from an update with a joint of its own."""
+
+
+class Breach(NamedTuple):
+    """A member, by cell, under which the rule falls furthest short."""
+
+    mass: Ratios
+    promised: Fraction
+
+
+class Safety(NamedTuple):
+    verdict: Verdict
+    never_worse: bool | None = None
+    """Which can be known where `safe` and `conservative` cannot be told apart."""
+    reason: str | None = None
+    promise: Promise | None = None
+    breach: Breach | None = None
+    exact: bool = False
+    """Whether the rule, its promise and the credal set all are."""
+
+
+def _silent_report(setting: Setting, play: Play) -> int | None:
+    """The first report that can occur and has no prediction."""
+    silent = ~play.rule.predicts[play.rule.group]
+    if silent.any() and (silent := silent & occurring(setting)).any():
+        return int(silent.argmax())
+    return None
+
+
+def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
+    reports = setting.problem.reports
+    if (report := _silent_report(setting, play)) is not None:
+        reason = f"there is no prediction for {cite(reports.labels[report])}, which can occur"
+        return Safety(Verdict.UNSAFE, False, reason)
+    promise, exact = _promise(setting, update, task, play)
+
+    def safety(verdict: Verdict, never_worse: bool | None, reason: str | None = None) -> Safety:
+        return Safety(verdict, never_worse, reason, promise, None, exact)
+
+    def unsafe(mass: Ratios, reason: str | None = None) -> Safety:
+        promised = promise if isinstance(promise, Fraction) else (mass * promise).total()
+        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, promised))
+
+    if play.infinite is not None and play.infinite.any():
+        mass = worst_member(setting, play.losses)
+        if (ruin := play.infinite & (mass.num > 0)).any():
+            value = cite(task.values.name(task.values.of(reports.cell_outcome[ruin]).item(0)))
+            given = cite(reports.labels[reports.cell_report[ruin].item(0)])
+            return unsafe(mass, f"its worst case is infinite: after {given} it rules out {value}, which can happen")
+
+    def within(gap: Fraction, sign: int) -> bool | None:
+        noise = play.noise if exact else 0
+        high, low = (setting.tolerates((gap + side * noise) / (play.unit or 1), exact) for side in (1, -1))
+        if exact and high != low:
+            return _never_passes(setting, update, task, play, sign)
+        return high if high == low else None
+
+    gap, mass = _furthest(setting, play.loss if play.least_loss is None else play.least_loss, promise, 1)
+    never_worse = play.optimal or within(gap, 1)
+    if never_worse is False:
+        return unsafe(mass)
+    if play.doubt is not None and (doubt := play.doubt & occurring(setting)).any():
+        reason = f"given {cite(reports.labels[int(doubt.argmax())])}, rounding decides which actions are best"
+        return safety(Verdict.UNDECIDED, None, reason)
+    never_better = never_worse and within(_furthest(setting, play.loss, promise, -1)[0], -1)
+    if never_better is None:
+        reason = "what it yields is so close to its promise that rounding would decide"
+        return safety(Verdict.UNDECIDED, never_worse, reason)
+    return safety(Verdict.SAFE if never_better else Verdict.CONSERVATIVE, True)
+
+
+def _furthest(setting: Setting, loss: Ratios, promise: Promise, sign: int) -> tuple[Fraction, Ratios]:
+    """How far the loss can lie above (sign 1) or below (-1) the promise, and the member under which it does."""
+    # One number can have thousands of digits, so it stays out of the cells.
+    excess, constant = (loss, promise) if isinstance(promise, Fraction) else (loss - promise, 0)
+    mass = worst_member(setting, excess if sign > 0 else -excess)
+    return sign * (Fraction(expected(mass, excess)) - constant), mass
+
+
+def _never_passes(setting: Setting, update: Update, task: Task, play: Play, sign: int) -> bool | None:
+    """Under a tolerance finer than the logarithms, try to prove that the loss never passes the promise at all."""
+    proved = None
+    for corner in play.enclosing():
+        if _furthest(setting, corner.loss, _promise(setting, update, task, corner)[0], sign)[0] > 0:
+            return None
+        proved = True
+    return proved
+
+
+def _promise(setting: Setting, update: Update, task: Task, play: Play) -> tuple[Promise, bool]:
+    """With whether it is exact."""
+    reports, rule, exact = setting.problem.reports, update.rule, play.rule.exact and setting.credal.exact
+    promise = play.promise
+    if not exact:
+        promise = Ratios(times(promise.num, _GRAIN) // promise.denominators(), _GRAIN)
+    if isinstance(rule, Pretence):
+        reference = setting.family.reference
+        weights = times(reference.weights[reports.cell_outcome], rule.chance)
+        value = Ratios(weights, max(total(weights), 1)).sums(reports.cell_report, len(promise)) * promise
+        exact = exact and reference.exact
+    elif isinstance(rule, Robust):
+        from safeprob_cli.analyses.robust.optimal import optimal
+
+        # Under zero-one loss the prediction is a guess and no belief, so the joint itself says what to expect.
+        value = optimal(setting, task, rule.loss).joint * play.loss
+    else:
+        return promise[reports.cell_report], exact
+    return value.total(), exact

@@ -1,0 +1,1 @@
+"""Why an update is safe or unsafe."""

@@ -1,0 +1,101 @@
+"""Everything that `safeprob robust` finds out about a problem."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.predictions import forecast
+from safeprob_cli.analyses.robust.optimal import Optimal, is_classic, optimal
+from safeprob_cli.analyses.scoring import is_silent, worst_case
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import starts_run
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.problem import Loss, Problem, Task, Update
+from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Indices, Ratios
+from safeprob_cli.solve.structure import Structure, structure_of
+
+RIVALS = ("naive", "marginal")
+
+
+class Rival(NamedTuple):
+    name: str
+    value: Number | None
+    """Its worst expected loss."""
+    reason: str | None = None
+    """Why there is no finite value."""
+
+
+class Rcar(NamedTuple):
+    """Each outcome's chance given any report of it that the worst selector for log loss sends."""
+
+    outcome: Indices
+    chance: Ratios
+    exact: bool
+
+
+class Advice(NamedTuple):
+    task: Task
+    classic: bool
+    """Whether this is the game that the theorems on RCAR vectors are about."""
+    best: Optimal | None
+    reason: str | None = None
+    """Why `best` is undecided."""
+    rivals: tuple[Rival, ...] = ()
+    rcar: Rcar | None = None
+
+
+class Advised(NamedTuple):
+    setting: Setting
+    loss: Loss
+    structure: Structure
+    advice: list[Advice]
+
+
+def advise(problem: Problem, loss: Loss, task_name: str | None, progress: Callable[[str], None]) -> Advised:
+    tasks = problem.tasks
+    if task_name is not None:
+        tasks = (tasks[Labels(task.name for task in tasks).index(task_name, "task", ("tasks",), on_key=True)],)
+    setting, advice = Setting(problem), []
+    structure = structure_of(problem.reports.cell_report, problem.reports.cell_outcome)
+    for task in tasks:
+        progress(task.name)
+        advice.append(_advice(setting, task, loss, structure))
+    return Advised(setting, loss, structure, advice)
+
+
+def _advice(setting: Setting, task: Task, loss: Loss, structure: Structure) -> Advice:
+    classic, rcar = is_classic(setting, task), None
+    try:
+        best = optimal(setting, task, loss)
+    except UndecidedError as error:
+        return Advice(task, classic, None, str(error))
+    if classic and (loss is Loss.LOG or structure is not Structure.GENERAL):
+        with suppress(UndecidedError):
+            rcar = _rcar(setting, task, optimal(setting, task, Loss.LOG))
+    rivals = tuple(_rival(setting, update, task, loss) for update in setting.problem.updates if update.name in RIVALS)
+    return Advice(task, classic, best, None, rivals, rcar)
+
+
+def _rcar(setting: Setting, task: Task, best: Optimal) -> Rcar:
+    """Read from the report that each outcome sends most."""
+    reports = setting.problem.reports
+    order = np.lexsort((-best.joint.floats(), best.joint.num == 0, reports.cell_outcome))
+    cells = order[starts_run(reports.cell_outcome[order])]
+    outcome = reports.cell_outcome[cells]
+    return Rcar(outcome, best.forecast.at(reports.cell_report[cells], task.values.of(outcome)), best.forecast.exact)
+
+
+def _rival(setting: Setting, update: Update, task: Task, loss: Loss) -> Rival:
+    try:
+        said = forecast(setting, update, task)
+        if is_silent(setting, said):
+            return Rival(update.name, math.inf if loss is Loss.LOG else None, "no prediction for a possible report")
+        value = worst_case(setting, said, task, loss)
+    except UndecidedError as error:
+        return Rival(update.name, None, str(error))
+    return Rival(update.name, value, "it gives 0 to a possible value" if value == math.inf else None)

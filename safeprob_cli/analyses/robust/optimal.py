@@ -1,0 +1,153 @@
+"""The update whose worst expected loss is least (van Ommen, Koolen, Feenstra and Grünwald, 2016).
+
+Solvers only propose. The certificate is computed here, from the predictions and the member that are returned.
+"""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.forecast import Forecast
+from safeprob_cli.analyses.robust.entries import Entries, Play, evenly, rounded
+from safeprob_cli.analyses.robust.polish import pinned, pooled, proved
+from safeprob_cli.analyses.scoring import cell_losses, offsets, worst_case, worst_member
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import distinct, float_sums, starts_run
+from safeprob_cli.model.problem import Loss, Task
+from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Floats, Ratios, total
+from safeprob_cli.solve.choices import Choices
+from safeprob_cli.solve.optimise.equilibrium import MAX_GAP, shares
+from safeprob_cli.solve.spread import Spread
+
+_NEAR = (1e-9, 1e-13)
+"""Predictions this close are made equal: the first, unless that spoils the certificate."""
+
+
+class Optimal(NamedTuple):
+    forecast: Forecast
+    """One group a report. If it is exact, it is proved optimal."""
+    value: Number
+    """Its greatest expected loss."""
+    duality_gap: Number
+    """`value` less the least loss that any update achieves against `joint`."""
+    joint: Ratios
+    """The worst member, by cell. It is a true member even where it is only nearly the worst."""
+
+
+def robust_forecast(setting: Setting, task: Task, loss: Loss) -> Forecast:
+    found = optimal(setting, task, loss).forecast
+    # Close predictions are equal already. Merging by rounded digits would change those that are not.
+    return found._replace(exact=True).merged()._replace(exact=found.exact)
+
+
+def optimal(setting: Setting, task: Task, loss: Loss, offset: Mapping[int, float] | None = None) -> Optimal:
+    """`offset` adds a constant to the loss of each value. Raises UndecidedError without a certificate."""
+    key = ("optimal", id(task), loss, tuple(sorted((offset or {}).items())))
+    setting.remember(("task", id(task)), lambda: task)  # Kept alive, so that its id stays its own.
+    return setting.remember(key, lambda: _certified(Entries(setting, task), loss, offset))
+
+
+def _certified(entries: Entries, loss: Loss, offset: Mapping[int, float] | None) -> Optimal:
+    setting, added, gaps = entries.setting, offsets(entries.value, offset), []
+    # What every member pays alike changes nobody's choice.
+    idle = setting.problem.marginal.known or not np.ptp(added)
+    for play in _plays(entries, loss, 0 * added if idle else added - added.min()):
+        forecast = entries.forecast(play.chances, play.proved and setting.credal.exact)
+        value = worst_case(setting, forecast, entries.task, loss, offset)
+        mass = entries.rough_masses(play.mass)
+        gaps.append(float(value) - _entropy(entries, mass, loss) - float(mass @ added))
+        if abs(gaps[-1]) <= MAX_GAP:
+            return Optimal(forecast, value, Fraction(0) if forecast.exact else max(gaps[-1], 0.0), play.mass)
+    raise UndecidedError(f"the optimiser stopped at a duality gap of {min(gaps):.2g}, above {MAX_GAP:g}")
+
+
+def _entropy(entries: Entries, mass: Floats, loss: Loss) -> float:
+    """The least expected loss of a forecaster who knows the entries' masses."""
+    truth = shares(entries.report, mass)
+    if loss is Loss.LOG:
+        return float(-mass[truth > 0] @ np.log(truth[truth > 0]))
+    if loss is Loss.BRIER:
+        return float(mass @ (1 - truth))
+    return float(1 - np.maximum.reduceat(mass, np.flatnonzero(starts_run(entries.report))).sum())
+
+
+def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
+    """Candidates from the cheapest method that fits, the best first."""
+    joint, plain = entries.setting.credal.joint, not offset.any()
+    if isinstance(joint, Spread) and not len(joint.bound) and (plain or loss is Loss.LOG):
+        yield _spread_out(entries, joint, offset)
+        return
+    fixed, truth = pinned(entries, np.zeros(entries.count, dtype=np.bool_))
+    if fixed.all() and plain:
+        yield _known_truth(entries, truth, loss)
+    elif loss is Loss.ZERO_ONE:
+        from safeprob_cli.solve.optimise.game_exact import zero_one
+
+        folded = entries.folded(offset)
+        mass, chances = zero_one(folded.game)
+        yield Play(folded.chances(chances), folded.masses(mass), plain)
+    else:
+        classic = is_classic(entries.setting, entries.task)
+        for mass, q in [_by_outcome(entries, loss)] if classic else _over_polytope(entries, loss, offset):
+            if not fixed.any():
+                fixed, truth = pinned(entries, ~entries.sent(mass))
+            for near in _NEAR:
+                play = Play(truth.where(fixed, pooled(entries, q, mass, loss, near)), mass, False)
+                yield (plain and proved(entries, play, fixed, loss)) or play
+
+
+def is_classic(setting: Setting, task: Task) -> bool:
+    """Whether the marginal is known, the selector is unknown, and the task tells all outcomes apart."""
+    if not isinstance(setting.credal.joint, Choices) or not setting.problem.message_selector.unknown:
+        return False
+    live = np.flatnonzero(setting.problem.live)
+    return len(distinct(task.values.of(live))[0]) == len(live)
+
+
+def _spread_out(entries: Entries, joint: Spread, offset: Floats) -> Play:
+    """Counts alone leave each report free, so the worst member makes its values equally costly."""
+    chances = evenly(entries.report >= 0, entries.report)
+    if offset.any():
+        peak = np.maximum.reduceat(offset, np.flatnonzero(starts_run(entries.report)))[entries.report]
+        chances = rounded(np.exp(offset - peak), entries.report, 1)
+    share = Ratios(joint.counts[entries.reports[entries.report]], total(joint.counts))
+    cells = np.bincount(entries.of_cell[entries.cells])
+    mass = chances * share * Ratios(np.ones_like(cells), cells)
+    return Play(chances, mass.lookup(entries.of_cell), not offset.any())
+
+
+def _known_truth(entries: Entries, truth: Ratios, loss: Loss) -> Play:
+    """Where every member has the same conditionals, the best reply to them is best against all."""
+    chances = truth
+    if loss is Loss.ZERO_ONE:
+        rank = distinct(truth.gains())[1]
+        peak = np.maximum.reduceat(rank, np.flatnonzero(starts_run(entries.report)))
+        chances = evenly(rank == peak[entries.report], entries.report)
+    losses = cell_losses(entries.setting, entries.forecast(chances, True), entries.task, loss)
+    return Play(chances, worst_member(entries.setting, losses), True)
+
+
+def _by_outcome(entries: Entries, loss: Loss) -> tuple[Ratios, Floats]:
+    """A member, and predictions by entry, from the solvers that need no polytope."""
+    from safeprob_cli.solve.optimise.brier import brier_equilibrium
+    from safeprob_cli.solve.optimise.mixture import log_equilibrium
+
+    problem = entries.setting.problem
+    live, outcome = distinct(problem.reports.cell_outcome)
+    marginal = Ratios(problem.marginal.low[live], problem.marginal.scale)
+    solver = log_equilibrium if loss is Loss.LOG else brier_equilibrium
+    found = solver(outcome, entries.report[entries.of_cell], np.maximum(marginal.floats(), 1e-200))
+    return rounded(found.joint, outcome) * marginal[outcome], float_sums(found.predictions, entries.of_cell)
+
+
+def _over_polytope(entries: Entries, loss: Loss, offset: Floats) -> Iterator[tuple[Ratios, Floats]]:
+    from safeprob_cli.solve.optimise.game_exact import nearest_member
+    from safeprob_cli.solve.optimise.game_newton import saddle_points
+
+    folded = entries.folded(offset)
+    for x, q in saddle_points(folded.game, loss):
+        yield folded.masses(nearest_member(folded.game, x)), (q / folded.game.copies)[folded.entry]

@@ -1,0 +1,167 @@
+"""Play the game many times, and set what an update predicted and promised beside what happened."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.analyses.chances import shares
+from safeprob_cli.analyses.comparison import compare
+from safeprob_cli.analyses.focus import Focus, Request, choose
+from safeprob_cli.analyses.forecast import Forecast
+from safeprob_cli.analyses.predictions import forecast as forecast_of
+from safeprob_cli.analyses.scoring import Losses, as_floats, cell_losses, expected
+from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.simulate.games import Game, SelectorText, choose_game
+from safeprob_cli.indexing import distinct, find_pairs, float_sums, pairs
+from safeprob_cli.model.problem import Loss
+from safeprob_cli.numerals import Number
+from safeprob_cli.ratios import Floats, Indices, Ratios, sums
+from safeprob_cli.solve.joint import Bounds
+
+MAX_ROUNDS = 10**9
+MAX_EXACT_GROUPS = 200
+"""Each group has its own denominator, so past this many the expected losses are summed as floats."""
+_Z = 1.959963984540054
+"""The normal quantile of a two-sided 95% interval."""
+
+
+class Frequencies(NamedTuple):
+    """A row for each group that the game can report, and each value that is predicted or can happen."""
+
+    group: Indices
+    value: Indices
+    predicted: Ratios
+    true: Ratios
+    weight: Floats
+    """The chance of the row's group."""
+    hits: Indices
+    rounds: Indices
+    """In which the row's group was reported and the task asked. Where that is 0, the figures below are void."""
+
+    @property
+    def observed(self) -> Floats:
+        return self.hits / np.maximum(self.rounds, 1)
+
+    @property
+    def standard_error(self) -> Floats:
+        return np.sqrt(self.observed * (1 - self.observed) / np.maximum(self.rounds, 1))
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        """Wilson's (1927) at 95%, which unlike the standard error do not vanish at a frequency of 0 or 1."""
+        rounds, observed = np.maximum(self.rounds, 1), self.observed
+        pull = _Z**2 / rounds
+        half = np.sqrt(pull * observed * (1 - observed) + pull**2 / 4)
+        lower, upper = ((observed + pull / 2 + sign * half) / (1 + pull) for sign in (-1, 1))
+        return np.where(observed == 0, 0, lower), np.where(observed == 1, 1, upper)
+
+
+class Score(NamedTuple):
+    """Mean losses over the rounds in which the task is asked."""
+
+    loss: Loss
+    promised: Number
+    """What the update expects of its own predictions, for the reports that this game sends."""
+    real: Number
+    observed: float | None
+    standard_error: float | None
+    best: float
+    """Of someone who knows the selector, and sees the same reports."""
+
+
+class Simulation(NamedTuple):
+    setting: Setting
+    focus: Focus
+    forecast: Forecast
+    game: Game
+    rounds: int
+    seed: int
+    asked: int
+    """In so many rounds."""
+    frequencies: Frequencies
+    scores: list[Score]
+    """None at all if the game never asks the task, or can send a report for which there is no prediction."""
+
+
+def simulate(setting: Setting, wanted: Request, selector: SelectorText | None, rounds: int, seed: int) -> Simulation:
+    focus = choose(setting, wanted)
+    update, task = focus.result.update, focus.result.task
+    forecast = forecast_of(setting, update, setting.problem.tasks[task])
+    game = choose_game(setting, focus.result, selector)
+    mass = game.member.asked(game.asked)
+    counts = draw(mass, game.member.mass, rounds, seed)
+    table = _frequencies(
+        forecast, forecast.group[setting.problem.reports.cell_report], setting.values(task), mass, counts
+    )
+    scores = []
+    if len(table.group) and forecast.predicts[table.group].all():
+        exact = game.exact and forecast.exact and len(distinct(table.group)[0]) <= MAX_EXACT_GROUPS
+        given = mass * (1 / mass.total())
+        scores = [_score(setting, forecast, task, loss, given, counts, exact) for loss in Loss]
+    return Simulation(setting, focus, forecast, game, rounds, seed, int(counts.sum()), table, scores)
+
+
+def draw(asked: Ratios, mass: Ratios, rounds: int, seed: int) -> Indices:
+    """How often each cell comes up with the task asked.
+
+    The tallies of independent rounds are multinomial, so one draw is the same as playing them all. NumPy keeps
+    the stream of RandomState the same from one version to the next, and not that of Generator.
+    """
+    chances = np.append(asked.floats(), (mass - asked).floats().sum())
+    possible, counts = np.flatnonzero(chances), np.zeros(len(chances), dtype=np.int64)
+    generator = np.random.RandomState(np.random.PCG64(seed))
+    counts[possible] = generator.multinomial(rounds, chances[possible] / chances.sum())
+    return counts[:-1]
+
+
+def _frequencies(forecast: Forecast, group: Indices, value: Indices, mass: Ratios, counts: Indices) -> Frequencies:
+    cells = np.flatnonzero(mass.num)
+    row_group, row_value, row = pairs(group[cells], value[cells])
+    true = shares(mass[cells].sums(row, len(row_group)), row_group)[1]
+    table = compare(forecast, Bounds(row_group, row_value, true, true))
+    count = sums(counts[cells], find_pairs(table.group, table.value, group[cells], value[cells]), len(table.group))
+    weight = float_sums(mass.floats(), group, forecast.groups)[table.group]
+    rounds = sums(counts, group, forecast.groups)[table.group]
+    return Frequencies(table.group, table.value, table.predicted, table.lower, weight, count, rounds)
+
+
+def _score(
+    setting: Setting, forecast: Forecast, task: int, loss: Loss, mass: Ratios, counts: Indices, exact: bool
+) -> Score:
+    report = setting.problem.reports.cell_report
+    real, promised = cell_losses(setting, forecast, setting.problem.tasks[task], loss), _promises(forecast, loss)
+    means = (expected(mass, own if exact else as_floats(own)) for own in (promised[forecast.group[report]], real))
+    best = _best(loss, report, setting.values(task), mass.floats())
+    return Score(loss, next(means), next(means), *_sample_mean(as_floats(real), counts), best)
+
+
+def _promises(forecast: Forecast, loss: Loss) -> Losses:
+    """Each group's expected loss, were its prediction true. For Brier and zero-one loss that is the same."""
+    if loss is Loss.LOG:
+        chances = forecast.probability.floats()
+        return float_sums(-chances * np.log(np.where(chances > 0, chances, 1)), forecast.row_group, forecast.groups)
+    squares = (forecast.probability * forecast.probability).sums(forecast.row_group, forecast.groups)
+    return Ratios(np.ones(forecast.groups, dtype=np.int64)) - squares
+
+
+def _sample_mean(losses: Floats, counts: Indices) -> tuple[float | None, float | None]:
+    """And its standard error."""
+    seen, rounds = counts > 0, int(counts.sum())
+    if not rounds or np.isinf(losses[seen]).any():
+        return math.inf if rounds else None, None
+    mean = math.fsum(losses[seen] * counts[seen]) / rounds
+    if rounds == 1 or not np.ptp(losses[seen]):
+        return mean, None if rounds == 1 else 0.0
+    return mean, math.sqrt(math.fsum((losses[seen] - mean) ** 2 * counts[seen]) / (rounds - 1) / rounds)
+
+
+def _best(loss: Loss, report: Indices, value: Indices, mass: Floats) -> float:
+    row_report, _, row = pairs(report[mass > 0], value[mass > 0])
+    joint = float_sums(mass[mass > 0], row)
+    whole = float_sums(joint, row_report)
+    if loss is Loss.ZERO_ONE:
+        likeliest = np.zeros(len(whole))
+        np.maximum.at(likeliest, row_report, joint)
+        return math.fsum(whole - likeliest)
+    chances = joint / whole[row_report]
+    return math.fsum(joint * (-np.log(chances) if loss is Loss.LOG else 1 - chances))

@@ -1,0 +1,1 @@
+"""Optimisers in floats, each with a certificate: references and worst-case optimal updates."""

@@ -1,0 +1,1 @@
+"""Optimising over decision rules."""
