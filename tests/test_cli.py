@@ -85,6 +85,37 @@ def test_output_is_whole_or_absent(tmp_path, monkeypatch):
     assert (target.read_text(), os.listdir(tmp_path)) == (before, ["out.json"])
 
 
+def test_linked_folders_are_followed_once(tmp_path):
+    for name in ("specs", "elsewhere"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / "failing.yaml").write_text(MONTY)
+    result = invoke("check", tmp_path / "specs", "--format", "json")
+    assert (result.exit_code, len(json.loads(result.stdout)["specs"])) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["poll.csv", "poll.txt"])
+def test_output_never_replaces_data(tmp_path, name):
+    (tmp_path / name).write_text("outcome\na\n")
+    (tmp_path / "spec.yaml").write_text(f"outcomes: [a, b]\nobserved: {{file: {name}}}")
+    assert run(tmp_path / "spec.yaml", "--output", tmp_path / name).exit_code == 2
+    assert (tmp_path / name).read_text() == "outcome\na\n"
+
+
+def test_errors_alone_leave_the_output_as_it_was(tmp_path):
+    (tmp_path / "report.txt").write_text("old")
+    assert run("", "--output", tmp_path / "report.txt").exit_code == 2
+    assert (tmp_path / "report.txt").read_text() == "old"
+    assert "Gates" in run(SAFE, "--output", "-").stdout
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize(("redirection", "code"), [(">/dev/full", 2), (">&-", 0), ("- <&-", 2)])
+def test_streams_that_fail_are_no_internal_error(redirection, code):
+    command = ["sh", "-c", f'"$0" check "$1" {redirection}', SAFEPROB, SPECS / "monty-hall.yaml"]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == code
+
+
 def test_output_never_replaces_a_spec(tmp_path):
     spec = tmp_path / "spec.yaml"
     spec.write_text(SAFE)

@@ -48,6 +48,9 @@ def main() -> None:
     # A large spec is millions of objects without cycles, which the default threshold would scan again and again.
     gc.set_threshold(1_000_000)
     sys.set_int_max_str_digits(0)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # It was closed before the start.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

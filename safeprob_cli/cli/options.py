@@ -69,6 +69,7 @@ def spec_options(*formats: str) -> Callable[[F], F]:
             "-o",
             "--output",
             type=click.Path(dir_okay=False, readable=False, path_type=Path),
+            callback=lambda ctx, option, path: None if path == Path("-") else path,
             help="Write the result to this file, whole or not at all.",
         ),
     ]

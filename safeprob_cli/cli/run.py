@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
 
 INTERRUPTED = 130
+_INPUT_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv", ".gz", ".parquet", ".bif")
 
 Progress = Callable[[str], None]
 Analyse = Callable[[Problem, Progress], Findings]
@@ -54,6 +55,15 @@ def _check_output(output: Path | None, files: Sequence[str]) -> None:
         raise click.BadParameter("its folder does not exist", param_hint="--output")
     if output.exists() and any(Path(file).is_file() and output.samefile(file) for file in files):
         raise click.BadParameter("it would overwrite a spec", param_hint="--output")
+    if output.is_file() and output.suffix.lower() in _INPUT_SUFFIXES:
+        raise click.BadParameter("it would overwrite what looks like a spec or data", param_hint="--output")
+
+
+def _check_data_is_spared(output: Path | None, problem: Problem, folder: Path) -> None:
+    accounts = (problem.marginal.accounting, problem.observed and problem.observed.accounting)
+    files = [folder / name for account in accounts if account for name in account.files]
+    if output is not None and output.exists() and any(map(output.samefile, files)):
+        raise click.BadParameter("it would overwrite a spec's data", param_hint="--output")
 
 
 def _answer(
@@ -70,6 +80,7 @@ def _answer(
         declared = spec.load()
         show(file)
         if isinstance(declared, Problem):
+            _check_data_is_spared(options.output, declared, spec.folder)
             findings = analyse(declared, lambda step: show(f"{file}: {step}"))
         elif on_inference is None:
             raise refuse(
@@ -85,6 +96,8 @@ def _answer(
         return Answer(file, spec.name, faults=faults)
     except UndecidedError as error:
         findings = Findings(undecided=str(error))
+    except click.ClickException:
+        raise
     except Exception as error:
         return Answer(file, spec.name, faults=[_crash(file, error)], crashed=True)
 
@@ -119,6 +132,8 @@ def _render(answers: Sequence[Answer], options: Options) -> str:
 
 
 def _deliver(text: str, options: Options) -> None:
+    if not text:  # Errors alone leave an earlier file as it was.
+        return
     try:
         print_result(text) if options.output is None else write_whole(options.output, text)
     except OSError as error:

@@ -1,7 +1,8 @@
 """The terminal report."""
 
+import io
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, Any
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -33,19 +34,17 @@ _LONG_TABLE = 1000
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     """`stream` is where the text will go, which decides its width and colours."""
-    console = Console(file=stream, highlight=False)
-    console.width = min(console.width, _WIDEST)
-    if console.no_color:
-        console = Console(file=stream, width=console.width, color_system=None)
-    with console.capture() as capture:
-        previous = None
-        for block in run_page(answers, view, with_faults=False):
-            if isinstance(block, Heading | Paragraph | Bullets | Table | Code):
-                if previous is not None and _stands_apart(previous, block):
-                    console.line()
-                _print(console, block)
-                previous = block
-    return defused("".join(f"{line.rstrip()}\n" for line in capture.get().splitlines()))
+    target, page = Console(file=stream), io.StringIO()
+    colours: Any = None if target.no_color else target.color_system
+    console = Console(file=page, width=min(target.width, _WIDEST), color_system=colours, highlight=False)
+    previous = None
+    for block in run_page(answers, view, with_faults=False):
+        if isinstance(block, Heading | Paragraph | Bullets | Table | Code):
+            if previous is not None and _stands_apart(previous, block):
+                console.line()
+            _print(console, block)
+            previous = block
+    return defused("".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines()))
 
 
 def _stands_apart(previous: Block, block: Block) -> bool:

@@ -9,9 +9,14 @@ from safeprob_cli.sources.document import MAX_BYTES
 
 def find_specs(name: str) -> list[str]:
     """The YAML files below a folder, hidden ones aside. Any other name, or a folder with none, stands for itself."""
-    found = []
-    walk = os.walk(name, onerror=lambda error: found.append(error.filename)) if name != "-" else ()
+    found: list[str] = []
+    seen: set[str] = set()
+    walk = os.walk(name, onerror=lambda error: found.append(error.filename), followlinks=True) if name != "-" else ()
     for folder, folders, files in walk:
+        if os.path.realpath(folder) in seen:  # A link can lead back to where it started.
+            folders.clear()
+            continue
+        seen.add(os.path.realpath(folder))
         folders[:] = sorted(child for child in folders if not child.startswith("."))
         specs = (file for file in files if file.lower().endswith((".yaml", ".yml")) and not file.startswith("."))
         found += [os.path.join(folder, file) for file in sorted(specs)]
