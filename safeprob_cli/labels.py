@@ -50,14 +50,19 @@ def suggest(text: str, names: Sequence[str]) -> str | None:
 class Labels:
     """Distinct names in declared order."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = tuple(names)
+    def __init__(self, names: Iterable[str] | range) -> None:
+        """The names of a range are written out only when they are needed, as there may be millions."""
+        self._items = names if isinstance(names, range) else tuple(names)
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._items)
 
     def __getitem__(self, index: int) -> str:
-        return self.names[index]
+        return str(self._items[index])
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self._items)) if isinstance(self._items, range) else self._items
 
     @cached_property
     def exact(self) -> dict[str, int]:

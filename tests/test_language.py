@@ -146,3 +146,10 @@ def test_too_many_linked_classes_are_undecided_not_guessed():
     result = result_of(entry, "marginal", "even")
     assert (entry["exit"], entry["passed"], result["verdict"]) == (3, False, "undecided")
     assert "links 20 classes" in result["reason"]
+
+
+def test_pasted_floats_that_differ_in_the_last_digit_are_one_prediction():
+    table = {"opens c": {"yes": 1 / 3, "no": 2 / 3}, "opens b": {"yes": 1 / 3, "no": 1 - 1 / 3}}
+    spec = MONTY + f"tasks: {{t: [a]}}\nupdates: {{u: {{task: t, table: {table}}}}}"
+    assert answer(spec)["verdicts"]["u"] == "safe"
+    assert answer(spec, "--set", "tolerance=0")["verdicts"]["u"] == "unsafe"

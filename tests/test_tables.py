@@ -86,7 +86,7 @@ def test_files_as_people_save_them(read, form):
     cases = read(content, weight="n")
     assert table(cases) == ANSWER
     assert cases.counts
-    assert cases.accounting == (("data.csv",), 4 + skipped, 0, skipped)
+    assert cases.accounting[:4] == (("data.csv",), 4 + skipped, 0, skipped)
 
 
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2)])
@@ -170,7 +170,7 @@ def test_filters(read, faults):
         where={"wave": ("2", "3"), "Site": ("a",)},
     )
     assert table(cases) == {(1,): 1, (2,): 1}
-    assert cases.accounting[1:] == (4, 2, 0)
+    assert cases.accounting[1:4] == (4, 2, 0)
     assert faults(None, [VOTE], where={"wave": ("2", "9")})[0].path == ("observed", "where", "wave")
     assert "leaves no rows" in faults(None, [VOTE], where={"wave": ("2",), "site": ("b",)})[0].message
 
@@ -217,7 +217,7 @@ def test_a_glob_in_an_awkward_folder_leaves_nothing_behind(tmp_path, monkeypatch
     (folder / "a1.csv").write_text(f"{column}\tvote\n2\tno\n")
     request = Request(folder, "a*.csv", (VOTE, SCORE._replace(column=column)), ("observed",))
     assert table(read_cases(request)) == {(2, 1): 2, (2, 2): 1}
-    assert read_cases(request).accounting == (("a1.csv", "a[1].csv"), 4, 0, 1)
+    assert read_cases(request).accounting[:4] == (("a1.csv", "a[1].csv"), 4, 0, 1)
     assert table(read_cases(request._replace(pattern="a[1].csv"))) == {(2, 1): 2}
     assert not list(scratch.iterdir())
 

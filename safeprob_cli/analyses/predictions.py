@@ -8,6 +8,8 @@ from safeprob_cli.indexing import pairs
 from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Task, Update
 from safeprob_cli.ratios import Exact, Indices, Ratios, sums
 
+_LAST_DIGIT = 1e-15
+
 
 def forecast(setting: Setting, update: Update, task: Task) -> Forecast:
     """The task need not be one of the problem's. A table for one task is good for that task alone."""
@@ -26,10 +28,26 @@ def _forecast(setting: Setting, update: Update, task: Task) -> Forecast:
     if isinstance(rule, Lookup):
         value = rule.value if rule.task is not None else task.values.of(rule.value)
         row_group, row_value, row = pairs(rule.report, value)
-        return Forecast(alone, row_group, row_value, rule.probability.sums(row, len(row_group))).merged()
+        probability = rule.probability.sums(row, len(row_group))
+        if setting.problem.tolerance >= 100 * _LAST_DIGIT:
+            probability = _without_float_noise(probability, row_group)
+        return Forecast(alone, row_group, row_value, probability).merged()
     from safeprob_cli.analyses.robust.optimal import robust_forecast
 
     return robust_forecast(setting, task, rule.loss)
+
+
+def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
+    """Pasted floats that differ only in their last digit, as `2/3` and `1 - 1/3` do, are one prediction."""
+    floats = probability.floats()
+    order = np.argsort(floats, kind="stable")
+    ordered = floats[order]
+    first = np.append(True, np.diff(ordered) > np.minimum(_LAST_DIGIT, ordered[1:] * 1e-6))
+    start = np.flatnonzero(first)[np.cumsum(first) - 1]
+    like = np.empty_like(order)
+    like[order] = np.where(ordered - ordered[start] <= 10 * _LAST_DIGIT, order[start], order)
+    totals = probability[like].sums(group, int(group.max()) + 1)[group]
+    return (probability[like] * Ratios(totals.denominators(), totals.num)).reduced()
 
 
 def conditioned(setting: Setting, group: Indices, task: Task) -> Forecast:

@@ -31,7 +31,8 @@ class Setting:
         for statement in problem.assumptions:
             for key, side in (("given", statement.quantity), ("versus", statement.versus)):
                 if side is not None and not self.credal.maximize(side.denominator).value(side.denominator):
-                    raise refuse("this can never happen", (*statement.path, key))
+                    hint = "under these assumptions together, the event has no chance" * (len(problem.assumptions) > 1)
+                    raise refuse("this can never happen", (*statement.path, key), hint or None)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once, whether that gives an answer or reaches a limit."""

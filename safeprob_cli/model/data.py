@@ -65,6 +65,8 @@ class Accounting(NamedTuple):
     """Rows that `where` left out."""
     skipped: int
     """Lines above a header, blank lines, and rows of empty cells in a file with a weight column."""
+    unsure: int = 0
+    """Those of the filtered rows that might belong: `where` left them out only for a missing cell."""
 
 
 class Cases(NamedTuple):

@@ -63,6 +63,8 @@ class Observed(NamedTuple):
     smoothing: Fraction = Fraction(0)
     confidence: Fraction | None = None
     accounting: Accounting | None = None
+    remarks: tuple[str, ...] = ()
+    """Choices in reading the file that its author may not expect."""
 
 
 class MessageSelector(NamedTuple):
@@ -172,6 +174,8 @@ class Statement(NamedTuple):
     """The quantity in words."""
     variables: tuple[Variable, ...]
     """Those that it names."""
+    mentions_report: bool
+    """Whether it uses `message`, `report` or `missing`."""
 
     @property
     def averages(self) -> tuple[Average, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import marks
 from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import Problem, Statement
@@ -31,6 +32,7 @@ def assumptions(setting: Setting) -> list[str]:
         *_bias(setting),
         *_tasks(problem),
     ]
+    lines += _idle_parts(problem)
     lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
     if problem.tolerance > _DEFAULT_TOLERANCE:
         lines.append(f"An update counts as right up to a gap of {short(problem.tolerance)}.")
@@ -82,15 +84,18 @@ def _marginal(setting: Setting) -> Iterator[str]:
 
 def _rows(accounting: Accounting | None) -> Iterator[str]:
     if accounting is not None:
-        files, read, filtered, skipped = accounting
+        files, read, filtered, skipped, unsure = accounting
         used = f"{read - filtered - skipped:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
         yield f"{count_of(read, 'row')} read from {listing(files)}: {used}."
+        if unsure:
+            yield f"Of those filtered out, {unsure:,} might belong: a cell that `where` asks about is missing."
 
 
 def _data(problem: Problem) -> Iterator[str]:
     if (observed := problem.observed) is None:
         return
     yield from _rows(observed.accounting)
+    yield from observed.remarks
     size = short(Fraction(total(observed.counts), observed.scale), 10)
     if observed.confidence is None:
         yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
@@ -102,6 +107,17 @@ def _data(problem: Problem) -> Iterator[str]:
         yield f"The estimate adds {_as_typed(observed.smoothing)} complete cases to every outcome."
     if problem.reports.sizes[observed.counts > 0].max() > 1:
         yield "Data cannot show that values are missing at random."
+
+
+def _idle_parts(problem: Problem) -> Iterator[str]:
+    """What is declared but can make no difference, which is more often a slip than meant."""
+    reports = problem.reports
+    if len(silent := np.flatnonzero(~marks(reports.message, len(reports.messages)))):
+        names = listing([mention(reports.messages[message]) for message in silent[:4]], total=len(silent))
+        yield f"No possible outcome fits the message {names}."
+    outcomes = np.flatnonzero(problem.live)
+    if settled := [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]:
+        yield f"Only one value is possible for {listing(settled)}, so there is nothing to predict."
 
 
 def _constraints(depends_on: tuple[str, ...], tied: bool, rules: int) -> list[str]:

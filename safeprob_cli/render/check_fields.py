@@ -121,6 +121,7 @@ def _claim(setting: Setting, claim: "Claim", view: View) -> dict[str, Any]:
         "estimate_unique": estimates.unique,
         "complete_cases": view.json(estimates.complete_cases),
         "holds": claim.holds,
+        "given_may_be_empty": claim.may_be_empty,
         "tipping": tipping and {"status": tipping.status, "bias": view.json(tipping.bias)},
         "confidence": limits
         and {

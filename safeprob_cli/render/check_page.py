@@ -106,9 +106,13 @@ def _rows(setting: Setting, result: Result, view: View) -> list[Block]:
     table, forecast, values = result.comparison, result.forecast, problem.tasks[result.task].values
     assert table is not None and forecast is not None
     predicts = forecast.predicts
-    rows = np.argsort(-np.where(predicts[table.group], table.gaps().round(15), 2), kind="stable")
+    gaps = np.where(predicts[table.group], table.gaps().round(15), 2)
+    rows = np.argsort(-gaps, kind="stable")
     if values.size == 2 and not view.everything:  # The second value's row mirrors the first's.
         rows = rows[np.append(True, table.group[1:] != table.group[:-1])[rows]]
+    total_rows = len(rows)
+    if result.verdict is Verdict.UNSAFE and not view.everything and result.gap and result.gap > 1e-9:
+        rows = rows[gaps[rows] >= min(float(problem.tolerance) + 1e-15, gaps.max())]
     by_group = np.argsort(forecast.group, kind="stable")
     starts = np.searchsorted(forecast.group[by_group], np.arange(forecast.groups + 1))
     digits = digits_for(result.gap or 0.0) if result.verdict is Verdict.UNSAFE else 4
@@ -131,7 +135,7 @@ def _rows(setting: Setting, result: Result, view: View) -> list[Block]:
 
     shown = rows[: len(view.cut(range(len(rows))))]
     header = ["given", "value", "says", "truth", "0               1"]
-    return [Table(header, cells(shown), len(rows) - len(shown)), Plot(chart)]
+    return [Table(header, cells(shown), total_rows - len(shown)), Plot(chart)]
 
 
 def counterexample_text(setting: Setting, result: Result, view: View) -> str:
@@ -157,17 +161,19 @@ def _repair(checked: Checked, view: View) -> list[Block]:
     if repair is None:
         advice = "The marginal is uncertain. `safeprob robust` gives the update whose worst case is best."
         if problem.marginal.known:
-            advice = "Being asked is evidence here. Reveal what the choice of task depends on, or narrow it."
+            advice = "Being asked is evidence too, so merging reports does not help. `safeprob explain` shows how."
         return [Heading("What to use instead"), *blocks, say(advice)]
     names = [problem.tasks[task].name for task in repair.tasks]
     tasks = "" if len(names) == len(problem.tasks) else f" for {listing(names)}"
     if repair.group.any():
-        blocks.append(say(f"Conditioning is safe{tasks} once overlapping reports are not told apart:"))
+        offer = f"Conditioning is safe{tasks} once overlapping reports are not told apart"
     else:
-        blocks.append(say(f"All reports overlap, so the coarsening that is safe{tasks} is the marginal:"))
+        offer = f"All reports overlap, so the coarsening that is safe{tasks} is the marginal"
     joined = int((np.bincount(repair.group)[repair.group] > 1).sum())
-    if joined <= _PASTED_REPORTS or view.everything:
-        blocks.append(Code(coarsening(problem.reports, repair.group)))
+    if joined > _PASTED_REPORTS and not view.everything:
+        blocks.append(say(f"{offer}. That joins {count_of(joined, 'report')}; --all shows the YAML."))
     else:
-        blocks.append(say(Span(f"It joins {count_of(joined, 'report')} (--all shows the YAML).", "dim")))
+        taken = [update.name for update in problem.updates[2:]]
+        blocks.append(say(f"{offer}. Add this under `updates`:" if taken else f"{offer}:"))
+        blocks.append(Code(coarsening(problem.reports, repair.group, taken)))
     return [Heading("What to use instead"), *blocks]

@@ -62,13 +62,15 @@ def _details(setting: Setting, claim: Claim, view: View) -> list[Block]:
     statement, estimates, sentences = claim.statement, claim.estimates, []
     if claim.reason:
         sentences.append(f"It is undecided: {claim.reason}.")
+    if claim.may_be_empty:
+        sentences.append("No case is known to be among those given. The bounds suppose that some is.")
     if (limits := claim.confidence) is not None:
         ends = f"[{short(limits.lower)}, {short(limits.upper)}]"
         sentences.append(f"With sampling error, at {short(float(100 * limits.level), 10)}%: {ends} ({limits.method}).")
         if claim.holds is False and claim.breach is None:
             sentences.append("It holds for these counts, but there are too few to rule out chance.")
     if claim.tipping is not None:
-        sentences.append(_tipping(claim, len(free_outcomes(setting)) > 0))
+        sentences.append(_tipping(setting, claim))
     complete = estimates.complete_cases
     if claim.lower is not None and claim.upper is not None and complete is not None:
         margin = 0 if claim.exact else 1e-9
@@ -88,20 +90,25 @@ def _details(setting: Setting, claim: Claim, view: View) -> list[Block]:
     return [*blocks, Plot(lambda: _chart(setting, claim))]
 
 
-def _tipping(claim: Claim, some_free: bool) -> str:
+def _tipping(setting: Setting, claim: Claim) -> str:
     assert claim.tipping is not None
-    status, bias, reason = claim.tipping
-    if status == "tips" and bias == math.inf:
-        return "It holds under every finite bias, but not without a bound on it."
-    return {
-        "always": "It holds whatever the bias."
-        if claim.confidence is None
-        else "On these counts no bias overturns it.",
-        "never": "It fails even under the least bias that the spec allows."
-        + " No bias binds outcomes never seen on their own, unless `observed.smoothing` is set." * some_free,
-        "tips": f"It holds until reports shift the odds by a factor of more than {short(bias or 0.0)}.",
-        "undecided": f"Its tipping point is undecided: {reason}.",
-    }[status]
+    (status, bias, reason), observed = claim.tipping, setting.problem.observed
+    it = "It" if claim.confidence is None else "Without sampling error, it"
+    if status == "undecided":
+        return f"Its tipping point is undecided: {reason}."
+    if status == "always":
+        return f"{it} holds whatever the bias."
+    if status == "never" and len(free_outcomes(setting)):
+        return (
+            f"{it} fails at every bias, but bias leaves free the outcomes that were never seen on their own. "
+            "To bind more of them, declare fewer variables or set `observed.smoothing`."
+        )
+    if status == "never":
+        return f"{it} fails even under the least bias that the spec allows."
+    if bias == math.inf:
+        return f"{it} holds under every finite bias, but not without a bound on it."
+    smoothed = " That figure moves with `smoothing`." if observed is not None and observed.smoothing else ""
+    return f"{it} holds until reports shift the odds by a factor of more than {short(bias or 0.0)}.{smoothed}"
 
 
 def _reports_that_matter(problem: Problem, statement: Statement) -> Mask:
@@ -136,5 +143,5 @@ def _chart(setting: Setting, claim: Claim) -> Lines | None:
     marks = [(f"tips at {short(tips)}", tips)] if tips is not None and tips <= curve[-1][0] else []
     if (own := setting.problem.message_selector.bias) is not None and own <= curve[-1][0]:
         marks.append((f"assumed: {short(float(own))}", float(own)))
-    title = f"{claim.statement.name}: bounds against bias"
+    title = f"{claim.statement.name}: bounds against bias{', without sampling error' * (claim.confidence is not None)}"
     return Lines(title, "bias", "value", lines, levels, marks, log_x=True, band=True)

@@ -122,7 +122,7 @@ class _Words:
         for report in chosen.tolist():
             cells = np.arange(starts[report], starts[report + 1])
             codes = [distinct(variable.of(self.outcome[cells]))[0].tolist() for variable in about]
-            name = ", ".join(map(row_part, about, codes)) if observed.accounting else reports.labels[report]
+            name = ", ".join(map(_short_part, about, codes)) if observed.accounting else reports.labels[report]
             left_open = Grid(tuple(variable for variable, own in zip(about, codes, strict=True) if len(own) > 1))
             if left_open.variables:
                 alike.setdefault(name, (left_open, []))[1].append(cells[self.sent[cells]])
@@ -152,17 +152,28 @@ class _Words:
         cells = np.flatnonzero(free[self.outcome])
         outcomes, place = distinct(self.outcome[cells])
         part, whole = ((self.mass[cells] * mask[cells]).sums(place, len(outcomes)) for mask in (inside, self.sent))
-        target = name_reports(self.problem, np.flatnonzero(self.focus))
-        target = mention(target) if self.focus.sum() == 1 else f"one of {target}"
-        clauses = []
+        clauses, sent = [], self.sent[cells]
         for chance, group in _by_chance(part, whole):
-            elsewhere = distinct(self.report[cells][marks(group, len(outcomes))[place] & self.sent[cells]])[0]
+            own = marks(group, len(outcomes))[place]
+            there, elsewhere = (self._messages(cells[own & side]) for side in (inside[cells], sent & ~inside[cells]))
             if chance == 0 and len(elsewhere) == 1:
-                sent = f"always {mention(self.problem.reports.labels[elsewhere.item(0)])}"
+                message = f"always {self._one_of(elsewhere)}"
+            elif chance == 0:
+                message = f"never {self._one_of(there)}"
             else:
-                sent = f"{self._often(chance)} {target}" if chance in (0, 1) else f"{target} {self._often(chance)}"
-            clauses.append(f"for {self._cases(outcomes, group)} the report is {sent}")
+                used = self._one_of(self._messages(cells[own & sent & inside[cells]]))
+                message = f"always {used}" if chance == 1 else f"{used} {self._often(chance)}"
+            clauses.append(f"for {self._cases(outcomes, group)} the message is {message}")
+        if clauses and len(self.problem.outcomes.variables) > 1 and len(outcomes) > 1:
+            clauses[0] = f"wherever there is a choice, {clauses[0]}"
         return _first_few(clauses)
+
+    def _messages(self, cells: Indices) -> Indices:
+        return distinct(self.problem.reports.message[self.report[cells]])[0]
+
+    def _one_of(self, messages: Indices) -> str:
+        names = [mention(self.problem.reports.messages[message]) for message in messages[:_NAMED].tolist()]
+        return listing(names, "or", total=len(messages))
 
     def askings(self, task: int) -> list[str]:
         cells = np.flatnonzero(self.focus[self.report] & self.sent)
@@ -173,6 +184,13 @@ class _Words:
         if len(groups) < 2:
             return []
         return [f"{mention(self.problem.tasks[task].name)} is asked {', and '.join(_first_few(cases))}"]
+
+
+def _short_part(variable: Variable, codes: Sequence[int]) -> str:
+    """Like a part of a row's name, with a long run of labels as a range."""
+    if _NAMED <= len(codes) < len(variable.labels) and codes[-1] - codes[0] + 1 == len(codes):
+        return f"{row_part(variable, codes[:1])}..{quote(variable.labels[codes[-1]])}"
+    return row_part(variable, codes)
 
 
 def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -25,8 +25,11 @@ def flow_list(texts: Iterable[str]) -> str:
     return f"[{', '.join(map(scalar, texts))}]"
 
 
-def coarsening(reports: Reports, group: Indices) -> str:
-    """An update that joins the reports of each group. A message stands for its reports where all are in one."""
+def coarsening(reports: Reports, group: Indices, updates: Sequence[str]) -> str:
+    """An update, to stand beside those declared, that joins the reports of each group.
+
+    A message stands for its reports where all of them are in one group.
+    """
     message = reports.message
     split = np.zeros(len(reports.messages), dtype=np.bool_)
     split[message[1:][(message[1:] == message[:-1]) & (group[1:] != group[:-1])]] = True
@@ -34,7 +37,8 @@ def coarsening(reports: Reports, group: Indices) -> str:
     for report in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
         name = reports.labels[report] if split[message[report]] else reports.messages[message[report]]
         members.setdefault(group.item(report), {})[name] = None
-    lines = ["updates:", "  repaired:", "    coarsen:"]
+    titles = ("repaired", *(f"repaired {number}" for number in range(2, len(updates) + 2)))
+    lines = ["updates:"] * (not updates) + [f"  {next(t for t in titles if t not in updates)}:", "    coarsen:"]
     for number, names in enumerate(members.values(), 1):
         short = f"      group {number}: {flow_list(names)}"
         long = [f"      group {number}:", *(f"        - {scalar(name)}" for name in names)]

@@ -54,8 +54,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, data: bytes) -> InputError:
     hint = "check the indentation, and put quotes around text that holds ': ' or starts with a symbol"
     if line.lstrip(b" ").startswith(b"\t"):
         hint = "indent with spaces, not tabs"
-    elif line.lstrip(b" ").startswith("\N{NO-BREAK SPACE}".encode()):
-        hint = "indent with plain spaces, not no-break spaces"
+    elif any(
+        "\N{NO-BREAK SPACE}".encode() in near for near in data.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
+    ):
+        hint = "replace the no-break spaces here with plain ones"
     elif error.context_mark is not None and ("flow" in context or "quoted" in context):
         hint = f"check the bracket or quote opened on line {error.context_mark.line + 1}, and what it holds"
     return _at(mark, f"invalid YAML: {error.problem} {context}".strip(), hint)

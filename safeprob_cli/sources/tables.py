@@ -46,10 +46,12 @@ class _Tally:
             start = stop
         self.filter_key = lru_cache(_REMEMBERED_CELLS)(cells.filter_key)
         self.allowed = [set(map(cells.filter_key, values)) for values in request.where.values()]
+        self.missing = set(map(cells.filter_key, ("", "NA", *request.missing)))
         self.met: list[set[str | Fraction]] = [set() for _ in request.where]
         self.others: list[set[str]] = [set() for _ in request.where]
         self.weights: dict[tuple[int, ...], int | Fraction] = {}
         self.rows: Counter[str] = Counter()
+        self.unsure = 0
         self.counts = True
 
     def keeps(self, texts: Sequence[str]) -> bool:
@@ -63,11 +65,16 @@ class _Tally:
                 others.add(text)
         return kept
 
+    def might_keep(self, texts: Sequence[str]) -> bool:
+        keys = zip(map(self.filter_key, texts), self.allowed, strict=False)
+        return all(key in allowed or key in self.missing for key, allowed in keys)
+
     def add(self, db: Database) -> None:
         for *keys, blank, odd, scale, size, total, whole in db.rows("FROM tally"):
             texts = [key or "" for key in keys]
             fate = "skipped" if blank else "used" if self.keeps(texts) else "filtered"
             self.rows[fate] += size
+            self.unsure += size * (fate == "filtered" and self.might_keep(texts))
             if fate != "used":
                 continue
             masks = tuple([read(*texts[part]) for read, part in self.readers])
@@ -118,7 +125,7 @@ def read_cases(request: Request) -> Cases:
     if faults := faults[:MAX_FAULTS] or _emptiness(tally):
         raise InputError(faults)
     masks = sorted(row for row, weight in tally.weights.items() if weight)
-    accounting = Accounting(names, tally.rows.total(), tally.rows["filtered"], tally.rows["skipped"])
+    accounting = Accounting(names, tally.rows.total(), tally.rows["filtered"], tally.rows["skipped"], tally.unsure)
     return Cases(masks, [Fraction(tally.weights[row]) for row in masks], tally.counts, accounting)
 
 
@@ -239,7 +246,7 @@ def _emptiness(tally: _Tally) -> list[Fault]:
         Fault(
             f"no row has {cite(value)} in the column {cite(column)}",
             (*request.path, "where", column),
-            _nearest(value, sorted(others)),
+            "list each value: `where` takes no ranges" if ".." in value else _nearest(value, sorted(others)),
         )
         for (column, values), met, others in zip(request.where.items(), tally.met, tally.others, strict=True)
         for value in values

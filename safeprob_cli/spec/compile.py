@@ -9,7 +9,7 @@ from safeprob_cli.model.problem import Decision, Marginal, Observed, Problem, St
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import shapes
 from safeprob_cli.spec.expectations import check_expectations, read_expectations
-from safeprob_cli.spec.marginal import read_marginal, read_network
+from safeprob_cli.spec.marginal import check_no_clash, read_marginal, read_network
 from safeprob_cli.spec.messages import read_messages
 from safeprob_cli.spec.outcomes import read_derived, read_outcomes
 from safeprob_cli.spec.scope import Scope
@@ -74,6 +74,8 @@ def _space(root: dict[str, Node], folder: Path, faults: Faults) -> tuple[Scope, 
     with faults.catch():
         if "outcomes" not in root:
             raise shapes.skip()
+        if isinstance(node, dict):
+            check_no_clash(root["outcomes"], node)
         if isinstance(node, dict) and "network" in node:
             grid, marginal = read_network(root["outcomes"], node, folder)
             scope = Scope(grid, folder)

@@ -84,7 +84,7 @@ def _actions(scope: Scope, found: dict[str, Node], kind: str, path: KeyPath) -> 
 
 def _live_values(scope: Scope, grid: Grid) -> Indices:
     """An update may predict any outcome that the marginal allows, even one that its report does not."""
-    values = grid.of(np.flatnonzero(scope.every_outcome if scope.live is None else scope.live))
+    values = grid.of(np.flatnonzero(np.ones(scope.outcomes.size, dtype=np.bool_) if scope.live is None else scope.live))
     return distinct(values[values >= 0])[0]
 
 

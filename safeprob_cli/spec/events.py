@@ -34,10 +34,11 @@ def cells(scope: Scope, task: int = ANY_TASK) -> Points:
 def holds(scope: Scope, node: Node, path: KeyPath, points: Points) -> Mask:
     """Whether the event holds at each point."""
     if _is_plain(scope, node):
-        return marks(np.asarray(outcomes_in(scope, node, path), dtype=np.int64), scope.outcomes.size)[points.outcome]
+        return marks(outcomes_in(scope, node, path), scope.outcomes.size)[points.outcome]
     result = np.full(len(points.outcome), isinstance(node, dict))
     if isinstance(node, dict):
-        conditions = entries(node, path, "an event")
+        conditions = list(entries(node, path, "an event"))
+        _check_distinct(scope, node, path)
         each(lambda *entry: np.logical_and(result, _condition(scope, points, *entry), out=result), conditions)
     else:
         parts = items(node, path, "an event")
@@ -45,12 +46,21 @@ def holds(scope: Scope, node: Node, path: KeyPath, points: Points) -> Mask:
     return result
 
 
-def outcomes_in(scope: Scope, node: Node, path: KeyPath) -> Sequence[int] | Indices:
+def _check_distinct(scope: Scope, event: dict[str, Node], path: KeyPath) -> None:
+    """Two spellings of one variable would quietly make an event that never holds."""
+    names, seen = Labels(scope.variables), set()
+    for key in event:
+        if (variable := names.find(key)) is not None and variable in seen:
+            raise refuse(f"{cite(names[variable])} is listed twice", (*path, key), on_key=True)
+        seen.add(variable)
+
+
+def outcomes_in(scope: Scope, node: Node, path: KeyPath) -> Indices:
     """The outcomes of an event, in any order and perhaps repeated. A small event takes little time."""
     variables = scope.outcomes.variables
     if isinstance(node, str) or (isinstance(node, list) and all(type(item) is str for item in node)):
         if len(variables) == 1 or node == []:
-            return label_codes(variables[0].labels, node, path, "outcome")
+            return _array(label_codes(variables[0].labels, node, path, "outcome"))
         hint = f"write it like {{{variables[0].name}: {variables[0].labels[0]}}}"
         raise unexpected(node, "an event that names its variables", path, hint)
     if not _is_plain(scope, node):
@@ -59,7 +69,7 @@ def outcomes_in(scope: Scope, node: Node, path: KeyPath) -> Sequence[int] | Indi
         found: list[Indices] = []
 
         def gather(part: Node, where: KeyPath) -> None:
-            found.append(np.asarray(outcomes_in(scope, part, where), dtype=np.int64))
+            found.append(outcomes_in(scope, part, where))
             if len(found) % 16 == 0 and sum(map(len, found)) > scope.outcomes.size:
                 found[:] = [distinct(np.concatenate(found))[0]]
 
@@ -68,7 +78,7 @@ def outcomes_in(scope: Scope, node: Node, path: KeyPath) -> Sequence[int] | Indi
 
     def offsets(name: str, labels: Labels, stride: int, _: None) -> Indices:
         codes = label_codes(labels, node[name], (*path, name), name) if name in node else range(len(labels))
-        return distinct(_array(codes))[0] * stride
+        return (_array(codes) if isinstance(codes, range) else distinct(_array(codes))[0]) * stride
 
     members = np.zeros(1, dtype=np.int64)
     for part in each(offsets, variables):

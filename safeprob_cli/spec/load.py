@@ -33,12 +33,18 @@ class SpecFile:
         faults = shapes.Faults()
         if found:
             faults.add(InputError(found))
-        is_inference = isinstance(root, dict) and "inference" in root and "outcomes" not in root
+        if isinstance(root, dict) and "inference" in root and "outcomes" in root:
+            raise refuse("`inference` cannot stand beside `outcomes`", ("inference",), "make two specs", on_key=True)
+        is_inference = (
+            isinstance(root, dict) and any(key[:5].lower() == "infer" for key in root) and "outcomes" not in root
+        )
         top = shapes.fields(root, (), models.InferenceSpec if is_inference else models.Spec, faults)
         with faults.catch():
             self.name = shapes.text(top.get("name", self.name), ("name",))
         if not is_inference:
             return compile_problem(top, self.name, self.folder, faults)
+        if "inference" not in top:
+            faults.settle()
         from safeprob_cli.spec.inference import compile_inference
 
         return compile_inference(top, self.name, faults)

@@ -10,7 +10,7 @@ from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.data import Accounting, Reading, Request
 from safeprob_cli.model.problem import Marginal
 from safeprob_cli.model.space import Grid
-from safeprob_cli.numerals import short
+from safeprob_cli.numerals import parse, short
 from safeprob_cli.ratios import Exact, Indices, total
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models
@@ -20,6 +20,20 @@ from safeprob_cli.spec.shapes import each, fields, mapping, text, texts, word
 from safeprob_cli.spec.tables import check_sum, common_scale, read_table
 
 PATH = ("marginal",)
+
+
+def check_no_clash(outcomes: Node, node: dict[str, Node]) -> None:
+    """A table whose labels are this section's own keys would be read as a file or a network."""
+    labels = next(iter(outcomes.values()), "") if isinstance(outcomes, dict) else outcomes
+    for key in ("file", "network", "weights", "probabilities"):
+        if (
+            isinstance(labels, list)
+            and key in labels
+            and isinstance(value := node.get(key), str)
+            and parse(value) is not None
+        ):
+            hint = "put the table under `probabilities`"
+            raise refuse(f"'{key}' is both a label and a key of `marginal`", (*PATH, key), hint, on_key=True)
 
 
 def read_marginal(scope: Scope, node: Node) -> Marginal:

@@ -31,6 +31,11 @@ def read_messages(scope: Scope, node: Node) -> Reports:
     scope.messages = Labels(name for name, _, _ in declared)
     cell_count = 0
 
+    def possible(outcomes: Indices) -> Indices:
+        return outcomes if scope.live is None else outcomes[scope.live[outcomes]]
+
+    everything = possible(np.arange(scope.outcomes.size))
+
     def members(index: int, event: Node, path: KeyPath) -> Indices:
         nonlocal cell_count
         if cell_count > MAX_CELLS:
@@ -40,9 +45,7 @@ def read_messages(scope: Scope, node: Node) -> Reports:
             if (revealed := scope.grid(found.get("reveal", []), (*path, "reveal"))).variables:
                 scope.revealed[index] = revealed
             event, path = found.get("when", {}), (*path, "when")
-        outcomes = np.asarray(outcomes_in(scope, event, path), dtype=np.int64)
-        if scope.live is not None:
-            outcomes = outcomes[scope.live[outcomes]]
+        outcomes = everything if event == {} else possible(outcomes_in(scope, event, path))
         cell_count += len(outcomes)
         if cell_count > MAX_CELLS:
             raise too_many_cells(path)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.indexing import spans
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.data import Bin, Cases, Ends, Reading
+from safeprob_cli.model.data import Bin, Cases, Ends, Reading, Request
 from safeprob_cli.model.problem import Observed, Reports
 from safeprob_cli.model.space import Variable
 from safeprob_cli.sources.document import Node
@@ -75,8 +76,20 @@ def read_file(scope: Scope, node: Node) -> tuple[Reports, Observed]:
     faults.settle()
     request = file_request(scope, found, "observed", list(readings.values()))
     cases = read_cases(request._replace(where=where, missing=missing))
+    remarks = tuple(_remarks(request, missing))
     observed = _observed(found, cases.weights, whole=cases.counts)
-    return _reports(scope, cases), observed._replace(accounting=cases.accounting)
+    return _reports(scope, cases), observed._replace(accounting=cases.accounting, remarks=remarks)
+
+
+def _remarks(request: Request, missing: tuple[str, ...]) -> Iterator[str]:
+    if request.weight is None:
+        yield "Each row is one case, as no `weight` is given."
+    for reading in request.readings:
+        for cell in missing:
+            if not reading.bins and reading.ends is None and reading.labels.matches(cell):
+                yield f"{cite(cell)} is a label of {reading.variable}, so there it is not read as missing."
+            elif Labels(reading.codes).matches(cell):
+                yield f"{cite(cell)} is a code of {reading.variable}, so there it is not read as missing."
 
 
 def _cells(node: Node, path: KeyPath) -> tuple[str, ...]:

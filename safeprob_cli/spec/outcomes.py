@@ -73,6 +73,8 @@ def _runs(name: str, node: Node, path: KeyPath) -> list[_Run]:
 
 
 def _labels(runs: list[_Run]) -> Labels:
+    if len(runs) == 1 and isinstance(run := runs[0][0], range) and not runs[0][1]:
+        return Labels(run)
     seen: dict[str, None] = {}
     for run, width, path in runs:
         for label in [run] if isinstance(run, str) else (str(value).zfill(width) for value in run):
@@ -106,7 +108,7 @@ def _partition(scope: Scope, name: str, node: Node, path: KeyPath) -> Variable:
     codes = np.full(scope.outcomes.size, -1)
 
     def assign(code: int, event: Node, where: KeyPath) -> None:
-        members = np.asarray(outcomes_in(scope, event, where), dtype=np.int64)
+        members = outcomes_in(scope, event, where)
         if scope.live is not None:
             taken = members[(codes[members] >= 0) & scope.live[members]]
             if len(taken):

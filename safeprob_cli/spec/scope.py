@@ -1,9 +1,6 @@
 """What the sections read so far have declared."""
 
-from functools import cached_property
 from pathlib import Path
-
-import numpy as np
 
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
@@ -32,10 +29,6 @@ class Scope:
         self.from_file = False
         """Whether the reports are the rows of a data file."""
         self.tasks: Labels | None = None
-
-    @cached_property
-    def every_outcome(self) -> Mask:
-        return np.ones(self.outcomes.size, dtype=np.bool_)
 
     def need_reports(self) -> Reports:
         if self.reports is None:

@@ -51,7 +51,7 @@ def message_rules(scope: Scope, node: Node, path: KeyPath, *, ranges: bool = Tru
     """The selector that these rules alone describe."""
 
     def where(event: Node, at: KeyPath) -> Indices:
-        return np.asarray(outcomes_in(scope, event, at), dtype=np.int64)
+        return outcomes_in(scope, event, at)
 
     rule, choices = _rules(node, path, where, scope.outcomes.size, scope.names("message"), "message", ranges)
     reports = scope.need_reports()

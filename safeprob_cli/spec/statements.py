@@ -59,8 +59,9 @@ def _statement(scope: Scope, name: str, found: dict[str, Node], path: KeyPath) -
     named = [str(found[kind])] if kind == "mean" else keys_of(found[kind])
     named += [key for side in sides for key in keys_of(found.get(side, {}))]
     variables = _variables(scope, named, path)
+    about_reports = not {"message", "report", "missing"}.isdisjoint(named)
     versus = averages[1] if "versus" in found else None
-    return Statement(name, path, averages[0], versus, factor, bounds, kind == "mean", phrase, variables)
+    return Statement(name, path, averages[0], versus, factor, bounds, kind == "mean", phrase, variables, about_reports)
 
 
 def _variables(scope: Scope, names: list[str], path: KeyPath) -> tuple[Variable, ...]:

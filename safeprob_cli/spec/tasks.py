@@ -37,5 +37,5 @@ def _values(scope: Scope, name: str, node: Node, path: KeyPath) -> Grid:
             raise refuse("there must be at least one variable to predict", (*path, "predict"))
         return grid
     codes = np.ones(scope.outcomes.size, dtype=np.int8)
-    codes[np.asarray(outcomes_in(scope, node, path), dtype=np.int64)] = 0
+    codes[outcomes_in(scope, node, path)] = 0
     return Grid((Variable(name, YES_NO, derived=codes),))  # type: ignore[arg-type]

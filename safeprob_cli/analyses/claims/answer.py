@@ -12,6 +12,7 @@ from safeprob_cli.errors import InputError, UndecidedError, refuse
 from safeprob_cli.model.problem import Statement
 from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import as_float
+from safeprob_cli.solve.credal import combine
 from safeprob_cli.solve.joint import Member
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ class Claim(NamedTuple):
     estimates: Estimates = Estimates()
     tipping: Tipping | None = None
     confidence: "Confidence | None" = None
+    may_be_empty: bool = False
+    """Whether the data allow that no case is among those given."""
 
     @property
     def exact(self) -> bool:
@@ -71,7 +74,12 @@ def _bound(setting: Setting, statement: Statement) -> Claim:
         if side is False and breach is None:
             breach = Breach(found.inner, asked.whole(found.member))
     reason = "its bound lies within rounding of the threshold" if holds is None else None
-    return Claim(statement, ends[0], ends[1], holds if statement.bounds else None, reason, breach)
+    may_be_empty = setting.problem.observed is not None and any(
+        not credal.maximize(combine((-1, side.denominator))).value(side.denominator)
+        for side in asked.statement.averages
+    )
+    holds = holds if statement.bounds else None
+    return Claim(statement, ends[0], ends[1], holds, reason, breach, may_be_empty=may_be_empty)
 
 
 def _never(setting: Setting, statement: Statement) -> InputError:

@@ -49,9 +49,8 @@ def confidence_limits(
         bootstrap = Bootstrap(problem, observed, statement, constrained=not spreads)
         low, high = bootstrap.limit(-1, tail), bootstrap.limit(1, tail)
         method = f"bootstrap, {bootstrap.resamples(tail):,} resamples" + ", conservative" * (not bootstrap.sharp)
-        if not spreads and observed.accounting is None:
-            least, most = _without_data(problem, statement)
-            low, high = max(low, least), min(high, most)
+        if not spreads and (allowed := _without_data(problem, observed, statement)):
+            low, high = max(low, allowed[0]), min(high, allowed[1])
     return Confidence(level, _outwards(min(low, lower), -1), _outwards(max(high, upper), 1), method)
 
 
@@ -69,11 +68,20 @@ def _binomial(problem: Problem, observed: Observed, statement: Statement, tail: 
     return float(low) * (1 - _ROUNDING), min(float(high) * (1 + _ROUNDING), 1.0)
 
 
-def _without_data(problem: Problem, statement: Statement) -> tuple[Fraction, Fraction]:
-    """The range that the spec allows whatever the counts. It must list every report, which a file does not."""
+def _without_data(problem: Problem, observed: Observed, statement: Statement) -> tuple[Fraction, Fraction] | None:
+    """The range that the spec allows whatever the counts.
+
+    A file lists only the reports that were seen. They give that range if they fit every outcome between them,
+    for statements about outcomes alone.
+    """
     linear = tuple(assumption for assumption in problem.assumptions if assumption.versus is None)
-    family = Family(problem._replace(observed=None, assumptions=linear))
-    credal = family.credal(problem.message_selector.bias if problem.marginal.known else None)
+    bias = problem.message_selector.bias if problem.marginal.known else None
+    if observed.accounting is not None:
+        unseen = problem.live & ~marks(problem.reports.cell_outcome, problem.outcomes.size)
+        if statement.mentions_report or unseen.any():
+            return None
+        linear, bias = tuple(a for a in linear if not a.mentions_report and not a.mentions_task), None
+    credal = Family(problem._replace(observed=None, assumptions=linear)).credal(bias)
     least, most = (extreme(credal, statement, sign) for sign in (-1, 1))
     assert least is not None and most is not None
     return least.outer, most.outer

@@ -59,6 +59,8 @@ def _from_data(setting: Setting, observed: Observed, statement: Statement) -> Es
     if value is None:
         return Estimates()
     allowed = setting.family.spreads or setting.remember("at random", lambda: _is_member(setting, member.mass, exact))
+    if not allowed and setting.problem.marginal.known:
+        return Estimates()  # The odds were the marginal's, so this is no figure from the data alone either.
     unique = reference.unique or _is_determined(setting, observed, statement, member)
     return Estimates(value if exact else as_float(value), allowed, unique)
 
