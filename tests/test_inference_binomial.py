@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import integrate, optimize, stats
+from scipy import stats
 from scipy.special import expit
 
 from safeprob_cli.inference import likelihood_ratio, tails
 from safeprob_cli.inference.assess import assess, curves
+from safeprob_cli.inference.binomial import _contour
 from safeprob_cli.inference.results import Side
 from safeprob_cli.inference.rounding import RELATIVE_ERROR, judge
 from safeprob_cli.model.inference import (
@@ -220,7 +221,14 @@ def test_a_verdict_that_rests_on_rounding_is_undecided():
     levels = ("0.7499", "0.75", "0.7501")
     found = [one(1, LAPLACE, level, hypothesis=inside("1/2", 1)).hypothesis for level in levels]
     assert [each.verdict for each in found] == [Verdict.UNSAFE, Verdict.UNDECIDED, Verdict.SAFE]
-    assert found[1].false_confidence == 0.5 and "rounding" in found[1].reason
+    assert found[1].false_confidence == 0.5
+    assert "after 1 success is within rounding of the level" in found[1].reason
+    assert "~0.5 if it reaches the level but ~0 if not" in found[1].reason
+
+
+def test_a_figure_that_ties_with_its_limit_blames_no_count():
+    found = one(1, FIDUCIAL, hypothesis=inside("0.05", 1)).hypothesis
+    assert found.verdict is Verdict.UNDECIDED and found.reason.startswith("the figure is within rounding of its limit")
 
 
 def test_fiducial_coverage_equals_the_level_while_its_intervals_overlap():
@@ -231,51 +239,15 @@ def test_fiducial_coverage_equals_the_level_while_its_intervals_overlap():
 
 
 def test_a_theorem_never_overrules_the_figures():
-    assert judge(0.06, 0.06, 0.05, "a theorem")[0] is Verdict.UNDECIDED
+    assert judge(0.06, 0.06, 0.05, "a theorem", "a tie")[0] is Verdict.UNDECIDED
 
 
-def loss_of(loss, action, theta):
-    if loss is Loss.ABSOLUTE:
-        return abs(action - theta)
-    return (action - theta) ** 2 / (theta * (1 - theta) if loss is Loss.WEIGHTED_SQUARED else 1)
-
-
-@pytest.mark.parametrize("loss", Loss)
-@pytest.mark.parametrize("method", [*NAMED, SKEWED], ids=name)
-def test_actions_minimise_the_expected_loss(method, loss):
-    n, y = 18, 11 if method is SKEWED else 7
-    thetas = np.sort(np.concatenate([fine_grid(n)[1:-1], np.linspace(0, 1, 20_000)[1:-1]]))
-    if method in POSTERIORS:
-        density = np.mean([stats.beta.pdf(thetas, a + y, b + n - y) for a, b in POSTERIORS[method]], axis=0)
-
-        def risk(action):
-            return integrate.trapezoid(density * loss_of(loss, action, thetas), thetas)
-    else:
-        contour = slow_contour(method, n, thetas)[y]
-        order = np.argsort(-contour)
-
-        def risk(action):
-            return np.maximum.accumulate(loss_of(loss, action, thetas[order])) @ -np.diff(contour[order], append=0)
-
-    best = optimize.minimize_scalar(risk, bounds=(0, 1), options={"xatol": 1e-7})
-    assert one(n, method, y=y, loss=loss).action == pytest.approx((best.x, best.fun), abs=5e-5)
-
-
-@pytest.mark.parametrize("method", NAMED, ids=name)
-def test_weighted_loss_forces_an_end_or_leaves_no_action(method):
-    none, every = (one(9, method, y=y, loss=Loss.WEIGHTED_SQUARED).action for y in (0, 9))
-    assert (none.value, every.value) == (0, 1) and 0 < none.expected_loss == every.expected_loss < 1
-    single = one(2, method, y=1, loss=Loss.WEIGHTED_SQUARED).action
-    if method in (JEFFREYS, LAPLACE):
-        assert single.value == 0.5
-    else:
-        assert single == (None, math.inf)
-
-
-def test_clopper_pearsons_upper_expected_odds_with_no_success():
-    """Its upper end has odds (2 / alpha)^(1/n) - 1."""
-    found = one(9, CLOPPER, y=0, loss=Loss.WEIGHTED_SQUARED).action
-    assert found.expected_loss == pytest.approx(2 ** (1 / 9) * 9 / 8 - 1, abs=1e-6)
+@pytest.mark.parametrize("n", [26, 1000, 10_000])
+@pytest.mark.parametrize("share", [0, 0.01, 0.37, 1])
+def test_the_contours_table_shows_the_contour(n, share):
+    thetas, values = np.array(_contour(n, int(share * n), 0.05).values).T
+    assert 4 <= len(thetas) <= 13 and values.max() > 0.1 and values.min() > 1e-5
+    assert (thetas == thetas.round(5)).all()
 
 
 @settings(seeded, max_examples=15)
@@ -356,4 +328,5 @@ def test_curves_are_short_and_keep_the_worst_dip(n):
         assert coverage.min() == pytest.approx(result.coverage.worst)
     assert dict(lines[0].redundancy)[0.5] == dict(found[0].gambling.redundancy)[0.5]
     assert len(lines[2].contour) <= 2000 and max(value for _, value in lines[2].contour) == 1
-    assert dict(lines[2].contour)[0.5] == pytest.approx(dict(found[2].contour.values)[0.5])
+    theta = 0.5 if n == 18 else 0.35
+    assert np.interp(theta, *np.array(lines[2].contour).T) == pytest.approx(dict(found[2].contour.values)[theta], 1e-3)

@@ -1,5 +1,6 @@
 """One method's results and curves for the binomial."""
 
+import math
 from fractions import Fraction
 from functools import lru_cache
 
@@ -18,6 +19,9 @@ from safeprob_cli.ratios import Floats
 
 MAX_POINTS = 2000
 _TABLE = tuple(tenths / 10 for tenths in range(1, 10))
+_TENTHS_UP_TO = 25
+"""With more trials the standard error is below a tenth at every parameter, so tenths can miss the contour."""
+_STEPS = 12
 _GRID = np.linspace(0, 1, 401)
 _FAINT = 1e-4
 """The contour is drawn in detail where it is above this."""
@@ -93,7 +97,7 @@ def _belief(study: Study, method: Method) -> Belief | None:
 
 def _contour(n: int, y: int | None, alpha: float) -> Contour:
     values, alarms = [], []
-    for theta in _TABLE:
+    for theta in _TABLE if y is None or n <= _TENTHS_UP_TO else _round_points(n, y):
         t = logit(theta)
         if y is not None:
             values.append((theta, float(contours.plausibility(Kind.POSSIBILITY, n, np.array([y]), t, t)[0])))
@@ -101,9 +105,25 @@ def _contour(n: int, y: int | None, alpha: float) -> Contour:
     return Contour(tuple(values), tuple(alarms), Verdict.VALID)
 
 
+def _span(n: int, y: int) -> Floats:
+    """The log-odds between which the contour is not faint."""
+    mirrored, high = likelihood_ratio.upper_ends(n, np.array([n - y, y]), _FAINT)
+    return np.array([-mirrored, high])
+
+
+def _round_points(n: int, y: int) -> tuple[float, ...]:
+    """Across the contour, in steps of 1, 2 or 5 times a power of ten."""
+    low, high = expit(_span(n, y))
+    least = (high - low) / _STEPS
+    unit = Fraction(10) ** math.floor(math.log10(least))
+    step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= least)
+    points = (step * index for index in range(math.ceil(low / step), math.floor(high / step) + 1))
+    return tuple(float(point) for point in points if 0 < point < 1)
+
+
 def _contour_curve(n: int, y: int) -> Points:
     """On the grid, on a finer one where the contour is not faint, and on both sides of each jump there."""
-    high, low = likelihood_ratio.upper_ends(n, np.array([y, n - y]), _FAINT) * [1, -1]
+    low, high = _span(n, y)
     above, below = (likelihood_ratio.jump(n, np.array([c]), np.arange(c + 1, n + 1)) for c in (y, n - y))
     jumps = np.concatenate([above[above <= high], -below[-below >= low]])
     grid = logit(np.concatenate([_GRID, np.linspace(expit(low), expit(high), len(_GRID))]))

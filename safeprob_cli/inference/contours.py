@@ -18,6 +18,7 @@ from safeprob_cli.model.inference import Hypothesis, Kind, Loss
 from safeprob_cli.ratios import Floats
 
 CHOQUET_LEVELS = 2**14
+_REFINEMENTS, _PIECES, _SWITCHES = 4, 64, 8
 
 
 def upper_ends(kind: Kind, n: int, y: Ints, alpha: Floats | float) -> Floats:
@@ -59,21 +60,48 @@ def choquet_action(kind: Kind, n: int, y: int, loss: Loss) -> Action:
 
     That is the integral over alpha of the worst loss where the contour exceeds alpha, which is at one of that
     set's ends. The midpoint rule runs over sqrt(alpha), which removes the weighted loss's pole at 0.
+    Where the loss is flat, the action hangs on the heights at which the worse end switches, so those are refined.
     """
-    root = (np.arange(CHOQUET_LEVELS) + 0.5) / CHOQUET_LEVELS
-    weights = root / root.sum()
-    upper, lower = (upper_ends(kind, n, np.full(CHOQUET_LEVELS, count), root**2) for count in (y, n - y))
+    edges = np.linspace(0, 1, CHOQUET_LEVELS + 1)
+    t = _level_sets(kind, n, y, _middles(edges))
     if loss is Loss.WEIGHTED_SQUARED and min(y, n - y) <= 1:
         # With one success or none, 1 / theta has an infinite integral, and only the action 0 cancels it.
         if max(y, n - y) <= 1:
             return Action(None, math.inf)
-        return Action(float(y > 1), float(weights @ np.exp(lower if y > 1 else upper)))
-    ends = expit(np.array([-lower, upper]))
-    scale = 1 / (ends * (1 - ends)) if loss is Loss.WEIGHTED_SQUARED else 1
+        return Action(float(y > 1), float(np.diff(edges**2) @ np.exp(-t[0] if y > 1 else t[1])))
+    action, switches = _least_risk(loss, t, np.diff(edges**2))
+    for _ in range(_REFINEMENTS):
+        cells = np.unique(np.add.outer(switches[:_SWITCHES], [-1, 0, 1, 2]).clip(0, len(edges) - 2))
+        finer = np.union1d(edges, np.linspace(edges[cells], edges[cells + 1], _PIECES + 1))
+        parents = np.searchsorted(edges, finer[:-1], side="right") - 1
+        edges, t, new = finer, t[:, parents], np.isin(parents, cells)
+        t[:, new] = _level_sets(kind, n, y, _middles(edges)[new])
+        action, switches = _least_risk(loss, t, np.diff(edges**2))
+    return action
+
+
+def _middles(edges: Floats) -> Floats:
+    return (edges[:-1] + edges[1:]) / 2
+
+
+def _level_sets(kind: Kind, n: int, y: int, root: Floats) -> Floats:
+    """Two rows: the least and greatest log-odds at which the contour exceeds each `root` squared."""
+    upper, lower = (upper_ends(kind, n, np.full(len(root), count), root**2) for count in (y, n - y))
+    return np.array([-lower, upper])
+
+
+def _least_risk(loss: Loss, t: Floats, weights: Floats) -> tuple[Action, Ints]:
+    """The best action, and the heights after which the other end is the worse for it."""
+    ends = expit(t)
+    scale = 1 / (ends * expit(-t)) if loss is Loss.WEIGHTED_SQUARED else np.ones_like(ends)
     power = 1 if loss is Loss.ABSOLUTE else 2
+    # Both ends lose the same at one action between them. Above it the lower end is the worse.
+    balance = np.average(ends, axis=0, weights=scale ** (1 / power))
 
-    def risk(action: float) -> float:
-        return float((weights * (abs(action - ends) ** power * scale).max(axis=0)).sum())
+    def slope(action: float) -> float:
+        pulls = scale * abs(action - ends) ** (power - 1)
+        return float((weights * np.where(action > balance, pulls[0], -pulls[1])).sum())
 
-    best = convex_minimum(risk)
-    return Action(best, risk(best))
+    low, high = convex_minimum(slope)
+    risk = (weights * (abs(low - ends) ** power * scale).max(axis=0)).sum()
+    return Action(low, float(risk)), np.flatnonzero(np.diff(low > balance) | np.diff(high > balance))

@@ -15,6 +15,8 @@ from safeprob_cli.inference.tails import at_least, at_most
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.ratios import Floats
 
+_GAP = "two intervals meet to within rounding, and a gap between them would lower the coverage"
+
 
 class Intervals(NamedTuple):
     """The closed interval of each count from 0 to n, in log-odds."""
@@ -34,7 +36,7 @@ def worst_coverage(intervals: Intervals, alpha: float, theorem: str | None) -> C
     misses = _misses(intervals, ends, outside, outside)
     with_gaps = _misses(intervals, ends, ends - tie(ends), ends + tie(ends))
     worst = first_greatest(misses)
-    verdict, reason = judge(misses.max(), with_gaps.max(), alpha, theorem)
+    verdict, reason = judge(misses.max(), with_gaps.max(), alpha, theorem, _GAP)
     miss = min(misses[worst], alpha) if verdict is Verdict.SAFE else misses[worst]
     side = Side.BELOW if outward[worst] < 0 else Side.ABOVE
     return Coverage(float(1 - miss), float(expit(ends[worst])), side, verdict, reason)

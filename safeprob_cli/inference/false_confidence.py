@@ -17,6 +17,8 @@ from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import Floats, Mask
 
+_NAMED_COUNTS = 2
+
 
 class _Place(NamedTuple):
     theta: Number
@@ -32,12 +34,22 @@ def false_confidence(hypothesis: Hypothesis, doubt: Floats, scale: Floats, alpha
     chance, place = _supremum(hypothesis, doubt <= alpha * (1 + RELATIVE_ERROR))
     least, _ = _supremum(hypothesis, doubt + error <= alpha)
     most, _ = _supremum(hypothesis, doubt - error <= alpha)
-    verdict, reason = judge(least, most, alpha, theorem)
+    tied = np.flatnonzero((doubt + error > alpha) & (doubt - error <= alpha))
+    verdict, reason = judge(least, most, alpha, theorem, _tie(tied.tolist(), least, most))
     if verdict is Verdict.SAFE:
         chance = min(chance, alpha)
     if place is None or not chance:
         return Belief(None, chance, None, Side.AT, verdict, reason)
     return Belief(None, chance, float(place.theta), place.side, verdict, reason)
+
+
+def _tie(counts: list[int], least: float, most: float) -> str:
+    named = " or ".join(f"{count:,}" for count in counts[:_NAMED_COUNTS])
+    others = f" (and {len(counts) - _NAMED_COUNTS:,} more counts)" * (len(counts) > _NAMED_COUNTS)
+    return (
+        f"belief after {named} success{'es' * (counts != [1])}{others} is within rounding of the level, "
+        f"and false confidence is ~{most:.4g} if it reaches the level but ~{least:.4g} if not"
+    )
 
 
 def _supremum(hypothesis: Hypothesis, believes: Mask) -> tuple[float, _Place | None]:

@@ -7,7 +7,7 @@ from safeprob_cli.ratios import Floats
 
 RELATIVE_ERROR = 1e-9
 """Allowed for in every computed chance. The errors measured against exact arithmetic are far smaller."""
-VALIDITY = "the method inverts an exact test, so it errs with chance at most 1 - level"
+VALIDITY = "the method inverts an exact test, so neither its intervals nor its beliefs err too often"
 _TIE = 1e-12
 
 
@@ -16,10 +16,11 @@ def tie(t: Floats | float) -> Floats:
     return _TIE * np.where(np.isfinite(t), np.maximum(1, np.abs(t)), 0)
 
 
-def judge(least: float, most: float, alpha: float, theorem: str | None) -> tuple[Verdict, str | None]:
+def judge(least: float, most: float, alpha: float, theorem: str | None, cause: str) -> tuple[Verdict, str | None]:
     """Whether an error rate, known to lie from `least` to `most`, is at most `alpha`; and the reason.
 
-    A `theorem` that says so settles a close call, but never overrules the figures.
+    A `theorem` that says so settles a close call, but never overrules the figures. `cause` says what
+    keeps `least` and `most` apart.
     """
     if least > alpha * (1 + RELATIVE_ERROR):
         if theorem:
@@ -27,7 +28,9 @@ def judge(least: float, most: float, alpha: float, theorem: str | None) -> tuple
         return Verdict.UNSAFE, None
     if theorem or most < alpha * (1 - RELATIVE_ERROR):
         return Verdict.SAFE, theorem
-    return Verdict.UNDECIDED, "the verdict would rest on rounding; a slightly different level settles it"
+    if most <= alpha * (1 + RELATIVE_ERROR) or least == most:
+        cause = "the figure is within rounding of its limit"
+    return Verdict.UNDECIDED, f"{cause}; a slightly different level may settle it"
 
 
 def first_greatest(values: Floats) -> int:

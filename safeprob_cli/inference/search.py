@@ -12,7 +12,7 @@ Ints = NDArray[np.int64]
 
 MAX_STEPS = 400
 _PRECISION = 1e-15
-_THIRDS = 100
+_HALVINGS = 60
 
 
 def first_true(holds: Callable[[Ints], Mask], low: Ints, high: Ints) -> Ints:
@@ -64,10 +64,10 @@ def _step(points: tuple[Floats, Floats, Floats], values: tuple[Floats, Floats, F
         return np.where((rise**2 < place) & ((1 - rise) ** 2 < 1 - place), quadratic, 0.5)
 
 
-def convex_minimum(function: Callable[[float], float]) -> float:
-    """Where in (0, 1) a convex function is least. It may have kinks, so no slope is used."""
+def convex_minimum(slope: Callable[[float], float]) -> tuple[float, float]:
+    """A tight bracket of where in [0, 1] a convex function is least. Its values can be too flat to compare."""
     low, high = 0.0, 1.0
-    for _ in range(_THIRDS):
-        left, right = (2 * low + high) / 3, (low + 2 * high) / 3
-        low, high = (low, right) if function(left) < function(right) else (left, high)
-    return (low + high) / 2
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if slope(middle) < 0 else (low, middle)
+    return low, high
