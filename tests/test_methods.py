@@ -8,8 +8,12 @@ import pytest
 import yaml
 from scipy import stats
 
+from safeprob_cli.analyses.methods import judge
 from safeprob_cli.render import methods
-from tests.support import ROOT, SPECS, answer, run
+from safeprob_cli.render.blocks import Plot
+from safeprob_cli.render.view import View
+from safeprob_cli.spec.load import SpecFile
+from tests.support import ROOT, SPECS, answer, as_text, run
 
 DRAWS = 200_000
 NOISE = 4 * math.sqrt(0.25 / DRAWS)
@@ -170,6 +174,43 @@ def test_an_interval_far_from_zero_keeps_its_width():
     assert "[~123455.9804, ~123456.0196]" in text
 
 
+def test_the_page_says_where_the_hypothesis_is_not_gated():
+    keys = {"methods": ["jeffreys", "possibility"], "hypothesis": {"outside": [0.45, 0.55]}}
+    text = words(run(study(**keys), "--brief"))
+    assert "The hypothesis is not gated. " in text and "`jeffreys: {coverage: safe, hypothesis: safe}`" in text
+    partly = {"jeffreys": {"coverage": "unsafe"}, "possibility": "safe"}
+    assert "is not gated for jeffreys. " in words(run(study(partly, **keys)))
+    for spec in (study(partly | {"jeffreys": {"hypothesis": "safe"}}, **keys), study(methods=["jeffreys"])):
+        assert "not gated" not in words(run(spec))
+
+
+def test_a_belief_is_printed_on_its_own_side_of_the_level():
+    spec = study(data=18, level="0.99999", methods=["fiducial"], hypothesis={"inside": [0.55, 1]})
+    assert "fiducial ~0.999989 " in words(run(spec))
+
+
+@pytest.mark.parametrize(("level", "limit"), [("0.8", "0.2"), ("0.9", "0.1"), ("0.95", "0.05"), ("0.99", "0.01")])
+def test_rounding_is_never_the_evidence(level, limit):
+    keys = {"model": {"normal": {"n": 1, "sd": 1}}, "methods": ["fiducial"], "hypothesis": {"outside": [-5, 5]}}
+    spec = study({"fiducial": "safe"}, level=level, **keys)
+    assert f"fiducial just above {limit} at" in words(run(spec))
+    assert f"false confidence is just above {limit}," in words(run(spec, "--format", "junit"))
+
+
+def test_an_end_near_one_stays_whole_and_a_theorem_is_stated_once():
+    assert "~1-2.6e-14]" in words(run(study(data=18, level="0.999999999999")))
+    assert words(run(SPECS / "binomial-possibility.yaml")).count("inverts an exact test") == 1
+
+
+@pytest.mark.parametrize(("method", "floor"), [("jeffreys", 0.85), ({"beta": [2, 3]}, 0.85), ({"beta": [900, 900]}, 0)])
+def test_coverage_plots_cut_off_only_narrow_dips(method, floor):
+    spec = SpecFile("-", as_text(study(model={"binomial": 1000}, methods=[method])).encode(), ROOT).load()
+    chart = next(block for block in methods.methods_page(judge(spec), View()) if isinstance(block, Plot)).chart()
+    assert min(value for _, value in chart.lines[0][1]) == pytest.approx(floor)
+    assert chart.marks == [("worst ~0", 0)]
+    assert dict(chart.levels).get("cut off here", 0) == pytest.approx(floor)
+
+
 def test_curves_are_worked_out_once_and_only_for_html(monkeypatch):
     calls, curves = [], methods.curves
     monkeypatch.setattr(methods, "curves", lambda study: calls.append(study) or curves(study))
@@ -213,9 +254,21 @@ BINOMIAL, NORMAL = "  model: {binomial: 18}\n", "  model: {normal: {n: 4, sd: 2}
         (BINOMIAL + "  hypothesis: {inside: [inf, inf]}", "[inf", "holds no number"),
         (BINOMIAL + "expect: {laplace: {hypothesis: safe}}", "hypothesis", "there is no `hypothesis`"),
         (BINOMIAL + "expect: {laplace: valid}", "valid", "unknown verdict"),
-        (NORMAL + "expect: {laplace: safe}", "laplace", "unknown method"),
+        (NORMAL + "expect: {laplace: safe}", "laplace", "'laplace' is not under `methods`"),
+        (BINOMIAL + "expect: {'beta(1, 2)': safe}", "'beta", "is not under `methods`"),
+        (BINOMIAL + "expect: {wald: safe}", "wald", "unknown method"),
+        (BINOMIAL + "expect: {jeffreys: {}}", "{}", "`coverage` or `hypothesis` is needed"),
+        (BINOMIAL + "  methods: [{beta: [2, 0.5]}]\nexpect: {beta(2, 0.5): unsafe}", "beta", "put quotes around it"),
+        (BINOMIAL + "  methods: ['beta(2, 3)']", "'beta", "{beta: [a, b]}"),
+        (BINOMIAL + "  methods: [beta(2, 3)]", "beta", "{beta: [a, b]}"),
+        (BINOMIAL + "  methods: [beta]", "beta", "{beta: [a, b]}"),
+        (BINOMIAL + "  data: 18/18", "18/18", "the number of successes alone"),
+        (BINOMIAL + "  data: 7/18", "7/18", "the number of successes alone"),
+        (BINOMIAL + "  data: 100%", "100%", "the number of successes alone"),
+        ("  model: {binomial: 18/18}", "18/18", "the number of trials alone"),
+        ("  model: {normal: {n: 100%, sd: 1}}", "100%", "the number of draws alone"),
         ("  model: {binomial: 100001}", "100001", "a whole number from 1 to 100000"),
-        ("  model: {normal: {n: 4, sd: 0}}", "0}", "expected a number from 1e-50"),
+        ("  model: {normal: {n: 4, sd: 0}}", "0}", "expected a number from 1e-50 to 1e+50,"),
         ("  model: {poisson: 3}", "{poisson", "binomial, normal"),
     ],
 )
@@ -223,7 +276,7 @@ def test_errors_have_their_place(body, at, message):
     lines = f"inference:\n{body}".splitlines()
     entry = answer("\n".join(lines))
     (error,) = entry["errors"]
-    assert message in error["message"]
+    assert message in f"{error['message']} {error['hint']}"
     assert (entry["exit"], error["line"], error["column"]) == (2, len(lines), lines[-1].index(at) + 1)
 
 

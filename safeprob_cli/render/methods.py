@@ -1,44 +1,39 @@
-"""The page and the JSON of `safeprob check` for a statistical model."""
+"""The page of `safeprob check` for a statistical model."""
 
 import math
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import cache, partial
-from typing import Any
+
+import numpy as np
 
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.methods import Judged
 from safeprob_cli.inference.assess import curves
-from safeprob_cli.inference.results import Assessment, Belief, Coverage, Curves, Gambling, Points, Side
+from safeprob_cli.inference.results import Assessment, Belief, Coverage, Curves, Gambling, Points
+from safeprob_cli.inference.rounding import VALIDITY
 from safeprob_cli.model.inference import Binomial, Hypothesis, Kind, Study
 from safeprob_cli.model.verdicts import Verdict
-from safeprob_cli.numerals import Number, short
+from safeprob_cli.numerals import short
 from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
-from safeprob_cli.render.view import View, count_of, digits_for, judged, listing
+from safeprob_cli.render.methods_fields import method_fields as method_fields
+from safeprob_cli.render.methods_figures import (
+    belief_text,
+    coverage_text,
+    false_confidence_text,
+    theta_text,
+    typed,
+    where_text,
+)
+from safeprob_cli.render.view import View, count_of, judged, listing
 
 _CONTOURS = (Kind.CLOPPER_PEARSON, Kind.POSSIBILITY)
 _NATS_DIGITS = 5
 _FAINT = 1e-4
+_SHOWN_MISSES = 3
+"""A coverage plot reaches down to at least this many times the allowed chance of a miss."""
 
 Drawn = Callable[[], Sequence[Curves]]
 Row = list[str | Span]
-
-
-def method_fields(found: Judged, view: View) -> dict[str, Any]:
-    return {"verdicts": found.verdicts, "inference": [_fields(own, view) for own in found.assessments]}
-
-
-def _fields(own: Assessment, view: View) -> dict[str, Any]:
-    def plain(part: Any) -> Any:
-        """The results' own field names are the JSON's."""
-        if isinstance(part, tuple) and hasattr(part, "_asdict"):
-            return {key: plain(value) for key, value in part._asdict().items()}
-        if isinstance(part, tuple):
-            return list(map(plain, part))
-        return view.json(part) if isinstance(part, float) else part
-
-    action, expected_loss = plain(tuple(own.action or (None, None)))
-    return {**plain(own), "action": action, "expected_loss": expected_loss, "exact": False}
 
 
 def methods_page(found: Judged, view: View) -> list[Block]:
@@ -46,6 +41,7 @@ def methods_page(found: Judged, view: View) -> list[Block]:
     blocks: list[Block] = [
         say(_setting(study), " ", Span("Figures are floats (~).", "dim")),
         _uses(study, assessments, view),
+        *_ungated(found),
     ]
     if view.brief:
         return blocks
@@ -70,20 +66,14 @@ def method_reason(found: Judged, gate: Gate, view: View) -> str:
         if part is None or aspect not in (None, name) or part.verdict != gate.found:
             continue
         if isinstance(part, Coverage):
-            figure = f"Its worst coverage is {_coverage(study, part, view)}"
-            limit = f"the level is {_typed(study.level)}"
+            figure = f"Its worst coverage is {coverage_text(study, part, view)}"
+            limit = f"the level is {typed(study.level)}"
         else:
-            figure = f"Its false confidence is {_false_confidence(study, part, view)}"
-            limit = f"the limit is {_typed(1 - study.level)}"
-        where = "" if part.at is None else f", {_where(study, part, view, 'θ = ')}"
+            figure = f"Its false confidence is {false_confidence_text(study, part, view)}"
+            limit = f"the limit is {typed(1 - study.level)}"
+        where = "" if part.at is None else f", {where_text(study, part, view, 'θ = ')}"
         sentences.append(f"{figure}{where}; {limit}{f' ({part.reason})' if part.reason else ''}.")
     return " ".join(sentences)
-
-
-def _typed(value: Number) -> str:
-    """A number from the spec, as a decimal where that is exact."""
-    decimal = short(float(value), 15)
-    return decimal if isinstance(value, float) or Fraction(decimal) == value else short(value, 15)
 
 
 def _percent(study: Study) -> str:
@@ -95,37 +85,12 @@ def _setting(study: Study) -> str:
     if isinstance(model, Binomial):
         seen = "" if data is None else f", with {int(data):,} success{'es' * (data != 1)}"
         return f"θ is the chance of success in {count_of(model.n, 'trial')}{seen}."
-    seen = "" if data is None else f"; the sample mean is {_typed(data)}"
-    return f"θ is the mean of {count_of(model.n, 'normal draw')} with sd {_typed(model.sd)}{seen}."
+    seen = "" if data is None else f"; the sample mean is {typed(data)}"
+    return f"θ is the mean of {count_of(model.n, 'normal draw')} with sd {typed(model.sd)}{seen}."
 
 
 def _hypothesis(hypothesis: Hypothesis) -> str:
-    return f"θ is {'inside' if hypothesis.inside else 'outside'} [{_typed(hypothesis.low)}, {_typed(hypothesis.high)}]"
-
-
-def _theta(study: Study, theta: float, view: View) -> str:
-    """With enough digits to tell it from 1, or to resolve a standard error."""
-    if isinstance(study.model, Binomial):
-        return view.text(theta, digits=digits_for(1 - theta))
-    error = float(study.model.sd) / math.sqrt(study.model.n)
-    return view.text(theta, digits=digits_for(error / (10 * max(abs(theta), error))))
-
-
-def _where(study: Study, part: Coverage | Belief, view: View, name: str = "") -> str:
-    if part.at is None:
-        return "everywhere"
-    return f"{'at' if part.side is Side.AT else f'just {part.side}'} {name}{_theta(study, part.at, view)}"
-
-
-def _coverage(study: Study, coverage: Coverage, view: View) -> str:
-    """An unsafe figure is never printed as meeting the level."""
-    miss = coverage.worst - study.level if coverage.verdict is Verdict.UNSAFE else 0
-    return view.text(coverage.worst, digits=max(digits_for(miss), digits_for(1 - study.level)))
-
-
-def _false_confidence(study: Study, belief: Belief, view: View) -> str:
-    miss = belief.false_confidence / (1 - study.level) - 1 if belief.verdict is Verdict.UNSAFE else 0
-    return view.text(belief.false_confidence, digits=digits_for(miss))
+    return f"θ is {'inside' if hypothesis.inside else 'outside'} [{typed(hypothesis.low)}, {typed(hypothesis.high)}]"
 
 
 def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
@@ -150,6 +115,22 @@ def _uses(study: Study, assessments: Sequence[Assessment], view: View) -> Table:
     return _filled(["method", "safe for", "not safe for", "undecided"], rows)
 
 
+def _ungated(found: Judged) -> list[Block]:
+    """Without this, a run that passes beside an unsafe hypothesis would seem to vouch for it."""
+    gated = {gate.name for gate in found.gates if gate.scope.get("aspect") != "coverage"}
+    left = {own.method: own.hypothesis for own in found.assessments if own.hypothesis and own.method not in gated}
+    if not left:
+        return []
+    risky = [method for method, belief in left.items() if belief.verdict is not Verdict.SAFE]
+    example = (risky or list(left))[0]
+    key = f'"{example}"' if "," in example else example
+    sentence = (
+        f"The hypothesis is not gated{f' for {listing(list(left))}' if gated else ''}. To gate it, list each method "
+        f"under `expect`, as in `{key}: {{coverage: safe, hypothesis: safe}}`."
+    )
+    return [say(Span(sentence, "warn" if risky else "dim"))]
+
+
 def _reasons(parts: Sequence[tuple[str, Coverage | Belief]]) -> list[Block]:
     methods: dict[str, list[str]] = {}
     for method, part in parts:
@@ -160,25 +141,37 @@ def _reasons(parts: Sequence[tuple[str, Coverage | Belief]]) -> list[Block]:
 
 def _intervals(study: Study, assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[Block]:
     def row(own: Assessment) -> Row:
-        interval = f"[{', '.join(_theta(study, end, view) for end in own.interval)}]" if own.interval else "-"
+        interval = f"[{', '.join(theta_text(study, end, view) for end in own.interval)}]" if own.interval else "-"
         coverage = own.coverage
-        worst = _coverage(study, coverage, view)
-        return [own.method, interval, worst, _where(study, coverage, view), judged(coverage.verdict)]
+        worst = coverage_text(study, coverage, view)
+        return [own.method, interval, worst, where_text(study, coverage, view), judged(coverage.verdict)]
 
     def chart(index: int) -> Lines:
-        own, level = drawn()[index], (f"level {_typed(study.level)}", float(study.level))
+        own, worst = drawn()[index], assessments[index].coverage
         name = own.method if plotted == len(assessments) else "every method"
-        return Lines(f"Coverage of {name}", "θ", "coverage", [(name, own.coverage)], [level])
+        levels, floor = [(f"level {typed(study.level)}", float(study.level))], _floor(own.coverage, study)
+        if worst.worst < floor:
+            levels.append(("cut off here", floor))
+        line = [(theta, max(value, floor)) for theta, value in own.coverage]
+        marks = [] if worst.at is None else [(f"worst {coverage_text(study, worst, view)}", worst.at)]
+        return Lines(f"Coverage of {name}", "θ", "coverage", [(name, line)], levels, marks)
 
     # The normal's methods share one interval, so one plot stands for all.
     plotted = len(assessments) if isinstance(study.model, Binomial) else 1
     return [
         Heading(f"{_percent(study)} intervals"),
-        say(f"Safe if their coverage at the worst θ is at least {_typed(study.level)}."),
+        say(f"Safe if their coverage at the worst θ is at least {typed(study.level)}."),
         _filled(["method", "interval", "coverage", "worst θ", "verdict"], list(map(row, assessments))),
         *_reasons([(own.method, own.coverage) for own in assessments]),
         *(Plot(partial(chart, index)) for index in range(plotted)),
     ]
+
+
+def _floor(coverage: Points, study: Study) -> float:
+    """Where to cut off the narrow dips that would flatten the rest. Nine tenths of the parameters lie above it."""
+    thetas, values = np.array(coverage).T
+    spread = np.interp(np.linspace(thetas[0], thetas[-1], len(thetas)), thetas, values)
+    return min(float(1 - _SHOWN_MISSES * (1 - study.level)), float(np.quantile(spread, 0.1)))
 
 
 def _beliefs(study: Study, assessments: Sequence[Assessment], view: View) -> list[Block]:
@@ -188,9 +181,9 @@ def _beliefs(study: Study, assessments: Sequence[Assessment], view: View) -> lis
     rows: list[Row] = [
         [
             method,
-            "-" if own.belief is None else view.text(own.belief),
-            _false_confidence(study, own, view),
-            "-" if own.at is None else _where(study, own, view),
+            "-" if own.belief is None else belief_text(study, own.belief, view),
+            false_confidence_text(study, own, view),
+            "-" if own.at is None else where_text(study, own, view),
             judged(own.verdict),
         ]
         for method, own in beliefs
@@ -198,11 +191,11 @@ def _beliefs(study: Study, assessments: Sequence[Assessment], view: View) -> lis
     return [
         Heading(f"The hypothesis that {_hypothesis(study.hypothesis)}"),
         say(
-            f"False confidence is the greatest chance of believing it to {_typed(study.level)} when it is false. ",
-            f"Safe if at most {_typed(1 - study.level)}.",
+            f"False confidence is the greatest chance of believing it to {typed(study.level)} when it is false. ",
+            f"Safe if at most {typed(1 - study.level)}.",
         ),
         _filled(["method", "belief", "false confidence", "worst θ", "verdict"], rows),
-        *_reasons(beliefs),
+        *_reasons([(method, own) for method, own in beliefs if own.reason != VALIDITY]),
     ]
 
 
@@ -216,7 +209,7 @@ def _actions(study: Study, assessments: Sequence[Assessment], view: View) -> lis
         [
             own.method,
             "Choquet (upper)" if method.kind in _CONTOURS else "Bayes",
-            "none" if own.action.value is None else _theta(study, own.action.value, view),
+            "none" if own.action.value is None else theta_text(study, own.action.value, view),
             view.text(own.action.expected_loss),
         ]
         for method, own in zip(study.methods, assessments, strict=True)
@@ -229,15 +222,18 @@ def _contour(study: Study, assessments: Sequence[Assessment], view: View, drawn:
     contour = next((own.contour for own in assessments if own.contour is not None), None)
     if contour is None:
         return []
-    alpha = _typed(1 - study.level)
+    alpha = typed(1 - study.level)
 
     def chart() -> Lines:
         lines = [(own.method, _trimmed(own.contour)) for own in drawn() if own.contour]
         levels = [(f"1 - level = {alpha}", float(1 - study.level))]
         return Lines("The possibility contour at the data", "θ", "possibility", lines, levels)
 
+    def label(theta: float) -> str:
+        return typed(theta) if isinstance(study.model, Binomial) else theta_text(study, theta, view).removeprefix("~")
+
     rows: list[Row] = [
-        [_theta(study, theta, view).removeprefix("~"), view.text(value), view.text(alarms)]
+        [label(theta), view.text(value), view.text(alarms)]
         for (theta, value), (_, alarms) in zip(contour.values, contour.false_alarms, strict=False)
     ]
     at_data: list[Block] = [Table(["θ", "contour", "false alarm"], rows), Plot(chart)] if rows else []
