@@ -108,7 +108,7 @@ def test_a_failed_write_takes_back_the_others(monkeypatch):
         ("a.yaml --from empty.csv", "no rows"),
         ("a.yaml --from ids.csv", "'id': it looks like an identifier"),
         ("a.yaml --from ids.csv --encoding hex", "the usual ones"),
-        ("a.yaml --from latin.csv", "UTF-8"),
+        ("a.yaml --from latin.csv", "encoding with --encoding"),
         ("a.yaml --from dots.csv", "dots.csv:2:2: error: in a file with semicolons"),
     ],
 )
@@ -181,6 +181,61 @@ def test_weights(columns, weight, lower):
     spec, text, claim = draft(columns)
     assert (spec["observed"].get("weight"), claim["lower"]) == (weight, lower)
     assert weight or "`observed.weight`" in text
+
+
+@pytest.mark.parametrize("name", ["Number of people", "Anzahl"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "answer,{}\nyes,10\nno,85\nrefused,5",
+        "answer,{}\nyes,10.0\nno,84.5\nrefused,5.5\n,\n",
+        "area,answer,{}\na,yes,4\na,no,40\nb,yes,6\nb,no,45\nb,,5",
+        "year,answer,{}\n2020,yes,4\n2020,no,40\n2024,yes,6\n2024,no,45\n2024,,5",
+        ",wave,answer,{}\n1,3,yes,10\n2,3,no,85\n3,3,,5",
+        "{},answer\n10,1\n85,0\n5,",
+    ],
+)
+def test_counts_are_known_by_the_shape_of_the_table(name, table):
+    spec, text, claim = draft(table.format(name).encode())
+    assert (spec["observed"]["weight"], claim["lower"]) == (name, "1/10")
+    assert "seems to hold counts" in text
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"id": [1, 2, 3], "vote": ["yes", "no", ""], "age": [30, 41, 52], "weight": [70, 60, 80]},
+        {"town": [f"t{row}" for row in range(40)], "vote": VOTES, "age": range(20, 100, 2)},
+        {"pupil": [f"p{row}" for row in range(40)], "passed": [0, 1] * 20},
+        {"patient": [f"p{row}" for row in range(40)], "age": range(20, 100, 2)},
+        {"vote": VOTES, "people": [1, 2, 3, 4, 5] * 8},
+    ],
+)
+def test_cases_are_not_taken_for_counts(columns):
+    assert "weight" not in draft(columns)[0]["observed"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("area,yes,no,refused\ntown,412,198,70\ncountry,151,109,60", "could hold them: 'yes', 'no', 'refused'"),
+        ("year,yes,no,n\n2020,40,20,60\n2021,15,10,25", "a row for each cell"),
+        ("answer,n,percent\nyes,30,60\nno,20,40", "keep one column of counts"),
+        ('answer,people\nyes,"1,200,300"\nno,20', "t.csv:2:2: error"),
+        ("area,vote,n\na,yes,40\na,no,30\nb,yes,10\nTotal,,80\n", "t.csv:5:1: error: this row looks like a total"),
+        ("area,vote,n\na,yes,40\na,no,30\nb,yes,10\n,,80\n,,\n", "t.csv:5:3: error: this row looks like a total"),
+        ("vote,Anzahl\nja,40\nnein,30\nGesamt,70", "t.csv:4:2: error: this row looks like a total"),
+        ("vote,percent\nAll,100\nyes,33.3\nno,66.6", "t.csv:2:1: error: this row looks like a total"),
+        ("area,vote,n\na,yes,4\na,no,3\na,Total,7\nb,no,2\nb,Total,2", "t.csv:4:2: error: this row looks like a total"),
+    ],
+)
+def test_a_table_that_cannot_be_read_as_counts_is_refused(table, cause):
+    Path("t.csv").write_text(table)
+    assert cause in refused("a.yaml", "--from", "t.csv")
+
+
+def test_a_label_that_only_sounds_like_a_total_is_kept():
+    assert draft(b"ate,n\nnone,5\nsome,9\nall,3")[0]["outcomes"] == {"ate": ["all", "none", "some"]}
 
 
 def test_a_missing_code_of_one_column_is_a_true_value_in_another():

@@ -97,7 +97,7 @@ def _example(name: str, file: Path) -> dict[Path, bytes]:
 
 def _draft(data: Path, encoding: str | None, file: Path) -> str:
     """The draft is compiled before it is written, so that a fault in the data is reported now."""
-    from safeprob_cli.sources.profiles import profile_columns
+    from safeprob_cli.sources.profiles import open_sheet
     from safeprob_cli.spec.draft import guess_spec
     from safeprob_cli.spec.load import SpecFile
 
@@ -106,12 +106,19 @@ def _draft(data: Path, encoding: str | None, file: Path) -> str:
     relative = Path(os.path.relpath(data.parent.resolve() / data.name, folder)).as_posix()
     with progress(True) as show:
         show(f"{data}: reading")
-        text = draft_text(guess_spec(profile_columns(data, encoding or "utf-8"), str(data)), relative, encoding)
         try:
+            with open_sheet(data, encoding or "utf-8") as sheet:
+                text = draft_text(guess_spec(sheet), relative, encoding)
             SpecFile(str(file), text.encode(), file.parent).load()
         except InputError as error:
-            raise InputError(fault._replace(file=str(data)) for fault in error.faults) from None
+            raise InputError(_of_data(fault, data) for fault in error.faults) from None
     return text
+
+
+def _of_data(fault: Fault, data: Path) -> Fault:
+    """There is no spec yet in which to name an encoding."""
+    hint = fault.hint and fault.hint.replace("`encoding` in the spec", "encoding with --encoding")
+    return fault._replace(file=str(data), hint=hint)
 
 
 def _create(files: dict[Path, bytes]) -> None:

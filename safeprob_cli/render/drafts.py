@@ -99,7 +99,8 @@ def _observed(draft: Draft) -> Iterator[str]:
     if draft.weight is None:
         yield from _comment("Each row is one case. `weight: COLUMN` reads counts or weights.", "  ")
     else:
-        yield from _comment("This column seems to hold counts or weights.", "  ")
+        yield from _comment("This column seems to hold counts or weights, not a variable.", "  ")
+        yield from _comment("If each row is one case, delete the next line.", "  ")
         yield f"  weight: {scalar(draft.weight)}"
     if draft.missing:
         yield from _comment("These seem to hide a true value, as the empty cell and NA do.", "  ")

@@ -1,6 +1,5 @@
 """Guess a spec from the columns of a data file: the weight, the variables that fit, and the subject of a claim."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,28 +8,25 @@ from itertools import pairwise
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.draft import Draft, Guess, Profile
+from safeprob_cli.sources.profiles import Sheet
 from safeprob_cli.spec.draft_columns import guess_column, guess_interval
+from safeprob_cli.spec.draft_weights import guess_weight, may_be_weight
 from safeprob_cli.spec.scope import RESERVED
 
 MAX_OUTCOMES = 1024
 """Far below what `check` takes, so that the first check is quick and its report short."""
 MAX_NAME_CHARACTERS = 40
 
-_WEIGHT = re.compile(
-    r"n|counts?|freq|wgt|(sampl(e|ing)|survey|case|design|final|person|household|[pf])[\W_]?(weight|wt|wgt)s?"
-)
-_PERHAPS_WEIGHT = re.compile(r"w|wt|weights?|frequency|cases|total|number")
 _ENDS = {"left": "right", "from": "to", "low": "high", "lower": "upper"}
 
 
-def guess_spec(columns: Sequence[Profile], file: str) -> Draft:
-    if not columns[0].rows:
-        raise InputError([Fault("the file has no rows of data", file=file)])
+def guess_spec(sheet: Sheet) -> Draft:
+    columns, file = sheet.columns, str(sheet.table.file)
     names = Counter(column.name for column in columns)
     left_out = [(name, "another column has that name") for name, count in names.items() if name and count > 1]
     left_out += [("", "it has no name")] * ("" in names)
     usable = [column for column in columns if column.name and names[column.name] == 1]
-    weight = next((column.name for column in usable if _is_weight(column, usable)), None)
+    weight = guess_weight(sheet, usable, {name for guess in _intervals(usable) for name in guess.columns})
     guesses = []
     for name, guess in _guesses([column for column in usable if column.name != weight], weighted=weight is not None):
         if isinstance(guess, str):
@@ -47,26 +43,12 @@ def guess_spec(columns: Sequence[Profile], file: str) -> Draft:
     return Draft([_own_codes(guess, missing) for guess in kept], subject, weight, missing, left_out, spare)
 
 
-def _is_weight(column: Profile, columns: Sequence[Profile]) -> bool:
-    """`weight` may be in kilograms, so such a name counts only for values near 1, or with one row a combination."""
-    empty_rows = min(other.texts.get("", 0) for other in columns)
-    if len(columns) == 1 or column.numbers < column.rows - empty_rows or not column.quartiles:
-        return False
-    if column.quartiles[0] < 0 or column.quartiles[-1] == 0 or any(code[0] == "-" for code in column.codes):
-        return False
-    if not _PERHAPS_WEIGHT.fullmatch(fold(column.name)):
-        return bool(_WEIGHT.fullmatch(fold(column.name)))
-    others = [other.distinct for other in columns if other is not column]
-    is_table = column.rows <= math.prod(others) <= 2 * column.rows and (len(others) == 1 or max(others) < column.rows)
-    return is_table or (not column.whole and 0.5 <= column.quartiles[2] <= 2)
-
-
 def _guesses(columns: Sequence[Profile], *, weighted: bool) -> Iterator[tuple[str, Guess | str]]:
     intervals = list(_intervals(columns))
     for column in columns:
         if interval := next((guess for guess in intervals if column.name in guess.columns), None):
             yield from [(column.name, interval)] * (column.name == interval.columns[0])
-        elif column.quartiles and (_WEIGHT.fullmatch(name := fold(column.name)) or _PERHAPS_WEIGHT.fullmatch(name)):
+        elif column.quartiles and may_be_weight(column):
             guess = guess_column(column, may_be_key=False)
             doubt = "If it holds counts or case weights, name it as `observed.weight` instead."
             yield column.name, guess if isinstance(guess, str) else guess._replace(notes=[*guess.notes, doubt])

@@ -35,6 +35,12 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(fold(text)))
 
 
+def names_cases(column: Profile) -> bool:
+    """Whether its name says that it tells single cases apart."""
+    unique = column.distinct == column.rows > MAX_NUMERIC_LABELS
+    return bool(_IDENTIFIER.fullmatch(name := fold(column.name)) or (unique and _IDENTIFIER_IF_UNIQUE.fullmatch(name)))
+
+
 def guess_column(column: Profile, may_be_key: bool) -> Guess | str:
     """A variable, or the reason to leave the column out. Values that never repeat are fine if `may_be_key`."""
     missing = {text: count for text, count in column.words.items() if is_missing(text)} | dict(column.codes)
