@@ -140,7 +140,10 @@ def test_labels_stay_text_in_markdown(label):
 
 def test_labels_stay_text_in_html():
     label = " ".join(LABELS)
-    page, plain = Page(output_for(label, "html")), Page(output_for("a", "html"))
+    # A plot has an element for each line of a label, so inside plots only the kinds of tag can be compared.
+    outputs = output_for(label, "html"), output_for("a", "html")
+    assert Page(outputs[0]).tags == Page(outputs[1]).tags
+    page, plain = (Page(re.sub("<svg.*?</svg>", "", output, flags=re.DOTALL)) for output in outputs)
     assert [tag for tag, _ in page.elements] == [tag for tag, _ in plain.elements]
     assert f"claim {visible(label)}" in page.texts
 
@@ -192,6 +195,26 @@ def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch)
 
 def test_a_run_that_passes_has_only_its_summary():
     assert run(SPECS / "monty-hall.yaml", "--format", "github").stdout == "safeprob passed: 2 gates passed\n"
+
+
+def test_no_gates_never_looks_like_a_pass(tmp_path):
+    spec = SURVEY + "claims: {open: {event: yes}}"
+    assert run(spec, "--format", "github").stdout == "safeprob found no gates: nothing here can fail\n"
+    for format, parse in (("markdown", from_markdown), ("html", Page)):
+        assert "no gates" in parse(run(spec, "--format", format).stdout).texts
+    (case,) = cases(run(spec, "--format", "junit").stdout)
+    assert "no gates" in case.find("skipped").get("message")
+    (tmp_path / "a.yaml").write_text(spec)
+    output = invoke("check", tmp_path, SPECS / "monty-hall.yaml", "--format", "github").stdout
+    assert output == "safeprob passed: 1 spec with no gates, 2 gates passed; 2 specs checked\n"
+
+
+def test_plot_labels_are_whole_and_the_legend_is_the_charts_own():
+    page = Page(run(SPECS / "slovenia.yaml", "--format", "html", command="explain").stdout)
+    assert "given attend=?, independence=yes" in page.texts and not any("…" in text for text in page.texts)
+    assert ("td", {"data-title": "says"}) in page.elements, "a wide table's cells name their columns"
+    texts = Page(run(MONTY, "--format", "html", command="simulate").stdout).texts
+    assert "seen (95% interval)" in texts and "what can be true" not in texts
 
 
 def test_an_overridden_gate_points_at_its_spec():

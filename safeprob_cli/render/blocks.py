@@ -55,6 +55,9 @@ class Intervals(NamedTuple):
 
     title: str
     rows: Sequence[tuple[str, Bar]]
+    point: str = "prediction"
+    bar: str = "what can be true"
+    """The legend's names for the two."""
 
 
 class Lines(NamedTuple):

@@ -6,7 +6,7 @@ from typing import IO
 
 from safeprob_cli.render.answer import Answer, Exit
 from safeprob_cli.render.escaping import defused, visible
-from safeprob_cli.render.outcomes import Outcome, outcomes, summary
+from safeprob_cli.render.outcomes import NO_GATES, Outcome, outcomes, summary
 from safeprob_cli.render.view import View
 
 
@@ -15,7 +15,7 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     found = (outcome for answer in answers if answer.exit is not Exit.PASSED for outcome in outcomes(answer, view))
     lines = [_annotation(outcome) for outcome in found if outcome.status is not Exit.PASSED]
     status, counts = summary(answers)
-    return "\n".join([*lines, f"safeprob {status}: {counts}\n"])
+    return "\n".join([*lines, f"safeprob {'found ' * (status == NO_GATES)}{status}: {counts}\n"])
 
 
 def _annotation(outcome: Outcome) -> str:

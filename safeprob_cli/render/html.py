@@ -28,6 +28,8 @@ MAX_PLOTS = 40
 """Unless `--all` is given. Each takes about a tenth of a second to draw."""
 _UNBROKEN = 22
 """A cell this short, such as an interval, is kept on one line."""
+_PHONE, _BAR, _LEAST_WRAPPED = 48, 11, 15
+"""Widths in characters. A table that needs more than a phone has is shown there as a list of rows."""
 
 _PAGE = """\
 <!DOCTYPE html>
@@ -103,16 +105,32 @@ def _table(table: Table) -> str:
     for column, cell in enumerate(table.rows[0] if table.rows else ()):
         if isinstance(cell, Bar):
             header[column] = '<th><div class="scale"><span>0</span><span>1</span></div></th>'
-    rows = (f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
-    lines = ['<div class="table"><table>', f"<thead><tr>{''.join(header)}</tr></thead>", "<tbody>", *rows]
+    wide = _least_width(table) > _PHONE
+    titles = [f' data-title="{escaped(title)}"' * wide for title in table.header]
+    rows = (f"<tr>{''.join(map(_cell, row, titles))}</tr>" for row in table.rows)
+    start = f'<div class="table{" wide" * wide}"><table>'
+    lines = [start, f"<thead><tr>{''.join(header)}</tr></thead>", "<tbody>", *rows]
     hidden = [f'<p class="dim">{hidden_rows(table.hidden)}</p>'] if table.hidden else []
     return "\n".join([*lines, "</tbody></table></div>", *hidden])
 
 
-def _cell(cell: str | Span | Bar) -> str:
+def _least_width(table: Table) -> int:
+    """With no word broken."""
+
+    def width(cell: str | Span | Bar) -> int:
+        if isinstance(cell, Bar):
+            return _BAR
+        text = cell if isinstance(cell, str) else cell.text
+        return len(text) if len(text) <= _UNBROKEN else max([_LEAST_WRAPPED, *map(len, text.split())])
+
+    columns = zip(table.header, *table.rows, strict=True)
+    return sum(1 + max([0, *map(len, str(title).split()), *map(width, cells)]) for title, *cells in columns)
+
+
+def _cell(cell: str | Span | Bar, title: str) -> str:
     if isinstance(cell, Bar):
         span = f'<i style="left:{cell.lower:.1%};width:{cell.upper - cell.lower:.1%}"></i>'
         point = "" if cell.point is None else f'<b style="left:{cell.point:.1%}"></b>'
         return f'<td><div class="bar" aria-hidden="true">{span}{point}</div></td>'
     is_long = len(cell if isinstance(cell, str) else cell.text) > _UNBROKEN
-    return f'<td class="long">{_inline(cell)}</td>' if is_long else f"<td>{_inline(cell)}</td>"
+    return f'<td class="long"{title}>{_inline(cell)}</td>' if is_long else f"<td{title}>{_inline(cell)}</td>"

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from safeprob_cli.render.answer import Answer, Exit
 from safeprob_cli.render.escaping import visible
 from safeprob_cli.render.markup import inert
-from safeprob_cli.render.outcomes import Outcome, outcomes
+from safeprob_cli.render.outcomes import NO_GATES, Outcome, lacks_gates, outcomes
 from safeprob_cli.render.pages import STATUS
 from safeprob_cli.render.view import View
 
@@ -17,6 +17,9 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     for answer in answers:
         suite = SubElement(root, "testsuite", name=visible(answer.name), file=visible(answer.file))
         suite.extend(_case(answer, outcome) for outcome in _numbered(answer, outcomes(answer, view)))
+        if lacks_gates(answer):
+            case = SubElement(suite, "testcase", classname=visible(answer.file), name=NO_GATES)
+            SubElement(case, "skipped", message="The spec has no gates, so nothing in it can fail.")
         _count(suite)
     _count(root)
     indent(root)
@@ -42,5 +45,5 @@ def _case(answer: Answer, outcome: Outcome) -> Element:
 
 
 def _count(suite: Element) -> None:
-    for name, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+    for name, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(list(suite.iter(tag)))))

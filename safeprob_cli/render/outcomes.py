@@ -11,6 +11,7 @@ from safeprob_cli.render.pages import STATUS, run_page
 from safeprob_cli.render.view import View, count_of, judged
 
 _GATE_STATUS = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
+NO_GATES = "no gates"
 
 
 class Outcome(NamedTuple):
@@ -46,8 +47,16 @@ def outcomes(answer: Answer, view: View) -> list[Outcome]:
     return found
 
 
+def lacks_gates(answer: Answer) -> bool:
+    """Whether it passes only because nothing in it can fail."""
+    return answer.findings.gates is not None and not answer.gates and answer.exit is Exit.PASSED
+
+
 def summary(answers: Sequence[Answer]) -> tuple[str, str]:
     """The run's status, and its counts. Neither holds any of the user's text."""
+    checked = f"; {len(answers):,} specs checked" * (len(answers) > 1)
+    if all(map(lacks_gates, answers)):
+        return NO_GATES, f"nothing here can fail{checked}"
     gates = Counter(gate.passed for answer in answers for gate in answer.gates)
     exits = Counter(answer.exit for answer in answers)
     troubles = [
@@ -56,17 +65,18 @@ def summary(answers: Sequence[Answer]) -> tuple[str, str]:
         (exits[Exit.BAD_INPUT], "spec", "invalid"),
         (exits[Exit.CRASHED], "spec", "crashed"),
         (sum(bool(answer.findings.undecided) for answer in answers), "spec", "undecided"),
+        (sum(map(lacks_gates, answers)), "spec", f"with {NO_GATES}"),
     ]
     parts = [f"{count_of(count, noun)} {word}" for count, noun, word in troubles if count]
     if gates or not parts:
         parts.append(f"{count_of(gates[True], 'gate')} passed")
-    return STATUS[exit_code(answers)], ", ".join(parts) + f"; {len(answers):,} specs checked" * (len(answers) > 1)
+    return STATUS[exit_code(answers)], ", ".join(parts) + checked
 
 
 def document(answers: Sequence[Answer], view: View) -> list[Block]:
     """The page for a file. It is read from the top, so it starts with how the gates went."""
     blocks = run_page(answers, view, with_faults=True)
-    if any(answer.gates or answer.exit is not Exit.PASSED for answer in answers):
+    if any(answer.findings.gates is not None or answer.exit is not Exit.PASSED for answer in answers):
         blocks.insert(1 if len(answers) == 1 else 0, _status(answers))
     return blocks
 

@@ -6,6 +6,7 @@ to draw, and colours are the stylesheet's variables, so that they follow its lig
 
 import io
 import re
+import textwrap
 import warnings
 from collections.abc import Sequence
 from itertools import cycle, product
@@ -16,14 +17,16 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from safeprob_cli.render.blocks import Intervals, Lines
 from safeprob_cli.render.escaping import visible
 
-_WIDTH, _HEIGHT, _ROW = 4.8, 2.9, 0.4
+_WIDTH, _HEIGHT, _ROW, _LINE = 4.8, 2.9, 0.24, 0.175
 """In inches."""
-_LABEL_CELLS, _KEY_CELLS = 54, 20
+_LABEL_CELLS, _KEY_CELLS = 50, 20
+_LABEL_LINES = 8
+"""A longer label loses its middle, as its end is often what tells it from the next."""
 _DENSE = 300
 """A line with more points than this is drawn thin."""
 
@@ -74,24 +77,36 @@ def svg(chart: Intervals | Lines, name: str) -> str:
 
 
 def _label(text: str, cells: int) -> str:
+    """Wrapped, and by choice before the condition."""
     text = visible(text)
-    return text if cell_len(text) <= cells else f"{set_cell_size(text, cells - 1)}…"
+    if cell_len(text) <= cells:
+        return text
+    width = cells * len(text) // cell_len(text)
+    parts = re.split(" (?=given )", text, maxsplit=1)
+    lines = [line for part in parts for line in textwrap.wrap(part, width, break_on_hyphens=False)]
+    if len(lines) > _LABEL_LINES:
+        lines[_LABEL_LINES // 2 - 1 : -_LABEL_LINES // 2] = ["…"]
+    return "\n".join(lines)
 
 
 def _intervals(figure: Figure, axes: Axes, chart: Intervals) -> None:
-    figure.set_figheight(0.7 + _ROW * len(chart.rows))
-    for row, (label, _) in enumerate(chart.rows):
-        axes.text(0, row - 0.25, _label(label, _LABEL_CELLS), clip_on=True, in_layout=False)
-    rows, bars = range(len(chart.rows)), [bar for _, bar in chart.rows]
+    """Each label stands above its bar. The vertical scale is in inches."""
+    rows, depth, bars = [], 0.0, [bar for _, bar in chart.rows]
+    for name, _ in chart.rows:
+        label = _label(name, _LABEL_CELLS)
+        depth += _ROW + _LINE * (label.count("\n") + 1)
+        axes.text(0, depth - 0.08, label, va="bottom", clip_on=True, in_layout=False)
+        rows.append(depth)
+    figure.set_figheight(0.7 + depth)
     lower, upper = [bar.lower for bar in bars], [bar.upper for bar in bars]
     truth = axes.hlines(rows, lower, upper, color=_LINES[0], linewidth=5)
     axes.plot([*lower, *upper], [*rows, *rows], "|", color=_LINES[0], markersize=10, markeredgewidth=1.5)
     points = [float("nan") if bar.point is None else bar.point for bar in bars]
     (said,) = axes.plot(points, rows, "o", color=_LINES[1])
-    axes.set(xlim=(-0.02, 1.02), ylim=(len(bars) - 0.55, -0.7), yticks=[])
+    axes.set(xlim=(-0.02, 1.02), ylim=(depth + 0.17, 0.1), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    figure.legend([said, truth], ["prediction", "what can be true"], loc="outside lower center", ncols=2)
+    figure.legend([said, truth], [chart.point, chart.bar], loc="outside lower center", ncols=2)
 
 
 def _lines(figure: Figure, axes: Axes, chart: Lines) -> None:
@@ -117,7 +132,8 @@ def _lines(figure: Figure, axes: Axes, chart: Lines) -> None:
     if handles:
         names = [_label(name, _KEY_CELLS) for name in names]
         columns = 3 if max(map(cell_len, names)) <= 14 else 2
-        figure.set_figheight(_HEIGHT + 0.2 * ((len(names) - 1) // columns))
+        wrapped = sum(name.count("\n") for name in names)
+        figure.set_figheight(_HEIGHT + 0.2 * ((len(names) - 1) // columns + wrapped))
         figure.legend(handles, names, loc="outside lower center", ncols=columns)
 
 
