@@ -42,7 +42,7 @@ def test_monty_hall():
     found = explained(BEHIND_A)
     assert (found["update"], found["verdict"], found["blame"]) == ("naive", "unsafe", ["message_selector"])
     assert found["overlap"] == {"count": 1, "sets": [{"outcomes": ["a"], "reports": ["opens c", "opens b"]}]}
-    assert found["at_random"] == {"possible": False, "least_bias": "2"}
+    assert found["at_random"] == {"possible": False, "always": False, "least_bias": "2"}
     after = {report: {"lower": "0", "upper": "1/2"} for report in ("opens c", "opens b")}
     assert found["dilation"]["values"][0] == {"value": "yes", "before": "1/3", "strict": True, "after": after}
     assert ignorable(found) == (False, True)
@@ -127,6 +127,36 @@ def test_coarsening_at_random(spec, possible, least):
 
 def test_data_never_confirm_randomness():
     assert "these data cannot" in page(SURVEY + "observed: {counts: {yes: 5, no: 3, silent: 2}}")
+
+
+@pytest.mark.parametrize(
+    ("rest", "always", "words"),
+    [
+        ("message_selector: {bias: 1}", True, "is assumed here"),
+        ("message_selector: {rules: [{choose: {silent: 1/4}}]}", True, "is implied by the spec"),
+        ("message_selector: {rules: [{choose: {silent: 0}}]}", True, "send only one of them, and under this spec"),
+        ("message_selector: {bias: 1}\ntasks: {t: [yes]}", True, "gives away nothing more"),
+        ("message_selector: {bias: 2}", False, "the spec does not imply it"),
+    ],
+)
+def test_what_is_said_of_overlap_is_true_of_the_spec(rest, always, words):
+    spec = f"{SURVEY}marginal: uniform\n{rest}"
+    text = page(spec)
+    assert explained(spec)["at_random"]["always"] is always
+    assert words in text
+    assert ("conditioning overlooks" in text) == ("Only knowledge" in text) == (not always)
+
+
+def test_ignorable_for_one_task_is_not_at_random():
+    spec = "outcomes: {x: [0, 1], y: [a, b]}\nmarginal: uniform\nmessages: {p: {}, q: {}}\ntasks: {y: y}\n"
+    found = explained(spec + "message_selector: {depends_on: [x]}")
+    assert (ignorable(found), found["at_random"]["always"]) == ((True, True), False)
+
+
+def test_claims_are_left_to_check():
+    text = page(MONTY + "claims: {likely: {event: a, at_least: 0.9}}", "--brief")
+    assert "not the claim 'likely': for that, run `safeprob check`" in text
+    assert "safeprob check" not in page(MONTY)
 
 
 def test_a_limit_gives_undecided_and_exits_0(monkeypatch):

@@ -4,10 +4,13 @@ import math
 from collections import defaultdict
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
+from safeprob_cli.analyses.simulate.selectors import _evenly
 from tests import enumerator as slow
 from tests.support import MONTY, answer, run
 
@@ -110,6 +113,31 @@ def test_a_selector_outside_the_credal_set_is_named(known, selector, line):
     assert ("rules it out" in found["page"]) == (line is not None)
 
 
+@pytest.mark.parametrize(("ends", "chance"), [("[0.8, 0.9]", "4/5"), ("[0.1, 0.2]", "1/5"), ("[0.4, 0.9]", "1/2")])
+def test_a_range_is_played_as_evenly_as_it_allows(ends, chance):
+    found = played(MONTY, "--selector", f"rules: [{{when: [a], choose: {{opens b: {ends}}}}}]")
+    assert f"a opens b {chance}" in found["page"]
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 12)), min_size=1, max_size=4), min_size=1))
+def test_no_chance_can_move_to_a_smaller_one(blocks):
+    blocks = [[(low, min(low + room, 12)) for low, room in block] for block in blocks]
+    blocks = [block for block in blocks if sum(low for low, _ in block) <= 12 <= sum(high for _, high in block)]
+    assume(blocks)
+    low, high, index = np.array([(*ends, k) for k, block in enumerate(blocks) for ends in block]).T
+    chances = iter(_evenly(low, high, 12, index).fractions())
+    for block in blocks:
+        own = [(12 * next(chances), *ends) for ends in block]
+        assert sum(p for p, _, _ in own) == 12 and all(least <= p <= most for p, least, most in own)
+        assert not any(least < p > q < most for p, least, _ in own for q, _, most in own)
+
+
+def test_exact_losses_are_shown_exactly():
+    found = played(MONTY)
+    assert (found["losses"]["zero-one"]["best"], found["losses"]["zero-one"]["observed"]) == ("1/3", 0.5)
+    assert "zero-one 1/2 1/2 1/2 every round 1/3" in found["page"]
+
+
 def test_a_selector_file(tmp_path):
     file = tmp_path / "host.yaml"
     file.write_text("message_selector:\n  rules:\n    - when: [a]\n      choose: {opens c: 1}\n")
@@ -191,5 +219,10 @@ def test_against_the_joint(game):
     promised = sum(m * p * brier(said[r], own) for (r, _), m in mass.items() for own, p in said[r].items()) / asked
     losses = found["losses"]["brier"]
     assert (Fraction(losses["promised"]), Fraction(losses["real"])) == (promised, real)
-    assert losses["best"] <= real + 1e-12
+    assert (
+        Fraction(losses["best"])
+        == 1
+        - sum(m * m / sum(own for (other, _), own in mass.items() if other == r) for (r, _), m in mass.items() if m)
+        / asked
+    )
     assert abs(losses["observed"] - real) < 6 / math.sqrt(found["asked"])

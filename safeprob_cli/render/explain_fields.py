@@ -32,7 +32,8 @@ def explain_fields(found: Explanation, view: View) -> Fields:
         "steps": [{"cause": cause, "chance": view.json(chance, result.exact)} for cause, chance in found.steps],
         "bet": _bet(found, view),
         "overlap": _overlap(found, view),
-        "at_random": {"possible": possible, "least_bias": view.json(least)} | _reason(reason),
+        "at_random": {"possible": possible, "always": found.always_at_random, "least_bias": view.json(least)}
+        | _reason(reason),
         "dilation": _dilations(found, view),
         "ignorable": _selectors(found, found.by_report, view),
         "ignorable_by_group": _selectors(found, found.by_group or found.by_report, view),

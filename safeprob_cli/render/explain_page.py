@@ -54,7 +54,7 @@ def explain_page(found: Explanation, view: View) -> list[Block]:
     # The levels have a section of their own.
     plain = result._replace(levels=result.levels._replace(holds={}))
     heading, *details = result_blocks(found.setting, plain, view)
-    blocks = [heading, *_summary(found, view)]
+    blocks = [heading, *_summary(found, view), *_elsewhere(found.setting.problem)]
     if view.brief:
         return blocks
     return [
@@ -84,6 +84,17 @@ def _summary(found: Explanation, view: View) -> list[Paragraph]:
     if found.focus.fails_gate:
         spans.append(Span(f"{' ' * bool(spans)}This fails a gate of the spec.", "bad"))
     return [say(*spans)] if spans else []
+
+
+def _elsewhere(problem: Problem) -> list[Paragraph]:
+    """So that a safe update is not taken for a spec that passes."""
+    parts = [
+        f"the {kind}{'s' * (len(own) > 1)} {listing([mention(one.name) for one in own])}"
+        for kind, own in (("claim", problem.claims), ("decision", problem.decisions))
+        if own
+    ]
+    text = f"This page judges one update, not {' or '.join(parts)}: for that, run `safeprob check`."
+    return [say(text)] if parts else []
 
 
 def _step_blocks(found: Explanation, view: View) -> list[Block]:

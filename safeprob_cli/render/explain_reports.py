@@ -16,6 +16,11 @@ from safeprob_cli.render.view import View, count_of, digits_for, judged, listing
 
 _NAMED = 4
 _PLOTTED_ROWS = 20
+_GIVEN_AWAY = {
+    False: ", and conditioning overlooks what that choice can give away.",
+    True: ", and under this spec that choice gives away nothing more about this task.",
+    None: ".",
+}
 
 
 def answer_word(holds: bool | None) -> Span:
@@ -40,10 +45,7 @@ def overlap_blocks(found: Explanation, view: View) -> list[Block]:
     if not (shared := kinds.shared()):
         return [heading, say("Nowhere: each outcome has just one report, so there is no choice of message to fear.")]
     count = int(np.bincount(kinds.kind)[shared].sum())
-    text = (
-        f"For {count:,} of {count_of(len(kinds.outcomes), 'outcome')} more than one report is true. Which one is "
-        "sent is up to the message selector, and conditioning overlooks what that choice gives away."
-    )
+    text = f"For {count:,} of {count_of(len(kinds.outcomes), 'outcome')} more than one report is true. {_choice(found)}"
     rows = [
         [_names(problem.outcomes.name, outcomes, view), _names(problem.reports.labels.__getitem__, reports, view)]
         for outcomes, reports in kinds.overlaps(list(view.cut(shared)))
@@ -52,14 +54,29 @@ def overlap_blocks(found: Explanation, view: View) -> list[Block]:
     return [heading, say(text), table, say(*_at_random(found, view))]
 
 
+def _choice(found: Explanation) -> str:
+    """What the overlap comes to under this spec."""
+    sent = found.setting.problem.reports.cell_outcome[found.setting.credal.joint.possible]
+    who = "Which one is sent is up to the message selector"
+    if np.bincount(sent).max() == 1:
+        who = "The spec lets each outcome send only one of them"
+    return who + _GIVEN_AWAY[found.by_report.message.holds]
+
+
 def _at_random(found: Explanation, view: View) -> list[str | Span]:
     (possible, least, reason), problem = found.at_random, found.setting.problem
     lead = "Coarsening at random (a report is equally likely under all the outcomes that it fits) is "
+    if found.always_at_random:
+        if problem.message_selector.bias == 1:
+            return [lead, Span("assumed", "strong"), " here, by `bias: 1`."]
+        return [lead, Span("implied", "strong"), " by the spec: it holds under every mechanism that the spec allows."]
+    if possible and found.always_at_random is None:
+        return [lead, Span("possible", "strong"), " here."]
     if possible:
         caution = "Only knowledge of the mechanism can show that it holds"
         if problem.observed is not None and not problem.marginal.known:
             caution += "; these data cannot"
-        return [lead, Span("possible", "strong"), f" here. {caution}."]
+        return [lead, Span("possible", "strong"), f" here, but the spec does not imply it. {caution}."]
     verdict: list[str | Span] = [Span("impossible", "bad"), " here."]
     if possible is None:
         verdict = [judged("undecided"), f": {reason}."]
@@ -109,7 +126,7 @@ def dilation_blocks(found: Explanation, view: View) -> list[Block]:
 
     def chart() -> Intervals:
         bars = [(f"{value} given {report}", bar) for value, _, report, _, bar in rows(_PLOTTED_ROWS)]
-        return Intervals("The chance before any report, against its bounds after each", bars)
+        return Intervals("The chance before any report, against its bounds after each", bars, "before", "bounds after")
 
     if alike and len(dilations) == 1 and not view.everything:
         return [heading, say(text)]

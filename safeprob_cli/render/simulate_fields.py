@@ -21,6 +21,7 @@ def simulate_fields(found: Simulation, view: View) -> dict[str, Any]:
         "selector": _selector(found, view),
         "losses": {
             str(score.loss): {key: view.json(getattr(score, key)) for key in score._fields[1:]}
+            | {"observed": view.json(score.observed, exact=False)}
             for score in found.scores
         },
     }

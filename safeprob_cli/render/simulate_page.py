@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from safeprob_cli.analyses.chances import divided, shares
 from safeprob_cli.analyses.simulate.play import Score, Simulation
+from safeprob_cli.indexing import float_sums
 from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.verdicts import Verdict
-from safeprob_cli.numerals import Number, short
+from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import Indices
 from safeprob_cli.render.blocks import Bar, Block, Heading, Intervals, Plot, Span, Table, say
 from safeprob_cli.render.members import name_reports, suppose
@@ -26,6 +28,8 @@ def simulate_page(found: Simulation, view: View) -> list[Block]:
         Heading(f"{result.update.name} predicts {task}", aside=f"{count_of(found.rounds, 'round')}, seed {found.seed}"),
         say("By the spec it is ", judged(result.verdict), ". ", *_played(found, view)),
     ]
+    if found.game.kind == "given" and not view.brief:
+        blocks += _chance_blocks(found, view)
     if not len(table.group):
         return [*blocks, say(f"This selector never asks {mention(task)}, so there is nothing to compare.")]
     if found.game.asked != ANY_TASK:
@@ -54,6 +58,28 @@ def _played(found: Simulation, view: View) -> list[str | Span]:
         return [lead, "The spec allows it."]
     line = ".".join(map(str, game.breaks))
     return [lead, Span("The spec rules it out", "warn"), f" (by `{line}`), so the verdict does not cover this game."]
+
+
+def _chance_blocks(found: Simulation, view: View) -> list[Block]:
+    """A given selector may leave chances open, so those that were played are shown, the least even first."""
+    game, problem, reports = found.game, found.setting.problem, found.setting.problem.reports
+    cells, sent = shares(game.member.mass, reports.cell_outcome)
+    outcome, by_task = reports.cell_outcome[cells], game.asked != ANY_TASK
+    options = np.bincount(reports.cell_outcome)[outcome]
+    uneven = float_sums(np.abs(sent.floats() - 1 / options), outcome).round(12)[outcome]
+    rows = np.lexsort((outcome, -uneven))
+    rows = rows if by_task else rows[options[rows] > 1]
+    chances = [sent, divided(game.member.asked(game.asked)[cells], game.member.mass[cells])] if by_task else [sent]
+    shown = [
+        [
+            problem.outcomes.name(outcome.item(row)),
+            reports.labels[reports.cell_report.item(cells[row])],
+            *(view.text(own.at(row)) for own in chances),
+        ]
+        for row in view.cut(rows.tolist())
+    ]
+    header = ["outcome", "report", "chance played", *["then asked"] * by_task]
+    return [Table(header, shown, len(rows) - len(shown))] if shown else []
 
 
 def _frequency_blocks(found: Simulation, view: View) -> list[Block]:
@@ -91,7 +117,7 @@ def _frequency_blocks(found: Simulation, view: View) -> list[Block]:
             (" given ".join(names(row)[::-1]), Bar(lower[row], upper[row], said[row] if predicts[row] else None))
             for row in plotted.tolist()
         ]
-        return Intervals("Each prediction, against the 95% interval of the observed frequency", bars)
+        return Intervals("Each prediction, against the observed frequency", bars, bar="seen (95% interval)")
 
     shown = [cells(row) for row in view.cut(rows.tolist())]
     header = ["given", "value", "says", "truth", "seen (95%)", "rounds"]
@@ -101,7 +127,8 @@ def _frequency_blocks(found: Simulation, view: View) -> list[Block]:
         Plot(chart),
     ]
     if any(isinstance(row[4], Span) and row[4].tone == "bad" for row in shown):
-        blocks.append(say(Span("* Beyond sampling error, as a true prediction is in about 1 row of 20.", "dim")))
+        note = "* The prediction is outside the 95% interval. Chance alone does that to about 1 right prediction in 20."
+        blocks.append(say(Span(note, "dim")))
     return blocks
 
 
@@ -113,10 +140,11 @@ def _loss_blocks(found: Simulation, view: View) -> list[Block]:
             say("There is no loss to give: this selector sends a report for which there is no prediction."),
         ]
     rows = [
-        [str(s.loss), view.text(s.promised), view.text(s.real), _observed(s), view.text(s.best)] for s in found.scores
+        [str(s.loss), view.text(s.promised), view.text(s.real), _observed(s, view), view.text(s.best)]
+        for s in found.scores
     ]
     table = Table(["loss", "promised", "real", "seen ± standard error", "best possible"], rows)
-    text = "`real` is the long-run mean. The best possible needs knowledge of the selector."
+    text = "The real loss is the long-run mean. The best possible needs knowledge of the selector."
     if any(score.real == math.inf for score in found.scores):
         text += " The log loss is infinite: something can happen that was given probability 0."
     elif found.focus.result.verdict is Verdict.UNSAFE and all(_keeps(s.promised, s.real) for s in found.scores):
@@ -128,12 +156,12 @@ def _keeps(promised: Number, real: Number) -> bool:
     return abs(float(promised) - float(real)) < _KEPT
 
 
-def _observed(score: Score) -> str:
+def _observed(score: Score, view: View) -> str:
     if score.observed is None or math.isinf(score.observed):
         return "-" if score.observed is None else "inf"
     if not score.standard_error:
-        return short(score.observed) + " ± 0" * (score.standard_error is not None)
-    return _give_or_take(score.observed, score.standard_error)
+        return view.text(score.observed) + " every round" * (score.standard_error is not None)
+    return _give_or_take(float(score.observed), score.standard_error)
 
 
 def _give_or_take(value: float, error: float) -> str:

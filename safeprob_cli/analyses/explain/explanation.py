@@ -7,7 +7,12 @@ import numpy as np
 
 from safeprob_cli.analyses.explain.blame import Bet, Cause, Step, find_bet, find_blame, find_steps
 from safeprob_cli.analyses.explain.dilation import Dilation, dilations
-from safeprob_cli.analyses.explain.ignorability import Ignorable, message_selector_ignorable, task_selector_ignorable
+from safeprob_cli.analyses.explain.ignorability import (
+    Ignorable,
+    always_at_random,
+    message_selector_ignorable,
+    task_selector_ignorable,
+)
 from safeprob_cli.analyses.explain.overlap import AtRandom, Kinds, at_random, find_kinds
 from safeprob_cli.analyses.focus import Focus, Request, choose
 from safeprob_cli.analyses.setting import Setting
@@ -28,6 +33,7 @@ class Explanation(NamedTuple):
     focus: Focus
     kinds: Kinds
     at_random: AtRandom
+    always_at_random: bool | None
     dilations: list[Dilation] | str
     """Or else why they are undecided."""
     by_report: Selectors
@@ -53,9 +59,12 @@ def explain(setting: Setting, wanted: Request, progress: Callable[[str], None] =
     by_report, by_group = _selectors(setting, result.task, np.arange(len(reports.labels))), None
     if result.forecast is not None and result.forecast.groups < len(reports.labels):
         by_group = _selectors(setting, result.task, result.forecast.group)
+    always = by_report.message.holds
+    if always and setting.problem.tasks[result.task].values is not setting.problem.outcomes:
+        always = always_at_random(setting)
     steps = find_steps(setting, result)
     blame, bet = find_blame(result, steps, by_report.message.holds), find_bet(setting, result)
-    return Explanation(setting, focus, kinds, randomness, dilated, by_report, by_group, steps, blame, bet)
+    return Explanation(setting, focus, kinds, randomness, always, dilated, by_report, by_group, steps, blame, bet)
 
 
 def _selectors(setting: Setting, task: int, group: Indices) -> Selectors:

@@ -21,7 +21,7 @@ from safeprob_cli.analyses.predictions import conditioned
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, first_of, marks, pairs
-from safeprob_cli.model.problem import ANY_TASK, Gains
+from safeprob_cli.model.problem import ANY_TASK, Gains, Task
 from safeprob_cli.ratios import Indices, Mask, over_common, times
 from safeprob_cli.solve.asking import Asking
 from safeprob_cli.solve.credal import Credal, combine
@@ -57,10 +57,25 @@ class _Comparison(NamedTuple):
 
 
 def message_selector_ignorable(setting: Setting, task: int, group: Indices) -> Ignorable:
-    problem, joint, value = setting.problem, setting.credal.joint, setting.values(task)
+    return _messages_ignorable(setting, setting.problem.tasks[task], group)
+
+
+def always_at_random(setting: Setting) -> bool | None:
+    """Whether every member coarsens at random, which is to be ignorable for the whole outcome. None if undecided."""
+    problem = setting.problem
+    try:
+        whole = Task("outcome", problem.outcomes)
+        return _messages_ignorable(setting, whole, np.arange(len(problem.reports.labels))).holds
+    except UndecidedError:
+        return None
+
+
+def _messages_ignorable(setting: Setting, task: Task, group: Indices) -> Ignorable:
+    problem, joint = setting.problem, setting.credal.joint
+    value = task.values.of(problem.reports.cell_outcome)
     outcome, cell_group = problem.reports.cell_outcome, group[problem.reports.cell_report]
     if problem.marginal.known and (bounds := joint.bounds(cell_group, value)) is not None:
-        table = compare(conditioned(setting, group, problem.tasks[task]), bounds)
+        table = compare(conditioned(setting, group, task), bounds)
         if (worst := table.worst()) is None or not worst.gap:
             return Ignorable(True)
         row, end = worst.row, table.upper if worst.sign > 0 else table.lower
@@ -81,7 +96,7 @@ def message_selector_ignorable(setting: Setting, task: int, group: Indices) -> I
         true = marks(outcome[sent], size)[outcome]
         return _Comparison(own, hit, {ANY_TASK: times(true, 1)}, {ANY_TASK: times(sent, 1)})
 
-    return _decide(setting, task, itertools.starmap(comparison, rows), len(rows))
+    return _decide(setting, value, itertools.starmap(comparison, rows), len(rows))
 
 
 def _assumed_at_random(setting: Setting) -> bool:
@@ -123,7 +138,8 @@ def task_selector_ignorable(setting: Setting, task: int, group: Indices) -> Igno
 
     classes = np.bincount(pairs(cell_group[free], tie[free])[0], minlength=groups) * (not entangled)
     count = sum(1 + classes.item(own) for own, _ in rows)
-    return _decide(setting, task, itertools.chain.from_iterable(itertools.starmap(comparisons, rows)), count)
+    every = itertools.chain.from_iterable(itertools.starmap(comparisons, rows))
+    return _decide(setting, setting.values(task), every, count)
 
 
 def _rows(group: Indices, value: Indices) -> list[tuple[int, int]]:
@@ -133,12 +149,12 @@ def _rows(group: Indices, value: Indices) -> list[tuple[int, int]]:
     return list(zip(group[kept].tolist(), value[kept].tolist(), strict=True))
 
 
-def _decide(setting: Setting, task: int, comparisons: Iterable[_Comparison], count: int) -> Ignorable:
+def _decide(setting: Setting, values: Indices, comparisons: Iterable[_Comparison], count: int) -> Ignorable:
     credal, rounded = setting.credal, False
     for index, (group, value, base, selected) in enumerate(comparisons):
         if index == _FIRST_TRIES:
             credal.budget(count * _CALLS_A_COMPARISON)
-        hit = setting.values(task) == value
+        hit = values == value
         point = _unequal(credal, [_only(base, hit), base, _only(selected, hit), selected])
         if point is not None:
             found = Dependence(group, value, point[0] / point[1], point[2] / point[3])

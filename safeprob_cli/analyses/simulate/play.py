@@ -63,9 +63,10 @@ class Score(NamedTuple):
     promised: Number
     """What the update expects of its own predictions, for the reports that this game sends."""
     real: Number
-    observed: float | None
+    observed: Number | None
+    """A Fraction only if every round lost that much."""
     standard_error: float | None
-    best: float
+    best: Number
     """Of someone who knows the selector, and sees the same reports."""
 
 
@@ -97,7 +98,7 @@ def simulate(setting: Setting, wanted: Request, selector: SelectorText | None, r
     if len(table.group) and forecast.predicts[table.group].all():
         exact = game.exact and forecast.exact and len(distinct(table.group)[0]) <= MAX_EXACT_GROUPS
         given = mass * (1 / mass.total())
-        scores = [_score(setting, forecast, task, loss, given, counts, exact) for loss in Loss]
+        scores = [_score(setting, forecast, game, task, loss, given, counts, exact) for loss in Loss]
     return Simulation(setting, focus, forecast, game, rounds, seed, int(counts.sum()), table, scores)
 
 
@@ -126,13 +127,18 @@ def _frequencies(forecast: Forecast, group: Indices, value: Indices, mass: Ratio
 
 
 def _score(
-    setting: Setting, forecast: Forecast, task: int, loss: Loss, mass: Ratios, counts: Indices, exact: bool
+    setting: Setting, forecast: Forecast, game: Game, task: int, loss: Loss, mass: Ratios, counts: Indices, exact: bool
 ) -> Score:
     report = setting.problem.reports.cell_report
     real, promised = cell_losses(setting, forecast, setting.problem.tasks[task], loss), _promises(forecast, loss)
     means = (expected(mass, own if exact else as_floats(own)) for own in (promised[forecast.group[report]], real))
-    best = _best(loss, report, setting.values(task), mass.floats())
-    return Score(loss, next(means), next(means), *_sample_mean(as_floats(real), counts), best)
+    best = _best(loss, report, setting.values(task), mass)
+    observed, error = _sample_mean(as_floats(real), counts)
+    seen: Number | None = observed
+    if exact and isinstance(real, Ratios) and observed is not None and not error:
+        met = real[counts > 0]
+        seen = observed if (met - met.at(0)).num.any() else met.at(0)
+    return Score(loss, next(means), next(means), seen, error, best if game.exact else float(best))
 
 
 def _promises(forecast: Forecast, loss: Loss) -> Losses:
@@ -155,9 +161,17 @@ def _sample_mean(losses: Floats, counts: Indices) -> tuple[float | None, float |
     return mean, math.sqrt(math.fsum((losses[seen] - mean) ** 2 * counts[seen]) / (rounds - 1) / rounds)
 
 
-def _best(loss: Loss, report: Indices, value: Indices, mass: Floats) -> float:
-    row_report, _, row = pairs(report[mass > 0], value[mass > 0])
-    joint = float_sums(mass[mass > 0], row)
+def _best(loss: Loss, report: Indices, value: Indices, mass: Ratios) -> Number:
+    sent = mass.num > 0
+    row_report, _, row = pairs(report[sent], value[sent])
+    if loss is not Loss.LOG and len(distinct(row_report)[0]) <= MAX_EXACT_GROUPS:
+        exact = mass[sent].sums(row, len(row_report))
+        if loss is Loss.BRIER:
+            return 1 - (exact * shares(exact, row_report)[1]).total()
+        parts = np.split(np.arange(len(row_report)), np.flatnonzero(np.diff(row_report)) + 1)
+        return 1 - sum(exact[part].at(exact[part].argmax()) for part in parts)
+    joint = float_sums(mass[sent].floats(), row)
+    row_report, joint = row_report[joint > 0], joint[joint > 0]
     whole = float_sums(joint, row_report)
     if loss is Loss.ZERO_ONE:
         likeliest = np.zeros(len(whole))

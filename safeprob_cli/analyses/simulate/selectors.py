@@ -43,7 +43,7 @@ class Given(NamedTuple):
 
 
 def read_selector(setting: Setting, source: str, data: bytes) -> Given:
-    """Keys that are left out stay as in the spec, and whatever is still open is shared evenly."""
+    """Keys that are left out stay as in the spec, and whatever is still open is shared as evenly as it can be."""
     bare = False
     try:
         root, faults = parse_document(data)
@@ -126,7 +126,21 @@ def _asked(setting: Setting, problem: Problem, mass: Ratios) -> Callable[[int], 
 
 
 def _evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:
-    """Chances that sum to 1 in each block, and lie equally far along their ranges."""
-    size = int(block.max()) + 1
-    room, left = np.maximum(sums(high - low, block, size), 1)[block], plus(-sums(low, block, size), scale)[block]
-    return Ratios(plus(times(low, room), times(left, high - low)), times(room, scale)).reduced()
+    """The most even chances that sum to 1 in each block: one level, cut to each range.
+
+    By pegging (Bitran and Hax, 1981). Of the chances that an even share would put below or above their ranges, the
+    side that misses by more stays at its ends, and the rest share again.
+    """
+    size, free = int(block.max()) + 1, low < high
+    pegged = times(low, ~free)
+    while True:
+        count = np.maximum(np.bincount(block[free], minlength=size), 1)[block]
+        left = plus(-sums(pegged, block, size), scale)[block]
+        under = times(np.maximum(plus(times(low, count), -left), 0), free)
+        over = times(np.maximum(plus(left, -times(high, count)), 0), free)
+        excess = sums(plus(under, -over), block, size)[block]
+        raised, lowered = (under > 0) & (excess >= 0), (over > 0) & (excess <= 0)
+        if not (raised | lowered).any():
+            return Ratios(plus(times(pegged, count), times(left, free)), times(count, scale)).reduced()
+        pegged = plus(pegged, plus(times(low, raised), times(high, lowered)))
+        free &= ~(raised | lowered)
