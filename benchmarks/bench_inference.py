@@ -1,41 +1,44 @@
-"""A whole binomial study, against SciPy's time for just the ends of one method's intervals.
+"""The whole `safeprob check` process on a binomial study: five methods, data, a hypothesis and a loss.
 
-At n = 10,000 that takes about 1/40 of a second, so the two targets together mean about five seconds.
+The aim is that n = 10,000 answers in seconds, which is to say in under ten. The baseline, a script that has SciPy
+work out one method's intervals at that n, takes about a second, most of it in starting up. Hence the one target.
 """
 
+import sys
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
+from benchmarks.harness import SAFEPROB, Figure, process
+from safeprob_cli.model.inference import MAX_TRIALS
+
+TRIALS = 10_000
+_BASELINE = f"""
 import numpy as np
 from scipy import stats
-
-from benchmarks.harness import Figure, seconds
-from safeprob_cli.inference.assess import assess, curves
-from safeprob_cli.model.inference import MAX_TRIALS, Binomial, Hypothesis, Kind, Loss, Method, Study
-
-METHODS = tuple(Method(kind, kind) for kind in Kind if kind is not Kind.BETA)
-
-
-def jeffreys_seconds(n: int) -> float:
-    """A mean over a second or more, so that other load slows the baseline as it slows the study."""
-    y = np.arange(n + 1)
-    calls = 5 * MAX_TRIALS // n
-    return seconds(lambda: [stats.beta.interval(0.95, y + 0.5, n - y + 0.5) for _ in range(calls)]) / calls
+y = np.arange({TRIALS} + 1)
+stats.beta.interval(0.95, y + 0.5, {TRIALS} - y + 0.5)
+"""
+_SPEC = """
+inference:
+  model: {{binomial: {n}}}
+  data: {successes}
+  hypothesis: {{outside: [0.45, 0.55]}}
+  loss: squared
+expect: {{possibility: safe}}
+"""
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    hypothesis = Hypothesis(False, Fraction(9, 20), Fraction(11, 20))
-    for n in (10_000, MAX_TRIALS):
-        study = Study(Binomial(n), METHODS, Fraction(19, 20), Fraction(2 * n // 5), hypothesis, Loss.SQUARED)
-        baseline = jeffreys_seconds(n)
-        # Timed once, as a second call would reuse the intervals. The curves do reuse them, as in a report.
-        for name, call, limit in (("assess", assess, 150), ("curves", curves, 50)):
-            time = seconds(partial(call, study))
-            yield Figure(
-                f"{name}, five methods, n = {n:,} / SciPy's Jeffreys intervals",
-                time / baseline,
-                at_most=limit,
-                detail=f"{time:.2f} s against {baseline:.3f} s",
-            )
+    script, spec = [sys.executable, "-c", _BASELINE], scratch / "binomial.yaml"
+    for n, format, turns, target in (
+        (TRIALS, "text", 5, 10),
+        (TRIALS, "html", 1, None),
+        (MAX_TRIALS, "text", 1, None),
+        (MAX_TRIALS, "html", 1, None),
+    ):
+        spec.write_text(_SPEC.format(n=n, successes=2 * n // 5))
+        # In turns, so that other load slows both sides alike.
+        costs = [(process([SAFEPROB, "check", str(spec), "--format", format]), process(script)) for _ in range(turns)]
+        ours, baseline = (min(cost.seconds for cost in side) for side in zip(*costs, strict=True))
+        name = f"check as {format}, n = {n:,} / a SciPy script at n = {TRIALS:,}"
+        yield Figure(name, ours / baseline, at_most=target, detail=f"{ours:.2f} s against {baseline:.2f} s")
