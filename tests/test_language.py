@@ -153,3 +153,9 @@ def test_pasted_floats_that_differ_in_the_last_digit_are_one_prediction():
     spec = MONTY + f"tasks: {{t: [a]}}\nupdates: {{u: {{task: t, table: {table}}}}}"
     assert answer(spec)["verdicts"]["u"] == "safe"
     assert answer(spec, "--set", "tolerance=0")["verdicts"]["u"] == "unsafe"
+
+
+def test_a_far_label_does_not_hide_a_wrong_mean():
+    spec = "outcomes: [0, 1, 1e15]\nmarginal: {0: 1/2, 1: 1/2}\nupdates: {u: {table: {nothing: {0: 0.9, 1: 0.1}}}}"
+    levels = result_of(answer(spec), "u")["levels"]
+    assert (levels["mean_valid"], levels["unbiased"]) == (False, False)

@@ -15,7 +15,7 @@ from safeprob_cli.analyses.comparison import Comparison, Worst, compare
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import distinct, find_pairs, first_of, marks
+from safeprob_cli.indexing import distinct, find_pairs, first_of, float_sums, marks
 from safeprob_cli.model.verdicts import Level
 from safeprob_cli.ratios import Floats, Indices, Mask, Ratios, sums, times
 
@@ -35,6 +35,8 @@ class _Error(NamedTuple):
     rough: Floats
     precise: Callable[[], Ratios]
     given: Mask | None = None
+    share: Fraction = Fraction(1)
+    """Of the tolerance, that it may use."""
 
 
 def hierarchy(
@@ -52,9 +54,9 @@ def hierarchy(
         Level.VALID: lambda: safe and judge.valid(),
         Level.CALIBRATED: lambda: safe or judge.calibrated(),
         Level.RIGHT_ON_AVERAGE: lambda: holds[Level.CALIBRATED] or judge.vanish(judge.value_errors()),
-        Level.MEAN_VALID: lambda: judge.flawless_by_report or judge.vanish(judge.report_means()),
-        Level.UNBIASED: lambda: holds[Level.MEAN_VALID] or judge.flawless or judge.vanish([judge.mean_error]),
-        Level.PIVOTAL: lambda: judge.rearranged() and (judge.flawless or judge.vanish(judge.pivot_errors())),
+        Level.MEAN_VALID: lambda: judge.means_agree(judge.summed_gap_by_report, judge.report_means()),
+        Level.UNBIASED: lambda: holds[Level.MEAN_VALID] or judge.means_agree(judge.summed_gap, [judge.mean_error]),
+        Level.PIVOTAL: lambda: judge.rearranged() and judge.pivots(),
     }
     for level in applicable:
         try:
@@ -64,6 +66,11 @@ def hierarchy(
         except UndecidedError as error:
             levels.undecided[level] = str(error)
     return levels
+
+
+def _summed_gap(table: Comparison, worst: Worst) -> Fraction:
+    """No sum of a group's errors is greater than this."""
+    return worst.gap * int(np.bincount(table.group).max())
 
 
 class _Judge:
@@ -80,21 +87,20 @@ class _Judge:
         self.setting, self.task, self.forecast, self.table, self.worst = setting, task, forecast, table, worst
         self.safe, self.numbers = safe, numbers
         self.exact = forecast.exact and setting.credal.exact
-        self.flawless = self._flawless(table, worst)
-        self.flawless_by_report = False
-        """Set by `valid`."""
+        self.summed_gap = _summed_gap(table, worst)
+        self.summed_gap_by_report = Fraction(1)
+        """Lowered by `valid`."""
         self.value, self.cell_report = setting.values(task), setting.problem.reports.cell_report
         self.cell_group = forecast.group[self.cell_report]
         self.occurs = marks(table.group, forecast.groups)
 
-    def _flawless(self, table: Comparison, worst: Worst) -> bool:
-        """Whether the gaps are so small that no sum of a group's errors passes the tolerance."""
-        return bool(self.setting.tolerates(worst.gap * int(np.bincount(table.group).max()), self.exact))
+    def negligible(self, summed_gap: Fraction, share: Fraction = Fraction(1)) -> bool:
+        return summed_gap <= self.setting.limits(self.exact)[0] * share
 
     def valid(self) -> bool | None:
         forecast, count = self.forecast, len(self.forecast.group)
         if forecast.groups == count:
-            self.flawless_by_report = self.flawless
+            self.summed_gap_by_report = self.summed_gap
             return True
         if self.vanish(self._first_report_errors()) is False:
             return False
@@ -108,7 +114,7 @@ class _Judge:
         table = Comparison(own.group, own.value, predicted, own.lower, own.upper)
         worst = table.worst()
         assert worst is not None
-        self.flawless_by_report = self._flawless(table, worst)
+        self.summed_gap_by_report = _summed_gap(table, worst)
         return self.setting.tolerates(worst.gap, self.exact)
 
     def _first_report_errors(self) -> Iterator[_Error]:
@@ -141,7 +147,7 @@ class _Judge:
 
     @cached_property
     def _units(self) -> Ratios:
-        """The values, moved and scaled to lie between 0 and 1, so that the tolerance means the same for all."""
+        """The values, moved and scaled to lie between 0 and 1."""
         assert self.numbers is not None
         least = self.numbers.at((-self.numbers).argmax())
         span = self.numbers.at(self.numbers.argmax()) - least or Fraction(1)
@@ -149,6 +155,7 @@ class _Judge:
 
     @cached_property
     def mean_error(self) -> _Error:
+        """Its tolerance is a share of the predictions' own spread. Were it of the range, a far label would hide it."""
         forecast, units = self.forecast, self._units
         rough = units.floats()
         said = np.bincount(
@@ -159,7 +166,12 @@ class _Judge:
             means = (forecast.probability * units[forecast.row_value]).sums(forecast.row_group, forecast.groups)
             return units[self.value] - means[self.cell_group]
 
-        return _Error(rough[self.value] - said[self.cell_group], precise)
+        deviations = forecast.probability.floats() * np.abs(rough[forecast.row_value] - said[forecast.row_group])
+        spread = Fraction(float_sums(deviations, forecast.row_group).max())
+        return _Error(rough[self.value] - said[self.cell_group], precise, None, spread)
+
+    def means_agree(self, summed_gap: Fraction, errors: Iterable[_Error]) -> bool | None:
+        return self.negligible(summed_gap, self.mean_error.share) or self.vanish(errors)
 
     def report_means(self) -> Iterator[_Error]:
         error = self.mean_error
@@ -167,7 +179,7 @@ class _Judge:
         spread = np.bincount(self.cell_report, np.abs(error.rough))
         for report in np.argsort(-spread, kind="stable"):
             given = self.cell_report == report
-            yield _Error(error.rough * given, lambda: precise() * given, given)  # noqa: B023 (used at once)
+            yield _Error(error.rough * given, lambda: precise() * given, given, error.share)  # noqa: B023
 
     @cached_property
     def _pivot(self) -> tuple[Ratios, Indices]:
@@ -199,7 +211,10 @@ class _Judge:
         sorted_rows = np.sort(place[rows].reshape(len(sizes), -1))
         return bool((sorted_rows == sorted_rows[0]).all())
 
-    def pivot_errors(self) -> Iterator[_Error]:
+    def pivots(self) -> bool | None:
+        return self.negligible(self.summed_gap) or self.vanish(self._pivot_errors())
+
+    def _pivot_errors(self) -> Iterator[_Error]:
         """For each probability, how often it is the one given to what happens, less how often that is expected."""
         forecast, (chances, place) = self.forecast, self._pivot
         row = find_pairs(forecast.row_group, forecast.row_value, self.cell_group, self.value)
@@ -229,7 +244,8 @@ class _Judge:
             if self.setting.tolerates(least, self.exact) is False:
                 return False
         precise = error.precise()
-        surely_within, surely_past = self.setting.limits(self.exact)
+        within, past = self.setting.limits(self.exact)
+        surely_within, surely_past = within * error.share, past - self.setting.problem.tolerance * (1 - error.share)
 
         def passes(limit: Fraction) -> bool:
             beyond = ((side - limit) * given for side in (precise, -precise))
