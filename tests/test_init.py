@@ -108,7 +108,7 @@ def test_a_failed_write_takes_back_the_others(monkeypatch):
         ("a.yaml --from empty.csv", "no rows"),
         ("a.yaml --from ids.csv", "'id': it looks like an identifier"),
         ("a.yaml --from ids.csv --encoding hex", "the usual ones"),
-        ("a.yaml --from latin.csv", "encoding with --encoding"),
+        ("a.yaml --from latin.csv", "--encoding"),
         ("a.yaml --from dots.csv", "dots.csv:2:2: error: in a file with semicolons"),
     ],
 )

@@ -32,7 +32,8 @@ def _problem(problem: Problem, progress: Progress) -> Findings:
 
 def _inference(inference: "Inference") -> Findings:
     from safeprob_cli.analyses.methods import judge
-    from safeprob_cli.render.methods import method_fields, method_reason, methods_page
+    from safeprob_cli.render.methods import method_reason, methods_page
+    from safeprob_cli.render.methods_fields import method_fields
 
     judged = judge(inference)
     page, fields, why = partial(methods_page, judged), partial(method_fields, judged), partial(method_reason, judged)

@@ -111,14 +111,8 @@ def _draft(data: Path, encoding: str | None, file: Path) -> str:
                 text = draft_text(guess_spec(sheet), relative, encoding)
             SpecFile(str(file), text.encode(), file.parent).load()
         except InputError as error:
-            raise InputError(_of_data(fault, data) for fault in error.faults) from None
+            raise InputError(fault._replace(file=str(data)) for fault in error.faults) from None
     return text
-
-
-def _of_data(fault: Fault, data: Path) -> Fault:
-    """There is no spec yet in which to name an encoding."""
-    hint = fault.hint and fault.hint.replace("`encoding` in the spec", "encoding with --encoding")
-    return fault._replace(file=str(data), hint=hint)
 
 
 def _create(files: dict[Path, bytes]) -> None:

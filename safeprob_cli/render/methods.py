@@ -15,7 +15,6 @@ from safeprob_cli.model.inference import Binomial, Hypothesis, Kind, Study
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import short
 from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
-from safeprob_cli.render.methods_fields import method_fields as method_fields
 from safeprob_cli.render.methods_figures import (
     belief_text,
     coverage_text,

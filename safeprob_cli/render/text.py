@@ -77,6 +77,18 @@ def _print(console: Console, block: Heading | Paragraph | Bullets | Table | Code
         _print_table(console, block)
 
 
+def _widths(header: Sequence[str], rows: Sequence[Sequence[Text]], room: int) -> list[int]:
+    """Narrow the widest column first, and break a word or a number only when no column has a space left."""
+    columns = [[visible(title), *(row[index].plain for row in rows)] for index, title in enumerate(header)]
+    widths = [max(1, *map(cell_len, column)) for column in columns]
+    words = [max(map(cell_len, " ".join(column).split()), default=1) for column in columns]
+    widths = [min(width, room) for width in widths]
+    for _ in range(sum(widths) + 2 * (len(widths) - 1) - room):
+        widest = max(range(len(widths)), key=lambda index: (widths[index] > words[index], widths[index]))
+        widths[widest] = max(widths[widest] - 1, 1)
+    return widths
+
+
 def _print_table(console: Console, table: Table) -> None:
     rows = [list(map(_text, row)) for row in table.rows]
     if len(rows) > _LONG_TABLE:
@@ -86,9 +98,8 @@ def _print_table(console: Console, table: Table) -> None:
         console.out("\n".join(lines), highlight=False)
     else:
         grid = Grid(box=None, pad_edge=False, header_style="dim")
-        for index, title in enumerate(table.header):
-            is_bar = bool(rows) and isinstance(table.rows[0][index], Bar)
-            grid.add_column(Text(visible(title)), overflow="crop" if is_bar else "fold", no_wrap=is_bar)
+        for title, width in zip(table.header, _widths(table.header, rows, console.width), strict=True):
+            grid.add_column(Text(visible(title)), overflow="fold", width=width)
         for row in rows:
             grid.add_row(*row)
         console.print(grid)

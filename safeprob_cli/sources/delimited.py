@@ -82,7 +82,7 @@ def _first_undecodable(text: Text) -> int:
 
 
 def _undecodable(text: Text, line: int) -> InputError:
-    hint = "name the file's `encoding` in the spec, such as cp1252 or utf-16, or save it as UTF-8"
+    hint = "save it as UTF-8, or name its `encoding` (for `init`, --encoding), such as cp1252 or utf-16"
     return text.fault(f"this is not text in the encoding {cite(text.encoding)}", line, hint)
 
 
