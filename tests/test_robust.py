@@ -161,10 +161,12 @@ def test_expected_losses_pass_over_infinite_cells_that_a_member_avoids():
     setting = setting_of(COUNTS)
     task = setting.problem.tasks[0]
     losses = scoring.cell_losses(setting, forecast(setting, setting.problem.updates[0], task), task, Loss.LOG, {0: 2.0})
-    assert (scoring.least_loss(setting, losses), scoring.greatest_loss(setting, losses)) == (2, math.inf)
+    assert scoring.expected(scoring.best_member(setting, losses), losses) == 2
+    assert scoring.greatest_loss(setting, losses) == math.inf
     only_unseen = np.where(setting.credal.joint.possible, 1.0, np.inf)
     assert scoring.greatest_loss(setting, only_unseen) == 1
-    assert scoring.least_loss(setting, np.append(np.inf, only_unseen[1:])) == math.inf
+    unavoidable = np.append(np.inf, only_unseen[1:])
+    assert scoring.expected(scoring.best_member(setting, unavoidable), unavoidable) == math.inf
 
 
 def test_a_chance_too_small_for_a_float_has_a_finite_loss():

@@ -113,11 +113,6 @@ def greatest_loss(setting: Setting, losses: Losses) -> Number:
     return expected(worst_member(setting, losses), losses if setting.credal.exact else as_floats(losses))
 
 
-def least_loss(setting: Setting, losses: Losses) -> Number:
-    """Like `greatest_loss`."""
-    return expected(best_member(setting, losses), losses if setting.credal.exact else as_floats(losses))
-
-
 def worst_case(
     setting: Setting, forecast: Forecast, task: Task, loss: Loss, offset: Mapping[int, float] | None = None
 ) -> Number:

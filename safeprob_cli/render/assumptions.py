@@ -19,23 +19,42 @@ from safeprob_cli.render.view import count_of, listing
 _DEFAULT_TOLERANCE = Fraction(1, 10**12)
 
 
-def assumption_blocks(setting: Setting) -> list[Block]:
-    return [Heading("Assumptions"), Bullets(assumptions(setting))]
+TAKEN_AS_FIXED = (
+    "The task selector is taken as fixed here, unlike in the spec: losses are averaged over all cases, whichever "
+    "task is asked. They can be worse in the cases in which a task is asked."
+)
 
 
-def assumptions(setting: Setting) -> list[str]:
+def sets_task_selector_aside(problem: Problem) -> bool:
+    """Whether taking the task selector as fixed departs from the spec."""
+    return not problem.task_selector.fixed and len(problem.tasks) > 1
+
+
+def assumption_blocks(setting: Setting, deciding: bool = False) -> list[Block]:
+    return [Heading("Assumptions"), Bullets(assumptions(setting, deciding))]
+
+
+def assumptions(setting: Setting, deciding: bool = False) -> list[str]:
+    """`deciding` says that all verdicts are on decisions."""
     problem = setting.problem
+    aside, gated = sets_task_selector_aside(problem), any(decision.expectations for decision in problem.decisions)
     lines = [
         *_marginal(setting),
         *_data(problem),
         _message_selector(problem),
         *_bias(setting),
-        *_tasks(problem),
+        *([TAKEN_AS_FIXED] if aside and deciding else _tasks(problem)),
     ]
+    if aside and gated and not deciding:
+        lines.append("Gates on decisions take the task selector as fixed: they average over all cases, asked or not.")
     lines += _idle_parts(problem)
     lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
     if problem.tolerance > _DEFAULT_TOLERANCE:
-        lines.append(f"An update counts as right up to a gap of {short(problem.tolerance)}.")
+        tolerance = short(problem.tolerance)
+        if not deciding:
+            lines.append(f"An update counts as right up to a gap of {tolerance}.")
+        if deciding or gated:
+            lines.append(f"A decision may miss its promise by {tolerance} of the expected size of its loss.")
     return [line for line in lines if line]
 
 

@@ -15,6 +15,7 @@ from safeprob_cli.analyses.scoring import expected
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.model.problem import Scoring
 from safeprob_cli.numerals import Number
+from safeprob_cli.render.assumptions import assumptions
 from safeprob_cli.render.decide_figures import Figures
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import Json, View
@@ -29,7 +30,8 @@ def _entries(rule: Forecast, reports: list[int]) -> int:
 
 
 def decide_fields(found: Decisions, view: View) -> dict[str, Any]:
-    return {"decisions": [_Fields(found.setting, decided, view).decision() for decided in found.decided]}
+    decisions = [_Fields(found.setting, decided, view).decision() for decided in found.decided]
+    return {"decisions": decisions, "assumptions": assumptions(found.setting, deciding=True)}
 
 
 class _Fields:
@@ -51,8 +53,9 @@ class _Fields:
         fields["updates"] = {conduct.update.name: self._conduct(conduct) for conduct in decided.conducts}
         if isinstance(decided.minimax, str):
             return fields | {"minimax": {"value": None, "rule": None, "reason": decided.minimax}}
-        value, rule = decided.minimax
-        minimax = {"value": self._number(value), "exact": isinstance(value, Fraction), "rule": self._chances(rule)}
+        value, rule, _ = decided.minimax
+        exact = rule.exact and isinstance(value, Fraction)
+        minimax = {"value": self._number(value, exact), "exact": exact, "rule": self._chances(rule)}
         return fields | {"minimax": minimax}
 
     def _number(self, loss: Number, exact: bool = True) -> Json:
@@ -104,8 +107,8 @@ class _Fields:
             fields["rule"] = self._by_report(play.rule, lambda names, _: names)
             if play.optimal:
                 fields["chances"] = self._chances(play.rule)
-        fields |= self._range(conduct.yields) | {
-            "promised": self._range(conduct.promises),
+        fields |= self._range(conduct.yields, safety.exact) | {
+            "promised": self._range(conduct.promises, safety.exact),
             "decision_safety": safety.verdict,
             "minimax": conduct.minimax,
             "admissible": conduct.admissible,
@@ -114,7 +117,8 @@ class _Fields:
         }
         if play is not None and play.doubt is not None:
             fields["near_ties"] = [self.labels[report] for report in self.reports if play.doubt[report]]
-        optional = {"reason": safety.reason, "undecided": conduct.undecided}
+        tolerated = self.view.json(safety.tolerated, safety.exact and play is not None and play.infinite is None)
+        optional = {"tolerated": tolerated, "reason": safety.reason, "undecided": conduct.undecided}
         return fields | {key: value for key, value in optional.items() if value}
 
     def _counterexample(self, conduct: Conduct) -> dict[str, Any] | None:

@@ -12,10 +12,10 @@ from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.model.problem import Decision, Loss, Scoring
 from safeprob_cli.numerals import Number
-from safeprob_cli.render.assumptions import assumption_blocks
+from safeprob_cli.render.assumptions import TAKEN_AS_FIXED, assumption_blocks, sets_task_selector_aside
 from safeprob_cli.render.blocks import Block, Heading, Span, Table, say
 from safeprob_cli.render.decide_figures import Figures, amount, digits_apart
-from safeprob_cli.render.decide_reasons import breach_text
+from safeprob_cli.render.decide_reasons import breach_text, tolerated_text
 from safeprob_cli.render.view import View, count_of, judged, listing
 
 _SIDE_BY_SIDE = 3
@@ -23,6 +23,8 @@ _SIDE_BY_SIDE = 3
 _RULE_COLUMNS = 4
 _ACTION_ROWS = 10
 _NAMED = 5
+_SURVEYED = 200
+"""Up to this many reports, criteria that have a closed form are worked out for the hidden ones too."""
 _LARGEST_EXPONENT = 700
 
 _ANSWERS = {True: Span("yes", "good"), False: Span("no"), None: Span("undecided", "warn")}
@@ -35,7 +37,9 @@ _SCORES = {
 
 def decide_page(found: Decisions, view: View) -> list[Block]:
     blocks = [block for decided in found.decided for block in _Page(found.setting, decided, view).blocks()]
-    return blocks if view.brief else blocks + assumption_blocks(found.setting)
+    if not view.brief:
+        return blocks + assumption_blocks(found.setting, deciding=True)
+    return blocks + [say(Span(TAKEN_AS_FIXED, "warn"))] * sets_task_selector_aside(found.setting.problem)
 
 
 def _sense(decision: Decision, figures: Figures) -> str:
@@ -54,9 +58,10 @@ class _Page:
     def __init__(self, setting: Setting, decided: Decided, view: View) -> None:
         self.setting, self.decided, self.view, self.figures = setting, decided, view, Figures(decided.stakes)
         problem, reports = setting.problem, np.flatnonzero(occurring(setting))
+        self.open = leaves_open(setting, decided.stakes.state)
         if problem.observed is not None:  # The commonest first, of those that leave something to decide.
             reports = reports[np.argsort(-problem.observed.counts[reports], kind="stable")]
-            reports = reports[np.argsort(~leaves_open(setting, decided.stakes.state)[reports], kind="stable")]
+            reports = reports[np.argsort(~self.open[reports], kind="stable")]
         self.labels, self.reports = problem.reports.labels, reports.tolist()
 
     def blocks(self) -> list[Block]:
@@ -80,8 +85,8 @@ class _Page:
         rows: list[list[str | Span]] = [
             [
                 conduct.update.name,
-                self._range(conduct.promises),
-                self._range(conduct.yields),
+                self._range(conduct.promises, conduct.safety.exact),
+                self._range(conduct.yields, conduct.safety.exact),
                 judged(conduct.safety.verdict),
                 _ANSWERS[conduct.minimax],
                 _ANSWERS[conduct.admissible],
@@ -102,7 +107,9 @@ class _Page:
             parts = [f": {safety.reason}." if safety.reason else "."]
             if name in explained and conduct.play is not None:
                 parts.append(f" {breach_text(decided.stakes, conduct.play, safety, self.view)}")
-            if safety.reason or name in explained:
+            elif safety.tolerated and conduct.play is not None:
+                parts.append(f" {tolerated_text(conduct.play, safety, self.view)}")
+            if safety.reason or len(parts) > 1:
                 blocks.append(say(Span(name, "strong"), " is ", judged(safety.verdict), *parts))
             if reason := conduct.undecided.get("admissible"):
                 open_questions.setdefault(reason, []).append(name)
@@ -124,15 +131,15 @@ class _Page:
         if isinstance(choice, Scoring) and choice.odds and -_LARGEST_EXPONENT < minimax.value < _LARGEST_EXPONENT:
             factor = self.view.text(math.exp(-minimax.value))
             growth = f", so in the long run each bet multiplies the capital by at least {factor}"
-        value = Span(amount(self.view, self.figures.own(minimax.value)), "strong")
+        value = Span(amount(self.view, self.figures.own(minimax.value), minimax.rule.exact), "strong")
         return say(f"The minimax rule guarantees an expected {self.figures.sense} of {bound} ", value, f"{growth}.")
 
     def _mixture(self, rule: Forecast, report: int, with_chances: bool) -> str:
         start, stop = np.searchsorted(rule.row_group, rule.group[report] + np.arange(2)).tolist()
         rows = start + np.argsort(-rule.probability[start:stop].floats(), kind="stable")
-        names = []
+        names, certain = [], len(rows) == 1 and not self.open[report]
         for row in (rows if self.view.everything else rows[:_NAMED]).tolist():
-            chance = f" ({self.view.text(rule.probability.at(row), rule.exact)})"
+            chance = f" ({self.view.text(rule.probability.at(row), rule.exact or certain)})"
             shown = self.figures.forecasts or (with_chances and len(rows) > 1)
             names.append(self.figures.name(rule.row_value.item(row)) + chance * shown)
         return self._names(names, len(rows)) or "-"
@@ -161,13 +168,17 @@ class _Page:
         reports = self.reports if len(self.reports) > 1 else []
         shown = reports if self.view.everything else reports[: _SIDE_BY_SIDE - 1]
         titles = ["before a report" if reports else "choice", *(f"given {self.labels[report]}" for report in shown)]
-        columns, blocks = list(zip(titles, [before, *self.decided.criteria.given(shown)], strict=True)), list[Block]()
+        cheap = len(reports) <= _SURVEYED and self.decided.criteria.boxes is not None
+        standings = self.decided.criteria.given(reports if cheap else shown)
+        columns, blocks = list(zip(titles, [before, *standings], strict=False)), list[Block]()
         for start in range(0, len(columns), _SIDE_BY_SIDE):
             blocks += self._standings(columns[start : start + _SIDE_BY_SIDE], bool(reports))
         if len(shown) < len(reports):
-            blocks.append(
-                say(Span(f"and {count_of(len(reports) - len(shown), 'more report')} (--all shows them)", "dim"))
-            )
+            undecided = sum(standing.reason is not None for standing in standings[len(shown) :])
+            state = f", {undecided:,} of them partly undecided" if undecided else ""
+            state = state if len(standings) == len(reports) else ", not worked out"
+            more = f"and {count_of(len(reports) - len(shown), 'more report')}{state} (--all shows them)"
+            blocks.append(say(Span(more, "warn" if undecided else "dim")))
         return blocks
 
     def _standings(self, columns: Sequence[tuple[str, Standing]], by_report: bool) -> list[Block]:

@@ -26,7 +26,15 @@ def decision_reason(setting: Setting, gate: Gate, view: View) -> str:
     sentences = [f"{safety.reason[0].upper()}{safety.reason[1:]}."] if safety.reason else []
     if play is not None and safety.breach is not None:
         sentences.append(breach_text(stakes_of(setting, decision), play, safety, view))
+    elif play is not None and safety.tolerated:
+        sentences.append(tolerated_text(play, safety, view))
     return " ".join(sentences)
+
+
+def tolerated_text(play: Play, safety: Safety, view: View) -> str:
+    assert safety.tolerated is not None
+    miss = amount(view, safety.tolerated, safety.exact and play.infinite is None)
+    return f"It misses its promise by up to {miss}, which the tolerance allows."
 
 
 def breach_text(stakes: Listed | Scored, play: Play, safety: Safety, view: View) -> str:

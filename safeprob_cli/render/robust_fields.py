@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from safeprob_cli.analyses.robust.advice import Advice, Advised
+from safeprob_cli.render.assumptions import TAKEN_AS_FIXED, sets_task_selector_aside
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
 from safeprob_cli.solve.joint import Member
 
 
 def robust_fields(advised: Advised, view: View) -> dict[str, Any]:
-    return {"robust": [_entry(advised, advice, view) for advice in advised.advice]}
+    fields = {"robust": [_entry(advised, advice, view) for advice in advised.advice]}
+    return fields | ({"warning": TAKEN_AS_FIXED} if sets_task_selector_aside(advised.setting.problem) else {})
 
 
 def _entry(advised: Advised, advice: Advice, view: View) -> dict[str, Any]:
@@ -34,6 +36,8 @@ def _entry(advised: Advised, advice: Advice, view: View) -> dict[str, Any]:
         "compared": {rival.name: view.json(rival.value) for rival in advice.rivals},
         "predictions": {report: dict(rows[a:b]) for report, a, b in zip(reports, starts, starts[1:], strict=False)},
     }
+    if best.may_be_dominated:
+        fields["may_be_dominated"] = True
     if (rcar := advice.rcar) is not None:
         values = map(name, advice.task.values.of(rcar.outcome).tolist())
         fields["rcar"] = dict(zip(values, view.json_all(rcar.chance, rcar.exact), strict=True))

@@ -9,6 +9,7 @@ from safeprob_cli.analyses.robust.optimal import Optimal
 from safeprob_cli.indexing import distinct, float_sums
 from safeprob_cli.model.problem import Loss, Problem
 from safeprob_cli.ratios import Indices, Ratios
+from safeprob_cli.render.assumptions import TAKEN_AS_FIXED, sets_task_selector_aside
 from safeprob_cli.render.blocks import Block, Heading, Span, Table, say
 from safeprob_cli.render.members import suppose
 from safeprob_cli.render.view import View, judged, listing
@@ -17,6 +18,10 @@ from safeprob_cli.solve.structure import Structure
 
 _NAMED = 4
 _LOSSES = {Loss.LOG: "log loss", Loss.BRIER: "Brier loss", Loss.ZERO_ONE: "zero-one loss"}
+_DOMINATED = (
+    "Only the worst case is guaranteed: for the reports that the worst member (almost) never sends, other "
+    "predictions may do as well under every member and better under some."
+)
 _SHAPES = {
     Structure.PARTITION: "The reports form a partition (each outcome has just one)",
     Structure.GRAPH: "The reports form a graph (each leaves two outcomes)",
@@ -27,8 +32,8 @@ _SHAPES = {
 
 def robust_page(advised: Advised, view: View) -> list[Block]:
     blocks = [block for advice in advised.advice for block in _task(advised, advice, view)]
-    if not advised.setting.problem.task_selector.fixed:
-        blocks.append(say(Span("The task selector is taken as fixed here: being asked tells nothing.", "warn")))
+    if sets_task_selector_aside(advised.setting.problem):
+        blocks.append(say(Span(TAKEN_AS_FIXED, "warn")))
     return blocks
 
 
@@ -45,6 +50,8 @@ def _task(advised: Advised, advice: Advice, view: View) -> list[Block]:
         Table(["update", f"worst expected {loss}{' (nats)' * (advised.loss is Loss.LOG)}"], rows),
         say(_certificate(best)),
     ]
+    if best.may_be_dominated:
+        blocks.append(say(Span(_DOMINATED, "warn")))
     if view.brief:
         return blocks
     blocks.append(Heading(f"Worst case for {advice.task.name}"))
@@ -81,10 +88,11 @@ def _predictions(problem: Problem, advice: Advice, best: Optimal, view: View) ->
     mass = float_sums(best.joint.floats(), reports.cell_report, len(reports.labels))
     order = np.argsort(-mass.round(12), kind="stable").tolist()
     starts = np.searchsorted(said.row_group, np.arange(len(order) + 1))
-    rows = []
+    cells, rows = np.searchsorted(reports.cell_report, np.arange(len(order) + 1)), []
     for report in view.cut(order):
         own = slice(starts[report], starts[report + 1])
-        text = _shares(said.row_value[own], said.probability[own], advice.task.values.name, view, said.exact)
+        exact = said.exact or not np.ptp(advice.task.values.of(reports.cell_outcome[cells[report] : cells[report + 1]]))
+        text = _shares(said.row_value[own], said.probability[own], advice.task.values.name, view, exact)
         rows.append([reports.labels[report], text])
     return Table(["given", "predict"], rows, len(order) - len(rows))
 
@@ -101,9 +109,8 @@ def _selector(problem: Problem, advice: Advice, best: Optimal, view: View) -> Ta
     for index in view.cut(order):
         cells = sent[starts[index] : starts[index + 1]]
         chance = best.joint[cells].total()
-        sends = _shares(
-            reports.cell_report[cells], best.joint[cells] * (1 / chance), reports.labels.__getitem__, view, exact
-        )
+        shares, sure = best.joint[cells] * (1 / chance), exact or not choice[index]
+        sends = _shares(reports.cell_report[cells], shares, reports.labels.__getitem__, view, sure)
         row = [problem.outcomes.name(outcomes.item(index)), view.text(chance, exact or problem.marginal.known), sends]
         rows.append(row + ([view.text(rcar.chance.at(index), rcar.exact)] if rcar else []))
     return Table(["outcome", "chance", "sends"] + ["RCAR"] * bool(rcar), rows, len(order) - len(rows))

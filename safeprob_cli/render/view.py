@@ -30,7 +30,8 @@ class View(NamedTuple):
         if isinstance(value, float) and math.isinf(value):
             return str(value)
         if not exact or isinstance(value, float):
-            return f"~{short(as_float(value), digits)}"
+            number = as_float(value)
+            return f"~{_scientific(value, digits) if math.isinf(number) else short(number, digits)}"
         return str(value) if self.exact else short(value, digits)
 
     def interval(self, lower: Number, upper: Number, exact: bool = True, digits: int = 4) -> str:
@@ -44,7 +45,9 @@ class View(NamedTuple):
         if self.exact and exact and isinstance(value, Fraction):
             return str(value)
         number = as_float(value)
-        return str(number) if math.isinf(number) else number + 0.0
+        if not math.isinf(number):
+            return number + 0.0
+        return str(number) if isinstance(value, float) else _scientific(value, 17)
 
     def json_all(self, values: Ratios, exact: bool = True) -> list[Json]:
         """Like `json`, for many probabilities at once."""
@@ -62,6 +65,14 @@ class View(NamedTuple):
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str | Span]], most: int = SHOWN_ROWS) -> Table:
         shown = self.cut(rows, most)
         return Table(header, shown, len(rows) - len(shown))
+
+
+def _scientific(value: Number, digits: int) -> str:
+    """For a finite number that is too large for a float."""
+    from decimal import Context
+
+    context = Context(prec=digits)
+    return f"{context.normalize(context.divide(*value.as_integer_ratio())):g}"
 
 
 def judged(word: str, rest: str = "") -> Span:

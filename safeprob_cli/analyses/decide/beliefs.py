@@ -17,7 +17,8 @@ from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, sums, times
 from safeprob_cli.solve.choices import Choices
 
 TIE = 10**9
-"""Under an inexact forecast, expected losses tie if they agree to one part in this many of their range."""
+"""Under an inexact forecast, expected losses tie if they agree to one part in this many of the expected distance
+between them."""
 RULED_OUT = "it predicts an outcome that the marginal rules out, and for which the decision has no entry"
 
 _PROBES = 20

@@ -1,6 +1,6 @@
 """The ten criteria for choosing one action, before any report and given each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, pairs
 from safeprob_cli.ratios import Exact, Indices, Ratios, total
 from safeprob_cli.solve.rules.conditionals import Boxes, Search, boxes, search_box, search_cells
-from safeprob_cli.solve.rules.dominance import Dominance
+from safeprob_cli.solve.rules.dominance import Dominance, Estimate
 
 CRITERIA = (
     "maximin", "maximax", "hurwicz", "minimax_regret", "expected",
@@ -34,18 +34,15 @@ class Standing(NamedTuple):
     reason: str | None = None
 
 
-Expected = tuple[list[Fraction], bool] | None
+Expected = tuple[Estimate, bool] | None
 """Each action's expected loss under the reference, and whether these are exact."""
 
 
-def _unbeaten(own: Sequence[Fraction], rival: Sequence[Fraction], margin: Iterable[Fraction | int]) -> list[int]:
+def _unbeaten(own: Estimate, rival: Estimate) -> list[int]:
     """The actions whose `own` figure is at most every `rival` figure, where each may be off by its margin."""
-    margin = list(margin)
-    if not any(margin):
-        least = min(rival)
-        return [action for action, value in enumerate(own) if value <= least]
-    least = min(value + room for value, room in zip(rival, margin, strict=True))
-    return [action for action, value in enumerate(own) if value - margin[action] <= least]
+    least = min(value + margin if margin else value for value, margin in zip(*rival, strict=True))
+    ends = (value - margin if margin else value for value, margin in zip(*own, strict=True))
+    return [action for action, end in enumerate(ends) if end <= least]
 
 
 def _without_probabilities(losses: Exact, optimism: Fraction) -> dict[str, list[int]]:
@@ -110,41 +107,41 @@ class Criteria:
 
         return spend
 
-    def _margin(self, exact: bool) -> Exact:
-        span: Exact = self.listed.span
-        return 0 * span if exact else span * SLACK
-
     def _standing(self, states: Indices, search: Callable[[], Search], spend: Callable[[int], None]) -> Standing:
-        losses, margin = self.listed.losses[:, states], self._margin(self.credal.exact)
-        found, scale = Standing(_without_probabilities(losses, self.optimism)), self.listed.actions.scale
-        choices = found.choices
+        """Actions that lose alike at these states, as all wrong guesses do, are worked out once."""
+        rows: dict[tuple[int, ...], int] = {}
+        kinds = [rows.setdefault(tuple(row), len(rows)) for row in self.listed.losses[:, states].tolist()]
+        losses, scale = np.array(list(rows), dtype=object), self.listed.actions.scale
+        choices, found = _without_probabilities(losses, self.optimism), Standing({})
         try:
             spend(0)
-            dominance = Dominance(losses, margin, search(), spend)
+            dominance = Dominance(losses, SLACK * (not self.credal.exact), search(), spend)
             lower, upper = dominance.ends(-1), dominance.ends(1)
-            found = found._replace(lower=[end / scale for end in lower], upper=[end / scale for end in upper])
-            choices["gamma_maximin"] = _unbeaten(upper, upper, margin)
-            choices["gamma_maximax"] = _unbeaten(lower, lower, margin)
-            choices["interval_dominance"] = _unbeaten(lower, upper, margin)
+            low, high = ([end / scale for end in ends.values] for ends in (lower, upper))
+            found = found._replace(lower=[low[kind] for kind in kinds], upper=[high[kind] for kind in kinds])
+            choices["gamma_maximin"] = _unbeaten(upper, upper)
+            choices["gamma_maximax"] = _unbeaten(lower, lower)
+            choices["interval_dominance"] = _unbeaten(lower, upper)
             choices["maximal"] = list(filter(dominance.is_maximal, choices["interval_dominance"]))
             choices["e_admissible"] = list(filter(dominance.is_e_admissible, choices["maximal"]))
         except UndecidedError as error:
-            return found._replace(reason=str(error))
+            found = found._replace(reason=str(error))
+        for name, chosen in zip(choices, map(set, choices.values()), strict=True):
+            found.choices[name] = [action for action, kind in enumerate(kinds) if kind in chosen]
         return found
 
     def _with_expected(self, standing: Standing, reference: Callable[[], Expected]) -> Standing:
         """Where all members agree on every action's expectation, the reference has nothing to add."""
-        try:
-            agreed = standing.lower is not None and standing.lower == standing.upper
-            found = (standing.lower, self.credal.exact) if agreed and standing.lower else reference()
-        except UndecidedError as error:
-            return standing._replace(reason=standing.reason or str(error))
-        if found is None:
-            return standing._replace(choices=standing.choices | {"expected": []})
-        values, exact = found
-        best = _unbeaten(
-            values, values, [0] * len(values) if exact else self._margin(False) / self.listed.actions.scale
-        )
+        if standing.lower is not None and standing.lower == standing.upper:
+            values, exact, best = standing.lower, self.credal.exact, standing.choices["gamma_maximin"]
+        else:
+            try:
+                found = reference()
+            except UndecidedError as error:
+                return standing._replace(reason=standing.reason or str(error))
+            if found is None:
+                return standing._replace(choices=standing.choices | {"expected": []})
+            values, exact, best = found[0].values, found[1], _unbeaten(found[0], found[0])
         return standing._replace(choices=standing.choices | {"expected": best}, expected=values, expected_exact=exact)
 
     def _prospects(self, update: int) -> tuple[Prospects, bool]:
@@ -156,9 +153,10 @@ class Criteria:
 
         return self.setting.remember(("prospects", self.listed, update), compute)
 
-    def _values(self, prospects: Prospects, case: int) -> list[Fraction]:
+    def _values(self, prospects: Prospects, case: int) -> Estimate:
         size = prospects.size[case] * self.listed.actions.scale
-        return [Fraction(loss, size) for loss in prospects.losses[:, case]]
+        margins = [apart and SLACK * apart / size for apart in prospects.apart[:, case].tolist()]
+        return Estimate([Fraction(loss, size) for loss in prospects.losses[:, case]], margins)
 
     def _posterior(self, report: int) -> Expected:
         prospects, exact = self._prospects(0)
@@ -174,11 +172,17 @@ class Criteria:
         if np.bincount(self.reports.cell_outcome).max() == 1:
             weights = reference.weights[self.reports.cell_outcome]
             mass = Ratios(weights, total(weights) * self.listed.actions.scale)
-            return [mass.dot(row[self.listed.state]) for row in self.listed.losses], reference.exact
+            values = [mass.dot(row[self.listed.state]) for row in self.listed.losses]
+            apart = abs(self.listed.losses - self.listed.losses[values.index(min(values))]) * (not reference.exact)
+            return Estimate(values, [SLACK * mass.dot(row[self.listed.state]) for row in apart]), reference.exact
         if observed is None:
             return None
         prospects, exact = self._prospects(0)
         if not prospects.predicts[prospects.case[observed.counts > 0]].all():
             return None
         shares = Ratios(observed.counts, prospects.size[prospects.case] * total(observed.counts))
-        return [shares.dot(row[prospects.case]) / self.listed.actions.scale for row in prospects.losses], exact
+        values, distances = (
+            [shares.dot(row[prospects.case]) / self.listed.actions.scale for row in table]
+            for table in (prospects.losses, prospects.apart)
+        )
+        return Estimate(values, [SLACK * distance for distance in distances]), exact

@@ -10,7 +10,7 @@ from safeprob_cli.analyses.decide.listed import Listed, zero_one_table
 from safeprob_cli.analyses.decide.promises import Play, Safety, judge
 from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.analyses.gates import Gate
-from safeprob_cli.analyses.scoring import Losses, as_floats, greatest_loss, least_loss
+from safeprob_cli.analyses.scoring import Losses, as_floats, best_member, expected, worst_member
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.labels import cite
@@ -73,16 +73,16 @@ def decision_gates(setting: Setting) -> list[Gate]:
     updates = {update.name: update for update in setting.problem.updates}
 
     def gate(decision: Decision, expectation: Expectation) -> Gate:
-        update, expected = updates[expectation.subject], Verdict(expectation.expected)
+        update, wanted = updates[expectation.subject], Verdict(expectation.expected)
         if not stakes_of(setting, decision).serves(update):
             message = f"the table of {cite(update.name)} is for a task that does not determine this decision's loss"
             raise refuse(message, expectation.path, "write the table over outcomes, without `task`", on_key=True)
         safety = judged(setting, decision, update)[1]
-        passed = meets(safety.verdict, expected)
-        if passed is None and safety.never_worse and expected is not Verdict.SAFE:
-            passed = expected is Verdict.CONSERVATIVE
+        passed = meets(safety.verdict, wanted)
+        if passed is None and safety.never_worse and wanted is not Verdict.SAFE:
+            passed = wanted is Verdict.CONSERVATIVE
         scope = {"update": update.name}
-        return Gate("decision", decision.name, str(expected), str(safety.verdict), passed, expectation.path, scope)
+        return Gate("decision", decision.name, str(wanted), str(safety.verdict), passed, expectation.path, scope)
 
     return each(gate, ((decision, own) for decision in setting.problem.decisions for own in decision.expectations))
 
@@ -140,8 +140,8 @@ def _conduct(setting: Setting, decision: Decision, update: Update, rivals: "Riva
     if safety.promise is None:
         silent = False if safety.verdict is Verdict.UNSAFE else None
         return Conduct(update, safety, play, minimax=silent, admissible=silent)
-    exact_figures = safety.exact and play.infinite is None
-    yields, promises = _range(setting, play.losses, exact_figures), _range(setting, safety.promise, exact_figures)
+    fractions = isinstance(rivals.stakes, Listed) or (safety.exact and play.infinite is None)
+    yields, promises = _range(setting, play.losses, fractions), _range(setting, safety.promise, fractions)
     undecided = {}
 
     def attempt(name: str, question: Callable[[], bool]) -> bool | None:
@@ -152,12 +152,16 @@ def _conduct(setting: Setting, decision: Decision, update: Update, rivals: "Riva
             return None
 
     minimax = yields[1] != math.inf and attempt("minimax", lambda: rivals.is_minimax(play, yields[1]))
-    admissible = attempt("admissible", lambda: rivals.is_admissible(play, isinstance(update.rule, Lookup)))
+    # The minimax forecast's loss is finite, so it beats one whose loss is infinite under every member.
+    admissible = yields[0] != math.inf and attempt(
+        "admissible", lambda: rivals.is_admissible(play, isinstance(update.rule, Lookup))
+    )
     return Conduct(update, safety, play, yields, promises, minimax, admissible, undecided)
 
 
-def _range(setting: Setting, losses: Losses | Fraction, exact: bool) -> tuple[Number, Number]:
+def _range(setting: Setting, losses: Losses | Fraction, fractions: bool) -> tuple[Number, Number]:
+    """A table's losses stay fractions even where they are not exact, as they may be too large for floats."""
     if isinstance(losses, Fraction):
-        return (losses, losses) if exact else (as_float(losses), as_float(losses))
-    own = losses if exact else as_floats(losses)
-    return least_loss(setting, own), greatest_loss(setting, own)
+        return (losses, losses) if fractions else (as_float(losses), as_float(losses))
+    own = losses if fractions else as_floats(losses)
+    return expected(best_member(setting, own), own), expected(worst_member(setting, own), own)

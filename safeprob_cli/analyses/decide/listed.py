@@ -1,17 +1,19 @@
 """A decision between listed actions: what each is expected to lose under a forecast, and the rule that follows."""
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.analyses.decide.allowance import Sizes, floored, held_to_members
 from safeprob_cli.analyses.decide.beliefs import RULED_OUT, TIE, belief, evenly, serves, task_for, whole_weights
-from safeprob_cli.analyses.decide.promises import Play
+from safeprob_cli.analyses.decide.promises import GRAIN, Play
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import distinct, find_pairs, pairs, spans
+from safeprob_cli.indexing import distinct, find_pairs, first_of, pairs, spans
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.problem import Actions, Loss, Robust, Update
 from safeprob_cli.model.space import Grid
@@ -30,6 +32,8 @@ class Prospects(NamedTuple):
     """A row for each action and a column for each case, over that case's `size` and the table's scale."""
     size: Exact
     predicts: Mask
+    apart: Exact
+    """Like `losses`: the expected distance from the best action's loss. It is 0 under an exact forecast."""
 
 
 class Listed:
@@ -43,7 +47,6 @@ class Listed:
         self.state = self._states(actions.over.of(reports.cell_outcome), self.message[reports.cell_report])
         """Of each cell."""
         self.losses = actions.losses.astype(object)
-        self.span = self.losses.max(axis=1) - self.losses.min(axis=1)
 
     def _states(self, value: Indices, message: Indices) -> Indices:
         listed = self.actions.states
@@ -76,18 +79,25 @@ class Listed:
         self._check(int(lengths.sum()) + len(self.state))
         row, own = spans(starts[group], lengths), np.repeat(np.arange(len(group)), lengths)
         state, (weight, size) = self._states(said.row_value[row], message[own]), whole_weights(said)
-        losses = [sums(times(weight[row], losses[state]), own, len(group)).astype(object) for losses in self._rows]
-        return Prospects(case, np.array(losses), size[group].astype(object), lengths > 0)
+
+        def weighed(rows: Iterable[Exact]) -> Exact:
+            return np.array([sums(times(weight[row], each), own, len(group)).astype(object) for each in rows])
+
+        losses = weighed(each[state] for each in self._rows)
+        apart = np.zeros(losses.shape, dtype=np.int64)
+        if not said.exact:
+            best = integers(self.losses[losses.argmin(axis=0)[own], state].tolist())
+            apart = weighed(abs(plus(each[state], -best)) for each in self._rows)
+        return Prospects(case, losses, size[group].astype(object), lengths > 0, apart)
 
     def _check(self, places: int) -> None:
         if places * len(self.losses) > MAX_PRODUCTS:
             raise UndecidedError(f"weighing every action takes more than {MAX_PRODUCTS:,} products, the limit")
 
     def best(self, prospects: Prospects, parts: int | None) -> Mask:
-        """For each action and case, whether it is best: exactly, or to one part in so many of the losses' range."""
+        """For each action and case, whether it is best: exactly, or to one part in so many of `apart`."""
         behind = prospects.losses - prospects.losses.min(axis=0)
-        span = np.maximum(self.span[:, None], self.span[prospects.losses.argmin(axis=0)])
-        best: Mask = (behind == 0 if parts is None else behind * parts <= span * prospects.size) & prospects.predicts
+        best: Mask = (behind == 0 if parts is None else behind * parts <= prospects.apart) & prospects.predicts
         return best
 
     def play(self, update: Update) -> Play:
@@ -103,25 +113,36 @@ class Listed:
             rule = said._replace(row_value=action)
         elif not said.exact and (close := (best != self.best(prospects, TIE)).any(axis=0)).any():
             doubt = close[prospects.case]
-        loss = self.cell_losses(rule)
-        used = self.losses[distinct(rule.row_value)[0]]
-        span = Fraction(used.max() - used.min(), self.actions.scale) if len(used) else Fraction(0)
+        loss = self._mixed(rule, lambda losses: losses)
         promise = Ratios(integers(prospects.losses.min(axis=0).tolist()), integers(prospects.size.tolist()))
         promise = (promise * Fraction(1, self.actions.scale))[prospects.case]
+        sizes, grain = partial(self._sizes, said, rule, promise), GRAIN * self.actions.scale
         if doubt is None:
-            return Play(rule, loss, promise, span, optimal=own)
+            return Play(rule, loss, promise, sizes, grain, optimal=own)
         tied = best[:, prospects.case[cell_report]]
         least = np.where(tied, self.losses[:, self.state], self.losses.max()).min(axis=0)
         least_loss = Ratios(least, self.actions.scale).where(doubt[cell_report], loss)
-        return Play(rule, loss, promise, span, doubt, least_loss)
+        return Play(rule, loss, promise, sizes, grain, doubt, least_loss)
 
-    def cell_losses(self, rule: Forecast) -> Ratios:
+    def _sizes(self, said: Forecast, rule: Forecast, promise: Ratios) -> Sizes:
+        """The distance of the loss from the report's promise, and its mean under the prediction."""
+        reports, grain = self.setting.problem.reports, GRAIN * self.actions.scale
+        centre = floored(promise, grain).num[reports.cell_report]
+        distance = self._mixed(rule, lambda losses: abs(plus(times(losses, GRAIN), -centre)))
+        actual = floored(distance * Fraction(1, GRAIN), grain)
+        report, value, entry = pairs(reports.cell_report, self.task.values.of(reports.cell_outcome))
+        parts = floored(said.at(said.group[report], value) * actual[first_of(entry, len(report))], grain)
+        foreseen = parts.sums(report, len(promise))[reports.cell_report]
+        return held_to_members(self.setting, Sizes(actual, foreseen), grain)
+
+    def _mixed(self, rule: Forecast, measure: Callable[[Exact], Exact]) -> Ratios:
+        """At each cell, the mean over the rule's actions of a measure of their losses."""
         weight, size = whole_weights(rule)
         group, loss = rule.group[self.setting.problem.reports.cell_report], 0 * self.state
         for action in distinct(rule.row_value)[0].tolist():
             rows = rule.row_value == action
             chance = sums(weight[rows], rule.row_group[rows], rule.groups)
-            loss = plus(loss, times(chance[group], self._rows[action][self.state]))
+            loss = plus(loss, times(chance[group], measure(self._rows[action][self.state])))
         return Ratios(loss, times(size, self.actions.scale)[group])
 
 

@@ -8,18 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.analyses.decide.beliefs import by_report, occurring
+from safeprob_cli.analyses.decide.allowance import PASTED, absolute
+from safeprob_cli.analyses.decide.beliefs import TIE, by_report, occurring
 from safeprob_cli.analyses.decide.listed import Listed
 from safeprob_cli.analyses.decide.promises import Play
 from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.robust.optimal import optimal
+from safeprob_cli.analyses.scoring import worst_member
 from safeprob_cli.analyses.setting import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import in_order_seen
 from safeprob_cli.model.problem import Loss
 from safeprob_cli.numerals import Number
-from safeprob_cli.ratios import Indices, Ratios, as_float, sums
+from safeprob_cli.ratios import Indices, Ratios, sums
 from safeprob_cli.solve.optimise.equilibrium import MAX_GAP
 from safeprob_cli.solve.rules.conditionals import Boxes, boxes
 from safeprob_cli.solve.rules.rule_games import Game, check_size, spread_polytope
@@ -27,13 +29,15 @@ from safeprob_cli.solve.rules.rule_games import Game, check_size, spread_polytop
 MAX_TIDIED_COLUMNS = 5000
 """Up to this size a second program picks, of the minimax rules, one that is admissible."""
 
-_PASTED = Fraction(1, 10**12)
-"""A forecast that was typed as floats may miss the optimal one by this, unless the tolerance is smaller."""
+_ROUNDING = 1e-14
+"""Of a score in floats."""
 
 
 class Minimax(NamedTuple):
     value: Number
     rule: Forecast
+    """If it is not exact, nor is the value."""
+    duality_gap: Number = Fraction(0)
 
 
 class Rivals:
@@ -75,7 +79,7 @@ class Rivals:
         stakes, exact = self.stakes, self.setting.credal.exact
         if isinstance(stakes, Scored):
             found = optimal(self.setting, stakes.task, stakes.loss, stakes.offset)
-            return Minimax(found.value, found.forecast)
+            return Minimax(found.value, found.forecast, found.duality_gap)
         game, first = self._game(0 * self.setting.problem.reports.message)
         shift = 1 - stakes.losses.min()
         value, rule = game.minimax(stakes.losses + shift)
@@ -85,19 +89,30 @@ class Rivals:
         report, action = np.array([(report, action) for report in rule for action in rule[report]]).T
         chances = Ratios.of(chance for mixture in rule.values() for chance in mixture.values())
         value, group = (value - shift) / stakes.actions.scale, in_order_seen(first)
-        return Minimax(value if exact else as_float(value), Forecast(group, group[report], action, chances, exact))
+        return Minimax(value, Forecast(group, group[report], action, chances, exact))
 
     def is_minimax(self, play: Play, worst: Number) -> bool:
-        value = self.minimax().value
-        if not (play.rule.exact and self.setting.credal.exact):
-            return worst <= value + SLACK * play.unit
-        if isinstance(worst, float) or isinstance(value, float):
-            return worst <= value + MAX_GAP
-        return worst <= value + self._pasted * isinstance(self.stakes, Scored)
+        """Whatever is allowed for rounding is a share of an expected loss."""
+        stakes, (value, _, gap), exact = self.stakes, self.minimax(), self.setting.credal.exact
+        if isinstance(stakes, Listed):
+            if exact or worst <= value:
+                return worst <= value
+            size = (worst_member(self.setting, play.loss) * absolute(play.loss - Fraction(worst))).total()
+            surely, possibly = worst <= value + size / TIE, worst <= value + size * SLACK
+        elif isinstance(worst, Fraction) and isinstance(value, Fraction):
+            return worst <= value * (1 + self._pasted)
+        else:
+            slack = MAX_GAP if exact and play.rule.exact else SLACK
+            share = 1 if stakes.odds else min(1, value)
+            possibly = worst <= value + slack
+            surely = play.optimal or (possibly and worst <= value - gap + SLACK * share + _ROUNDING)
+        if possibly and not surely:
+            raise UndecidedError("its worst case is so close to the best that rounding would decide")
+        return surely
 
     @property
     def _pasted(self) -> Fraction:
-        return min(self.setting.problem.tolerance, _PASTED)
+        return min(self.setting.problem.tolerance, PASTED)
 
     def is_admissible(self, play: Play, typed: bool) -> bool:
         """`typed` says that the prediction is a table."""

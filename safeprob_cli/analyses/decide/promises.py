@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.analyses.decide.beliefs import occurring
+from safeprob_cli.analyses.decide.allowance import Sizes, absolute, allowances, floored
+from safeprob_cli.analyses.decide.beliefs import TIE, occurring
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.scoring import Losses, expected, worst_member
 from safeprob_cli.analyses.setting import Setting
@@ -15,7 +17,7 @@ from safeprob_cli.model.problem import Pretence, Robust, Task, Update
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.ratios import Mask, Ratios, times, total
 
-_GRAIN = 2**100
+GRAIN = 2**100
 """Inexact promises are rounded to this, as adding thousands of unrelated long fractions takes minutes."""
 
 
@@ -28,8 +30,10 @@ class Play(NamedTuple):
     """At each cell."""
     promise: Ratios
     """For each report, the loss that the update expects."""
-    unit: Fraction
-    """The difference in loss that the tolerance is a share of."""
+    sizes: Callable[[], Sizes]
+    """What the tolerance is a share of."""
+    grain: int = GRAIN
+    """Finer for a table of small losses."""
     doubt: Mask | None = None
     """The reports for which rounding decides which actions tie."""
     least_loss: Ratios | None = None
@@ -68,6 +72,8 @@ class Safety(NamedTuple):
     breach: Breach | None = None
     exact: bool = False
     """Whether the rule, its promise and the credal set all are."""
+    tolerated: Fraction | None = None
+    """The greatest miss that the verdict lets pass, if it is more than rounding."""
 
 
 def _silent_report(setting: Setting, play: Play) -> int | None:
@@ -84,13 +90,16 @@ def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
         reason = f"there is no prediction for {cite(reports.labels[report])}, which can occur"
         return Safety(Verdict.UNSAFE, False, reason)
     promise, exact = _promise(setting, update, task, play)
+    tolerated: list[Fraction] = []
+
+    def promised(mass: Ratios) -> Fraction:
+        return promise if isinstance(promise, Fraction) else (mass * promise).total()
 
     def safety(verdict: Verdict, never_worse: bool | None, reason: str | None = None) -> Safety:
-        return Safety(verdict, never_worse, reason, promise, None, exact)
+        return Safety(verdict, never_worse, reason, promise, None, exact, max(tolerated, default=None))
 
     def unsafe(mass: Ratios, reason: str | None = None) -> Safety:
-        promised = promise if isinstance(promise, Fraction) else (mass * promise).total()
-        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, promised))
+        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, promised(mass)))
 
     if play.infinite is not None and play.infinite.any():
         mass = worst_member(setting, play.losses)
@@ -99,25 +108,48 @@ def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
             given = cite(reports.labels[reports.cell_report[ruin].item(0)])
             return unsafe(mass, f"its worst case is infinite: after {given} it rules out {value}, which can happen")
 
-    def within(gap: Fraction, sign: int) -> bool | None:
-        noise = play.noise if exact else 0
-        high, low = (setting.tolerates((gap + side * noise) / (play.unit or 1), exact) for side in (1, -1))
-        if exact and high != low:
-            return _never_passes(setting, update, task, play, sign)
-        return high if high == low else None
+    allowed = cache(lambda: allowances(setting, _sizes(setting, play, promise), exact))
 
-    gap, mass = _furthest(setting, play.loss if play.least_loss is None else play.least_loss, promise, 1)
-    never_worse = play.optimal or within(gap, 1)
+    def within(loss: Ratios, sign: int) -> tuple[bool | None, Ratios]:
+        """Whether every member's miss on this side is tolerated, and a member under which it is not."""
+        noise, (gap, mass) = play.noise if exact else 0, _furthest(setting, loss, promise, sign)
+        if gap + noise <= 0:
+            return True, mass
+        inner, outer = allowed()
+        if gap - noise > (mass * outer).total():
+            return False, mass
+        beyond, other = _furthest(setting, loss - outer * Fraction(sign), promise, sign)
+        if beyond > noise:
+            return False, other
+        if inner is not outer:
+            beyond = _furthest(setting, loss - inner * Fraction(sign), promise, sign)[0]
+        if beyond + noise > 0:
+            return _never_passes(setting, update, task, play, sign) if exact else None, mass
+        if gap > play.noise and gap * TIE > abs(promised(mass)):
+            tolerated.append(gap)
+        return True, mass
+
+    least_loss = play.loss if play.least_loss is None else play.least_loss
+    never_worse, mass = (True, least_loss) if play.optimal else within(least_loss, 1)
     if never_worse is False:
         return unsafe(mass)
     if play.doubt is not None and (doubt := play.doubt & occurring(setting)).any():
         reason = f"given {cite(reports.labels[int(doubt.argmax())])}, rounding decides which actions are best"
         return safety(Verdict.UNDECIDED, None, reason)
-    never_better = never_worse and within(_furthest(setting, play.loss, promise, -1)[0], -1)
+    never_better = never_worse and within(play.loss, -1)[0]
     if never_better is None:
         reason = "what it yields is so close to its promise that rounding would decide"
         return safety(Verdict.UNDECIDED, never_worse, reason)
     return safety(Verdict.SAFE if never_better else Verdict.CONSERVATIVE, True)
+
+
+def _sizes(setting: Setting, play: Play, promise: Promise) -> Sizes:
+    """One promise for all reports also rests on their chances, so it can err by a share of how far theirs differ."""
+    sizes = play.sizes()
+    if not isinstance(promise, Fraction):
+        return sizes
+    apart = absolute(floored(play.promise, play.grain) - Fraction(promise * play.grain // 1, play.grain))
+    return sizes._replace(actual=sizes.actual + floored(apart, play.grain)[setting.problem.reports.cell_report])
 
 
 def _furthest(setting: Setting, loss: Ratios, promise: Promise, sign: int) -> tuple[Fraction, Ratios]:
@@ -143,7 +175,7 @@ def _promise(setting: Setting, update: Update, task: Task, play: Play) -> tuple[
     reports, rule, exact = setting.problem.reports, update.rule, play.rule.exact and setting.credal.exact
     promise = play.promise
     if not exact:
-        promise = Ratios(times(promise.num, _GRAIN) // promise.denominators(), _GRAIN)
+        promise = floored(promise, play.grain)
     if isinstance(rule, Pretence):
         reference = setting.family.reference
         weights = times(reference.weights[reports.cell_outcome], rule.chance)

@@ -6,15 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
+from safeprob_cli.analyses.decide.allowance import Sizes, floored
 from safeprob_cli.analyses.decide.beliefs import RULED_OUT, TIE, belief, evenly, serves, task_for, whole_weights
-from safeprob_cli.analyses.decide.promises import Play
+from safeprob_cli.analyses.decide.promises import GRAIN, Play
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.scoring import cell_losses
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, find_pairs, marks
 from safeprob_cli.model.problem import Loss, Robust, Scoring, Update
-from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, filled, integers, sums, times
+from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, filled, integers, plus, sums, times
 from safeprob_cli.solve.optimise.logarithms import coprime_basis, enclosing_logs
 
 MAX_PROOF_NUMBERS, MAX_PROOF_FACTORS = 2000, 100
@@ -52,10 +53,13 @@ class Scored:
         assert isinstance(loss, Ratios)
         # Under either loss, 1 less the chance that a draw from the rule matches one from the prediction.
         matches = (rule.probability * said.at(rule.row_group, rule.row_value)).sums(rule.row_group, rule.groups)
-        play = Play(rule, loss, -matches[rule.group] + Fraction(1), Fraction(1), optimal=own)
+        promise, cell_report = -matches[rule.group] + Fraction(1), self.setting.problem.reports.cell_report
+        play = Play(
+            rule, loss, promise, lambda: Sizes(floored(loss, GRAIN), floored(promise, GRAIN)[cell_report]), optimal=own
+        )
         if doubt is None:
             return play
-        unsure = doubt[self.setting.problem.reports.cell_report]
+        unsure = doubt[cell_report]
         return play._replace(doubt=doubt, least_loss=loss * ~(unsure & ((loss - Fraction(1)).num < 0)))
 
     def _log_play(self, said: Forecast) -> Play:
@@ -67,11 +71,15 @@ class Scored:
         cell_group = said.group[self.setting.problem.reports.cell_report]
         row, (weight, size) = find_pairs(said.row_group, said.row_value, cell_group, self.state), whole_weights(said)
 
+        def sizes() -> Sizes:
+            """1 - q is at most the log loss, and free of the odds. Logarithms round by a share of one nat."""
+            return Sizes(floored(-chances.lookup(row) + Fraction(1), GRAIN), Ratios(filled(len(row), 1)))
+
         def play(logs: Mapping[int, int]) -> Play:
             ends = zip(returns.num.tolist(), returns.denominators().tolist(), strict=True)
             loss: Exact = integers([logs[den] - logs[num] for num, den in ends])
             promise = Ratios(sums(times(weight, loss), said.row_group, said.groups), times(size, _LOG_SCALE))
-            return Play(said, Ratios(loss, _LOG_SCALE).lookup(row), promise[said.group], Fraction(1), infinite=row < 0)
+            return Play(said, Ratios(loss, _LOG_SCALE).lookup(row), promise[said.group], sizes, infinite=row < 0)
 
         def enclosing() -> Iterator[Play]:
             basis = coprime_basis(numbers, MAX_PROOF_FACTORS) if len(numbers) <= MAX_PROOF_NUMBERS else None
@@ -88,10 +96,10 @@ class Scored:
 
 def _likeliest(said: Forecast) -> tuple[Forecast, Mask | None]:
     """The best guesses under zero-one loss, and the reports for which rounding decides them."""
-    weight, size = whole_weights(said)
+    weight = whole_weights(said)[0]
     peak = filled(said.groups, 0).astype(weight.dtype)
     np.maximum.at(peak, said.row_group, weight)
-    behind, size = peak[said.row_group] - weight, size[said.row_group]
+    behind, size = peak[said.row_group] - weight, plus(peak[said.row_group], weight)
     best, tied = (behind == 0 if said.exact else times(behind, parts) <= size for parts in (int(1 / SLACK), TIE))
     rule = evenly(said.group, said.row_group[best], said.row_value[best], said.exact)
     doubt = marks(said.row_group[best != tied], said.groups)[said.group]

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.analyses.focus import request
 from safeprob_cli.analyses.predictions import forecast
 from safeprob_cli.analyses.robust.optimal import Optimal, is_classic, optimal
 from safeprob_cli.analyses.scoring import is_silent, worst_case
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import starts_run
-from safeprob_cli.labels import Labels
 from safeprob_cli.model.problem import Loss, Problem, Task, Update
 from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import Indices, Ratios
@@ -57,9 +57,7 @@ class Advised(NamedTuple):
 
 
 def advise(problem: Problem, loss: Loss, task_name: str | None, progress: Callable[[str], None]) -> Advised:
-    tasks = problem.tasks
-    if task_name is not None:
-        tasks = (tasks[Labels(task.name for task in tasks).index(task_name, "task", ("tasks",), on_key=True)],)
+    tasks = [problem.tasks[task] for task in request(problem, None, task_name).tasks]
     setting, advice = Setting(problem), []
     structure = structure_of(problem.reports.cell_report, problem.reports.cell_outcome)
     for task in tasks:

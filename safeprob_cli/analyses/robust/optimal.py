@@ -12,6 +12,7 @@ import numpy as np
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.robust.entries import Entries, Play, evenly, rounded
 from safeprob_cli.analyses.robust.polish import pinned, pooled, proved
+from safeprob_cli.analyses.robust.unsent import undominated
 from safeprob_cli.analyses.scoring import cell_losses, offsets, worst_case, worst_member
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
@@ -36,6 +37,8 @@ class Optimal(NamedTuple):
     """`value` less the least loss that any update achieves against `joint`."""
     joint: Ratios
     """The worst member, by cell. It is a true member even where it is only nearly the worst."""
+    may_be_dominated: bool = False
+    """Whether the predictions for reports that `joint` never sends could not be shown to be undominated."""
 
 
 def robust_forecast(setting: Setting, task: Task, loss: Loss) -> Forecast:
@@ -55,14 +58,35 @@ def _certified(entries: Entries, loss: Loss, offset: Mapping[int, float] | None)
     setting, added, gaps = entries.setting, offsets(entries.value, offset), []
     # What every member pays alike changes nobody's choice.
     idle = setting.problem.marginal.known or not np.ptp(added)
-    for play in _plays(entries, loss, 0 * added if idle else added - added.min()):
+
+    def certify(play: Play) -> Optimal | None:
         forecast = entries.forecast(play.chances, play.proved and setting.credal.exact)
         value = worst_case(setting, forecast, entries.task, loss, offset)
         mass = entries.rough_masses(play.mass)
         gaps.append(float(value) - _entropy(entries, mass, loss) - float(mass @ added))
-        if abs(gaps[-1]) <= MAX_GAP:
-            return Optimal(forecast, value, Fraction(0) if forecast.exact else max(gaps[-1], 0.0), play.mass)
+        gap = Fraction(0) if forecast.exact else max(gaps[-1], 0.0)
+        return Optimal(forecast, value, gap, play.mass) if abs(gaps[-1]) <= MAX_GAP else None
+
+    for play in _plays(entries, loss, 0 * added if idle else added - added.min()):
+        if (found := certify(play)) is None:
+            continue
+        unsent = _leaves_a_choice(entries, play, loss)
+        if not (unsent or loss is Loss.ZERO_ONE) or (better := undominated(entries, play, loss)) is play:
+            return found
+        return (better and certify(better)) or found._replace(may_be_dominated=unsent)
     raise UndecidedError(f"the optimiser stopped at a duality gap of {min(gaps):.2g}, above {MAX_GAP:g}")
+
+
+def _leaves_a_choice(entries: Entries, play: Play, loss: Loss) -> bool:
+    """Whether a report that the worst member never sends may have a dominated prediction.
+
+    Under a strictly proper loss it has none if the selector is free: a little mass can make any prediction true.
+    """
+    setting = entries.setting
+    if isinstance(setting.credal.joint, Spread):  # Every member sends the same reports.
+        return False
+    free = isinstance(setting.credal.joint, Choices) and setting.problem.message_selector.unknown
+    return not (free and loss is not Loss.ZERO_ONE) and not entries.sent(play.mass).all()
 
 
 def _entropy(entries: Entries, mass: Floats, loss: Loss) -> float:

@@ -6,6 +6,7 @@ search returns is kept, as most questions are settled by one that an earlier que
 
 from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,55 +17,69 @@ from safeprob_cli.solve.rules.conditionals import Search
 _OPERATION, _CALL, _PROGRAM, _TERM = 10, 3000, 200_000, 1000
 """The work of an operation on a Python integer, of a search, of a linear program and of each of its terms."""
 
-Point = tuple[Exact, int]
-"""A distribution, as each action's weighted loss and the total weight."""
+Point = tuple[int, ...]
+"""A distribution, as each state's weight."""
+
+
+class Estimate(NamedTuple):
+    values: list[Fraction]
+    margins: list[Fraction]
+    """How far each value may be off."""
 
 
 class Dominance:
-    """`losses` has a row of Python integers for each action. Its expected loss may be off by its `margin`, and it
-    gets the benefit of that doubt. `spend` is told the work done, and may raise."""
+    """`losses` has a row of Python integers for each action. Probabilities may be off by a share `slack` of
+    themselves, and an action gets the benefit of that doubt. `spend` is told the work done, and may raise."""
 
-    def __init__(self, losses: Exact, margin: Exact, search: Search, spend: Callable[[int], None]) -> None:
-        self.losses, self.margin, self._search, self._spend = losses, margin, search, spend
-        self._found: dict[tuple[int, ...], Exact] = {}
-        self._points: dict[tuple[int, ...], Point] = {}
+    def __init__(self, losses: Exact, slack: Fraction, search: Search, spend: Callable[[int], None]) -> None:
+        self.losses, self.slack, self._search, self._spend = losses, slack, search, spend
+        self._found: dict[Point, Exact] = {}
+        self._means: dict[Point, Exact] = {}
 
     def _weights(self, gains: Exact) -> Exact:
         self._spend(_CALL + 10 * _OPERATION * len(gains))
         weights = self._search(gains)
         return self._found.setdefault(tuple(weights.tolist()), weights)
 
-    def _point(self, key: tuple[int, ...]) -> Point:
-        if key not in self._points:
-            self._spend(_OPERATION * self.losses.size)
-            self._points[key] = self.losses.dot(self._found[key]), sum(key)
-        return self._points[key]
-
     def _greatest(self, gains: Exact) -> Point:
-        return self._point(tuple(self._weights(gains).tolist()))
+        return tuple(self._weights(gains).tolist())
 
-    def ends(self, sign: int) -> list[Fraction]:
+    def ends(self, sign: int) -> Estimate:
         """Each action's greatest (sign 1) or least (-1) expected loss."""
-        found = ((row, self._weights(sign * row)) for row in self.losses)
-        return [Fraction(row.dot(weights), weights.sum()) for row, weights in found]
+        found = Estimate([], [])
+        for row in self.losses:
+            weights = self._weights(sign * row)
+            weighted, size = row.dot(weights), weights.sum()
+            found.values.append(Fraction(weighted, size))
+            found.margins.append(self.slack and self.slack * abs(row * size - weighted).dot(weights) / size**2)
+        return found
+
+    def _behind(self, losses: Exact, action: int) -> Exact:
+        """In proportion to how much more than this action some others lose, at each state."""
+        more: Exact = losses - self.losses[action]
+        return more * self.slack.denominator + abs(more) * self.slack.numerator if self.slack else more
 
     def _excess(self, action: int, point: Point) -> Exact:
-        """In proportion to how much more each action loses than this one."""
-        losses, size = point
-        self._spend(_CALL // 10 + 4 * _OPERATION * len(losses))
-        excess: Exact = losses - losses[action] + (self.margin + self.margin[action]) * size
+        """The mean of `_behind`, for every action."""
+        self._spend(_CALL // 10 + 4 * _OPERATION * len(self.losses))
+        if self.slack or point not in self._means:
+            self._spend(_OPERATION * self.losses.size)
+            self._means[point] = (self._behind(self.losses, action) if self.slack else self.losses).dot(
+                self._found[point]
+            )
+        excess: Exact = self._means[point] - self._means[point][action]
         return excess
 
     def is_maximal(self, action: int) -> bool:
         """Whether no other action loses less under every distribution."""
         rivals = np.ones(len(self.losses), dtype=np.bool_)
-        for point in map(self._point, self._found):
+        for point in self._found:
             rivals &= self._excess(action, point) < 0
             if not rivals.any():
                 return True
         while rivals.any():
             rival = int(rivals.argmax())
-            rivals &= self._excess(action, self._greatest(self.losses[rival] - self.losses[action])) < 0
+            rivals &= self._excess(action, self._greatest(self._behind(self.losses[rival], action))) < 0
             if rivals[rival]:
                 return False
         return True
@@ -76,12 +91,12 @@ class Dominance:
         them all. Either that wins under every distribution, or the one under which it does worst is new.
         """
         columns = []
-        for point in map(self._point, self._found):
+        for point in self._found:
             columns.append(self._excess(action, point))
             if min(columns[-1]) >= 0:
                 return True
         while (rival := self._beating_mixture(columns)) is not None:
-            columns.append(self._excess(action, self._greatest(rival.dot(self.losses - self.losses[action]))))
+            columns.append(self._excess(action, self._greatest(rival.dot(self._behind(self.losses, action)))))
             if rival.dot(columns[-1]) < 0:
                 return False
         return True

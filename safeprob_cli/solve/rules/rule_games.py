@@ -17,6 +17,9 @@ MAX_SIZE = 40_000
 MAX_TERMS = 1_000_000
 MAX_MATCHED = 3000
 """The probabilities of a forecast that one program must match, which makes it far harder than its size."""
+MAX_SPAN, MAX_SKEWED_COLUMNS = 10**8, 60
+"""Floats cannot guide a program over the cone if the credal set's numbers span more than this factor. Exact pivots
+alone are quick only up to so many columns."""
 
 Mixtures = dict[int, dict[int, Fraction]]
 """For each report, the positive chances of actions or values."""
@@ -31,6 +34,25 @@ def check_size(size: int, terms: int = 0) -> None:
 def _maximize(columns: int, rows: list[Row], objective: Mapping[int, Rational]) -> Optimum:
     check_size(columns + len(rows))
     return LinearProgram(Polytope(columns, rows)).maximize(objective)
+
+
+def cone_of(polytope: Polytope) -> list[Row]:
+    """The multiples of the polytope's points. The factor is one more column."""
+    rows = []
+    for terms, low, high in polytope.rows:
+        sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
+        rows += [
+            Row({**terms, polytope.columns: -end} if end else terms, *side) for end, *side in sides if end is not None
+        ]
+    if polytope.columns > MAX_SKEWED_COLUMNS and any(_span(row) > MAX_SPAN for row in rows):
+        limit = f"the limit for more than {MAX_SKEWED_COLUMNS} pairs of outcome and report"
+        raise UndecidedError(f"some probabilities are over {MAX_SPAN:,} times smaller than others, {limit}")
+    return rows
+
+
+def _span(row: Row) -> Rational:
+    sizes = [abs(Fraction(term)) for term in set(row.terms.values()) if term]
+    return max(sizes) / min(sizes) if sizes else 1
 
 
 def spread_polytope(entries: Boxes, counts: Exact) -> Polytope:
@@ -62,14 +84,7 @@ class Game:
 
     @cached_property
     def cone(self) -> list[Row]:
-        """The multiples of the polytope's points."""
-        rows = []
-        for terms, low, high in self.polytope.rows:
-            sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
-            rows += [
-                Row({**terms, self.scale: -end} if end else terms, *side) for end, *side in sides if end is not None
-            ]
-        return rows
+        return cone_of(self.polytope)
 
     @cached_property
     def inner(self) -> dict[int, Fraction]:
@@ -146,11 +161,11 @@ class Game:
         Where some member has the forecast as its conditionals, a rival must copy it on that member's reports. The
         others then form a smaller game. Where no member has, the minimax theorem gives a better forecast.
         """
-        rest, base = set(self.columns), list(self.cone)
+        rest, base = set(self.columns), list[Row]()
         while rest:
             matched = self._matched(rest, base, forecast, slack)
             if not matched:
-                return len(base) > len(self.cone) and not self._occurring(rest, base, None, slack)
+                return bool(base) and not self._occurring(rest, base, None, slack)
             rest -= matched
             for report in sorted(matched) if infinite else ():
                 # A member that meets an infinite loss here cannot tell the forecast from its rivals.
@@ -177,7 +192,9 @@ class Game:
         for report, column in capped.items():
             rows += [Row({column: 1}, None, 1), _share(self.columns[report], column, Fraction(1), 0, 0)]
             rows += self._matching(report, column, forecast[report], slack) if forecast else ()
-        point = _maximize(self.scale + 1 + 2 * len(capped), rows + base, dict.fromkeys(capped.values(), 1)).point
+        point = _maximize(
+            self.scale + 1 + 2 * len(capped), rows + self.cone + base, dict.fromkeys(capped.values(), 1)
+        ).point
         return {report for report, column in capped.items() if column in point}
 
     def _matching(self, report: int, column: int, chances: dict[int, Fraction], slack: Fraction) -> Iterator[Row]:
