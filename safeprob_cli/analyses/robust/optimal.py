@@ -115,10 +115,10 @@ def _plays(entries: Entries, loss: Loss, offset: Floats) -> Iterator[Play]:
         mass, chances = zero_one(folded.game)
         yield Play(folded.chances(chances), folded.masses(mass), plain)
     else:
-        classic, searched = is_classic(entries.setting, entries.task), np.zeros(entries.count, dtype=np.bool_)
+        classic = is_classic(entries.setting, entries.task)
         for mass, q in [_by_outcome(entries, loss)] if classic else _over_polytope(entries, loss, offset):
-            if not fixed.any() and (fresh := ~entries.sent(mass) & ~searched).any():
-                (fixed, truth), searched = pinned(entries, fresh), searched | fresh
+            if not fixed.any():
+                fixed, truth = pinned(entries, ~entries.sent(mass))
             for near in _NEAR:
                 play = Play(truth.where(fixed, pooled(entries, q, mass, loss, near)), mass, False)
                 yield (plain and proved(entries, play, fixed, loss)) or play
