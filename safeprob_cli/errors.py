@@ -1,7 +1,12 @@
 """The two ways in which a run ends without an answer: bad input, and a stated limit."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+MAX_FAULTS = 50
+
+T = TypeVar("T")
 
 KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead from the top of a spec to one of its parts."""
@@ -41,3 +46,50 @@ def refuse(message: str, path: KeyPath = (), hint: str | None = None, *, on_key:
 
 class UndecidedError(Exception):
     """A stated limit was reached, or an answer could not be certified. The text is the reason shown."""
+
+
+class Faults:
+    """Gathers faults, so that one run reports all that do not depend on one another."""
+
+    def __init__(self) -> None:
+        self.found: list[Fault] = []
+        self.failed = False
+
+    def add(self, error: InputError) -> None:
+        self.failed = True
+        self.found += [fault for fault in error.faults if fault not in self.found]
+        if len(self.found) >= MAX_FAULTS:
+            raise InputError(self.found[:MAX_FAULTS])
+
+    @contextmanager
+    def catch(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+
+    def attempt(self, read: Callable[[], T], instead: T) -> T:
+        with self.catch():
+            return read()
+        return instead
+
+    def settle(self) -> None:
+        if self.failed:
+            raise InputError(self.found)
+
+
+def skip() -> InputError:
+    """Gives up on a part that depends on one whose fault is already reported."""
+    return InputError([])
+
+
+def each(read: Callable[..., T], arguments: Iterable[Sequence[Any]]) -> list[T]:
+    """Call `read` on each tuple of arguments, and raise all their faults together."""
+    faults, results = Faults(), []
+    for argument in arguments:
+        try:
+            results.append(read(*argument))
+        except InputError as error:
+            faults.add(error)
+    faults.settle()
+    return results

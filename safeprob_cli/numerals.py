@@ -8,6 +8,8 @@ from safeprob_cli.labels import cite
 
 MAX_CHARACTERS = 1000
 MAX_EXPONENT = 1000
+MAX_DENOMINATOR_DIGITS = 4000
+"""Of the common denominator of a table, as a spec is read and as a counterexample is written."""
 _SHORT_DENOMINATOR = 100
 
 Number = Fraction | float

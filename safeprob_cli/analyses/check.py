@@ -7,11 +7,9 @@ from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.repair import Repair, find_repair
 from safeprob_cli.analyses.safety import Result, assess
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.errors import refuse
-from safeprob_cli.model.problem import Problem
+from safeprob_cli.errors import each, refuse
+from safeprob_cli.model.problem import Problem, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets, worst
-from safeprob_cli.spec.expectations import gated_tasks
-from safeprob_cli.spec.shapes import each
 
 if TYPE_CHECKING:
     from safeprob_cli.analyses.claims.answer import Claim

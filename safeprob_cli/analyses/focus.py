@@ -7,9 +7,8 @@ from safeprob_cli.analyses.safety import Result, assess
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.problem import Problem, Update
+from safeprob_cli.model.problem import Problem, Update, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets
-from safeprob_cli.spec.expectations import gated_tasks
 
 
 class Request(NamedTuple):

@@ -1,6 +1,6 @@
 """A compiled spec. A *cell* is an outcome together with a report that is true of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,8 +10,8 @@ import numpy as np
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.space import Grid, Interval, Variable
-from safeprob_cli.model.verdicts import Expectation
+from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.model.verdicts import Expectation, Level
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios
 
 ANY_TASK = -1
@@ -249,5 +249,13 @@ class Problem(NamedTuple):
         return self.tasks[task].values.of(self.reports.cell_outcome)
 
 
-Choices = Mapping[int, Interval]
-"""A rule's `choose`: the range of the chance of each option that it names."""
+def gated_tasks(gate: Expectation, update: Update, tasks: Sequence[Task]) -> list[int]:
+    """The tasks that a gate speaks of: those it names, that the update covers, and that have its level."""
+    numeric_only = gate.expected in (Level.MEAN_VALID, Level.UNBIASED)
+    return [
+        index
+        for index, task in enumerate(tasks)
+        if gate.aspect in (None, task.name)
+        and update.covers(index)
+        and not (numeric_only and task.values.numbers() is None)
+    ]

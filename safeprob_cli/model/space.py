@@ -1,6 +1,7 @@
 """Variables, and the grids of their joint values. An outcome is an index into the grid of the declared ones."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -72,3 +73,9 @@ class Grid(NamedTuple):
 
 
 Interval = tuple[Fraction, Fraction]
+
+
+def row_part(variable: Variable, codes: Sequence[int]) -> str:
+    """What the name of a file's row says of one variable."""
+    unknown = len(codes) == len(variable.labels) > 1
+    return f"{quote(variable.name)}={'?' if unknown else '|'.join(quote(variable.labels[c]) for c in codes)}"

@@ -13,12 +13,11 @@ from safeprob_cli.indexing import marks
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.space import Variable
-from safeprob_cli.numerals import MAX_CHARACTERS
+from safeprob_cli.numerals import MAX_CHARACTERS, MAX_DENOMINATOR_DIGITS
 from safeprob_cli.ratios import Indices, Ratios
 from safeprob_cli.render.snippets import scalar
 from safeprob_cli.solve.joint import Member
 from safeprob_cli.sources.document import Node
-from safeprob_cli.spec.tables import MAX_DENOMINATOR_DIGITS
 
 MAX_STATEMENT_CELLS = 2 * 10**7
 """Of statements times cells. A spec with more would take too long to load."""

@@ -9,12 +9,11 @@ import numpy as np
 from safeprob_cli.indexing import distinct, marks
 from safeprob_cli.labels import mention, quote
 from safeprob_cli.model.problem import ANY_TASK, Problem
-from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.model.space import Grid, Variable, row_part
 from safeprob_cli.numerals import short
 from safeprob_cli.ratios import Indices, Mask, Ratios, total
 from safeprob_cli.render.view import View, listing
 from safeprob_cli.solve.joint import Member
-from safeprob_cli.spec.report_names import row_part
 
 _CLAUSES = 3
 _NAMED = 4

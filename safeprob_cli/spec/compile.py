@@ -3,7 +3,7 @@
 from fractions import Fraction
 from pathlib import Path
 
-from safeprob_cli.errors import refuse
+from safeprob_cli.errors import Faults, each, refuse, skip
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.problem import Decision, Marginal, Observed, Problem, Statement
 from safeprob_cli.sources.document import Node
@@ -14,7 +14,6 @@ from safeprob_cli.spec.messages import read_messages
 from safeprob_cli.spec.outcomes import read_derived, read_outcomes
 from safeprob_cli.spec.scope import Scope
 from safeprob_cli.spec.selectors import read_message_selector, read_task_selector
-from safeprob_cli.spec.shapes import Faults
 from safeprob_cli.spec.tasks import read_tasks
 from safeprob_cli.spec.updates import BUILT_IN, built_in_updates, read_updates
 
@@ -54,7 +53,7 @@ def compile_problem(root: dict[str, Node], name: str, folder: Path, faults: Faul
         name, scope.outcomes, marginal, reports, message_selector, tasks, task_selector, updates,
         observed, assumptions, claims, decisions, tolerance, gates, derived,
     )  # fmt: skip
-    shapes.each(lambda check: check(problem), zip([_check_ties, _check_bias, _check_assumptions, _check_gates]))
+    each(lambda check: check(problem), zip([_check_ties, _check_bias, _check_assumptions, _check_gates]))
     return problem
 
 
@@ -73,7 +72,7 @@ def _space(root: dict[str, Node], folder: Path, faults: Faults) -> tuple[Scope, 
         faults.add(refuse("the key 'marginal' is missing", (), "write `marginal: uniform`, or give a table"))
     with faults.catch():
         if "outcomes" not in root:
-            raise shapes.skip()
+            raise skip()
         if isinstance(node, dict):
             check_no_clash(root["outcomes"], node)
         if isinstance(node, dict) and "network" in node:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, each, refuse, skip
 from safeprob_cli.indexing import distinct
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Actions, Decision, Loss, Scoring, Task
@@ -15,7 +15,7 @@ from safeprob_cli.ratios import Indices, Ratios
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models, shapes
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import Faults, each, entries, fields, text, texts, word
+from safeprob_cli.spec.shapes import entries, fields, text, texts, word
 from safeprob_cli.spec.tables import Table, common_scale, read_table
 
 MAX_ACTIONS = 1000
@@ -102,7 +102,7 @@ def _full_table(grid: Grid, needed: Indices, node: Node, path: KeyPath) -> Table
 def _scoring(scope: Scope, found: dict[str, Node], path: KeyPath, tasks: Sequence[Task] | None) -> Scoring:
     loss, names = word(found["loss"], (*path, "loss"), "loss", Loss), scope.names("task")
     if tasks is None:
-        raise shapes.skip()
+        raise skip()
     if "task" in found:
         task = tasks[names.index(text(found["task"], (*path, "task")), "task", (*path, "task"))]
     else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse
 from safeprob_cli.indexing import distinct, marks
 from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.model.problem import ANY_TASK
@@ -13,7 +13,7 @@ from safeprob_cli.ratios import Indices, Mask
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec.report_names import find_report
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, entries, items, text, texts, unexpected
+from safeprob_cli.spec.shapes import entries, items, text, texts, unexpected
 
 _WORDS_SHOWN = 6
 

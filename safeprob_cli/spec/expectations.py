@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.problem import Task, Update
+from safeprob_cli.model.problem import Task, Update, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, entries, word
+from safeprob_cli.spec.shapes import entries, word
 from safeprob_cli.spec.updates import BUILT_IN
 
 _WORDS: tuple[Verdict | Level, ...] = (
@@ -38,18 +38,6 @@ def read_expectations(scope: Scope, root: dict[str, Node], updates: Labels) -> t
     if not any(root.get(key) for key in ("expect", "updates", "claims", "decisions")):
         gates.append(Expectation("naive", None, Verdict.SAFE, ("messages",)))
     return tuple(gates)
-
-
-def gated_tasks(gate: Expectation, update: Update, tasks: Sequence[Task]) -> list[int]:
-    """The tasks that a gate speaks of: those it names, that the update covers, and that have its level."""
-    numeric_only = gate.expected in (Level.MEAN_VALID, Level.UNBIASED)
-    return [
-        index
-        for index, task in enumerate(tasks)
-        if gate.aspect in (None, task.name)
-        and update.covers(index)
-        and not (numeric_only and task.values.numbers() is None)
-    ]
 
 
 def check_expectations(gates: Sequence[Expectation], updates: Sequence[Update], tasks: Sequence[Task]) -> None:

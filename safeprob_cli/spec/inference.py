@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, each, refuse, skip
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.model import inference as declared
 from safeprob_cli.model.inference import Binomial, Hypothesis, Inference, Kind, Loss, Method, Normal, Study
@@ -13,7 +13,7 @@ from safeprob_cli.model.verdicts import Expectation, Verdict
 from safeprob_cli.numerals import Number
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models, shapes
-from safeprob_cli.spec.shapes import Faults, each, entries, fields, items, one_key, word
+from safeprob_cli.spec.shapes import entries, fields, items, one_key, word
 
 PATH = ("inference",)
 _VERDICTS = (Verdict.SAFE, Verdict.UNSAFE)
@@ -129,7 +129,7 @@ def _methods(node: Node | None, model: Binomial | Normal) -> tuple[Method, ...]:
             _misfit(Kind.BETA, model, fitting, where)
             raise refuse("a beta prior is listed as {beta: [a, b]}", where, "for beta(2, 3), write {beta: [2, 3]}")
         elif _is_rest(item, node):
-            raise shapes.skip()
+            raise skip()
         else:
             kind = word(item, where, "method", (kind for kind in Kind if kind is not Kind.BETA))
             method = Method(kind.value, kind)
@@ -161,7 +161,7 @@ def _gates(node: Node, methods: tuple[Method, ...], has_hypothesis: bool) -> tup
 
     def read(name: str, item: Node, path: KeyPath) -> list[Expectation]:
         if _is_rest(name, node):
-            raise shapes.skip()
+            raise skip()
         method = _gated(name, names, path)
         if item == {}:
             raise refuse("`coverage` or `hypothesis` is needed here", path, "write {coverage: safe}, or just safe")

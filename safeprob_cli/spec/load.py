@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
+from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, refuse
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.sources.document import parse_document
 from safeprob_cli.spec import models, shapes
@@ -30,7 +30,7 @@ class SpecFile:
         for override in self.overrides:
             root, path = override.apply(root)
             self._changed.append((path, override))
-        faults = shapes.Faults()
+        faults = Faults()
         if found:
             faults.add(InputError(found))
         if isinstance(root, dict) and "inference" in root and "outcomes" in root:

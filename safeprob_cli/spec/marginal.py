@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from safeprob_cli.errors import refuse
+from safeprob_cli.errors import each, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.data import Accounting, Reading, Request
 from safeprob_cli.model.problem import Marginal
@@ -16,7 +16,7 @@ from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models
 from safeprob_cli.spec.outcomes import check_name, check_size, grid_of
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, fields, mapping, text, texts, word
+from safeprob_cli.spec.shapes import fields, mapping, text, texts, word
 from safeprob_cli.spec.tables import check_sum, common_scale, read_table
 
 PATH = ("marginal",)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from safeprob_cli.errors import InputError, KeyPath, refuse
+from safeprob_cli.errors import InputError, KeyPath, each, refuse, skip
 from safeprob_cli.indexing import distinct, marks, pairs
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Reports
@@ -13,7 +13,7 @@ from safeprob_cli.spec.events import outcomes_in
 from safeprob_cli.spec.outcomes import name_outcomes
 from safeprob_cli.spec.report_names import revealing_name
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, entries, fields, skip
+from safeprob_cli.spec.shapes import entries, fields
 
 MAX_CELLS = 2**24
 PATH = ("messages",)

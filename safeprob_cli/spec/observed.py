@@ -7,20 +7,20 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, each, refuse
 from safeprob_cli.indexing import spans
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.data import Bin, Cases, Ends, Reading, Request
 from safeprob_cli.model.problem import Observed, Reports
-from safeprob_cli.model.space import Variable
+from safeprob_cli.model.space import Variable, row_part
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models, shapes
 from safeprob_cli.spec.events import label_codes
 from safeprob_cli.spec.marginal import file_request
 from safeprob_cli.spec.messages import MAX_CELLS, too_many_cells
-from safeprob_cli.spec.report_names import find_report, row_part
+from safeprob_cli.spec.report_names import find_report
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, entries, fields, text
+from safeprob_cli.spec.shapes import entries, fields, text
 from safeprob_cli.spec.tables import common_scale
 
 PATH = ("observed",)
@@ -59,7 +59,7 @@ def _observed(found: dict[str, Node], counts: list[Fraction], *, whole: bool) ->
 def read_file(scope: Scope, node: Node) -> tuple[Reports, Observed]:
     from safeprob_cli.sources.tables import read_cases
 
-    found, faults = fields(node, PATH, models.ObservedFile), shapes.Faults()
+    found, faults = fields(node, PATH, models.ObservedFile), Faults()
     readings = {v.name: Reading(v.name, v.labels, v.name) for v in scope.outcomes.variables}
     where: dict[str, tuple[str, ...]] = {}
     missing: tuple[str, ...] = ()

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse
 from safeprob_cli.labels import Labels, cite, fold
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.ratios import Indices
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec.events import outcomes_in
 from safeprob_cli.spec.scope import RESERVED, Scope
-from safeprob_cli.spec.shapes import each, entries, texts, unexpected
+from safeprob_cli.spec.shapes import entries, texts, unexpected
 
 MAX_OUTCOMES = 2**22
 MAX_VARIABLES = 1000

@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
 
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels, quote
-from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.model.space import Grid, row_part
 from safeprob_cli.spec.scope import Scope
 
 _LABEL = r'\s*(?:"(?:[^"\\]|\\.)*"\s*|[^,=|()"]+)'
@@ -16,12 +15,6 @@ _CALL = re.compile(rf"({_LABEL})\((.*)\)\s*", re.DOTALL)
 
 def revealing_name(message: str, revealed: Grid, value: int) -> str:
     return f"{quote(message)}({revealed.assignment(value)})"
-
-
-def row_part(variable: Variable, codes: Sequence[int]) -> str:
-    """What the name of a file's row says of one variable."""
-    unknown = len(codes) == len(variable.labels) > 1
-    return f"{quote(variable.name)}={'?' if unknown else '|'.join(quote(variable.labels[c]) for c in codes)}"
 
 
 def find_report(scope: Scope, name: str, path: KeyPath, *, on_key: bool = False) -> int | None:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse, skip
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.ratios import Mask
 from safeprob_cli.sources.document import Node
-from safeprob_cli.spec.shapes import each, skip, texts
+from safeprob_cli.spec.shapes import texts
 
 MAX_JOINT_VALUES = 2**36
 RESERVED = ("message", "report", "task", "missing", "not", "when", "reveal", "predict")

@@ -5,10 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, each, refuse
 from safeprob_cli.indexing import distinct, find_pairs, pairs
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.problem import Choices, MessageSelector, TaskSelector
+from safeprob_cli.model.problem import MessageSelector, TaskSelector
+from safeprob_cli.model.space import Interval
 from safeprob_cli.numerals import short
 from safeprob_cli.ratios import Exact, Indices, Mask, filled, sums
 from safeprob_cli.sources.document import Node
@@ -16,11 +17,14 @@ from safeprob_cli.spec import models, shapes
 from safeprob_cli.spec.events import cells, holds, outcomes_in
 from safeprob_cli.spec.outcomes import name_outcomes
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import Faults, each, entries, fields, items, word
+from safeprob_cli.spec.shapes import entries, fields, items, word
 from safeprob_cli.spec.tables import common_scale
 
 MAX_TASK_CHANCES = 2**24
 """Of task rules times tasks."""
+
+_Chosen = dict[int, Interval]
+"""A rule's `choose`: the range of the chance of each option that it names."""
 
 
 def read_message_selector(scope: Scope, node: Node) -> MessageSelector:
@@ -72,11 +76,11 @@ def _rules(
     options: Labels,
     kind: str,
     ranges: bool = True,
-) -> tuple[Indices, list[Choices]]:
+) -> tuple[Indices, list[_Chosen]]:
     """The first rule that holds at each of `size` points, or -1; and what each rule chooses."""
     first = np.full(size, -1)
 
-    def read(index: int, rule: Node, at: KeyPath) -> Choices:
+    def read(index: int, rule: Node, at: KeyPath) -> _Chosen:
         faults = Faults()
         found = fields(rule, at, models.Rule)
         with faults.catch():
@@ -91,8 +95,8 @@ def _rules(
     return first, each(read, ((index, *rule) for index, rule in enumerate(listed)))
 
 
-def _choices(node: Node, path: KeyPath, options: Labels, kind: str, ranges: bool) -> Choices:
-    chosen: dict[int, tuple[Fraction, Fraction]] = {}
+def _choices(node: Node, path: KeyPath, options: Labels, kind: str, ranges: bool) -> _Chosen:
+    chosen: _Chosen = {}
 
     def entry(name: str, item: Node, at: KeyPath) -> None:
         option = options.index(name, kind, at, on_key=True)
@@ -111,7 +115,7 @@ def _choices(node: Node, path: KeyPath, options: Labels, kind: str, ranges: bool
     return chosen
 
 
-def _flatten(choices: Sequence[Choices], path: KeyPath) -> tuple[Indices, Indices, Exact, Exact, int]:
+def _flatten(choices: Sequence[_Chosen], path: KeyPath) -> tuple[Indices, Indices, Exact, Exact, int]:
     """Each named option's rule, index and range, sorted, and the ranges' denominator."""
     named = [(rule, option) for rule, chosen in enumerate(choices) for option in sorted(chosen)]
     ends, scale = common_scale([end.as_integer_ratio() for r, o in named for end in choices[r][o]], path)
@@ -120,7 +124,7 @@ def _flatten(choices: Sequence[Choices], path: KeyPath) -> tuple[Indices, Indice
 
 
 def _check_rules_can_be_met(
-    scope: Scope, live: Mask, selector: MessageSelector, choices: Sequence[Choices], path: KeyPath
+    scope: Scope, live: Mask, selector: MessageSelector, choices: Sequence[_Chosen], path: KeyPath
 ) -> None:
     """A rule cannot ask for a message that is false, and must leave the true ones all the chance."""
     reports, size = scope.need_reports(), scope.outcomes.size

@@ -1,69 +1,18 @@
-"""Checks on the shape of a node, and the collecting of independent faults."""
+"""Checks on the shape of a node."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from safeprob_cli import numerals
-from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
+from safeprob_cli.errors import MAX_FAULTS, Fault, Faults, InputError, KeyPath, each, refuse
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.model.space import Interval
 from safeprob_cli.sources.document import Node
 
-MAX_FAULTS = 50
-
-T = TypeVar("T")
 Word = TypeVar("Word", bound=str)
 
 _INFINITIES = {"inf": 1, "+inf": 1, ".inf": 1, "infinity": 1, "-inf": -1, "-.inf": -1, "-infinity": -1}
-
-
-class Faults:
-    """Gathers faults, so that one run reports all that do not depend on one another."""
-
-    def __init__(self) -> None:
-        self.found: list[Fault] = []
-        self.failed = False
-
-    def add(self, error: InputError) -> None:
-        self.failed = True
-        self.found += [fault for fault in error.faults if fault not in self.found]
-        if len(self.found) >= MAX_FAULTS:
-            raise InputError(self.found[:MAX_FAULTS])
-
-    @contextmanager
-    def catch(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.add(error)
-
-    def attempt(self, read: Callable[[], T], instead: T) -> T:
-        with self.catch():
-            return read()
-        return instead
-
-    def settle(self) -> None:
-        if self.failed:
-            raise InputError(self.found)
-
-
-def skip() -> InputError:
-    """Gives up on a part that depends on one whose fault is already reported."""
-    return InputError([])
-
-
-def each(read: Callable[..., T], arguments: Iterable[Sequence[Any]]) -> list[T]:
-    """Call `read` on each tuple of arguments, and raise all their faults together."""
-    faults, results = Faults(), []
-    for argument in arguments:
-        try:
-            results.append(read(*argument))
-        except InputError as error:
-            faults.add(error)
-    faults.settle()
-    return results
 
 
 def unexpected(node: Node, wanted: str, path: KeyPath, hint: str | None = None) -> InputError:

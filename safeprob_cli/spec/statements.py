@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, each, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import ANY_TASK, Average, Statement
 from safeprob_cli.model.space import Variable
@@ -14,7 +14,7 @@ from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models
 from safeprob_cli.spec.events import cells, holds, in_words, keys_of
 from safeprob_cli.spec.scope import RESERVED, Scope
-from safeprob_cli.spec.shapes import Faults, each, entries, fields, items, number, one_key, text
+from safeprob_cli.spec.shapes import entries, fields, items, number, one_key, text
 from safeprob_cli.spec.tables import common_scale
 
 BOUNDS = ("equals", "at_least", "at_most", "above", "below")

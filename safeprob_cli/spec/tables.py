@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.space import Grid
-from safeprob_cli.numerals import parse_ratio, short
+from safeprob_cli.numerals import MAX_DENOMINATOR_DIGITS, parse_ratio, short
 from safeprob_cli.ratios import Exact, Indices, integers, total
 from safeprob_cli.sources.document import Node
-from safeprob_cli.spec.shapes import each, ends, mapping, number, probability
+from safeprob_cli.spec.shapes import ends, mapping, number, probability
 
-MAX_DENOMINATOR_DIGITS = 4000
 ROUNDING = Fraction(1, 10**9)
 """How far from 1 probabilities may sum and still be rescaled."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Task
 from safeprob_cli.model.space import Grid, Variable
@@ -10,7 +10,7 @@ from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import models
 from safeprob_cli.spec.events import outcomes_in
 from safeprob_cli.spec.scope import Scope
-from safeprob_cli.spec.shapes import each, entries, fields
+from safeprob_cli.spec.shapes import entries, fields
 
 YES_NO = Labels(("yes", "no"))
 

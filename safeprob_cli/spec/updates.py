@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import KeyPath, each, refuse, skip
 from safeprob_cli.indexing import distinct, in_order_seen, pairs
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.problem import Conditioning, Lookup, Loss, Pretence, Reports, Robust, Task, Update
@@ -15,7 +15,7 @@ from safeprob_cli.spec import models
 from safeprob_cli.spec.report_names import find_report
 from safeprob_cli.spec.scope import Scope
 from safeprob_cli.spec.selectors import message_rules
-from safeprob_cli.spec.shapes import each, entries, fields, mapping, one_key, skip, text, texts, word
+from safeprob_cli.spec.shapes import entries, fields, mapping, one_key, text, texts, word
 from safeprob_cli.spec.tables import check_sum, read_table
 
 BUILT_IN = ("naive", "marginal")

@@ -12,13 +12,12 @@ from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.scoring import Losses, as_floats, best_member, expected, worst_member
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.errors import UndecidedError, each, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Loss, Problem, Update
 from safeprob_cli.model.verdicts import Expectation, Verdict, meets
 from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import as_float
-from safeprob_cli.spec.shapes import each
 
 if TYPE_CHECKING:
     from safeprob_cli.analyses.decide.criteria import Criteria, Standing
