@@ -8,8 +8,8 @@ import click
 
 from safeprob_cli.analyses.focus import Request
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.simulate.games import SelectorText
 from safeprob_cli.analyses.simulate.play import MAX_ROUNDS, Simulation, simulate
+from safeprob_cli.analyses.simulate.selectors import Given, given_member
 from safeprob_cli.cli.focus import focus_options, focused
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import Progress, run
@@ -17,6 +17,7 @@ from safeprob_cli.numerals import parse
 from safeprob_cli.render.simulate_fields import simulate_fields
 from safeprob_cli.render.simulate_page import simulate_page
 from safeprob_cli.sources.specs import read_spec
+from safeprob_cli.spec.given_selector import read_selector, without_selector
 
 
 def _rounds(ctx: click.Context, option: click.Parameter, text: str) -> int:
@@ -26,12 +27,11 @@ def _rounds(ctx: click.Context, option: click.Parameter, text: str) -> int:
     return int(rounds)
 
 
-def _selector(text: str) -> SelectorText:
-    if text == "uniform":
-        return SelectorText("--selector", None)
+def _source(text: str) -> tuple[str, bytes]:
+    """The file that `--selector` names, or else the option itself, with its bytes."""
     if os.path.exists(text) and not os.path.isdir(text):
-        return SelectorText(text, read_spec(text))
-    return SelectorText("--selector", text.encode(errors="surrogateescape"))
+        return text, read_spec(text)
+    return "--selector", text.encode(errors="surrogateescape")
 
 
 @click.command("simulate")
@@ -47,10 +47,16 @@ def command(update: str | None, task: str | None, rounds: int, seed: int, select
 
     Exits 0 whatever the verdict, and 2 on bad input.
     """
-    read_once = functools.cache(_selector)
+    read_once = functools.cache(_source)
+
+    def given(setting: Setting, text: str) -> Given:
+        if text == "uniform":
+            return given_member(setting, without_selector(setting.problem), uniform=True)
+        with read_selector(setting.problem, *read_once(text)) as problem:
+            return given_member(setting, problem)
 
     def find(setting: Setting, wanted: Request, _: Progress) -> Simulation:
-        return simulate(setting, wanted, None if selector is None else read_once(selector), rounds, seed)
+        return simulate(setting, wanted, None if selector is None else given(setting, selector), rounds, seed)
 
     chosen = Options(**options)
     if (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from safeprob_cli.labels import mention
 from safeprob_cli.model.draft import Draft, Guess
 from safeprob_cli.render.escaping import visible
-from safeprob_cli.render.snippets import flow_list, scalar
+from safeprob_cli.render.snippets import flow, scalar
 
 STARTER = """\
 # An invented example to edit. One of three services has failed, and an alert
@@ -80,10 +80,10 @@ def _comment(text: str, indent: str = "") -> list[str]:
 def _declaration(guess: Guess) -> Iterator[str]:
     if guess.notes:
         yield from _comment(f"{guess.name}: {' '.join(guess.notes)}", "  ")
-    labels = flow_list(guess.labels)
+    labels = flow(guess.labels)
     if len(guess.columns) > 1:
         numbers = [label for label in guess.labels if label[-1].isdigit()]
-        labels = flow_list([f"{numbers[0]}..{numbers[-1]}", *guess.labels[len(numbers) :]])
+        labels = flow([f"{numbers[0]}..{numbers[-1]}", *guess.labels[len(numbers) :]])
     yield f"  {scalar(guess.name)}: {labels}"
 
 
@@ -104,7 +104,7 @@ def _observed(draft: Draft) -> Iterator[str]:
         yield f"  weight: {scalar(draft.weight)}"
     if draft.missing:
         yield from _comment("These seem to hide a true value, as the empty cell and NA do.", "  ")
-        yield f"  missing: {flow_list(draft.missing)}"
+        yield f"  missing: {flow(draft.missing)}"
     else:
         yield from _comment("The empty cell and NA are missing values. `missing: [...]` adds others.", "  ")
     readings = {guess.name: lines for guess in draft.variables if (lines := list(_reading(guess)))}
@@ -125,4 +125,4 @@ def _reading(guess: Guess) -> Iterator[str]:
         yield from (f"  {scalar(label)}: [{low}, {high}]" for label, (low, high) in guess.bins.items())
     if guess.codes:
         yield "codes:"
-        yield from (f"  {scalar(text)}: {flow_list(labels)}" for text, labels in guess.codes.items())
+        yield from (f"  {scalar(text)}: {flow(labels)}" for text, labels in guess.codes.items())

@@ -15,9 +15,8 @@ from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.space import Variable
 from safeprob_cli.numerals import MAX_CHARACTERS, MAX_DENOMINATOR_DIGITS
 from safeprob_cli.ratios import Indices, Ratios
-from safeprob_cli.render.snippets import scalar
+from safeprob_cli.render.snippets import Tree, flow, scalar
 from safeprob_cli.solve.joint import Member
-from safeprob_cli.sources.document import Node
 
 MAX_STATEMENT_CELLS = 2 * 10**7
 """Of statements times cells. A spec with more would take too long to load."""
@@ -49,12 +48,6 @@ def member_lines(setting: Setting, member: Member) -> Iterator[str]:
         yield from _task_selector(problem, member)
 
 
-def _flow(node: Node) -> str:
-    if isinstance(node, dict):
-        return f"{{{', '.join(f'{scalar(key)}: {_flow(item)}' for key, item in node.items())}}}"
-    return scalar(node) if isinstance(node, str) else f"[{', '.join(map(_flow, node))}]"
-
-
 def _numbers(chances: Ratios, *, one_scale: bool = True) -> list[str]:
     texts, scale, limit = list(map(str, chances.fractions())), 1, 10**MAX_DENOMINATOR_DIGITS
     for denominator in set(chances.reduced().denominators().tolist()) if one_scale else ():
@@ -75,7 +68,7 @@ def _marginal(problem: Problem, mass: Ratios) -> Iterator[str]:
             level = level.setdefault(label, {})
         level[last] = chance
     yield from ("marginal:", "  probabilities:")
-    yield from (f"    {scalar(label)}: {_flow(item)}" for label, item in table.items())
+    yield from (f"    {scalar(label)}: {flow(item)}" for label, item in table.items())
 
 
 def _assumptions(problem: Problem, mass: Ratios) -> Iterator[str]:
@@ -87,8 +80,8 @@ def _assumptions(problem: Problem, mass: Ratios) -> Iterator[str]:
     yield "assume:" if hidden.any() else "assume: []"
     for cell, chance in zip(cells[hidden].tolist(), _numbers(chances[hidden], one_scale=False), strict=True):
         event = _event(problem, reports.cell_outcome[cell : cell + 1])
-        yield f"  - given: {_flow({'report': reports.labels[reports.cell_report.item(cell)]})}"
-        yield from (f"    event: {_flow(event)}", f"    equals: {chance}")
+        yield f"  - given: {flow({'report': reports.labels[reports.cell_report.item(cell)]})}"
+        yield from (f"    event: {flow(event)}", f"    equals: {chance}")
 
 
 def _by_choice(entries: Iterable[tuple[int, int, str]]) -> dict[Choice, list[int]]:
@@ -102,9 +95,9 @@ def _by_choice(entries: Iterable[tuple[int, int, str]]) -> dict[Choice, list[int
     return alike
 
 
-def _rule(when: Node | None, choice: Choice, names: Sequence[str]) -> list[str]:
-    choose = f"choose: {_flow({names[option]: chance for option, chance in choice})}"
-    return [f"    - {choose}"] if when is None else [f"    - when: {_flow(when)}", f"      {choose}"]
+def _rule(when: Tree | None, choice: Choice, names: Sequence[str]) -> list[str]:
+    choose = f"choose: {flow({names[option]: chance for option, chance in choice})}"
+    return [f"    - {choose}"] if when is None else [f"    - when: {flow(when)}", f"      {choose}"]
 
 
 def _message_selector(problem: Problem, mass: Ratios) -> Iterator[str]:
@@ -132,14 +125,14 @@ def _task_selector(problem: Problem, member: Member) -> Iterator[str]:
     yield from _rule(None, commonest, names)
 
 
-def _cell_event(problem: Problem, cells: Indices, mass: Ratios) -> Node:
+def _cell_event(problem: Problem, cells: Indices, mass: Ratios) -> Tree:
     """An event that holds at these cells, and at no other with mass."""
     reports, variables = problem.reports, problem.outcomes.variables
     others = (mass.num > 0) & ~marks(cells, reports.cells)
     if not marks(reports.cell_outcome[others], problem.outcomes.size)[reports.cell_outcome[cells]].any():
         return _event(problem, np.flatnonzero(np.bincount(reports.cell_outcome[cells])))
     split, report = marks(reports.cell_report[others], len(reports.labels)), reports.cell_report[cells]
-    parts: list[dict[str, Node]] = []
+    parts: list[dict[str, Tree]] = []
     for own in np.split(cells, np.flatnonzero(np.diff(report)) + 1):
         seen = reports.cell_report.item(own[0])
         boxes = _boxes(variables, reports.cell_outcome[own]) if split[seen] else [{}]
@@ -147,7 +140,7 @@ def _cell_event(problem: Problem, cells: Indices, mass: Ratios) -> Node:
     return parts[0] if len(parts) == 1 else parts
 
 
-def _event(problem: Problem, outcomes: Indices) -> Node:
+def _event(problem: Problem, outcomes: Indices) -> Tree:
     variables = problem.outcomes.variables
     if len(variables) == 1:
         return _labels(variables[0].labels, outcomes)
@@ -155,7 +148,7 @@ def _event(problem: Problem, outcomes: Indices) -> Node:
     return boxes[0] if len(boxes) == 1 else boxes
 
 
-def _boxes(variables: Sequence[Variable], outcomes: Indices) -> list[dict[str, Node]]:
+def _boxes(variables: Sequence[Variable], outcomes: Indices) -> list[dict[str, Tree]]:
     """Outcomes in order, as a union of products. Labels that go with the same values of the rest are joined."""
     if not variables or len(outcomes) == variables[0].stride * len(variables[0].labels):
         return [{}]

@@ -2,12 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.ratios import Indices
+
+Tree = str | Collection[Any]
+"""Text, or a list or a mapping of trees."""
 
 _WIDTH = 80
 _PLAIN = re.compile(r"[^\W_](?:[\w ./+-]*[\w./+-])?")
@@ -21,8 +25,11 @@ def scalar(text: str) -> str:
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
 
 
-def flow_list(texts: Iterable[str]) -> str:
-    return f"[{', '.join(map(scalar, texts))}]"
+def flow(tree: Tree) -> str:
+    """On one line."""
+    if isinstance(tree, Mapping):
+        return f"{{{', '.join(f'{scalar(key)}: {flow(item)}' for key, item in tree.items())}}}"
+    return scalar(tree) if isinstance(tree, str) else f"[{', '.join(map(flow, tree))}]"
 
 
 def coarsening(reports: Reports, group: Indices, updates: Sequence[str]) -> str:
@@ -40,7 +47,7 @@ def coarsening(reports: Reports, group: Indices, updates: Sequence[str]) -> str:
     titles = ("repaired", *(f"repaired {number}" for number in range(2, len(updates) + 2)))
     lines = ["updates:"] * (not updates) + [f"  {next(t for t in titles if t not in updates)}:", "    coarsen:"]
     for number, names in enumerate(members.values(), 1):
-        short = f"      group {number}: {flow_list(names)}"
+        short = f"      group {number}: {flow(list(names))}"
         long = [f"      group {number}:", *(f"        - {scalar(name)}" for name in names)]
         lines += [short] if len(short) <= _WIDTH else long
     return "\n".join(lines)

@@ -7,19 +7,13 @@ from safeprob_cli.analyses.focus import assessed
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.analyses.simulate.membership import broken_line, is_single, scattered_gains
+from safeprob_cli.analyses.simulate.selectors import Given
 from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.ratios import Ratios, filled
 from safeprob_cli.solve.joint import Member
 
 Kind = Literal["spec", "counterexample", "member", "uniform", "given"]
-
-
-class SelectorText(NamedTuple):
-    source: str
-    """Its file, or the option."""
-    data: bytes | None
-    """None for `uniform`."""
 
 
 class Game(NamedTuple):
@@ -38,7 +32,7 @@ class Game(NamedTuple):
     """Why `inside` is undecided."""
 
 
-def choose_game(setting: Setting, result: Result, selector: SelectorText | None) -> Game:
+def choose_game(setting: Setting, result: Result, selector: Given | None) -> Game:
     """Unless one is given or the spec has only one, the member that is hardest on this update, or else on naive."""
     if selector is not None:
         return _given(setting, result.task, selector)
@@ -70,17 +64,10 @@ def _mixed(setting: Setting, key: int, member: Member) -> Member:
     return Member(asked(ANY_TASK), asked)
 
 
-def _given(setting: Setting, task: int, selector: SelectorText) -> Game:
-    from safeprob_cli.analyses.simulate.selectors import read_selector, uniform_selector
-
-    source, data = selector
-    member, by_task, from_reference = (
-        uniform_selector(setting) if data is None else read_selector(setting, source, data)
-    )
+def _given(setting: Setting, task: int, selector: Given) -> Game:
+    member, by_task, from_reference, uniform = selector
     exact = not from_reference or setting.family.reference.exact
-    game = Game(
-        "uniform" if data is None else "given", member, task if by_task else ANY_TASK, exact, None, from_reference
-    )
+    game = Game("uniform" if uniform else "given", member, task if by_task else ANY_TASK, exact, None, from_reference)
     try:
         broken = broken_line(setting, member, exact)
     except UndecidedError as error:

@@ -12,7 +12,8 @@ from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.predictions import forecast as forecast_of
 from safeprob_cli.analyses.scoring import Losses, as_floats, cell_losses, expected
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.simulate.games import Game, SelectorText, choose_game
+from safeprob_cli.analyses.simulate.games import Game, choose_game
+from safeprob_cli.analyses.simulate.selectors import Given
 from safeprob_cli.indexing import distinct, find_pairs, float_sums, pairs
 from safeprob_cli.model.problem import Loss
 from safeprob_cli.numerals import Number
@@ -84,7 +85,7 @@ class Simulation(NamedTuple):
     """None at all if the game never asks the task, or can send a report for which there is no prediction."""
 
 
-def simulate(setting: Setting, wanted: Request, selector: SelectorText | None, rounds: int, seed: int) -> Simulation:
+def simulate(setting: Setting, wanted: Request, selector: Given | None, rounds: int, seed: int) -> Simulation:
     focus = choose(setting, wanted)
     update, task = focus.result.update, focus.result.task
     forecast = forecast_of(setting, update, setting.problem.tasks[task])
