@@ -1,5 +1,7 @@
 """Grouping, searching and linking arrays of indices."""
 
+from collections.abc import Hashable, Iterable
+
 import numpy as np
 
 from safeprob_cli.ratios import Exact, Floats, Indices, Mask
@@ -83,3 +85,30 @@ def components(left: Indices, right: Indices, size: int) -> Indices:
 def float_sums(values: Floats, index: Indices, size: int = 0) -> Floats:
     """The sum of the values at each index."""
     return np.bincount(index, values, size).astype(np.float64, copy=False)
+
+
+def starts_of(index: Indices, size: int) -> Indices:
+    """Where each index below `size` starts in a sorted array, and then where the last one ends."""
+    return np.searchsorted(index, np.arange(size + 1))
+
+
+def places_of(index: Indices, size: int) -> list[list[int]]:
+    """Where each index below `size` occurs. -1 is no index."""
+    places: list[list[int]] = [[] for _ in range(size)]
+    for place, own in enumerate(index.tolist()):
+        if own >= 0:
+            places[own].append(place)
+    return places
+
+
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    """Like `in_order_seen`, for keys of any kind."""
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(key, len(seen)) for key in keys])
+
+
+def scattered(count: int, width: int) -> Indices:
+    """The same arbitrary signed numbers, of `width` bytes each, on every run."""
+    import random
+
+    return np.frombuffer(random.Random(0).randbytes(width * count), f"<i{width}").astype(np.int64)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.indexing import find_pairs, first_of, marks
+from safeprob_cli.indexing import find_pairs, first_of, marks, numbered, starts_of
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, sums, times
 
 _EQUAL_DIGITS = 9
@@ -39,16 +39,14 @@ class Forecast(NamedTuple):
         if self.exact:
             lowest = self.probability.reduced()
             keys = list(zip(self.row_value.tolist(), lowest.num.tolist(), lowest.denominators().tolist(), strict=True))
-            starts = np.searchsorted(self.row_group, np.arange(self.groups + 1)).tolist()
+            starts = starts_of(self.row_group, self.groups).tolist()
         else:
             rounded = np.rint(self.probability.floats() * 10**_EQUAL_DIGITS)
             shown = rounded > 0
             keys = list(zip(self.row_value[shown].tolist(), rounded[shown].tolist(), strict=True))
-            starts = np.searchsorted(self.row_group[shown], np.arange(self.groups + 1)).tolist()
-        seen: dict[tuple[tuple[int, ...], ...], int] = {}
-        slices = map(slice, starts, starts[1:])
-        merged = np.array([seen.setdefault(tuple(keys[rows]), len(seen)) for rows in slices])
-        kept = marks(first_of(merged, len(seen)), self.groups)[self.row_group]
+            starts = starts_of(self.row_group[shown], self.groups).tolist()
+        merged = numbered(tuple(keys[rows]) for rows in map(slice, starts, starts[1:]))
+        kept = marks(first_of(merged, int(merged.max()) + 1), self.groups)[self.row_group]
         rows = merged[self.row_group[kept]], self.row_value[kept], self.probability[kept]
         return Forecast(merged[self.group], *rows, self.exact)
 

@@ -1,7 +1,6 @@
 """Where a formula gives the same prediction from every member's marginal, that value replaces the reference's."""
 
 import contextlib
-import random
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from safeprob_cli.analyses.forecast import Formula
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import float_sums
+from safeprob_cli.indexing import float_sums, scattered
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.ratios import Exact, Floats, Ratios, over_common, sums, times, total
 from safeprob_cli.solve.credal import excess
@@ -42,7 +41,7 @@ def pin(setting: Setting, formula: Formula, weights: Exact) -> tuple[Exact, bool
 def _probes(setting: Setting) -> list[Floats]:
     """The marginals of two members that lie far apart, which tell most groups from pinned ones."""
     outcome, size = setting.problem.reports.cell_outcome, setting.problem.outcomes.size
-    gains = np.frombuffer(random.Random(0).randbytes(2 * size), "<i2").astype(np.int64)[outcome]
+    gains = scattered(size, 2)[outcome]
     members = (setting.credal.maximize({ANY_TASK: sign * gains}) for sign in (1, -1))
     return [float_sums(member.mass.floats(), outcome, size) for member in members]
 

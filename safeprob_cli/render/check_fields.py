@@ -7,7 +7,7 @@ import numpy as np
 from safeprob_cli.analyses.check import Checked
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.indexing import distinct
+from safeprob_cli.indexing import distinct, starts_of
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Indices
@@ -88,7 +88,7 @@ def _groups(setting: Setting, result: Result, view: View) -> list[dict[str, Any]
         predicted[row] = None
     ends = (view.json_all(end, setting.credal.exact) for end in (table.lower, table.upper))
     rows = [{"predicted": p, "lower": low, "upper": high} for p, low, high in zip(predicted, *ends, strict=True)]
-    starts = np.searchsorted(table.group, np.arange(forecast.groups + 1)).tolist()
+    starts = starts_of(table.group, forecast.groups).tolist()
     return [
         {"reports": reports, "values": dict(zip(names[start:end], rows[start:end], strict=True))}
         for reports, start, end in zip(_report_names(setting.problem, forecast.group), starts, starts[1:], strict=False)

@@ -7,6 +7,7 @@ import numpy as np
 from safeprob_cli.analyses.check import Checked
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.indexing import starts_of
 from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.verdicts import Verdict, meets
@@ -114,7 +115,7 @@ def _rows(setting: Setting, result: Result, view: View) -> list[Block]:
     if result.verdict is Verdict.UNSAFE and not view.everything and result.gap and result.gap > 1e-9:
         rows = rows[gaps[rows] >= min(float(problem.tolerance) + 1e-15, gaps.max())]
     by_group = np.argsort(forecast.group, kind="stable")
-    starts = np.searchsorted(forecast.group[by_group], np.arange(forecast.groups + 1))
+    starts = starts_of(forecast.group[by_group], forecast.groups)
     digits = digits_for(result.gap or 0.0) if result.verdict is Verdict.UNSAFE else 4
 
     def cells(chosen: Indices) -> list[tuple[str, str, str, str, Bar]]:

@@ -13,6 +13,7 @@ from safeprob_cli.analyses.decide.decisions import Conduct, Decided, Decisions
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.scoring import expected
 from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.indexing import starts_of
 from safeprob_cli.model.problem import Scoring
 from safeprob_cli.numerals import Number
 from safeprob_cli.render.assumptions import assumptions
@@ -82,7 +83,7 @@ class _Fields:
 
     def _by_report(self, rule: Forecast, write: Callable[[Sequence[str], slice], Any]) -> dict[str, Any]:
         """For the reports that can occur and have a prediction."""
-        starts, groups = np.searchsorted(rule.row_group, np.arange(rule.groups + 1)).tolist(), rule.group.tolist()
+        starts, groups = starts_of(rule.row_group, rule.groups).tolist(), rule.group.tolist()
         name = cache(self.figures.name)
 
         @cache

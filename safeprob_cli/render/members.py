@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.indexing import distinct, marks
+from safeprob_cli.indexing import distinct, marks, starts_of
 from safeprob_cli.labels import mention, quote
 from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.model.space import Grid, Variable, row_part
@@ -116,7 +116,7 @@ class _Words:
         observed, reports = self.problem.observed, self.problem.reports
         assert observed is not None
         chosen = np.flatnonzero(self.focus & (reports.sizes > 1) & (observed.counts > 0))
-        starts = np.searchsorted(self.report, np.arange(len(reports.labels) + 1))
+        starts = starts_of(self.report, len(reports.labels))
         alike: dict[str, tuple[Grid, list[Indices]]] = {}
         for report in chosen.tolist():
             cells = np.arange(starts[report], starts[report + 1])

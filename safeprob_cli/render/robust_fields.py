@@ -3,9 +3,8 @@
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from safeprob_cli.analyses.robust.advice import Advice, Advised
+from safeprob_cli.indexing import starts_of
 from safeprob_cli.render.assumptions import TAKEN_AS_FIXED, sets_task_selector_aside
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
@@ -30,7 +29,7 @@ def _entry(advised: Advised, advice: Advice, view: View) -> dict[str, Any]:
         return fields | {"reason": advice.reason}
     said, reports = best.forecast, problem.reports.labels.names
     rows = list(zip(map(name, said.row_value.tolist()), view.json_all(said.probability, said.exact), strict=True))
-    starts = np.searchsorted(said.row_group, np.arange(len(reports) + 1)).tolist()
+    starts = starts_of(said.row_group, len(reports)).tolist()
     fields |= {
         "exact": said.exact,
         "compared": {rival.name: view.json(rival.value) for rival in advice.rivals},

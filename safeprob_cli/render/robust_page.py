@@ -6,7 +6,7 @@ import numpy as np
 
 from safeprob_cli.analyses.robust.advice import Advice, Advised, Rival
 from safeprob_cli.analyses.robust.optimal import Optimal
-from safeprob_cli.indexing import distinct, float_sums
+from safeprob_cli.indexing import distinct, float_sums, starts_of
 from safeprob_cli.model.problem import Loss, Problem
 from safeprob_cli.ratios import Indices, Ratios
 from safeprob_cli.render.assumptions import TAKEN_AS_FIXED, sets_task_selector_aside
@@ -87,8 +87,8 @@ def _predictions(problem: Problem, advice: Advice, best: Optimal, view: View) ->
     said, reports = best.forecast, problem.reports
     mass = float_sums(best.joint.floats(), reports.cell_report, len(reports.labels))
     order = np.argsort(-mass.round(12), kind="stable").tolist()
-    starts = np.searchsorted(said.row_group, np.arange(len(order) + 1))
-    cells, rows = np.searchsorted(reports.cell_report, np.arange(len(order) + 1)), []
+    starts = starts_of(said.row_group, len(order))
+    cells, rows = starts_of(reports.cell_report, len(order)), []
     for report in view.cut(order):
         own = slice(starts[report], starts[report + 1])
         exact = said.exact or not np.ptp(advice.task.values.of(reports.cell_outcome[cells[report] : cells[report + 1]]))
@@ -105,7 +105,7 @@ def _selector(problem: Problem, advice: Advice, best: Optimal, view: View) -> Ta
     outcomes, place = distinct(reports.cell_outcome[sent])
     choice = np.bincount(reports.cell_outcome)[outcomes] > 1
     order = np.lexsort((-float_sums(best.joint[sent].floats(), place).round(12), ~choice)).tolist()
-    starts, rows = np.searchsorted(place, np.arange(len(order) + 1)), []
+    starts, rows = starts_of(place, len(order)), []
     for index in view.cut(order):
         cells = sent[starts[index] : starts[index + 1]]
         chance = best.joint[cells].total()

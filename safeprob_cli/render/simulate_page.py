@@ -6,7 +6,7 @@ import numpy as np
 
 from safeprob_cli.analyses.chances import divided, shares
 from safeprob_cli.analyses.simulate.play import Score, Simulation
-from safeprob_cli.indexing import float_sums
+from safeprob_cli.indexing import float_sums, starts_of
 from safeprob_cli.labels import mention
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.verdicts import Verdict
@@ -94,7 +94,7 @@ def _frequency_blocks(found: Simulation, view: View) -> list[Block]:
         rows = rows[np.append(True, table.group[1:] != table.group[:-1])[rows]]
     observed, (lower, upper), said = table.observed, table.intervals(), table.predicted.floats()
     by_group = np.argsort(forecast.group, kind="stable")
-    starts = np.searchsorted(forecast.group[by_group], np.arange(forecast.groups + 1))
+    starts = starts_of(forecast.group[by_group], forecast.groups)
 
     def names(row: int) -> list[str]:
         group = table.group[row]

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from safeprob_cli.indexing import distinct, first_of, marks, pairs, spans
+from safeprob_cli.indexing import distinct, first_of, marks, numbered, pairs, spans, starts_of
 from safeprob_cli.ratios import Indices
 
 
@@ -36,12 +36,10 @@ def _exchanges(report: Indices, outcome: Indices) -> bool:
     draw = random.Random(0).getrandbits
     tag = np.array([draw(128) for _ in degree], dtype=object)
     whole = np.add.reduceat(tag[outcome], first_of(report, reports))
-    seen: dict[int, int] = {}
-    rest = np.array([seen.setdefault(key, len(seen)) for key in (whole[report] - tag[outcome]).tolist()])
-    rest, filler, _ = pairs(rest, outcome)
+    rest, filler, _ = pairs(numbered((whole[report] - tag[outcome]).tolist()), outcome)
     holders, starts = report[np.argsort(outcome, kind="stable")], np.cumsum(degree) - degree
     passed: set[bytes] = set()
-    ends = np.searchsorted(rest, np.arange(len(seen) + 1)).tolist()
+    ends = starts_of(rest, int(rest.max()) + 1).tolist()
     for fillers in (filler[own] for own in map(slice, ends, ends[1:])):
         if fillers.tobytes() not in passed:
             if not marks(holders[spans(starts[fillers], degree[fillers])], reports).all():

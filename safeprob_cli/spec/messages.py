@@ -3,7 +3,7 @@
 import numpy as np
 
 from safeprob_cli.errors import InputError, KeyPath, each, refuse, skip
-from safeprob_cli.indexing import distinct, marks, pairs
+from safeprob_cli.indexing import distinct, marks, pairs, starts_of
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.ratios import Indices
@@ -62,7 +62,7 @@ def read_messages(scope: Scope, node: Node) -> Reports:
 
 def _split_by_what_is_revealed(scope: Scope, messages: Labels, message: Indices, outcome: Indices) -> Reports:
     shown = np.zeros(len(outcome), dtype=np.int64)
-    starts = np.searchsorted(message, np.arange(len(messages) + 1))
+    starts = starts_of(message, len(messages))
     for index, revealed in scope.revealed.items():
         own = slice(starts[index], starts[index + 1])
         shown[own] = revealed.of(outcome[own])

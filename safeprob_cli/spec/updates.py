@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from safeprob_cli.errors import KeyPath, each, refuse, skip
-from safeprob_cli.indexing import distinct, in_order_seen, pairs
+from safeprob_cli.indexing import distinct, in_order_seen, numbered, pairs, starts_of
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.problem import Conditioning, Lookup, Loss, Pretence, Reports, Robust, Task, Update
 from safeprob_cli.ratios import Ratios, filled, sums, times
@@ -53,7 +53,7 @@ def read_updates(scope: Scope, node: Node, tasks: Sequence[Task] | None) -> list
 def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:
     reports = scope.need_reports()
     count = len(reports.labels)
-    group, starts = np.arange(count), np.searchsorted(reports.message, np.arange(len(reports.messages) + 1))
+    group, starts = np.arange(count), starts_of(reports.message, len(reports.messages))
     declared = list(entries(node, path, "a mapping of groups to their messages or reports"))
 
     def join(index: int, name: str, where: KeyPath) -> None:
@@ -77,9 +77,8 @@ def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence
 def _keep(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:
     grid, reports = scope.grid(node, path), scope.need_reports()
     report, value, _ = pairs(reports.cell_report, grid.of(reports.cell_outcome))
-    groups: dict[bytes, int] = {}
     possible = np.split(value, np.searchsorted(report, np.arange(1, len(reports.labels))))
-    return Conditioning(np.array([groups.setdefault(values.tobytes(), len(groups)) for values in possible]))
+    return Conditioning(numbered(values.tobytes() for values in possible))
 
 
 def _pretend(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:

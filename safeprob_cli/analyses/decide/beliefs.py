@@ -10,7 +10,7 @@ from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.predictions import forecast
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import first_of, marks, pairs, starts_run
+from safeprob_cli.indexing import first_of, marks, pairs, starts_of, starts_run
 from safeprob_cli.model.problem import ANY_TASK, Lookup, Task, Update
 from safeprob_cli.model.space import Grid
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, sums, times
@@ -103,7 +103,7 @@ def evenly(group: Indices, row_group: Indices, row_value: Indices, exact: bool) 
 
 def by_report(said: Forecast, reports: Iterable[int]) -> dict[int, dict[int, Fraction]]:
     """Each of these reports' chances, by value. Reports of one group share their mapping."""
-    starts, groups = np.searchsorted(said.row_group, np.arange(said.groups + 1)).tolist(), said.group.tolist()
+    starts, groups = starts_of(said.row_group, said.groups).tolist(), said.group.tolist()
 
     @cache
     def chances(group: int) -> dict[int, Fraction]:

@@ -11,7 +11,7 @@ from safeprob_cli.analyses.decide.beliefs import belief
 from safeprob_cli.analyses.decide.listed import Listed, Prospects
 from safeprob_cli.analyses.setting import SLACK
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import distinct, pairs
+from safeprob_cli.indexing import distinct, pairs, starts_of
 from safeprob_cli.ratios import Exact, Indices, Ratios, total
 from safeprob_cli.solve.rules.conditionals import Boxes, Search, boxes, search_box, search_cells
 from safeprob_cli.solve.rules.dominance import Dominance, Estimate
@@ -74,7 +74,7 @@ class Criteria:
         """For reports that can occur. They share one work limit, and those with the same box are worked out once."""
         entries, state, cell_report = self.boxes, self.listed.state, self.reports.cell_report
         entry_report, entry_state = pairs(cell_report, state)[:2] if entries is None else entries[:2]
-        starts = np.searchsorted(entry_report, np.arange(len(self.reports.labels) + 1)).tolist()
+        starts = starts_of(entry_report, len(self.reports.labels)).tolist()
         spend, known, found = self._spender(), dict[object, Standing](), []
 
         shapes = [] if entries is None else entries.shapes()

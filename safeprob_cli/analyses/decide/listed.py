@@ -13,7 +13,7 @@ from safeprob_cli.analyses.decide.promises import GRAIN, Play
 from safeprob_cli.analyses.forecast import Forecast
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import distinct, find_pairs, first_of, pairs, spans
+from safeprob_cli.indexing import distinct, find_pairs, first_of, numbered, pairs, spans, starts_of
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.problem import Actions, Loss, Robust, Update
 from safeprob_cli.model.space import Grid
@@ -67,14 +67,12 @@ class Listed:
         values, place = distinct(self.task.values.of(np.flatnonzero(self.setting.problem.live)))
         sent = distinct(self.message)[0]
         states = self._states(np.repeat(values, len(sent)), np.tile(sent, len(values)))
-        seen: dict[tuple[int, ...], int] = {}
         columns = self.losses.T[states].reshape(len(values), -1).tolist()
-        kinds: Indices = np.array([seen.setdefault(tuple(column), len(seen)) for column in columns])[place]
-        return kinds
+        return numbered(map(tuple, columns))[place]
 
     def prospects(self, said: Forecast) -> Prospects:
         group, message, case = pairs(said.group, self.message)
-        starts = np.searchsorted(said.row_group, np.arange(said.groups + 1))
+        starts = starts_of(said.row_group, said.groups)
         lengths = np.diff(starts)[group]
         self._check(int(lengths.sum()) + len(self.state))
         row, own = spans(starts[group], lengths), np.repeat(np.arange(len(group)), lengths)

@@ -8,7 +8,7 @@ import numpy as np
 from safeprob_cli.analyses.claims.tipping import least_bias
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import distinct, first_of, marks, pairs, starts_run
+from safeprob_cli.indexing import distinct, first_of, marks, pairs, starts_of, starts_run
 from safeprob_cli.model.problem import Marginal, Problem, Reports
 from safeprob_cli.numerals import Number
 from safeprob_cli.ratios import Indices
@@ -41,7 +41,7 @@ class Kinds(NamedTuple):
 
     def overlaps(self, kinds: list[int]) -> list[Overlap]:
         order = np.argsort(self.kind, kind="stable")
-        starts = np.searchsorted(self.kind[order], np.arange(len(self.reports) + 1))
+        starts = starts_of(self.kind[order], len(self.reports))
         return [Overlap(self.outcomes[order[starts[k] : starts[k + 1]]], np.array(self.reports[k])) for k in kinds]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from safeprob_cli.analyses.robust.entries import GRAIN, Entries, Play, rounded
 from safeprob_cli.analyses.scoring import cell_losses, gains_of
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.indexing import find_pairs, first_of, pairs
+from safeprob_cli.indexing import find_pairs, first_of, numbered, pairs, starts_of
 from safeprob_cli.model.problem import ANY_TASK, Loss
 from safeprob_cli.ratios import Exact, Floats, Indices, Mask, Ratios, integers, times
 from safeprob_cli.solve.choices import Choices
@@ -67,9 +67,8 @@ def _alike(entries: Entries, sizes: Floats, near: float) -> Indices:
     order = np.lexsort((sizes, entries.value))
     level = np.empty(entries.count, dtype=np.int64)
     level[order] = np.cumsum(np.append(True, (np.diff(sizes[order]) > near) | (np.diff(entries.value[order]) != 0)))
-    starts = np.searchsorted(entries.report, np.arange(len(entries.reports) + 1)).tolist()
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(level[own].tobytes(), len(seen)) for own in map(slice, starts, starts[1:])])
+    starts = starts_of(entries.report, len(entries.reports)).tolist()
+    return numbered(level[own].tobytes() for own in map(slice, starts, starts[1:]))
 
 
 def proved(entries: Entries, play: Play, fixed: Mask, loss: Loss) -> Play | None:
@@ -101,7 +100,7 @@ def proved(entries: Entries, play: Play, fixed: Mask, loss: Loss) -> Play | None
 
 def _candidates(entries: Entries, play: Play) -> Iterator[Ratios]:
     """Each report's simplest near fractions, where there are any. One that is never sent has more freedom."""
-    starts = np.searchsorted(entries.report, np.arange(len(entries.reports) + 1)).tolist()
+    starts = starts_of(entries.report, len(entries.reports)).tolist()
     sent = entries.sent(play.mass)[starts[:-1]].tolist()
     given = play.chances.fractions()
     for most, near, loosely in _SNAPS:

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 from safeprob_cli.analyses.focus import assessed
 from safeprob_cli.analyses.safety import Result
 from safeprob_cli.analyses.setting import Setting
-from safeprob_cli.analyses.simulate.membership import broken_line, is_single, scattered_gains
+from safeprob_cli.analyses.simulate.membership import broken_line, is_single
 from safeprob_cli.analyses.simulate.selectors import Given
 from safeprob_cli.errors import KeyPath, UndecidedError
+from safeprob_cli.indexing import scattered
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.ratios import Ratios, filled
 from safeprob_cli.solve.joint import Member
@@ -55,7 +56,7 @@ def _is_pinned(setting: Setting, task: int) -> bool:
 
 def _mixed(setting: Setting, key: int, member: Member) -> Member:
     """With two opposite vertices, so that more reports occur than at any one."""
-    gains = scattered_gains(setting.problem.reports.cells)
+    gains = scattered(setting.problem.reports.cells, 4)
     one, other = (setting.credal.maximize({key: sign * gains}) for sign in (1, -1))
 
     def asked(task: int) -> Ratios:

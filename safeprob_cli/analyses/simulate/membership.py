@@ -1,6 +1,5 @@
 """Whether a distribution lies in the credal set, and whether the set has only one member."""
 
-import random
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -9,9 +8,9 @@ import numpy as np
 from safeprob_cli.analyses.chances import divided
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import KeyPath, UndecidedError
-from safeprob_cli.indexing import distinct, first_of
+from safeprob_cli.indexing import distinct, first_of, scattered
 from safeprob_cli.model.problem import ANY_TASK
-from safeprob_cli.ratios import Exact, Ratios
+from safeprob_cli.ratios import Ratios
 from safeprob_cli.solve.asking import Asking
 from safeprob_cli.solve.credal import Credal
 from safeprob_cli.solve.joint import Member
@@ -20,14 +19,9 @@ Breach = tuple[KeyPath, Fraction]
 """A line of the spec, and by how much it is missed."""
 
 
-def scattered_gains(cells: int) -> Exact:
-    """The same arbitrary 32-bit numbers on every run."""
-    return np.frombuffer(random.Random(0).randbytes(4 * cells), "<i4").astype(np.int64)
-
-
 def is_single(credal: Credal, task: int = ANY_TASK) -> bool:
     """As far as the cells and this task go. Two members give arbitrary gains one total with chance at most 2^-32."""
-    gains = scattered_gains(len(credal.cell_report))
+    gains = scattered(len(credal.cell_report), 4)
     return all(
         credal.maximize({key: gains}).value({key: gains}) == credal.maximize({key: -gains}).value({key: gains})
         for key in dict.fromkeys([ANY_TASK, credal.key(task)])

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import float_sums
 from safeprob_cli.ratios import Floats, Indices
 from safeprob_cli.solve.optimise.brier_multipliers import by_multipliers, project
 from safeprob_cli.solve.optimise.equilibrium import Equilibrium, certified, outermost, shares, target_error
@@ -26,7 +27,6 @@ from safeprob_cli.solve.optimise.normal_equations import (
     dense_solver,
     gram,
     matrix_of,
-    sums,
 )
 
 _LEAST_WEIGHT = 1e-30
@@ -38,7 +38,7 @@ class _Cells(NamedTuple):
     starts: Indices
 
     def by_outcome(self, values: Floats) -> Floats:
-        return sums(self.outcome, values)
+        return float_sums(values, self.outcome)
 
     def report_sum(self, values: Floats) -> Floats:
         """For each cell, the sum over its report."""
@@ -86,7 +86,7 @@ def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) ->
 
 
 def brier_loss(cell_report: Indices, q: Floats) -> Floats:
-    return 1 - 2 * q + sums(cell_report, q * q)[cell_report]
+    return 1 - 2 * q + float_sums(q * q, cell_report)[cell_report]
 
 
 def _selector(cells: _Cells, point: _Point) -> Floats:

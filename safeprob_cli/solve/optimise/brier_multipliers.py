@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.indexing import float_sums
 from safeprob_cli.ratios import Floats, Indices
 from safeprob_cli.solve.optimise.equilibrium import MAX_GAP
-from safeprob_cli.solve.optimise.normal_equations import conjugate_gradients, sums
+from safeprob_cli.solve.optimise.normal_equations import conjugate_gradients
 
 MAX_NEWTON_STEPS = 400
 _FIRST_PENALTY, _LAST_PENALTY = 10.0, 1000.0
@@ -29,7 +30,7 @@ def project(cell_report: Indices, z: Floats) -> Floats:
     """Each report's nearest distribution to z (Michelot 1986), which is the q that attains f."""
     reports, values = cell_report, z
     while True:
-        shift = (1 - sums(reports, values)) / np.bincount(reports)
+        shift = (1 - float_sums(values, reports)) / np.bincount(reports)
         inside = np.flatnonzero(~(values + shift[reports] <= 0))
         if len(inside) == len(values):
             return np.maximum(z + shift[cell_report], 0)
@@ -39,17 +40,17 @@ def project(cell_report: Indices, z: Floats) -> Floats:
 def by_multipliers(outcome: Indices, report: Indices, p: Floats) -> tuple[Floats, Floats]:
     """A candidate for the worst joint, by cell, and for z, by outcome."""
     even = (p / np.bincount(outcome))[outcome]
-    mass = scale = sums(report, even)
+    mass = scale = float_sums(even, report)
     q = even / mass[report]
-    z = sums(outcome, even * (q - sums(report, q * q)[report] / 2)) / p
+    z = float_sums(even * (q - float_sums(q * q, report)[report] / 2), outcome) / p
     penalty = _FIRST_PENALTY
 
     def trial(z: Floats) -> _Trial:
         at_cells = z[outcome]
         q = project(report, at_cells)
-        moved = np.maximum(mass + penalty * scale * sums(report, q * (at_cells - q / 2)), 0)
+        moved = np.maximum(mass + penalty * scale * float_sums(q * (at_cells - q / 2), report), 0)
         joint = moved[report] * q
-        return _Trial(q, moved, joint, p - sums(outcome, joint))
+        return _Trial(q, moved, joint, p - float_sums(joint, outcome))
 
     here = trial(z)
     for _ in range(MAX_NEWTON_STEPS):
@@ -69,7 +70,7 @@ def by_multipliers(outcome: Indices, report: Indices, p: Floats) -> tuple[Floats
             cut = max(0.1, slope / (slope - ending))
             step, slope = cut * step, cut * slope
         z = z + step
-    return here.joint + even * (sums(outcome, here.joint) == 0)[outcome], z
+    return here.joint + even * (float_sums(here.joint, outcome) == 0)[outcome], z
 
 
 def _newton_step(outcome: Indices, report: Indices, p: Floats, here: _Trial, penalties: Floats) -> Floats:
@@ -86,8 +87,8 @@ def _newton_step(outcome: Indices, report: Indices, p: Floats, here: _Trial, pen
     # An outcome that no report predicts has no curvature, so the step is damped in step with the error.
     error = np.abs(here.shortfall)
     damping = 3 * min(1, error.sum()) * p + 5 * np.maximum(here.shortfall, 0)
-    plain = sums(outcome, here.mass[report], len(p)) + damping
-    diagonal = plain + sums(outcome, up * up - down * down, len(p))
+    plain = float_sums(here.mass[report], outcome, len(p)) + damping
+    diagonal = plain + float_sums(up * up - down * down, outcome, len(p))
     return conjugate_gradients(
         lambda x: plain * x + left @ (right @ x),
         lambda b: b / diagonal,

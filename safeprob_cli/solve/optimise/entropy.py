@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import places_of
 from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.solve.optimise.entropy_newton import log_marginal
@@ -44,10 +45,7 @@ class _Members(NamedTuple):
 
 def max_entropy(polytope: Polytope, column_outcome: NDArray[np.int64], outcomes: int) -> Marginal:
     """Column j adds to outcome `column_outcome[j]`, or to none at -1. Those that add must sum to 1."""
-    cells: list[list[int]] = [[] for _ in range(outcomes)]
-    for j, outcome in enumerate(column_outcome.tolist()):
-        if outcome >= 0:
-            cells[outcome].append(j)
+    cells = places_of(column_outcome, outcomes)
     members = _Members(polytope, LinearProgram(polytope), cells)
     inner = _widest_marginal(members)
     support = [outcome for outcome, mass in enumerate(inner) if mass]

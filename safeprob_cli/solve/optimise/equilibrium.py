@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import float_sums
 from safeprob_cli.ratios import Floats, Indices, Mask
-from safeprob_cli.solve.optimise.normal_equations import entries_of, matrix_of, sums
+from safeprob_cli.solve.optimise.normal_equations import entries_of, matrix_of
 
 MAX_GAP = 1e-8
 _SMALL_CELLS = 20_000
@@ -57,7 +58,7 @@ def outermost(cell_outcome: Indices, cell_report: Indices) -> tuple[Mask, Indice
 
 def shares(groups: Indices, values: Floats) -> Floats:
     """Each value over the sum of its group, or 0 if that is 0."""
-    totals = sums(groups, values)
+    totals = float_sums(values, groups)
     return values / np.where(totals > 0, totals, 1)[groups]
 
 

@@ -4,18 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.ratios import Floats, Indices, Ratios, over_common
+from safeprob_cli.indexing import places_of
+from safeprob_cli.ratios import Floats, Ratios, over_common
 from safeprob_cli.solve.linear import masses
 from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.solve.optimise.game import Game
-
-
-def _members(owner: Indices) -> list[list[int]]:
-    members: list[list[int]] = [[] for _ in range(int(owner.max()) + 1)]
-    for index in np.flatnonzero(owner >= 0).tolist():
-        members[owner[index]].append(index)
-    return members
 
 
 def zero_one(game: Game) -> tuple[Ratios, Ratios]:
@@ -24,7 +18,7 @@ def zero_one(game: Game) -> tuple[Ratios, Ratios]:
     The opponent pays each report's greatest mass of a value. The multipliers of those maxima are the predictions.
     """
     columns, rows = game.polytope
-    reports, copies, of_entry = game.report.tolist(), game.copies.tolist(), _members(game.entry)
+    reports, copies, of_entry = game.report.tolist(), game.copies.tolist(), places_of(game.entry, len(game.report))
     peaks = [
         Row(dict.fromkeys(own, 1) | {columns + report: -count}, None, 0)
         for own, report, count in zip(of_entry, reports, copies, strict=True)
@@ -33,7 +27,9 @@ def zero_one(game: Game) -> tuple[Ratios, Ratios]:
     gains |= {j: Fraction(game.offset[entry]) for entry, own in enumerate(of_entry) for j in own}
     best = LinearProgram(Polytope(columns + max(reports) + 1, [*peaks, *rows])).maximize(gains)
     chances = [best.duals.get(entry, Fraction(0)) * count for entry, count in enumerate(copies)]
-    for entries in _members(game.report):  # A report that is never sent can have probability to spare.
+    for entries in places_of(
+        game.report, max(reports) + 1
+    ):  # A report that is never sent can have probability to spare.
         spare = (1 - sum(chances[entry] for entry in entries)) / Fraction(sum(copies[entry] for entry in entries))
         for entry in entries:
             chances[entry] += spare * copies[entry]
@@ -60,7 +56,7 @@ def nearest_member(game: Game, x: Floats) -> Ratios:
 def truthful_member(game: Game, chances: Ratios, losses: list[Rational]) -> Ratios | None:
     """Among the members under which these predictions are the true conditionals, one with the greatest loss."""
     columns, rows = game.polytope
-    of_entry, reports = _members(game.entry), game.report.tolist()
+    of_entry, reports = places_of(game.entry, len(game.report)), game.report.tolist()
     truths = [
         Row(dict.fromkeys(own, 1) | ({columns + report: -chance} if chance else {}), 0, 0)
         for own, report, chance in zip(of_entry, reports, chances.fractions(), strict=True)

@@ -1,6 +1,5 @@
 """The maximum-likelihood marginal under coarsening at random (Turnbull 1976; Heitjan and Rubin 1991)."""
 
-import random
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm
@@ -9,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import first_of, float_sums, numbered, scattered
 from safeprob_cli.ratios import Floats, Indices, Mask
 from safeprob_cli.solve.optimise.interior import largest_step
 from safeprob_cli.solve.optimise.mixture import MIN_WEIGHT, best_mixture
-from safeprob_cli.solve.optimise.normal_equations import Matrix, NormalEquations, matrix_of, sums
+from safeprob_cli.solve.optimise.normal_equations import Matrix, NormalEquations, matrix_of
 from safeprob_cli.solve.optimise.snapping import ExactMixture
 
 MAX_SNAPPED_CELLS = 20_000
@@ -57,9 +57,7 @@ def _twins(rows: Indices, columns: Indices, count: int) -> Indices:
     """For each column, a number that it shares with just the columns that have the same (sorted) rows."""
     packed = rows[np.argsort(columns, kind="stable")].tobytes()
     ends = (np.cumsum(np.bincount(columns, minlength=count)) * rows.itemsize).tolist()
-    numbers: dict[bytes, int] = {}
-    spans = zip([0, *ends], ends, strict=False)
-    return np.array([numbers.setdefault(packed[start:end], len(numbers)) for start, end in spans])
+    return numbered(packed[own] for own in map(slice, [0, *ends], ends))
 
 
 def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _Classes:
@@ -68,7 +66,7 @@ def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothe
     kept[twin[cell_outcome]] = True
     count = int(kept.sum())
     of_outcome = np.where(kept, np.cumsum(kept) - 1, count)[twin]
-    first = np.unique(twin, return_index=True)[1][twin[cell_outcome]] == cell_outcome
+    first = first_of(twin, len(kept))[twin[cell_outcome]] == cell_outcome
     rows, columns = cell_report[first], of_outcome[cell_outcome[first]]
     if smoothed:
         each = np.arange(count)
@@ -99,7 +97,7 @@ def maximum_likelihood(
     x, support = best_mixture(matrix, problem.w, 1e-12)
     point = problem.polish(x * support)
     x = problem.floats(point)
-    noise = _noise(outcomes + len(x))
+    noise = scattered(outcomes + len(x), 8) / 2.0**63
     drift = np.zeros(len(x)) if smoothing else _flat_part(matrix, x > 0, noise[outcomes:])
     if drift.any():
         point = problem.polish(_greatest_entropy(matrix, x, drift != 0, classes.sizes))
@@ -109,7 +107,7 @@ def maximum_likelihood(
     drift = classes.spread(drift)
     if not smoothing:
         inside = noise[:outcomes] * (classes.spread(x) > 0)
-        drift += inside - classes.spread(sums(classes.of_outcome, inside)[: len(x)])
+        drift += inside - classes.spread(float_sums(inside, classes.of_outcome)[: len(x)])
     weights = _share(snapped, sizes) if snapped else _round(point.tolist(), sizes)
     weights.append(0)
     return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
@@ -128,10 +126,6 @@ def rough_likelihood(
     if not (classes.matrix.T @ (w / (classes.matrix @ x))).max() <= 1 + 1e-8:
         raise UndecidedError("the missing-at-random estimate could not be certified")
     return classes.spread(x)
-
-
-def _noise(count: int) -> Floats:
-    return np.frombuffer(random.Random(0).randbytes(8 * count), "<i8").astype(np.float64) / 2.0**63
 
 
 def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:

@@ -23,11 +23,6 @@ _REFINEMENTS = 20
 _RIDGE = 1e-14
 
 
-def sums(groups: Indices, values: Floats, count: int = 0) -> Floats:
-    """The sum of the values in each group, for at least `count` groups."""
-    return np.asarray(np.bincount(groups, values, count), dtype=np.float64)
-
-
 def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) -> Matrix:
     """The matrix with these entries, or with ones, at distinct places."""
     shape = (int(rows.max()) + 1, int(columns.max()) + 1)

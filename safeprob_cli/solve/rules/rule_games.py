@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.indexing import starts_of
 from safeprob_cli.ratios import Exact, Indices, Mask, total
 from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram, Optimum
@@ -77,7 +78,7 @@ class Game:
 
     def __init__(self, polytope: Polytope, report: Indices, state: Indices, occurs: Mask) -> None:
         self.polytope, self.state = polytope, state
-        starts = np.searchsorted(report, np.arange(len(occurs) + 1)).tolist()
+        starts = starts_of(report, len(occurs)).tolist()
         self.columns = {own: range(starts[own], starts[own + 1]) for own in np.flatnonzero(occurs).tolist()}
         self.scale = polytope.columns
         """The column that the cone adds."""
