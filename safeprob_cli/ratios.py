@@ -78,6 +78,10 @@ def over_common(values: Iterable[Fraction]) -> tuple[Exact, int]:
     return integers([value.numerator * (scale // value.denominator) for value in values]), scale
 
 
+def dot(left: Iterable[Fraction], right: Iterable[Fraction]) -> Fraction:
+    return sum((one * other for one, other in zip(left, right, strict=True)), Fraction(0))
+
+
 def as_float(value: Fraction | float) -> float:
     """The nearest float, which is infinite for a fraction past the largest one."""
     try:
@@ -125,6 +129,10 @@ class Ratios:
     def __mul__(self, other: "Ratios | Fraction | Exact") -> "Ratios":
         num, den = (other, 1) if isinstance(other, np.ndarray) else _parts(other)
         return Ratios(times(self.num, num), _product(self.den, den))
+
+    def over(self, whole: "Ratios") -> "Ratios":
+        """The quotients, in lowest terms. Each whole must be positive."""
+        return (self * Ratios(whole.denominators(), whole.num)).reduced()
 
     def at(self, index: int) -> Fraction:
         return Fraction(self.num.item(index), self.den if isinstance(self.den, int) else self.den.item(index))

@@ -9,16 +9,11 @@ from safeprob_cli.ratios import Indices, Ratios
 from safeprob_cli.solve.joint import Bounds
 
 
-def divided(part: Ratios, whole: Ratios) -> Ratios:
-    """In lowest terms. Each whole must be positive."""
-    return (part * Ratios(whole.denominators(), whole.num)).reduced()
-
-
 def shares(mass: Ratios, block: Indices) -> tuple[Indices, Ratios]:
     """The places with mass, and each one's share of its block."""
     used = np.flatnonzero(mass.num)
     blocks, place = distinct(block[used])
-    return used, divided(mass[used], mass[used].sums(place, len(blocks))[place])
+    return used, mass[used].over(mass[used].sums(place, len(blocks))[place])
 
 
 def bounds_asked_or_not(setting: Setting, task: int, group: Indices) -> Bounds:

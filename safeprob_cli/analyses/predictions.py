@@ -47,7 +47,7 @@ def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
     like = np.empty_like(order)
     like[order] = np.where(ordered - ordered[start] <= 10 * _LAST_DIGIT, order[start], order)
     totals = probability[like].sums(group, int(group.max()) + 1)[group]
-    return (probability[like] * Ratios(totals.denominators(), totals.num)).reduced()
+    return probability[like].over(totals)
 
 
 def conditioned(setting: Setting, group: Indices, task: Task) -> Forecast:

@@ -131,7 +131,6 @@ class _Fields:
             "actual": self._number(expected(breach.mass, conduct.play.losses), exact),
         }
         if not self.view.brief:
-            fixed = problem._replace(task_selector=problem.task_selector._replace(fixed=True))
-            member = Member(breach.mass, lambda _: breach.mass)
-            fields["joint"] = joint_rows(fixed, member, self.view, self.setting.credal.exact)
+            member = Member.of(breach.mass)
+            fields["joint"] = joint_rows(problem, member, self.view, self.setting.credal.exact, by_task=False)
         return fields

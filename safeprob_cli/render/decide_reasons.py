@@ -47,7 +47,7 @@ def breach_text(stakes: Listed | Scored, play: Play, safety: Safety, view: View)
         own = safety.promise[sent].floats() if isinstance(safety.promise, Ratios) else as_float(promised)
         excess = (as_floats(play.losses)[sent] - own) * mass[sent].floats()
         focus = np.arange(len(focus)) == float_sums(excess, reports.cell_report[sent]).argmax()
-    mechanism = suppose(setting.problem, Member(mass, lambda _: mass), focus, view, setting.credal.exact)
+    mechanism = suppose(setting.problem, Member.of(mass), focus, view, setting.credal.exact)
     actual, exact = expected(mass, play.losses), safety.exact and play.infinite is None
     texts = (
         amount(view, Figures(stakes).own(loss), exact, digits_apart(promised, actual)) for loss in (promised, actual)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.analyses.chances import divided, shares
+from safeprob_cli.analyses.chances import shares
 from safeprob_cli.analyses.setting import Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import marks
@@ -114,7 +114,7 @@ def _message_selector(problem: Problem, mass: Ratios) -> Iterator[str]:
 def _task_selector(problem: Problem, member: Member) -> Iterator[str]:
     asked = [member.asked(task) for task in range(len(problem.tasks))]
     used = [np.flatnonzero(mass.num) for mass in asked]
-    parts = [divided(mass[cells], member.mass[cells]) for mass, cells in zip(asked, used, strict=True)]
+    parts = [mass[cells].over(member.mass[cells]) for mass, cells in zip(asked, used, strict=True)]
     tasks = np.repeat(np.arange(len(used)), list(map(len, used))).tolist()
     rules = _by_choice(zip(np.concatenate(used).tolist(), tasks, _numbers(Ratios.joined(parts)), strict=True))
     *rare, commonest = sorted(rules, key=lambda choice: len(rules[choice]))

@@ -20,10 +20,13 @@ _NAMED = 4
 """One more than a list shows before it counts the rest."""
 
 
-def joint_rows(problem: Problem, member: Member, view: View, exact: bool) -> list[dict[str, Any]]:
-    """The cells with mass, by outcome. They carry their task unless the task selector is `fixed`."""
+def joint_rows(
+    problem: Problem, member: Member, view: View, exact: bool, by_task: bool | None = None
+) -> list[dict[str, Any]]:
+    """The cells with mass, by outcome. By default they carry their task unless the task selector is `fixed`."""
+    by_task = not problem.task_selector.fixed if by_task is None else by_task
     reports, rows = problem.reports, []
-    for task in [ANY_TASK] if problem.task_selector.fixed else range(len(problem.tasks)):
+    for task in range(len(problem.tasks)) if by_task else [ANY_TASK]:
         mass = member.asked(task)
         cells = np.flatnonzero(mass.num)
         extra = {} if task == ANY_TASK else {"task": problem.tasks[task].name}
@@ -194,7 +197,7 @@ def _short_part(variable: Variable, codes: Sequence[int]) -> str:
 
 def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:
     """The first few distinct values of part / whole, from the greatest down, and where each occurs."""
-    chances = (part * Ratios(whole.denominators(), whole.num)).reduced()
+    chances = part.over(whole)
     levels, place = distinct(-chances.floats())
     groups = [np.flatnonzero(place == level) for level in range(min(len(levels), _CLAUSES + 1))]
     return [(chances.at(group.item(0)), group) for group in groups]

@@ -41,6 +41,5 @@ def _entry(advised: Advised, advice: Advice, view: View) -> dict[str, Any]:
         values = map(name, advice.task.values.of(rcar.outcome).tolist())
         fields["rcar"] = dict(zip(values, view.json_all(rcar.chance, rcar.exact), strict=True))
     if not view.brief:
-        unasked = problem._replace(task_selector=problem.task_selector._replace(fixed=True))
-        fields["joint"] = joint_rows(unasked, Member(best.joint, lambda _: best.joint), view, said.exact)
+        fields["joint"] = joint_rows(problem, Member.of(best.joint), view, said.exact, by_task=False)
     return fields

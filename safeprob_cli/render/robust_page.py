@@ -58,7 +58,7 @@ def _task(advised: Advised, advice: Advice, view: View) -> list[Block]:
     if problem.observed is None:
         blocks.append(_selector(problem, advice, best, view))
     else:
-        member, every = Member(best.joint, lambda _: best.joint), problem.reports.sizes > 0
+        member, every = Member.of(best.joint), problem.reports.sizes > 0
         blocks.append(say(suppose(problem, member, every, view, best.forecast.exact)))
     return [*blocks, say(_meaning(advised.structure, advice))]
 

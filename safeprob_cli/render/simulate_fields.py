@@ -39,10 +39,8 @@ def _selector(found: Simulation, view: View) -> dict[str, Any]:
     if game.reason is not None:
         fields["reason"] = game.reason
     if not view.brief:
-        played = problem.task_selector._replace(
-            fixed=problem.task_selector.fixed and game.asked != found.focus.result.task
-        )
-        fields["joint"] = joint_rows(problem._replace(task_selector=played), game.member, view, game.exact)
+        by_task = not problem.task_selector.fixed or game.asked == found.focus.result.task
+        fields["joint"] = joint_rows(problem, game.member, view, game.exact, by_task)
     return fields
 
 

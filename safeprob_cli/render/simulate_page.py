@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from safeprob_cli.analyses.chances import divided, shares
+from safeprob_cli.analyses.chances import shares
 from safeprob_cli.analyses.simulate.play import Score, Simulation
 from safeprob_cli.indexing import float_sums, starts_of
 from safeprob_cli.labels import mention
@@ -69,7 +69,7 @@ def _chance_blocks(found: Simulation, view: View) -> list[Block]:
     uneven = float_sums(np.abs(sent.floats() - 1 / options), outcome).round(12)[outcome]
     rows = np.lexsort((outcome, -uneven))
     rows = rows if by_task else rows[options[rows] > 1]
-    chances = [sent, divided(game.member.asked(game.asked)[cells], game.member.mass[cells])] if by_task else [sent]
+    chances = [sent, game.member.asked(game.asked)[cells].over(game.member.mass[cells])] if by_task else [sent]
     shown = [
         [
             problem.outcomes.name(outcome.item(row)),

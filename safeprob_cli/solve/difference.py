@@ -15,7 +15,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.model.problem import ANY_TASK, Gains
-from safeprob_cli.ratios import Ratios
+from safeprob_cli.ratios import Ratios, dot
 from safeprob_cli.solve.credal import Credal, combine, excess
 from safeprob_cli.solve.joint import Member
 from safeprob_cli.solve.lp.polytope import Polytope, Row
@@ -75,7 +75,7 @@ class _Search:
         """The greatest value of a combination of the four functions."""
         unit = math.lcm(*(weight.denominator for weight in direction))
         terms = ((int(weight * unit), gains) for weight, gains in zip(direction, self.functions, strict=True))
-        return _dot(direction, self.add(self.credal.maximize(combine(*terms))))
+        return dot(direction, self.add(self.credal.maximize(combine(*terms))))
 
     def add(self, member: Member) -> _Point:
         """Remember a member, and try the edges from it to the others: the greatest difference is on an edge."""
@@ -138,10 +138,6 @@ class _Search:
         point = LinearProgram(Polytope(5, rows)).maximize({0: -1}).point
         x = [point.get(column, Fraction(0)) for column in range(5)]
         return least + x[0], directions(least + x[0], x[1] - x[2], x[3] - x[4])
-
-
-def _dot(left: _Point, right: _Point) -> Fraction:
-    return sum((a * b for a, b in zip(left, right, strict=True)), Fraction(0))
 
 
 def _turning_points(one: _Point, other: _Point) -> Iterator[Fraction]:

@@ -43,6 +43,11 @@ class Member(NamedTuple):
     asked: Callable[[int], Ratios]
     """The mass of each cell together with this task being asked; `mass` itself for ANY_TASK."""
 
+    @classmethod
+    def of(cls, mass: Ratios) -> "Member":
+        """For masses alone, where nothing depends on which task is asked."""
+        return cls(mass, lambda _: mass)
+
     def value(self, gains: Gains) -> Fraction:
         return sum((self.asked(task).dot(gain) for task, gain in gains.items()), Fraction(0))
 

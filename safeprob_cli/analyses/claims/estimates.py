@@ -38,7 +38,7 @@ def estimate(setting: Setting, statement: Statement) -> Estimates:
         if problem.observed is not None:
             complete = np.where(problem.reports.sizes == 1, problem.observed.counts, 0)
             found = Estimates(
-                complete_cases=value_under(statement, _member(Ratios(complete[problem.reports.cell_report])))
+                complete_cases=value_under(statement, Member.of(Ratios(complete[problem.reports.cell_report])))
             )
             return _from_data(setting, problem.observed, statement)._replace(complete_cases=found.complete_cases)
         if problem.marginal.known and least_bias(setting) == 1:
@@ -47,14 +47,10 @@ def estimate(setting: Setting, statement: Statement) -> Estimates:
     return found
 
 
-def _member(mass: Ratios) -> Member:
-    return Member(mass, lambda _: mass)
-
-
 def _from_data(setting: Setting, observed: Observed, statement: Statement) -> Estimates:
     reports, reference = setting.problem.reports, setting.family.reference
     spread = Spread(reports, observed.counts, reference.weights)
-    member = _member(spread.maximize(times(reference.weights[reports.cell_outcome] > 0, 1)))
+    member = Member.of(spread.maximize(times(reference.weights[reports.cell_outcome] > 0, 1)))
     value, exact = value_under(statement, member), reference.exact and spread.exact
     if value is None:
         return Estimates()
@@ -68,12 +64,10 @@ def _from_data(setting: Setting, observed: Observed, statement: Statement) -> Es
 def _is_member(setting: Setting, mass: Ratios, exact: bool) -> bool:
     """Rows that speak of tasks are passed over: they leave the task selector to adapt."""
     masses, family = mass.fractions(), setting.family
-    for terms, low, high in family.constraints.polytope(family.lines(None)).rows:
-        if all(column < len(masses) for column in terms):
-            value = sum(factor * masses[column] for column, factor in terms.items())
-            size: Rational = max([0, *terms.values(), *(-factor for factor in terms.values())])
-            slack = 0 if exact else ROUNDING * size
-            if (low is not None and value < low - slack) or (high is not None and value > high + slack):
+    for row in family.constraints.polytope(family.lines(None)).rows:
+        if all(column < len(masses) for column in row.terms):
+            size: Rational = max([0, *row.terms.values(), *(-factor for factor in row.terms.values())])
+            if row.miss(masses) > (0 if exact else ROUNDING * size):
                 return False
     return True
 

@@ -22,7 +22,7 @@ from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, first_of, marks, pairs
 from safeprob_cli.model.problem import ANY_TASK, Gains, Task
-from safeprob_cli.ratios import Indices, Mask, over_common, times
+from safeprob_cli.ratios import Indices, Mask, dot, over_common, times
 from safeprob_cli.solve.asking import Asking
 from safeprob_cli.solve.credal import Credal, combine
 
@@ -186,7 +186,7 @@ def _unequal(credal: Credal, functions: Sequence[Gains]) -> Vector | None:
         for sign in (1, -1):
             member = credal.maximize(combine(*((sign * f, gains) for f, gains in zip(factors, functions, strict=True))))
             point = [member.value(gains) for gains in functions]
-            if _dot(point, direction):
+            if dot(point, direction):
                 break
         else:
             settled.append(direction)
@@ -200,13 +200,9 @@ def _unequal(credal: Credal, functions: Sequence[Gains]) -> Vector | None:
     return None
 
 
-def _dot(left: Vector, right: Vector) -> Fraction:
-    return sum((one * two for one, two in zip(left, right, strict=True)), Fraction(0))
-
-
 def _orthogonal(vector: Vector, basis: Sequence[Vector]) -> Vector:
     """What is left of a vector beside an orthogonal basis (Gram and Schmidt)."""
     for axis in basis:
-        share = _dot(vector, axis) / _dot(axis, axis)
+        share = dot(vector, axis) / dot(axis, axis)
         vector = [own - share * part for own, part in zip(vector, axis, strict=True)]
     return vector

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.analyses.chances import divided
 from safeprob_cli.analyses.setting import SLACK, Setting
 from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.indexing import distinct, first_of, scattered
@@ -45,13 +44,7 @@ def _linear(setting: Setting, member: Member) -> Iterator[Breach]:
     constraints = setting.family.constraints
     tasks = range(len(setting.problem.tasks) * constraints.with_tasks)
     lines, point = constraints.lines, Ratios.joined([member.mass, *map(member.asked, tasks)]).fractions()
-    for path, rows in lines.items():
-        for terms, low, high in rows:
-            value = sum((factor * point[column] for column, factor in terms.items()), Fraction(0))
-            if low is not None and value < low:
-                yield path, low - value
-            if high is not None and value > high:
-                yield path, value - high
+    return ((path, row.miss(point)) for path, rows in lines.items() for row in rows)
 
 
 def _bias(setting: Setting, member: Member) -> Iterator[Breach]:
@@ -61,7 +54,7 @@ def _bias(setting: Setting, member: Member) -> Iterator[Breach]:
     odds = family.reference.weights[reports.cell_outcome]
     cells = np.flatnonzero(family.bound[reports.cell_outcome] & (odds > 0))
     tilts: dict[int, list[Fraction]] = {}
-    own_tilts = divided(member.mass[cells], Ratios(odds[cells])).fractions()
+    own_tilts = member.mass[cells].over(Ratios(odds[cells])).fractions()
     for report, tilt in zip(reports.cell_report[cells].tolist(), own_tilts, strict=True):
         tilts.setdefault(report, []).append(tilt)
     for own in filter(any, tilts.values()):
@@ -73,7 +66,7 @@ def _tasks(setting: Setting, member: Member) -> Iterator[Breach]:
     asking = Asking(selector, setting.credal.joint)
     classes, place = distinct(cells if selector.tie is None else selector.tie[cells])
     for task in range(len(setting.problem.tasks)):
-        chance = divided(member.asked(task)[cells], member.mass[cells])
+        chance = member.asked(task)[cells].over(member.mass[cells])
         low, high = (Ratios(end[cells], selector.scale) for end in asking.range(task))
         first = chance[first_of(place, len(classes))[place]]
         for miss in (low - chance, chance - high, chance - first, first - chance):

@@ -14,6 +14,13 @@ class Row(NamedTuple):
     low: Rational | None
     high: Rational | None
 
+    def miss(self, point: Sequence[Fraction]) -> Fraction:
+        """How far the sum at a point lies outside the bounds; 0 if it is inside."""
+        value = sum((factor * point[column] for column, factor in self.terms.items()), Fraction(0))
+        if self.low is not None and value < self.low:
+            return self.low - value
+        return value - self.high if self.high is not None and value > self.high else Fraction(0)
+
 
 class Polytope(NamedTuple):
     """The vectors x >= 0 of length `columns` that meet every row."""

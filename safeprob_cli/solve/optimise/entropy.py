@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import places_of
+from safeprob_cli.ratios import over_common
 from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.solve.optimise.entropy_newton import log_marginal
@@ -195,7 +196,6 @@ def _exp(log: float) -> Fraction:
 
 
 def _weights(masses: list[Fraction]) -> list[int]:
-    denominator = math.lcm(*(p.denominator for p in masses))
-    weights = [p.numerator * (denominator // p.denominator) for p in masses]
+    weights: list[int] = over_common(masses)[0].tolist()
     common = math.gcd(*weights)
     return [weight // common for weight in weights]

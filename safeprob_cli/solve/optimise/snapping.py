@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import lcm
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.ratios import Floats, Indices
+from safeprob_cli.ratios import Floats, Indices, over_common
 from safeprob_cli.solve.optimise.normal_equations import Matrix, NormalEquations, entries_of
 
 Integers = NDArray[Any]
@@ -89,8 +88,7 @@ class ExactMixture:
             if (fraction.numerator * fraction.denominator).bit_length() > precision - 4:
                 return None
             fractions.append(fraction)
-        denominator = lcm(*(fraction.denominator for fraction in fractions))
-        weights = [fraction.numerator * (denominator // fraction.denominator) for fraction in fractions]
+        weights: list[int] = over_common(fractions)[0].tolist()
         return weights if self._is_optimal(weights) else None
 
     def _is_optimal(self, weights: list[int]) -> bool:
