@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import KeyPath
+from safeprob_cli.indexing import marks
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.space import Grid, Variable
@@ -244,6 +245,17 @@ class Problem(NamedTuple):
     def takes_bias(self) -> bool:
         """Whether there are odds for `bias` to refer to."""
         return self.marginal.known or self.observed is not None
+
+    @property
+    def only_counts(self) -> bool:
+        """Whether counts are given, and neither a marginal nor rules or ties for the messages."""
+        return self.observed is not None and self.marginal.unknown and self.message_selector.unknown
+
+    def seen_alone(self, counts: Exact) -> Mask:
+        """The outcomes that some report with a count shows on their own."""
+        reports = self.reports
+        alone = (reports.sizes == 1) & (counts > 0)
+        return marks(reports.cell_outcome[alone[reports.cell_report]], self.outcomes.size)
 
     def cell_values(self, task: int) -> Indices:
         return self.tasks[task].values.of(self.reports.cell_outcome)

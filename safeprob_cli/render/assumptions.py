@@ -12,7 +12,7 @@ from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import short
-from safeprob_cli.ratios import Indices, total
+from safeprob_cli.ratios import total
 from safeprob_cli.render.blocks import Block, Bullets, Heading
 from safeprob_cli.render.view import count_of, listing
 
@@ -72,16 +72,6 @@ def statement_text(statement: Statement) -> str:
 
 def _as_typed(value: Fraction) -> str:
     return f"{float(value):.12g}" if 10**9 % value.denominator == 0 and abs(value) < 1000 else short(value, 12)
-
-
-def free_outcomes(setting: Setting) -> Indices:
-    """The possible outcomes that `bias` does not bind."""
-    problem = setting.problem
-    if problem.observed is None:
-        return np.arange(0)
-    free = np.zeros(problem.outcomes.size, dtype=np.bool_)
-    free[problem.reports.cell_outcome[problem.observed.counts[problem.reports.cell_report] > 0]] = True
-    return np.flatnonzero(free & ~setting.family.bound)
 
 
 def _marginal(setting: Setting) -> Iterator[str]:
@@ -160,7 +150,7 @@ def _bias(setting: Setting) -> Iterator[str]:
         yield "Reports are coarsened at random (bias 1)."
     elif bias is not None:
         yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
-    if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := free_outcomes(setting)):
+    if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := setting.family.free):
         names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
         listed = listing(names, most=3 if len(names[0]) < 40 else 1, total=len(free))
         yield f"No bias binds outcomes that were never seen on their own: {listed}."

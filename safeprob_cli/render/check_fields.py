@@ -11,7 +11,7 @@ from safeprob_cli.indexing import distinct, starts_of
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Indices
-from safeprob_cli.render.assumptions import assumptions, free_outcomes
+from safeprob_cli.render.assumptions import assumptions
 from safeprob_cli.render.members import joint_rows
 from safeprob_cli.render.view import View
 
@@ -37,7 +37,7 @@ def check_fields(checked: Checked, view: View) -> dict[str, Any]:
     if problem.marginal.accounting is not None:
         fields["marginal"] = {"rows": _rows(problem.marginal.accounting)}
     if problem.observed is not None:
-        free = free_outcomes(setting)
+        free = setting.family.free
         fields["observed"] = {
             "rows": _rows(problem.observed.accounting),
             "free_outcomes": [problem.outcomes.name(outcome) for outcome in free[:MAX_FREE_NAMES].tolist()],

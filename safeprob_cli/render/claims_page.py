@@ -12,7 +12,7 @@ from safeprob_cli.indexing import starts_run
 from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.ratios import Mask, as_float
-from safeprob_cli.render.assumptions import free_outcomes, statement_text
+from safeprob_cli.render.assumptions import statement_text
 from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
 from safeprob_cli.render.members import suppose
 from safeprob_cli.render.view import View, digits_for, judged
@@ -98,7 +98,7 @@ def _tipping(setting: Setting, claim: Claim) -> str:
         return f"Its tipping point is undecided: {reason}."
     if status == "always":
         return f"{it} holds whatever the bias."
-    if status == "never" and len(free_outcomes(setting)):
+    if status == "never" and len(setting.family.free):
         return (
             f"{it} fails at every bias, but bias leaves free the outcomes that were never seen on their own. "
             "To bind more of them, declare fewer variables or set `observed.smoothing`."

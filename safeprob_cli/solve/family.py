@@ -11,7 +11,7 @@ import numpy as np
 
 from safeprob_cli.indexing import marks
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.ratios import Exact, Mask
+from safeprob_cli.ratios import Exact, Indices, Mask
 from safeprob_cli.solve.choices import Choices
 from safeprob_cli.solve.credal import Credal
 from safeprob_cli.solve.joint import Joint
@@ -43,25 +43,32 @@ class Family:
     @cached_property
     def bound(self) -> Mask:
         """The outcomes whose odds `bias` constrains. Data fix no odds for one that was never seen on its own."""
-        reports, observed = self.problem.reports, self.problem.observed
+        observed = self.problem.observed
         if self.problem.marginal.known or observed is None or observed.smoothing:
             return self.problem.live
-        alone = (reports.sizes == 1) & (observed.counts > 0)
-        return marks(reports.cell_outcome[alone[reports.cell_report]], self.problem.outcomes.size)
+        return self.problem.seen_alone(observed.counts)
 
     @cached_property
-    def _odds(self) -> Exact:
+    def free(self) -> Indices:
+        """The outcomes that the data leave possible, and that `bias` does not bind."""
+        reports, observed = self.problem.reports, self.problem.observed
+        if observed is None:
+            return np.arange(0)
+        seen = marks(reports.cell_outcome[observed.counts[reports.cell_report] > 0], self.problem.outcomes.size)
+        return np.flatnonzero(seen & ~self.bound)
+
+    @cached_property
+    def odds(self) -> Exact:
+        """The reference's weights of the bound outcomes, and 0 for the rest."""
         return np.where(self.bound, self.reference.weights, 0)
 
     def lines(self, bias: Fraction | None) -> "Lines":
-        return self.constraints.lines if bias is None else self.constraints.with_bias(self._odds, bias)
+        return self.constraints.lines if bias is None else self.constraints.with_bias(self.odds, bias)
 
     @property
     def spreads(self) -> bool:
         """Whether nothing but the observed counts, and perhaps `bias`, is known."""
-        problem = self.problem
-        only_counts = not problem.assumptions and problem.message_selector.unknown
-        return problem.observed is not None and problem.marginal.unknown and only_counts
+        return self.problem.only_counts and not self.problem.assumptions
 
     @cached_property
     def without_bias(self) -> Credal:
@@ -83,7 +90,7 @@ class Family:
         elif self.spreads and problem.observed is not None and not linear:
             from safeprob_cli.solve.spread import Spread
 
-            tilt = () if bias is None else (self._odds, bias)
+            tilt = () if bias is None else (self.odds, bias)
             joint = Spread(problem.reports, problem.observed.counts, *tilt)
         else:
             from safeprob_cli.solve.linear import Linear

@@ -20,8 +20,7 @@ from safeprob_cli.solve.reference import Reference
 
 def can_merge(problem: Problem, statements: Sequence[Statement]) -> bool:
     about_tasks = any(statement.mentions_task for statement in (*problem.assumptions, *statements))
-    only_counts = problem.observed is not None and problem.marginal.unknown and problem.message_selector.unknown
-    return only_counts and not about_tasks
+    return problem.only_counts and not about_tasks
 
 
 class Merged(Family):
@@ -39,7 +38,7 @@ class Merged(Family):
         cells, zeros = np.arange(len(report)), 0 * report
         super().__init__(
             problem._replace(
-                outcomes=Grid((Variable("cell", Labels(map(str, cells.tolist()))),)),
+                outcomes=Grid((Variable("cell", Labels(range(len(cells)))),)),
                 marginal=Marginal(zeros, zeros + 1, 1, known=False),
                 reports=reports._replace(cell_report=report, cell_outcome=cells),
                 message_selector=problem.message_selector._replace(low=zeros, high=zeros + 1, scale=1, rule=zeros - 1),

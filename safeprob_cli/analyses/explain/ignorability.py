@@ -106,8 +106,7 @@ def _assumed_at_random(setting: Setting) -> bool:
         return False
     if problem.marginal.known or problem.observed is None:
         return True
-    outcomes = problem.reports.cell_outcome[problem.observed.counts[problem.reports.cell_report] > 0]
-    return not problem.observed.smoothing and bool(setting.family.bound[outcomes].all())
+    return not problem.observed.smoothing and not len(setting.family.free)
 
 
 def task_selector_ignorable(setting: Setting, task: int, group: Indices) -> Ignorable:

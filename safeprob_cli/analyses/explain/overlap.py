@@ -89,8 +89,7 @@ def _by_search(setting: Setting) -> AtRandom:
     found = _answer(least)
     if problem.observed is None or problem.marginal.known:
         return found
-    seen = problem.observed.counts[problem.reports.cell_report] > 0
-    if problem.observed.smoothing or not family.bound[problem.reports.cell_outcome[seen]].all():
+    if problem.observed.smoothing or len(family.free):
         reason = "some outcomes were never seen on their own, so the data fix no odds for them"
         return found._replace(possible=None, reason="the odds are smoothed" if problem.observed.smoothing else reason)
     if not family.reference.exact and least is not None and 1 < least < _ROUNDED_BIAS:

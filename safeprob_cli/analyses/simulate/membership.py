@@ -51,8 +51,8 @@ def _bias(setting: Setting, member: Member) -> Iterator[Breach]:
     bias, reports, family = setting.problem.message_selector.bias, setting.problem.reports, setting.family
     if bias is None:
         return
-    odds = family.reference.weights[reports.cell_outcome]
-    cells = np.flatnonzero(family.bound[reports.cell_outcome] & (odds > 0))
+    odds = family.odds[reports.cell_outcome]
+    cells = np.flatnonzero(odds > 0)
     tilts: dict[int, list[Fraction]] = {}
     own_tilts = member.mass[cells].over(Ratios(odds[cells])).fractions()
     for report, tilt in zip(reports.cell_report[cells].tolist(), own_tilts, strict=True):

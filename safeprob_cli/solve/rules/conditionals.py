@@ -45,7 +45,7 @@ def boxes(family: Family, credal: Credal, state: Indices) -> Boxes | None:
     outcome, possible = reports.cell_outcome, np.zeros(reports.cells, dtype=np.bool_)
     if family.spreads:
         possible, bias = credal.joint.possible, selector.bias or Fraction(1)
-        odds = np.where(family.bound, family.reference.weights, 0)[outcome] if selector.bias else 0 * outcome
+        odds = family.odds[outcome] if selector.bias else 0 * outcome
         low, high = (times(times(odds, possible), factor) for factor in (bias.denominator, bias.numerator))
     elif isinstance(credal.joint, Choices) and selector.tie is None:
         size, weight = family.problem.outcomes.size, family.problem.marginal.low[outcome]

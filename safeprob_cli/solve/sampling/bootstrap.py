@@ -17,7 +17,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import ANY_TASK, Observed, Problem, Statement
 from safeprob_cli.ratios import Exact, Floats, Indices, Ratios
 from safeprob_cli.solve.sampling.resampled import greatest, spreading
-from safeprob_cli.solve.sampling.sample import Term, averages, bound_outcomes, merged, side_of
+from safeprob_cli.solve.sampling.sample import Term, bound_outcomes, merged, side_of
 
 FEWEST_BEYOND, MOST_BEYOND = 25, 500
 """How many resamples are expected past a limit: as many as `USUAL_WORK` allows, within this range."""
@@ -132,7 +132,7 @@ def _keys(problem: Problem, statement: Statement, biased: bool) -> Iterator[Exac
     if biased or not problem.marginal.unknown:
         yield problem.reports.cell_outcome
     for own in (statement, *problem.assumptions):
-        for average in [] if own.mentions_task else averages(own):
+        for average in () if own.mentions_task else own.averages:
             yield from (average.numerator[ANY_TASK], average.denominator[ANY_TASK])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.indexing import distinct, first_of, marks, pairs, starts_run
-from safeprob_cli.model.problem import ANY_TASK, Average, Problem, Reports, Statement
+from safeprob_cli.model.problem import ANY_TASK, Problem, Reports, Statement
 from safeprob_cli.ratios import Exact, Floats, Indices, Mask, Ratios
 
 
@@ -50,16 +50,12 @@ class Sample(NamedTuple):
         return term.given[self.starts] @ weights
 
 
-def averages(statement: Statement) -> list[Average]:
-    return [statement.quantity] if statement.versus is None else [statement.quantity, statement.versus]
-
-
 def side_of(statement: Statement, sign: int, cell: Indices) -> Side:
     """The statement times `sign`, on these cells. Floats hold only shares of 1, so no label is too large for them."""
     least, most = statement.quantity.least, statement.quantity.most
-    factors = [Fraction(sign), -sign * statement.times][: len(averages(statement))]
+    factors = [Fraction(sign), -sign * statement.times][: len(statement.averages)]
     whole, terms, offset = sum(map(abs, factors), Fraction(0)), [], Fraction(0)
-    for average, factor in zip(averages(statement), factors, strict=True):
+    for average, factor in zip(statement.averages, factors, strict=True):
         given, worst = average.denominator[ANY_TASK][cell], least if factor > 0 else most
         value = (Ratios(average.numerator[ANY_TASK][cell], int(given.max()) or 1) - worst) * (
             1 / Fraction(most - least or 1)
@@ -96,7 +92,6 @@ def bound_outcomes(problem: Problem, counts: Exact) -> Mask:
     reports = problem.reports
     report, bound = reports.cell_report, counts[reports.cell_report] > 0
     if not problem.marginal.known:
-        alone = reports.cell_outcome[bound & (reports.sizes == 1)[report]]
-        bound &= marks(alone, problem.outcomes.size)[reports.cell_outcome]
+        bound &= problem.seen_alone(counts)[reports.cell_outcome]
     bound &= np.bincount(report[bound], minlength=len(counts))[report] > 1
     return marks(reports.cell_outcome[bound], problem.outcomes.size)
