@@ -9,7 +9,9 @@ import highspy
 import numpy as np
 from numpy.typing import NDArray
 
+from safeprob_cli.indexing import starts_of
 from safeprob_cli.ratios import Floats
+from safeprob_cli.solve.lp.highs import maximizing
 from safeprob_cli.solve.lp.rational_lu import ZERO, Pair, Vector, difference
 from safeprob_cli.solve.lp.simplex import Basis, Program, Vertex
 
@@ -179,18 +181,8 @@ class Guesser:
 
 
 def _model(row: Integers, column: Integers, entries: Floats, *vectors: Floats) -> Any:
-    """HiGHS, set to maximize. `vectors` are the costs, the columns' two bounds and the rows' two bounds."""
-    highs = highspy.Highs()
-    columns, rows = len(vectors[0]), len(vectors[-1])
-    for name, value in _OPTIONS.items():
-        highs.setOptionValue(name, value)
-    highs.setOptionValue("simplex_iteration_limit", 1000 + 20 * (rows + columns))
     order = np.argsort(column, kind="stable")
-    starts = np.searchsorted(column[order], np.arange(columns)).astype(np.int32)
-    matrix = starts, row[order].astype(np.int32), entries[order]
-    form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMaximize), 0.0
-    highs.passModel(columns, rows, len(entries), *form, *vectors, *matrix, np.zeros(columns, np.int32))
-    return highs
+    return maximizing(_OPTIONS, starts_of(column[order], len(vectors[0]))[:-1], row[order], entries[order], vectors)
 
 
 def _run(highs: Any) -> Any:

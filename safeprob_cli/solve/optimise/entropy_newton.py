@@ -5,7 +5,6 @@ let it pass through redundant rows and sets with no interior. It takes Newton st
 so reaches machine precision, where a solver for exponential cones gives about six digits.
 """
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,6 +16,8 @@ from scipy.sparse.linalg import splu
 from safeprob_cli.ratios import Floats
 from safeprob_cli.solve.lp.polytope import Polytope
 from safeprob_cli.solve.optimise.float_polytope import polytope_blocks
+from safeprob_cli.solve.optimise.interior import balanced
+from safeprob_cli.solve.optimise.normal_equations import Solver
 
 _STEPS = 150
 _PATIENCE = 15
@@ -31,7 +32,7 @@ def log_marginal(polytope: Polytope, column_outcome: NDArray[np.int64], support:
     cells = np.flatnonzero(column_outcome[kept] >= 0)
     owner = np.searchsorted(support, column_outcome[kept][cells])
     sums = sparse.csr_array((np.ones(len(cells)), (owner, cells)), (len(support), len(kept)))
-    equal, unequal, _ = polytope_blocks(polytope)
+    equal, unequal = polytope_blocks(polytope)
     matrix = sparse.vstack([equal.matrix, unequal.matrix], format="csr")[:, kept]
     with np.errstate(all="ignore"):
         x, y = _follow_path(sums, matrix, np.append(equal.right, unequal.right), len(equal.right))
@@ -95,14 +96,10 @@ def _factor(matrix: Any) -> Any:
         return factor(stiff, diag_pivot_thresh=1e-3)
 
 
-def _solver(matrix: Any) -> Callable[[Floats], Floats]:
+def _solver(matrix: Any) -> Solver:
     """Solves a symmetric system whose entries span many magnitudes."""
-    scale = np.ones(matrix.shape[0])
     entries = matrix.tocoo()
-    for _ in range(3):
-        largest = np.zeros(len(scale))
-        np.maximum.at(largest, entries.row, np.abs(entries.data) * scale[entries.row] * scale[entries.col])
-        scale /= np.sqrt(largest)
+    scale = balanced(entries, np.ones(matrix.shape[0]), 3)
     entries.data = entries.data * scale[entries.row] * scale[entries.col]
     factors = _factor(entries.tocsc())
 

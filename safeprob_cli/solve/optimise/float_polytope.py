@@ -19,8 +19,8 @@ class Block(NamedTuple):
     right: Floats
 
 
-def polytope_blocks(polytope: Polytope) -> list[Block]:
-    """The equalities, the inequalities and x >= 0. Each row is scaled to a largest coefficient of 1."""
+def polytope_blocks(polytope: Polytope) -> tuple[Block, Block]:
+    """The equalities and the inequalities. Each row is scaled to a largest coefficient of 1."""
     entries: list[float] = []
     columns: list[int] = []
     starts = [0]
@@ -47,6 +47,4 @@ def polytope_blocks(polytope: Polytope) -> list[Block]:
         signed = matrix[rows.astype(int)].multiply(signs[:, None]).tocsr()
         return Block(signed, right)
 
-    count = polytope.columns
-    positive = Block(-sparse.eye_array(count, format="csr"), np.zeros(count))
-    return [block(equal), block(unequal), positive]
+    return block(equal), block(unequal)

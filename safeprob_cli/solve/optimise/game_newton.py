@@ -22,7 +22,8 @@ from safeprob_cli.ratios import Floats
 from safeprob_cli.solve.optimise.equilibrium import shares
 from safeprob_cli.solve.optimise.float_polytope import polytope_blocks
 from safeprob_cli.solve.optimise.game import Game
-from safeprob_cli.solve.optimise.interior import MAX_ITERATIONS, TRACE, Barrier, corrected, largest_step
+from safeprob_cli.solve.optimise.interior import MAX_ITERATIONS, TRACE, Barrier, balanced, corrected, largest_step
+from safeprob_cli.solve.optimise.normal_equations import Solver
 
 _DAMPED, _LOOSE = 1e-7, 1e-12
 """Proximal terms. The first keeps rounding from pushing the point along a flat face, but can hide a faint slope."""
@@ -90,7 +91,7 @@ def _best_points(path: Iterator[tuple[Floats, _Point]]) -> list[_Point]:
 
 
 def _system(game: Game, loss: Loss) -> _System:
-    equal, unequal, _ = polytope_blocks(game.polytope)
+    equal, unequal = polytope_blocks(game.polytope)
     matrix = sparse.block_array([[equal.matrix, None], [unequal.matrix, sparse.eye_array(len(unequal.right))]])
     cells = np.flatnonzero(game.entry >= 0)
     sums = [
@@ -163,12 +164,9 @@ def _newton(
     return direction
 
 
-def _solver(matrix: Any, scale: Floats) -> Callable[[Floats], Floats]:
+def _solver(matrix: Any, scale: Floats) -> Solver:
     """Solves a symmetric system whose entries span many magnitudes, preferring pivots that keep it sparse."""
-    for _ in range(2):
-        largest = np.zeros(len(scale))
-        np.maximum.at(largest, matrix.row, np.abs(matrix.data) * scale[matrix.row] * scale[matrix.col])
-        scale = scale / np.sqrt(largest)
+    scale = balanced(matrix, scale, 2)
     matrix.data *= scale[matrix.row] * scale[matrix.col]
     matrix = matrix.tocsc()
 

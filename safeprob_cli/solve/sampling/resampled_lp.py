@@ -16,6 +16,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.ratios import Floats, Indices
 from safeprob_cli.solve.constraints import ALWAYS, Constraints
+from safeprob_cli.solve.lp.highs import maximizing
 from safeprob_cli.solve.sampling.resampled import Maximize
 from safeprob_cli.solve.sampling.sample import Sample, Term, side_of
 
@@ -142,11 +143,6 @@ def _model(parts: Sequence[_Rows], columns: int, unit: float) -> Any:
     places = tuple((index[:, None] * count + np.arange(count)).ravel() for index in (row, column))
     entries = np.vstack([part.entries for part in parts]).ravel()
     matrix = coo_array((entries, places), shape=(high.size, columns * count)).tocsc()
-    highs, zeros = highspy.Highs(), np.zeros(columns * count)
-    for name, value in (_OPTIONS | {"simplex_iteration_limit": 1000 + 20 * sum(matrix.shape)}).items():
-        highs.setOptionValue(name, value)
-    form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMaximize), 0.0
+    zeros = np.zeros(columns * count)
     vectors = zeros, zeros, zeros + np.inf, low.ravel(), high.ravel()
-    sparse = matrix.indptr[:-1].astype(np.int32), matrix.indices.astype(np.int32), matrix.data
-    highs.passModel(len(zeros), high.size, matrix.nnz, *form, *vectors, *sparse, zeros.astype(np.int32))
-    return highs
+    return maximizing(_OPTIONS, matrix.indptr[:-1], matrix.indices, matrix.data, vectors)
