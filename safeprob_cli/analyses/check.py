@@ -1,12 +1,12 @@
 """Everything that `safeprob check` finds out about a problem."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.repair import Repair, find_repair
 from safeprob_cli.analyses.safety import Result, assess
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.errors import each, refuse
 from safeprob_cli.model.problem import Problem, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets, worst
@@ -24,7 +24,7 @@ class Checked(NamedTuple):
     gates: list[Gate]
 
 
-def check(problem: Problem, progress: Callable[[str], None] = lambda _: None) -> Checked:
+def check(problem: Problem, progress: Progress) -> Checked:
     setting = Setting(problem)
     claims = _claims(setting, progress)
     results = []
@@ -43,7 +43,7 @@ def check(problem: Problem, progress: Callable[[str], None] = lambda _: None) ->
     return Checked(setting, results, verdicts, claims, find_repair(setting, results), gates)
 
 
-def _claims(setting: Setting, progress: Callable[[str], None]) -> list["Claim"]:
+def _claims(setting: Setting, progress: Progress) -> list["Claim"]:
     if not setting.problem.claims:
         return []
     from safeprob_cli.analyses.claims.answer import answer

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
+from safeprob_cli.errors import Fault, InputError, KeyPath, UndecidedError, refuse
 from safeprob_cli.numerals import short
 from safeprob_cli.solve.emptiness import least_bias, smallest_conflict
 from safeprob_cli.solve.family import Family
@@ -44,7 +44,7 @@ def _conflict(family: Family) -> InputError:
     return InputError(map(fault, range(len(paths))))
 
 
-def _describe(path: tuple[str | int, ...]) -> str:
+def _describe(path: KeyPath) -> str:
     if isinstance(path[-1], str):
         return f"`{path[-1]}`"
     kind = {"assume": "assumption", "message_selector": "message rule", "task_selector": "task rule"}[str(path[0])]

@@ -14,6 +14,8 @@ SLACK = Fraction(1, 10**6)
 """How far an optimiser's probability may be from the true one."""
 
 T = TypeVar("T")
+Progress = Callable[[str], None]
+"""Is told each step of a long analysis as it begins."""
 
 
 class Setting:

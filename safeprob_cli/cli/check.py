@@ -7,8 +7,9 @@ import click
 
 from safeprob_cli.analyses.check import check
 from safeprob_cli.analyses.gates import Gate
+from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options, spec_options
-from safeprob_cli.cli.run import Progress, run
+from safeprob_cli.cli.run import run
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.render.answer import Findings
 from safeprob_cli.render.check_fields import check_fields

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import click
 
 from safeprob_cli.analyses.focus import Request, request
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.cli.options import F, spec_options
-from safeprob_cli.cli.run import Analyse, Progress
+from safeprob_cli.cli.run import Analyse
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.render.answer import Findings

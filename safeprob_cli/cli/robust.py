@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from safeprob_cli.analyses.robust.advice import advise
+from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options, spec_options
-from safeprob_cli.cli.run import Progress, run
+from safeprob_cli.cli.run import run
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Loss, Problem
 from safeprob_cli.render.answer import Findings

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.output import print_result, progress, write_whole
 from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 _INPUT_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv", ".gz", ".parquet", ".bif")
 
-Progress = Callable[[str], None]
 Analyse = Callable[[Problem, Progress], Findings]
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from safeprob_cli.analyses.focus import Request
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.analyses.simulate.play import MAX_ROUNDS, Simulation, simulate
 from safeprob_cli.analyses.simulate.selectors import Given, given_member
 from safeprob_cli.cli.focus import focus_options, focused
 from safeprob_cli.cli.options import Options
-from safeprob_cli.cli.run import Progress, run
+from safeprob_cli.cli.run import run
 from safeprob_cli.numerals import parse
 from safeprob_cli.render.simulate_fields import simulate_fields
 from safeprob_cli.render.simulate_page import simulate_page

@@ -12,28 +12,28 @@ from scipy.special import expit
 from safeprob_cli.inference import likelihood_ratio
 from safeprob_cli.inference.posterior import quantiles
 from safeprob_cli.inference.results import Action
-from safeprob_cli.inference.search import Ints, convex_minimum
+from safeprob_cli.inference.search import convex_minimum
 from safeprob_cli.inference.tails import at_most, log_odds
 from safeprob_cli.model.inference import Hypothesis, Kind, Loss
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 
 CHOQUET_LEVELS = 2**14
 _REFINEMENTS, _PIECES, _SWITCHES = 4, 64, 8
 
 
-def upper_ends(kind: Kind, n: int, y: Ints, alpha: Floats | float) -> Floats:
+def upper_ends(kind: Kind, n: int, y: Indices, alpha: Floats | float) -> Floats:
     if kind is Kind.POSSIBILITY:
         return likelihood_ratio.upper_ends(n, y, alpha)
     return -quantiles(((Fraction(0), Fraction(1)),), n, n - y, alpha / 2)
 
 
-def plausibility(kind: Kind, n: int, y: Ints, low: Floats | float, high: Floats | float) -> Floats:
+def plausibility(kind: Kind, n: int, y: Indices, low: Floats | float, high: Floats | float) -> Floats:
     """The contour's maximum over a closed range of log-odds, which may be one point."""
     return np.minimum(_upper_side(kind, n, y, low, high), _upper_side(kind, n, n - y, -high, -low))
 
 
 def _upper_side(
-    kind: Kind, n: int, y: Ints, low: Floats | float, high: Floats | float, *, open_low: bool = False
+    kind: Kind, n: int, y: Indices, low: Floats | float, high: Floats | float, *, open_low: bool = False
 ) -> Floats:
     if kind is Kind.POSSIBILITY:
         return likelihood_ratio.greatest(n, y, low, high, open_low=open_low)
@@ -90,7 +90,7 @@ def _level_sets(kind: Kind, n: int, y: int, root: Floats) -> Floats:
     return np.array([-lower, upper])
 
 
-def _least_risk(loss: Loss, t: Floats, weights: Floats) -> tuple[Action, Ints]:
+def _least_risk(loss: Loss, t: Floats, weights: Floats) -> tuple[Action, Indices]:
     """The best action, and the heights after which the other end is the worse for it."""
     ends = expit(t)
     scale = 1 / (ends * expit(-t)) if loss is Loss.WEIGHTED_SQUARED else np.ones_like(ends)

@@ -11,30 +11,30 @@ gives 1 below it.
 import numpy as np
 
 from safeprob_cli.inference.rounding import RELATIVE_ERROR, tie
-from safeprob_cli.inference.search import Ints, first_true, roots
+from safeprob_cli.inference.search import first_true, roots
 from safeprob_cli.inference.tails import FAR, at_least, at_most, best_log_likelihood
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 
 
-def jump(n: int, y: Ints, k: Ints) -> Floats:
+def jump(n: int, y: Indices, k: Indices) -> Floats:
     """The log-odds up to which `k`, above `y`, is at least as extreme. Past n it always is."""
     rise = best_log_likelihood(n, np.minimum(k, n)) - best_log_likelihood(n, y)
     return np.where(k > n, np.inf, rise / (k - y))
 
 
-def height(n: int, y: Ints, k: Ints, t: Floats | float) -> Floats:
+def height(n: int, y: Indices, k: Indices, t: Floats | float) -> Floats:
     """The contour at `t`, where `k` is the partner."""
     return np.where(k == y + 1, 1.0, at_most(n, y, t) + at_least(n, k, t))
 
 
-def greatest(n: int, y: Ints, low: Floats | float, high: Floats | float, *, open_low: bool = False) -> Floats:
+def greatest(n: int, y: Indices, low: Floats | float, high: Floats | float, *, open_low: bool = False) -> Floats:
     """The contour's supremum from `low` to `high`: at `low`, or at the next peak if that comes in time."""
     probe = low + tie(low) if open_low else low - tie(low)
     k = first_true(lambda k: jump(n, y, k) >= probe, y + 1, np.full(len(y), n + 1))
     return np.maximum(height(n, y, k, low), height(n, y, k, np.minimum(high, jump(n, y, k))))
 
 
-def upper_ends(n: int, y: Ints, alpha: Floats | float) -> Floats:
+def upper_ends(n: int, y: Indices, alpha: Floats | float) -> Floats:
     """The supremum of the log-odds at which the contour exceeds `alpha`."""
     ends = np.full(len(y), np.inf)
     bounded = y < n

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from safeprob_cli.inference.results import Action
-from safeprob_cli.inference.search import Ints, roots
+from safeprob_cli.inference.search import roots
 from safeprob_cli.inference.tails import beta_below, log_odds
 from safeprob_cli.model.inference import Hypothesis, Kind, Loss, Method
 from safeprob_cli.numerals import Number
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 
 Priors = tuple[tuple[Fraction, Fraction], ...]
 """A shape that is still 0 after the data puts all of that part's mass at 0, or at 1."""
@@ -35,11 +35,11 @@ def mirrored(priors: Priors) -> Priors:
     return tuple(sorted((b, a) for a, b in priors))
 
 
-def below(priors: Priors, n: int, y: Ints, t: Floats | float) -> Floats:
+def below(priors: Priors, n: int, y: Indices, t: Floats | float) -> Floats:
     return np.asarray(np.mean([beta_below(float(a) + y, float(b) + (n - y), t) for a, b in priors], axis=0))
 
 
-def quantiles(priors: Priors, n: int, y: Ints, mass: Floats | float) -> Floats:
+def quantiles(priors: Priors, n: int, y: Indices, mass: Floats | float) -> Floats:
     """The log-odds that have `mass`, at most 1/2, below them."""
     ends = np.full(len(y), -np.inf)
     free = (y > 0) | all(a > 0 for a, _ in priors)
@@ -68,7 +68,7 @@ def doubts(priors: Priors, n: int, hypothesis: Hypothesis) -> tuple[Floats, Floa
     return np.clip(inside, 0, 1), np.minimum(from_low, to_high)
 
 
-def _split(priors: Priors, n: int, y: Ints, theta: Number) -> tuple[Floats, Floats]:
+def _split(priors: Priors, n: int, y: Indices, theta: Number) -> tuple[Floats, Floats]:
     """The mass strictly below `theta`, and the rest, each to full relative precision."""
     if not 0 < theta <= 1:
         return np.full(len(y), float(theta > 1)), np.full(len(y), float(theta <= 0))

@@ -3,19 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.ratios import Floats, Mask
-
-Ints = NDArray[np.int64]
+from safeprob_cli.ratios import Floats, Indices, Mask
 
 MAX_STEPS = 400
 _PRECISION = 1e-15
 _HALVINGS = 60
 
 
-def first_true(holds: Callable[[Ints], Mask], low: Ints, high: Ints) -> Ints:
+def first_true(holds: Callable[[Indices], Mask], low: Indices, high: Indices) -> Indices:
     """For each entry the least integer from `low` on at which a rising condition holds, or else `high`."""
     while (unsettled := low < high).any():
         middle = (low + high) // 2
@@ -24,7 +21,7 @@ def first_true(holds: Callable[[Ints], Mask], low: Ints, high: Ints) -> Ints:
     return high
 
 
-def roots(function: Callable[[Floats, Ints], Floats], low: Floats, high: Floats) -> Floats:
+def roots(function: Callable[[Floats, Indices], Floats], low: Floats, high: Floats) -> Floats:
     """A root in each bracket, by Chandrupatla's (1997) mix of bisection and inverse quadratic steps.
 
     `function` takes points and the indices of the brackets that they belong to.

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, expit, gammaln, xlogy
 
-from safeprob_cli.inference.search import Ints
 from safeprob_cli.numerals import Number
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 
 FAR = 100.0
 """Past these log-odds a beta's tail is exponential to within rounding."""
@@ -44,11 +43,11 @@ def beta_below(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     return mass
 
 
-def at_least(n: int, k: Ints | int, t: Floats | float) -> Floats:
+def at_least(n: int, k: Indices | int, t: Floats | float) -> Floats:
     return beta_below(k, n - k + 1, t)
 
 
-def at_most(n: int, k: Ints | int, t: Floats | float) -> Floats:
+def at_most(n: int, k: Indices | int, t: Floats | float) -> Floats:
     return at_least(n, n - k, -t)
 
 
@@ -58,15 +57,15 @@ def within(n: int, first: int, last: int, t: Floats) -> Floats:
     return np.where(up < down, up - at_least(n, last + 1, t), down - at_most(n, first - 1, t))
 
 
-def log_choose(n: int, k: Ints | int) -> Floats:
+def log_choose(n: int, k: Indices | int) -> Floats:
     return np.asarray(gammaln(n + 1) - (gammaln(k + 1) + gammaln(n - k + 1)))
 
 
-def log_likelihood(n: int, k: Ints, theta: float) -> Floats:
+def log_likelihood(n: int, k: Indices, theta: float) -> Floats:
     """Of one sequence with `k` successes."""
     return np.asarray(xlogy(k, theta) + xlogy(n - k, 1 - theta))
 
 
-def best_log_likelihood(n: int, k: Ints) -> Floats:
+def best_log_likelihood(n: int, k: Indices) -> Floats:
     """At the parameter k/n. It is the same float for k and n - k."""
     return np.asarray(xlogy(k, k / n) + xlogy(n - k, (n - k) / n))

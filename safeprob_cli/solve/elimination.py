@@ -9,13 +9,13 @@ import math
 import random
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from safeprob_cli.errors import refuse
 from safeprob_cli.model.network import Network, Node
+from safeprob_cli.ratios import Exact
 
 MAX_FACTOR_BYTES = 10**9
 MAX_PRODUCTS = 10**9
@@ -35,7 +35,7 @@ Scope = frozenset[int]
 
 class _Factor(NamedTuple):
     axes: tuple[int, ...]
-    values: NDArray[Any]
+    values: Exact
     bound: int
     """No value is greater."""
 
@@ -52,7 +52,7 @@ class _Plan(NamedTuple):
     merges: list[_Merge]
 
 
-def joint_weights(network: Network, keep: Sequence[int]) -> NDArray[Any]:
+def joint_weights(network: Network, keep: Sequence[int]) -> Exact:
     """Coprime integers in proportion to the joint of the distinct nodes `keep`, the last changing fastest.
 
     The array is flat. Its type is int64 if the sum fits, and object if not.
@@ -175,7 +175,7 @@ def _merge(left: _Factor, right: _Factor, scope: Scope, sizes: Sequence[int]) ->
     columns = [axis for axis in right.axes if axis not in left.axes]
     bound = left.bound * right.bound
 
-    def stack(factor: _Factor, *groups: list[int]) -> NDArray[Any]:
+    def stack(factor: _Factor, *groups: list[int]) -> Exact:
         values = factor.values.transpose([factor.axes.index(axis) for group in groups for axis in group])
         shape = [_size(group, sizes) for group in groups]
         return values.astype(np.int64 if bound < 2**63 else object, copy=False).reshape(shape)

@@ -26,6 +26,10 @@ _OTHER_FORMATS = {
 }
 
 
+BadCell = tuple[int, int, str, str | None]
+"""Its row (from 1), its column (from 0), the message and a hint."""
+
+
 class Database(NamedTuple):
     connection: duckdb.DuckDBPyConnection
     scratch: Path
@@ -44,8 +48,7 @@ class Table(NamedTuple):
     text: tuple[Text, Header] | None
     """None for Parquet."""
 
-    def faults(self, problems: Sequence[tuple[int, int, str, str | None]]) -> InputError:
-        """The error for cells given by row (from 1), column (from 0), message and hint."""
+    def faults(self, problems: Sequence[BadCell]) -> InputError:
         file = str(self.file)
         if self.text is None:
             return InputError(

@@ -16,12 +16,10 @@ from safeprob_cli.sources import cells, queries, scans
 from safeprob_cli.sources.cells import CellError, Decoder
 from safeprob_cli.sources.delimited import MAX_FAULTS, find_header
 from safeprob_cli.sources.queries import Key
-from safeprob_cli.sources.scans import Database, Table
+from safeprob_cli.sources.scans import BadCell, Database, Table
 
 _REMEMBERED_CELLS = 1 << 16
 _COMPARED_VALUES = 200
-
-Problem = tuple[int, int, str, str | None]
 
 
 class _Query(NamedTuple):
@@ -86,7 +84,7 @@ class _Tally:
             self.weights[masks] = self.weights.get(masks, 0) + total
             self.counts &= whole
 
-    def problems(self, db: Database, relation: str, query: _Query) -> Iterator[Problem]:
+    def problems(self, db: Database, relation: str, query: _Query) -> Iterator[BadCell]:
         """The first place of each distinct fault, by a second pass that clean files never pay for."""
         told = set()
         for row, keys, blank, odd in db.rows(queries.first_rows(relation, *query)):

@@ -10,6 +10,7 @@ from safeprob_cli import numerals
 from safeprob_cli.labels import Labels, cite, fold
 from safeprob_cli.model.draft import Guess, Profile
 from safeprob_cli.sources.cells import Words
+from safeprob_cli.spec.outcomes import INTEGER_RANGE
 
 MAX_LABELS = 60
 MAX_LABEL_CHARACTERS = 100
@@ -26,7 +27,6 @@ _MISSING = re.compile(
 )
 _IDENTIFIER = re.compile(r"(.*[\W_])?(id|uuid|e-?mail|phone)|id[\W_].*|(row)?(id|names?)|row|index|unnamed: [0-9]+")
 _IDENTIFIER_IF_UNIQUE = re.compile(r".*(id|key|code|respondent|subject|participant|patient|record|case|user)")
-_RANGE = re.compile(r"\s*(-?[0-9]{1,100})\s*\.\.\s*(-?[0-9]{1,100})\s*")
 _INFINITY = re.compile(r"([-+]?)inf(inity)?")
 _YES = ("yes", "y", "true")
 
@@ -60,7 +60,7 @@ def guess_column(column: Profile, may_be_key: bool) -> Guess | str:
         guess = _labelled(column, Counter({text: n for text, n in column.texts.items() if text not in missing}))
     if not 1 < len(guess.labels) <= MAX_LABELS:
         return "it has only one value" if len(guess.labels) < 2 else "it has too many values"
-    if any(map(_RANGE.fullmatch, guess.labels)):
+    if any(map(INTEGER_RANGE.fullmatch, guess.labels)):
         return "it has a range that is too long, or runs backwards"
     return guess._replace(missing=list(missing), open_rows=guess.open_rows + sum(missing.values()))
 
@@ -102,7 +102,7 @@ def _labelled(column: Profile, counts: Counter[str]) -> Guess:
 
 def _parts(text: str, texts: Counter[str]) -> list[str]:
     """The labels in `3..6`, or in `a|b` if one of them also stands alone."""
-    if (ends := _RANGE.fullmatch(text)) and 0 <= int(ends[2]) - int(ends[1]) <= MAX_LABELS:
+    if (ends := INTEGER_RANGE.fullmatch(text)) and 0 <= int(ends[2]) - int(ends[1]) <= MAX_LABELS:
         return [str(value) for value in range(int(ends[1]), int(ends[2]) + 1)]
     parts = [part.strip() for part in text.split("|")]
     return parts if len(parts) > 1 and all(parts) and any(part in texts for part in parts) else [text]

@@ -18,7 +18,7 @@ from safeprob_cli.spec.shapes import entries, texts, unexpected
 MAX_OUTCOMES = 2**22
 MAX_VARIABLES = 1000
 
-_RANGE = re.compile(r"\s*(-?[0-9]{1,100})\s*\.\.\s*(-?[0-9]{1,100})\s*")
+INTEGER_RANGE = re.compile(r"\s*(-?[0-9]{1,100})\s*\.\.\s*(-?[0-9]{1,100})\s*")
 
 _Run = tuple[str | range, int, KeyPath]
 """A label, or integers and the width to which zeros pad them; and its place."""
@@ -56,13 +56,13 @@ def check_name(name: str, path: KeyPath) -> None:
 
 def _runs(name: str, node: Node, path: KeyPath) -> list[_Run]:
     check_name(name, path)
-    if isinstance(node, str) and not _RANGE.fullmatch(node):
+    if isinstance(node, str) and not INTEGER_RANGE.fullmatch(node):
         raise unexpected(node, "a list of labels or a range such as 1..6", path, "write it like [a, b, c]")
     if not node:
         raise refuse("there must be at least one label", path)
     runs: list[_Run] = []
     for label, where in texts(node, path, "a label"):
-        if ".." not in label or not (match := _RANGE.fullmatch(label)):
+        if ".." not in label or not (match := INTEGER_RANGE.fullmatch(label)):
             runs.append((label, 0, where))
         elif int(match[1]) > int(match[2]):
             raise refuse(f"the range {cite(label)} is empty", where, f"write {match[2]}..{match[1]}")

@@ -11,7 +11,7 @@ from safeprob_cli.analyses.decide.promises import Play, Safety, judge
 from safeprob_cli.analyses.decide.scored import Scored
 from safeprob_cli.analyses.gates import Gate
 from safeprob_cli.analyses.scoring import Losses, as_floats, best_member, expected, worst_member
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.errors import UndecidedError, each, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Loss, Problem, Update
@@ -58,7 +58,7 @@ class Decisions(NamedTuple):
     gates: list[Gate]
 
 
-def decide(problem: Problem, progress: Callable[[str], None] = lambda _: None) -> Decisions:
+def decide(problem: Problem, progress: Progress) -> Decisions:
     if not problem.decisions:
         hint = "add one, such as `decisions: {guess: {loss: zero-one}}`, or list actions under `loss` or `utility`"
         raise refuse("this spec has no `decisions`", (), hint)
@@ -112,7 +112,7 @@ def judged(setting: Setting, decision: Decision, update: Update) -> tuple[Play |
     return setting.remember(("judged", decision.name, update.name), compute)
 
 
-def _decided(setting: Setting, decision: Decision, progress: Callable[[str], None]) -> Decided:
+def _decided(setting: Setting, decision: Decision, progress: Progress) -> Decided:
     from safeprob_cli.analyses.decide.criteria import Criteria
     from safeprob_cli.analyses.decide.minimax import Rivals
 

@@ -15,7 +15,7 @@ from safeprob_cli.analyses.explain.ignorability import (
 )
 from safeprob_cli.analyses.explain.overlap import AtRandom, Kinds, at_random, find_kinds
 from safeprob_cli.analyses.focus import Focus, Request, choose
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.ratios import Indices
 
@@ -44,7 +44,7 @@ class Explanation(NamedTuple):
     bet: Bet | None
 
 
-def explain(setting: Setting, wanted: Request, progress: Callable[[str], None] = lambda _: None) -> Explanation:
+def explain(setting: Setting, wanted: Request, progress: Progress) -> Explanation:
     focus, reports = choose(setting, wanted), setting.problem.reports
     result, kinds = focus.result, find_kinds(reports)
     progress("coarsening at random")

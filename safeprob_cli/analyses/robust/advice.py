@@ -1,7 +1,6 @@
 """Everything that `safeprob robust` finds out about a problem."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from safeprob_cli.analyses.focus import request
 from safeprob_cli.analyses.predictions import forecast
 from safeprob_cli.analyses.robust.optimal import Optimal, is_classic, optimal
 from safeprob_cli.analyses.scoring import is_silent, worst_case
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.analyses.setting import Progress, Setting
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import starts_run
 from safeprob_cli.model.problem import Loss, Problem, Task, Update
@@ -56,7 +55,7 @@ class Advised(NamedTuple):
     advice: list[Advice]
 
 
-def advise(problem: Problem, loss: Loss, task_name: str | None, progress: Callable[[str], None]) -> Advised:
+def advise(problem: Problem, loss: Loss, task_name: str | None, progress: Progress) -> Advised:
     tasks = [problem.tasks[task] for task in request(problem, None, task_name).tasks]
     setting, advice = Setting(problem), []
     structure = structure_of(problem.reports.cell_report, problem.reports.cell_outcome)

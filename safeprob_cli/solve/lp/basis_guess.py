@@ -7,10 +7,9 @@ from typing import Any
 
 import highspy
 import numpy as np
-from numpy.typing import NDArray
 
 from safeprob_cli.indexing import starts_of
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 from safeprob_cli.solve.lp.highs import maximizing
 from safeprob_cli.solve.lp.rational_lu import ZERO, Pair, Vector, difference
 from safeprob_cli.solve.lp.simplex import Basis, Program, Vertex
@@ -28,8 +27,6 @@ _OPTIONS = {
 _LARGEST_EXPONENT = 20
 _STATUS = highspy.HighsBasisStatus
 
-Integers = NDArray[np.int64]
-
 
 def exponent(value: Pair) -> int:
     """log2 of the magnitude, to within 1."""
@@ -45,7 +42,7 @@ def _scaled(value: Pair, shift: int) -> float:
     return ldexp(top / bottom, shift if size + shift < _LARGEST_EXPONENT else _LARGEST_EXPONENT - size)
 
 
-def _largest(groups: Integers, exponents: Floats, count: int) -> Floats:
+def _largest(groups: Indices, exponents: Floats, count: int) -> Floats:
     largest = np.full(count, -np.inf)
     np.maximum.at(largest, groups, exponents)
     return largest
@@ -55,7 +52,7 @@ def _finite(exponents: Floats) -> Floats:
     return np.where(np.isfinite(exponents), exponents, 0)
 
 
-def _units(program: Program, row: Integers, column: Integers) -> list[int]:
+def _units(program: Program, row: Indices, column: Indices) -> list[int]:
     """A power of two for each variable, in units of which the largest entry of every row is about 1.
 
     Columns that some row adds up plainly share one unit, and the rest (auxiliaries) adapt to them. But a
@@ -180,7 +177,7 @@ class Guesser:
         return Basis({j for j, s in enumerate(map(int, columns)) if s == basic}, tight)
 
 
-def _model(row: Integers, column: Integers, entries: Floats, *vectors: Floats) -> Any:
+def _model(row: Indices, column: Indices, entries: Floats, *vectors: Floats) -> Any:
     order = np.argsort(column, kind="stable")
     return maximizing(_OPTIONS, starts_of(column[order], len(vectors[0]))[:-1], row[order], entries[order], vectors)
 

@@ -11,11 +11,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import places_of
-from safeprob_cli.ratios import over_common
+from safeprob_cli.ratios import Indices, over_common
 from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.solve.optimise.entropy_newton import log_marginal
@@ -44,7 +43,7 @@ class _Members(NamedTuple):
     cells: list[list[int]]
 
 
-def max_entropy(polytope: Polytope, column_outcome: NDArray[np.int64], outcomes: int) -> Marginal:
+def max_entropy(polytope: Polytope, column_outcome: Indices, outcomes: int) -> Marginal:
     """Column j adds to outcome `column_outcome[j]`, or to none at -1. Those that add must sum to 1."""
     cells = places_of(column_outcome, outcomes)
     members = _Members(polytope, LinearProgram(polytope), cells)

@@ -9,11 +9,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from safeprob_cli.ratios import Floats
+from safeprob_cli.ratios import Floats, Indices
 from safeprob_cli.solve.lp.polytope import Polytope
 from safeprob_cli.solve.optimise.float_polytope import polytope_blocks
 from safeprob_cli.solve.optimise.interior import balanced
@@ -26,7 +25,7 @@ _DUAL_PROXIMAL = 1e-15
 _SETTLED = 1e-32
 
 
-def log_marginal(polytope: Polytope, column_outcome: NDArray[np.int64], support: list[int]) -> Floats:
+def log_marginal(polytope: Polytope, column_outcome: Indices, support: list[int]) -> Floats:
     """The log probability of each outcome in `support`, which is sorted. The others have no mass."""
     kept = np.flatnonzero((column_outcome < 0) | np.isin(column_outcome, support))
     cells = np.flatnonzero(column_outcome[kept] >= 0)

@@ -2,17 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.ratios import Floats, Indices, over_common
+from safeprob_cli.ratios import Exact, Floats, Indices, over_common
 from safeprob_cli.solve.optimise.normal_equations import Matrix, NormalEquations, entries_of
-
-Integers = NDArray[Any]
-"""An array of Python integers."""
 
 MAX_NEWTON_STEPS = 200
 _NEGLIGIBLE = 1e-6
@@ -31,17 +26,17 @@ class ExactMixture:
         self.bits = precision + 3 * skew + 64
         self._by_row, self._by_column = _runs(matrix), _runs(matrix.T)
 
-    def integers(self, x: Floats) -> Integers:
+    def integers(self, x: Floats) -> Exact:
         mantissas, exponents = np.frexp(x)
         whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
         shifts = exponents.astype(np.int64) + (self.bits - 53)
         left, right = np.maximum(shifts, 0).astype(object), np.maximum(-shifts, 0).astype(object)
         return np.asarray(whole << left >> right)
 
-    def floats(self, x: Integers) -> Floats:
+    def floats(self, x: Exact) -> Floats:
         return (x / (1 << self.bits)).astype(float)
 
-    def polish(self, start: Floats) -> Integers:
+    def polish(self, start: Floats) -> Exact:
         """The maximiser near `start`, whose zeros are a guess at its support.
 
         Newton's method with an active set. Steps are solved in floats against gradients computed in
@@ -74,12 +69,12 @@ class ExactMixture:
             x[self.floats(x) * reach <= self.tolerance] = 0
         raise UndecidedError("the missing-at-random estimate could not be certified")
 
-    def _excess(self, x: Integers) -> Floats:
+    def _excess(self, x: Exact) -> Floats:
         """Each column's gradient less 1."""
         v = (self.counts << 2 * self.bits) // (self.total * _sums(self._by_row, x))
         return self.floats(_sums(self._by_column, v) - (1 << self.bits))
 
-    def snap(self, x: Integers, precisions: Sequence[int]) -> list[int] | None:
+    def snap(self, x: Exact, precisions: Sequence[int]) -> list[int] | None:
         """The simplest fractions that share so many bits with x, as integers over their sum, if optimal."""
         fractions = []
         for value, precision in zip(x, precisions, strict=True):
@@ -106,7 +101,7 @@ def _runs(matrix: Matrix) -> tuple[Indices, Indices]:
     return columns[order], np.searchsorted(rows[order], np.arange(matrix.shape[0]))
 
 
-def _sums(runs: tuple[Indices, Indices], values: Integers) -> Integers:
+def _sums(runs: tuple[Indices, Indices], values: Exact) -> Exact:
     return np.add.reduceat(values[runs[0]], runs[1])
 
 
