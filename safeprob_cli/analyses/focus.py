@@ -70,4 +70,4 @@ def _failing(gate: Expectation, results: list[Result]) -> list[Result]:
 
 
 def _badness(result: Result) -> tuple[bool, int, float]:
-    return not result.never_asked, list(Verdict).index(result.verdict), 2 if result.gap is None else float(result.gap)
+    return not result.never_asked, *result.badness

@@ -40,6 +40,11 @@ class Result(NamedTuple):
     counterexample: Counterexample | None = None
 
     @property
+    def badness(self) -> tuple[int, float]:
+        """By verdict, then by gap. No gap at all is worse than any."""
+        return list(Verdict).index(self.verdict), 2 if self.gap is None else float(self.gap)
+
+    @property
     def never_asked(self) -> bool:
         return self.comparison is not None and not len(self.comparison.group)
 

@@ -56,7 +56,7 @@ class Request(NamedTuple):
 
 
 class Accounting(NamedTuple):
-    """Where every row went. `read - filtered - skipped` rows were used."""
+    """Where every row went."""
 
     files: tuple[str, ...]
     read: int
@@ -67,6 +67,10 @@ class Accounting(NamedTuple):
     """Lines above a header, blank lines, and rows of empty cells in a file with a weight column."""
     unsure: int = 0
     """Those of the filtered rows that might belong: `where` left them out only for a missing cell."""
+
+    @property
+    def used(self) -> int:
+        return self.read - self.filtered - self.skipped
 
 
 class Cases(NamedTuple):

@@ -18,6 +18,8 @@ class Exit(IntEnum):
     CRASHED = 4
 
 
+GATE_EXIT = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
+"""By `Gate.passed`."""
 _PRECEDENCE = (Exit.CRASHED, Exit.BAD_INPUT, Exit.FAILED, Exit.UNDECIDED, Exit.PASSED)
 
 

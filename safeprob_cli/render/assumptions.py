@@ -94,7 +94,7 @@ def _marginal(setting: Setting) -> Iterator[str]:
 def _rows(accounting: Accounting | None) -> Iterator[str]:
     if accounting is not None:
         files, read, filtered, skipped, unsure = accounting
-        used = f"{read - filtered - skipped:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
+        used = f"{accounting.used:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
         yield f"{count_of(read, 'row')} read from {listing(files)}: {used}."
         if unsure:
             yield f"Of those filtered out, {unsure:,} might belong: a cell that `where` asks about is missing."

@@ -89,6 +89,12 @@ def say(*spans: str | Span) -> Paragraph:
     return Paragraph(spans)
 
 
+def filled_table(header: Sequence[str], rows: Sequence[Sequence[str | Span]]) -> Table:
+    """A table without the columns that have nothing to show."""
+    kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
+    return Table([header[column] for column in kept], [[row[column] for column in kept] for row in rows])
+
+
 def bar_text(bar: Bar, width: int = 17) -> str:
     """A heavy line for the interval, and a dot for the prediction."""
 

@@ -49,7 +49,7 @@ def check_fields(checked: Checked, view: View) -> dict[str, Any]:
 def _rows(accounting: Accounting | None) -> dict[str, Any] | None:
     if accounting is None:
         return None
-    return accounting._asdict() | {"used": accounting.read - accounting.filtered - accounting.skipped}
+    return accounting._asdict() | {"used": accounting.used}
 
 
 def _report_names(problem: Problem, group: Indices) -> list[list[str]]:

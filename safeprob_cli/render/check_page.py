@@ -50,15 +50,16 @@ def _worth_a_section(checked: Checked) -> list[Result]:
             continue
         urgency = {gate.scope.get("task"): -1 if gate.passed else -2 for gate in gates}
         own = [r for r in checked.results if r.update is update and not meets(r.verdict, Verdict.SAFE)]
-        own.sort(key=lambda result: (urgency.get(problem.tasks[result.task].name, 0), _badness(result)))
+        own.sort(key=lambda result: (urgency.get(problem.tasks[result.task].name, 0), _worst_first(result)))
         chosen += own[:1]
     if len(problem.reports.labels) == 1 and [result.update.name for result in chosen[:2]] == ["naive", "marginal"]:
         del chosen[0 if any(gate.name == "marginal" for gate in checked.gates) else 1]  # They are the same update.
     return chosen
 
 
-def _badness(result: Result) -> tuple[int, float]:
-    return -list(Verdict).index(result.verdict), -float(2 if result.gap is None else result.gap)
+def _worst_first(result: Result) -> tuple[int, float]:
+    verdict, gap = result.badness
+    return -verdict, -gap
 
 
 def _verdict(result: Result | None, view: View) -> str | Span:
@@ -83,7 +84,7 @@ def _verdicts(problem: Problem, results: Sequence[Result], view: View) -> Table:
     if len(updates) <= _TASK_COLUMNS and len(tasks) <= _VERDICT_ROWS:
         rows = [[name, *(_verdict(found.get((update, t)), view) for update in updates)] for t, name in tasks]
         return Table(["task", *updates], rows)
-    rows = [[r.update.name, tasks[r.task][1], _verdict(r, view)] for r in sorted(results, key=_badness)]
+    rows = [[r.update.name, tasks[r.task][1], _verdict(r, view)] for r in sorted(results, key=_worst_first)]
     return view.table(["update", "task", "verdict"], rows, _VERDICT_ROWS)
 
 

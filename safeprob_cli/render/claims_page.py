@@ -13,16 +13,14 @@ from safeprob_cli.model.problem import Problem, Statement
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.ratios import Mask, as_float
 from safeprob_cli.render.assumptions import statement_text
-from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
+from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, filled_table, say
 from safeprob_cli.render.members import suppose
 from safeprob_cli.render.view import View, digits_for, judged
 
 
 def claim_blocks(setting: Setting, claims: Sequence[Claim], view: View) -> list[Block]:
     header = ["claim", "bounds", "at random", "complete", "holds to bias", "verdict"]
-    rows = [_row(claim, view) for claim in claims]
-    kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
-    blocks: list[Block] = [Table([header[c] for c in kept], [[row[c] for c in kept] for row in rows])]
+    blocks: list[Block] = [filled_table(header, [_row(claim, view) for claim in claims])]
     if not view.brief:
         for claim in view.cut(sorted(claims, key=lambda claim: (claim.holds is not False, claim.reason is None))):
             blocks += _details(setting, claim, view)

@@ -14,7 +14,7 @@ from safeprob_cli.inference.rounding import VALIDITY
 from safeprob_cli.model.inference import Binomial, Hypothesis, Kind, Study
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import short
-from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, say
+from safeprob_cli.render.blocks import Block, Heading, Lines, Plot, Span, Table, filled_table, say
 from safeprob_cli.render.methods_figures import (
     belief_text,
     coverage_text,
@@ -92,12 +92,6 @@ def _hypothesis(hypothesis: Hypothesis) -> str:
     return f"θ is {'inside' if hypothesis.inside else 'outside'} [{typed(hypothesis.low)}, {typed(hypothesis.high)}]"
 
 
-def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
-    """A table without the columns that have nothing to show."""
-    kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
-    return Table([header[column] for column in kept], [[row[column] for column in kept] for row in rows])
-
-
 def _uses(study: Study, assessments: Sequence[Assessment], view: View) -> Table:
     rows: list[Row] = []
     for own in assessments:
@@ -111,7 +105,7 @@ def _uses(study: Study, assessments: Sequence[Assessment], view: View) -> Table:
             names = ", ".join(use for use, found in uses.items() if found is verdict)
             row.append(Span(names, judged(verdict).tone) if names else "-")
         rows.append(row)
-    return _filled(["method", "safe for", "not safe for", "undecided"], rows)
+    return filled_table(["method", "safe for", "not safe for", "undecided"], rows)
 
 
 def _ungated(found: Judged) -> list[Block]:
@@ -160,7 +154,7 @@ def _intervals(study: Study, assessments: Sequence[Assessment], view: View, draw
     return [
         Heading(f"{_percent(study)} intervals"),
         say(f"Safe if their coverage at the worst θ is at least {typed(study.level)}."),
-        _filled(["method", "interval", "coverage", "worst θ", "verdict"], list(map(row, assessments))),
+        filled_table(["method", "interval", "coverage", "worst θ", "verdict"], list(map(row, assessments))),
         *_reasons([(own.method, own.coverage) for own in assessments]),
         *(Plot(partial(chart, index)) for index in range(plotted)),
     ]
@@ -193,7 +187,7 @@ def _beliefs(study: Study, assessments: Sequence[Assessment], view: View) -> lis
             f"False confidence is the greatest chance of believing it to {typed(study.level)} when it is false. ",
             f"Safe if at most {typed(1 - study.level)}.",
         ),
-        _filled(["method", "belief", "false confidence", "worst θ", "verdict"], rows),
+        filled_table(["method", "belief", "false confidence", "worst θ", "verdict"], rows),
         *_reasons([(method, own) for method, own in beliefs if own.reason != VALIDITY]),
     ]
 
@@ -282,7 +276,7 @@ def _bets(assessments: Sequence[Assessment], view: View, drawn: Drawn) -> list[B
             "Regret is log loss, in nats, beyond the best fixed θ in hindsight.",
             " Capital is what Kelly bets at even odds make of 1." * (players[0][1].capital is not None),
         ),
-        _filled(["method", "worst regret", "at successes", "capital"], rows),
+        filled_table(["method", "worst regret", "at successes", "capital"], rows),
         say("Redundancy is expected log loss beyond that of knowing θ."),
         Table(["method", *thetas], [[method, *nats(own.redundancy)] for method, own in players]),
         Plot(chart),

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from safeprob_cli.errors import Fault
-from safeprob_cli.render.answer import Answer, Exit, exit_code
+from safeprob_cli.render.answer import GATE_EXIT, Answer, Exit, exit_code
 from safeprob_cli.render.blocks import Block, Paragraph, Span, say
 from safeprob_cli.render.pages import STATUS, run_page
 from safeprob_cli.render.view import View, count_of, judged
 
-_GATE_STATUS = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
 NO_GATES = "no gates"
 
 
@@ -43,7 +42,7 @@ def outcomes(answer: Answer, view: View) -> list[Outcome]:
         title = f"{gate.kind} {gate.title}"
         why = "" if gate.passed else answer.findings.why(gate, view)
         message = f"{title}: expected {gate.expected}, found {gate.found}. {why}".rstrip()
-        found.append(placed(title, _GATE_STATUS[gate.passed], message, place))
+        found.append(placed(title, GATE_EXIT[gate.passed], message, place))
     return found
 
 

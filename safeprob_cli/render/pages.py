@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from safeprob_cli.analyses.gates import Gate
-from safeprob_cli.render.answer import Answer, Exit
+from safeprob_cli.render.answer import GATE_EXIT, Answer, Exit
 from safeprob_cli.render.blocks import Block, Heading, Span, say
 from safeprob_cli.render.view import View, count_of, judged
 
@@ -15,10 +15,6 @@ STATUS = {
     Exit.BAD_INPUT: "invalid",
     Exit.CRASHED: "crashed",
 }
-
-
-def gate_status(gate: Gate) -> str:
-    return {True: "passed", False: "FAILED", None: "undecided"}[gate.passed]
 
 
 def run_page(answers: Sequence[Answer], view: View, *, with_faults: bool) -> list[Block]:
@@ -65,7 +61,8 @@ def _gates(gates: Sequence[Gate], view: View) -> list[Block]:
         ]
     ordered = sorted(gates, key=lambda gate: (gate.passed is True, gate.passed is None))
     rows: list[list[str | Span]] = [
-        [judged(gate_status(gate)), f"{gate.kind} {gate.title}", gate.expected, gate.found] for gate in ordered
+        [judged(STATUS[GATE_EXIT[gate.passed]]), f"{gate.kind} {gate.title}", gate.expected, gate.found]
+        for gate in ordered
     ]
     most = max(_SHOWN_GATES, sum(not gate.passed for gate in gates))
     return [Heading("Gates"), view.table(["status", "gate", "expected", "found"], rows, most)]
