@@ -9,7 +9,7 @@ import yaml
 from scipy import stats
 
 from safeprob_cli.analyses.methods import judge
-from safeprob_cli.render import methods
+from safeprob_cli.render import methods_page
 from safeprob_cli.render.blocks import Plot
 from safeprob_cli.render.view import View
 from safeprob_cli.spec.load import SpecFile
@@ -213,7 +213,7 @@ def test_coverage_plots_cut_off_only_narrow_dips(method, floor):
 
 def test_curves_are_worked_out_once_and_only_for_html(monkeypatch):
     calls, curves = [], methods.curves
-    monkeypatch.setattr(methods, "curves", lambda study: calls.append(study) or curves(study))
+    monkeypatch.setattr(methods_page, "curves", lambda study: calls.append(study) or curves(study))
     spec = study(data=7, methods=["jeffreys", "possibility"])
     for format in ("text", "json", "markdown", "github", "junit"):
         assert run(spec, "--format", format).exit_code == 1

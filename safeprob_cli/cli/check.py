@@ -24,7 +24,7 @@ def _problem(problem: Problem, progress: Progress) -> Findings:
     checked = check(problem, progress)
 
     def why(gate: Gate, view: View) -> str:
-        from safeprob_cli.render.reasons import check_reason
+        from safeprob_cli.render.check_reasons import check_reason
 
         return check_reason(checked, gate, view)
 
@@ -33,8 +33,8 @@ def _problem(problem: Problem, progress: Progress) -> Findings:
 
 def _inference(inference: "Inference") -> Findings:
     from safeprob_cli.analyses.methods import judge
-    from safeprob_cli.render.methods import method_reason, methods_page
     from safeprob_cli.render.methods_fields import method_fields
+    from safeprob_cli.render.methods_page import method_reason, methods_page
 
     judged = judge(inference)
     page, fields, why = partial(methods_page, judged), partial(method_fields, judged), partial(method_reason, judged)

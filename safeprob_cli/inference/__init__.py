@@ -1,0 +1,1 @@
+"""The numerics of statistical models, in floats."""

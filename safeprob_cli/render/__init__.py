@@ -1,1 +1,1 @@
-"""One module a format: a result in, text out."""
+"""Results to text: a page and JSON fields for each command, and one module for each format."""

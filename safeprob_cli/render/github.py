@@ -6,27 +6,27 @@ from typing import IO
 
 from safeprob_cli.render.answer import Answer, Exit
 from safeprob_cli.render.escaping import defused, visible
-from safeprob_cli.render.outcomes import NO_GATES, Outcome, outcomes, summary
+from safeprob_cli.render.summary import NO_GATES, Entry, entries, summary
 from safeprob_cli.render.view import View
 
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     """An undecided gate is an error too, as it fails the job."""
-    found = (outcome for answer in answers if answer.exit is not Exit.PASSED for outcome in outcomes(answer, view))
-    lines = [_annotation(outcome) for outcome in found if outcome.status is not Exit.PASSED]
+    found = (entry for answer in answers if answer.exit is not Exit.PASSED for entry in entries(answer, view))
+    lines = [_annotation(entry) for entry in found if entry.status is not Exit.PASSED]
     status, counts = summary(answers)
     return "\n".join([*lines, f"safeprob {'found ' * (status == NO_GATES)}{status}: {counts}\n"])
 
 
-def _annotation(outcome: Outcome) -> str:
+def _annotation(entry: Entry) -> str:
     properties = {
-        "file": outcome.file and PurePath(outcome.file).as_posix(),
-        "line": outcome.line,
-        "col": outcome.column,
-        "title": f"safeprob: {outcome.title}",
+        "file": entry.file and PurePath(entry.file).as_posix(),
+        "line": entry.line,
+        "col": entry.column,
+        "title": f"safeprob: {entry.title}",
     }
     listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items() if value)
-    return f"::error {listed}::{_data(outcome.message)}"
+    return f"::error {listed}::{_data(entry.message)}"
 
 
 def _data(text: str) -> str:

@@ -21,7 +21,7 @@ from safeprob_cli.render.blocks import (
     hidden_rows,
 )
 from safeprob_cli.render.markup import escaped, inert
-from safeprob_cli.render.outcomes import document
+from safeprob_cli.render.summary import document
 from safeprob_cli.render.view import View, count_of
 
 MAX_PLOTS = 40

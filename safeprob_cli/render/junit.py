@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from safeprob_cli.render.answer import Answer, Exit
 from safeprob_cli.render.escaping import visible
 from safeprob_cli.render.markup import inert
-from safeprob_cli.render.outcomes import NO_GATES, Outcome, lacks_gates, outcomes
 from safeprob_cli.render.pages import STATUS
+from safeprob_cli.render.summary import NO_GATES, Entry, entries, lacks_gates
 from safeprob_cli.render.view import View
 
 
@@ -16,7 +16,7 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     root = Element("testsuites", name="safeprob")
     for answer in answers:
         suite = SubElement(root, "testsuite", name=visible(answer.name), file=visible(answer.file))
-        suite.extend(_case(answer, outcome) for outcome in _numbered(answer, outcomes(answer, view)))
+        suite.extend(_case(answer, entry) for entry in _numbered(answer, entries(answer, view)))
         if lacks_gates(answer):
             case = SubElement(suite, "testcase", classname=visible(answer.file), name=NO_GATES)
             SubElement(case, "skipped", message="The spec has no gates, so nothing in it can fail.")
@@ -26,20 +26,20 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{inert(tostring(root, encoding="unicode"))}\n'
 
 
-def _numbered(answer: Answer, found: list[Outcome]) -> list[Outcome]:
+def _numbered(answer: Answer, found: list[Entry]) -> list[Entry]:
     """Readers keep only one of several cases with the same name, so a spec's faults are numbered."""
     if len(answer.faults) < 2:
         return found
-    return [outcome._replace(title=f"{outcome.title} ({number})") for number, outcome in enumerate(found, 1)]
+    return [entry._replace(title=f"{entry.title} ({number})") for number, entry in enumerate(found, 1)]
 
 
-def _case(answer: Answer, outcome: Outcome) -> Element:
+def _case(answer: Answer, entry: Entry) -> Element:
     """What is undecided is an error, not a skip, which most readers would count as a pass."""
-    place = {key: visible(str(value)) for key, value in (("file", outcome.file), ("line", outcome.line)) if value}
-    case = Element("testcase", {"classname": visible(answer.file), "name": visible(outcome.title), **place})
-    if outcome.status is not Exit.PASSED:
-        tag, message = "failure" if outcome.status is Exit.FAILED else "error", visible(outcome.message)
-        trouble = SubElement(case, tag, type=STATUS[outcome.status].lower(), message=message)
+    place = {key: visible(str(value)) for key, value in (("file", entry.file), ("line", entry.line)) if value}
+    case = Element("testcase", {"classname": visible(answer.file), "name": visible(entry.title), **place})
+    if entry.status is not Exit.PASSED:
+        tag, message = "failure" if entry.status is Exit.FAILED else "error", visible(entry.message)
+        trouble = SubElement(case, tag, type=STATUS[entry.status].lower(), message=message)
         trouble.text = f"{':'.join(place.values())}: {message}" if place else message
     return case
 

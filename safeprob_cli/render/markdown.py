@@ -18,7 +18,7 @@ from safeprob_cli.render.blocks import (
     hidden_rows,
 )
 from safeprob_cli.render.escaping import defused, visible
-from safeprob_cli.render.outcomes import document
+from safeprob_cli.render.summary import document
 from safeprob_cli.render.view import View
 
 _ICONS = {"passed": "✅ ", "FAILED": "❌ ", "invalid": "❌ ", "crashed": "❌ ", "undecided": "❓ "}

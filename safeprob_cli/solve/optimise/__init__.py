@@ -1,1 +1,1 @@
-"""Optimisers in floats, each with a certificate: references and worst-case optimal updates."""
+"""Optimisers for references and worst-case optimal updates. Floats propose, and a certificate decides."""

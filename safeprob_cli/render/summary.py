@@ -13,7 +13,7 @@ from safeprob_cli.render.view import View, count_of, judged
 NO_GATES = "no gates"
 
 
-class Outcome(NamedTuple):
+class Entry(NamedTuple):
     """Of a gate, or of a fault or a limit that kept the gates from being checked."""
 
     title: str
@@ -25,14 +25,14 @@ class Outcome(NamedTuple):
     column: int | None = None
 
 
-def outcomes(answer: Answer, view: View) -> list[Outcome]:
-    def placed(title: str, status: Exit, message: str, place: Fault) -> Outcome:
+def entries(answer: Answer, view: View) -> list[Entry]:
+    def placed(title: str, status: Exit, message: str, place: Fault) -> Entry:
         file = place.file or answer.file
         if file != answer.file and file.startswith("--set "):
             file, message = answer.file, f"{file}: {message}"
         if file == "-":
-            return Outcome(title, status, f"line {place.line}: {message}" if place.line else message, None)
-        return Outcome(title, status, message, file, place.line, place.line and place.column)
+            return Entry(title, status, f"line {place.line}: {message}" if place.line else message, None)
+        return Entry(title, status, message, file, place.line, place.line and place.column)
 
     title = "internal error" if answer.crashed else "invalid spec"
     found = [placed(title, answer.exit, f"{f.message} ({f.hint})" if f.hint else f.message, f) for f in answer.faults]
