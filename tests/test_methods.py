@@ -205,14 +205,14 @@ def test_an_end_near_one_stays_whole_and_a_theorem_is_stated_once():
 @pytest.mark.parametrize(("method", "floor"), [("jeffreys", 0.85), ({"beta": [2, 3]}, 0.85), ({"beta": [900, 900]}, 0)])
 def test_coverage_plots_cut_off_only_narrow_dips(method, floor):
     spec = SpecFile("-", as_text(study(model={"binomial": 1000}, methods=[method])).encode(), ROOT).load()
-    chart = next(block for block in methods.methods_page(judge(spec), View()) if isinstance(block, Plot)).chart()
+    chart = next(block for block in methods_page.methods_page(judge(spec), View()) if isinstance(block, Plot)).chart()
     assert min(value for _, value in chart.lines[0][1]) == pytest.approx(floor)
     assert chart.marks == [("worst ~0", 0)]
     assert dict(chart.levels).get("cut off here", 0) == pytest.approx(floor)
 
 
 def test_curves_are_worked_out_once_and_only_for_html(monkeypatch):
-    calls, curves = [], methods.curves
+    calls, curves = [], methods_page.curves
     monkeypatch.setattr(methods_page, "curves", lambda study: calls.append(study) or curves(study))
     spec = study(data=7, methods=["jeffreys", "possibility"])
     for format in ("text", "json", "markdown", "github", "junit"):
