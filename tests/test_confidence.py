@@ -12,7 +12,7 @@ from scipy import integrate, optimize, stats
 from benchmarks.bench_coverage import SCENARIOS, bounds_of, least_plausible, population_of, simulate
 from safeprob_cli.analyses.claims.confidence import confidence_limits
 from safeprob_cli.errors import InputError, UndecidedError
-from safeprob_cli.solve.optimise.likelihood import rough_likelihood
+from safeprob_cli.solve.optimise.likelihood import maximum_likelihood
 from safeprob_cli.solve.sampling import bootstrap, refit
 from safeprob_cli.solve.sampling.sample import Sample, side_of
 from tests.support import MONTY, answer, setting_of
@@ -203,7 +203,8 @@ def test_refitting_agrees_with_the_single_fit(outcomes, coarse_weight):
     fit = refit.Refit(Sample(weights[:, 0], report, outcome), outcome, outcome >= 0)
     found = fit.odds(weights, np.zeros((outcomes, 4)))[-outcomes:]
     for own, x in zip(weights.T, found.T, strict=True):
-        best = rough_likelihood(outcome, report, own, outcomes)
+        exact = maximum_likelihood(outcome, report, list(map(Fraction, own)), outcomes).weights
+        best = np.array([weight / sum(exact) for weight in exact])
         ratios = np.bincount(report, best[outcome]) / np.bincount(report, (x / x.sum())[outcome])
         assert own @ np.log(ratios) < 0.011
 

@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.solve.optimise import normal_equations
-from safeprob_cli.solve.optimise.likelihood import determines, maximum_likelihood, rough_likelihood
+from safeprob_cli.solve.optimise.likelihood import determines, maximum_likelihood
 from tests.games import cells, force_sparse, message_lists, weights_of
 
 # Rubin, Stern and Vehovar (1995): attendance by independence, each yes, no or not known.
@@ -138,13 +138,6 @@ def test_sparse_methods_agree_with_the_dense_one(monkeypatch, budget, smoothing)
     sparse, p = fit(*sample, smoothing=smoothing)
     assert sparse.unique == dense.unique == bool(smoothing)
     assert np.array(p, float) == pytest.approx(np.array(expected, float), rel=1e-9)
-
-
-@pytest.mark.parametrize("smoothing", [0, 2])
-def test_rough_estimate_ignores_counts_of_zero(smoothing):
-    messages, counts = SLOVENIA
-    rough = rough_likelihood(*cells([[4], *messages]), np.array([0, *counts], float), 5, smoothing)
-    assert rough == pytest.approx(np.array(fit(*SLOVENIA, 5, smoothing)[1], float), abs=1e-10)
 
 
 def test_small_problems_do_not_import_scipy():

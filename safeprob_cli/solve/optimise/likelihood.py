@@ -113,21 +113,6 @@ def maximum_likelihood(
     return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
 
 
-def rough_likelihood(
-    cell_outcome: Indices, cell_report: Indices, counts: Floats, outcomes: int, smoothing: float = 0
-) -> Floats:
-    """Any one maximiser, in floats and with its log-likelihood a case within 1e-8. Counts may be zero."""
-    seen = counts[cell_report] > 0
-    rows = (np.cumsum(counts > 0) - 1)[cell_report[seen]]
-    classes = _classes(cell_outcome[seen], rows, outcomes, smoothing > 0)
-    w = np.append(counts[counts > 0], smoothing * classes.sizes if smoothing else [])
-    w = np.maximum(w / w.sum(), MIN_WEIGHT)
-    x = best_mixture(classes.matrix, w, 1e-12).weights
-    if not (classes.matrix.T @ (w / (classes.matrix @ x))).max() <= 1 + 1e-8:
-        raise UndecidedError("the missing-at-random estimate could not be certified")
-    return classes.spread(x)
-
-
 def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
     """The vector less its projection, in a diagonal metric, on the rows of A. The system is that of A'."""
     solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-15 * metric.max())
