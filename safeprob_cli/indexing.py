@@ -12,7 +12,11 @@ def distinct(keys: Exact) -> tuple[Exact, Indices]:
 
     `np.unique` does the same, but imports masked arrays, which is a tenth of a small check's time.
     """
-    order = None if (keys[1:] >= keys[:-1]).all() else np.argsort(keys)
+    in_order = (keys[1:] >= keys[:-1]).all()
+    if not in_order and keys.dtype == np.int64 and keys.min() >= 0 and keys.max() < 4 * len(keys):
+        present = marks(keys, int(keys.max()) + 1)  # Small keys need no sort.
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    order = None if in_order else np.argsort(keys)
     ordered = keys if order is None else keys[order]
     first = starts_run(ordered)
     place = np.cumsum(first) - 1

@@ -19,7 +19,7 @@ from safeprob_cli.indexing import distinct, find_pairs, first_of, float_sums, ma
 from safeprob_cli.model.verdicts import Level
 from safeprob_cli.ratios import Floats, Indices, Mask, Ratios, sums, times
 
-_GRAIN = 2**20
+_GRAIN = 2**34
 """Errors are first rounded to this many steps, which refutes most levels without long fractions."""
 
 
@@ -127,7 +127,8 @@ class _Judge:
     def calibrated(self) -> bool | None:
         forecast = self.forecast
         signature = np.bincount(forecast.row_group, forecast.probability.floats() * np.cos(forecast.row_value))
-        if (np.abs(signature - signature[self.table.group[self.worst.row]]) < 1e-7).sum() == 1:
+        alike = np.abs(signature - signature[self.table.group[self.worst.row]]) < (1e-11 if forecast.exact else 1e-7)
+        if alike.sum() == 1:
             return self.safe  # No other group predicts like the worst one.
         merged = forecast.merged()
         worst = compare(merged, self.setting.bounds(self.task, merged.group)).worst()

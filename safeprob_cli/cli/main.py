@@ -46,7 +46,7 @@ def main() -> None:
     # The matrices are small or sparse, and more threads only compete with one another.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A large spec is millions of objects without cycles, which the default threshold would scan again and again.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(10_000_000)
     sys.set_int_max_str_digits(0)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # It was closed before the start.
