@@ -110,10 +110,18 @@ def scattered(size, weight):
     }
 
 
-def test_admissibility_on_very_skewed_weights_is_given_up_at_once():
-    found = decided(scattered(15, lambda x: 10**x), {"loss": "log"})["updates"]
-    assert "times smaller than others" in found["naive"]["undecided"]["admissible"]
-    assert found["marginal"]["admissible"] is False
+@pytest.mark.parametrize(("loss", "naive"), [("log", False), ("zero-one", True)])
+def test_admissibility_on_very_skewed_weights_is_decided(loss, naive):
+    found = decided(scattered(15, lambda x: 10**x), {"loss": loss})["updates"]
+    assert (found["naive"]["admissible"], found["marginal"]["admissible"]) == (naive, False)
+
+
+def test_admissibility_has_a_smaller_budget_than_the_minimax_rule(monkeypatch):
+    monkeypatch.setattr("safeprob_cli.solve.rules.rule_games.CONE_OPERATIONS", 1000)
+    monkeypatch.setattr("safeprob_cli.solve.rules.rule_games.CONE_OPERATIONS_A_TERM", 0)
+    found = decided(scattered(15, lambda x: 10**x), {"loss": "zero-one"})
+    assert found["minimax"]["exact"]
+    assert all("1,000 exact operations" in own["undecided"]["admissible"] for own in found["updates"].values())
 
 
 def test_wrong_guesses_are_worked_out_once_and_hidden_undecided_reports_are_counted(monkeypatch):

@@ -156,6 +156,8 @@ def test_past_the_work_limit_is_undecided(monkeypatch):
         patch.setattr(rational_lu, "MAX_OPERATIONS", 10)
         with pytest.raises(UndecidedError, match="10 exact operations"):
             program.maximize({0: 1})
+    with pytest.raises(UndecidedError, match="20 exact operations"):
+        program.maximize({0: 1}, 20)
     assert program.maximize({0: 1}).value == 1
 
 

@@ -11,7 +11,7 @@ from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, over_common
 from safeprob_cli.solve.constraints import Constraints, Lines
 from safeprob_cli.solve.joint import EmptyError, Member
-from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Row, cone_of
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram
 
 
@@ -49,14 +49,11 @@ class Linear:
         """In the polytope's cone, some point is at least 1 in every column that can be positive."""
         cells, columns = self.constraints.cells, self.polytope.columns
         scale = columns + cells
-        rows = [Row({columns + cell: 1}, None, 1) for cell in range(cells)]
-        for terms, low, high in self.polytope.rows:
-            doubled: dict[int, Rational] = {
-                **terms,
-                **{columns + j: c for j, c in terms.items() if j < cells},
-            }
-            sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
-            rows += [Row(doubled | {scale: -end}, *side) for end, *side in sides if end is not None]
+        doubled = [
+            row._replace(terms={**row.terms, **{columns + j: c for j, c in row.terms.items() if j < cells}})
+            for row in self.polytope.rows
+        ]
+        rows = [Row({columns + cell: 1}, None, 1) for cell in range(cells)] + cone_of(Polytope(scale, doubled))
         point = LinearProgram(Polytope(scale + 1, rows)).maximize(dict.fromkeys(range(columns, scale), 1)).point
         return marks(np.array([j - columns for j in point if columns <= j < scale], dtype=np.int64), cells)
 

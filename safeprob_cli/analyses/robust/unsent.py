@@ -12,7 +12,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, float_sums, marks
 from safeprob_cli.model.problem import Loss
 from safeprob_cli.ratios import Floats, Mask, Ratios
-from safeprob_cli.solve.lp.polytope import Polytope, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Row, cone_of
 
 MAX_CELLS, MAX_ROUNDS = 1000, 10
 MAX_GUESS_TERMS = 10_000
@@ -76,7 +76,6 @@ def _round(entries: Entries, q: Floats, unsettled: Mask, loss: Loss) -> tuple[Fl
     """The game of regret against `q`, given that an unsettled report is sent."""
     from safeprob_cli.solve.optimise.game import fold
     from safeprob_cli.solve.optimise.game_newton import saddle_points
-    from safeprob_cli.solve.rules.rule_games import cone_of
 
     setting, before = entries.setting, _losses(entries, q, loss)
     polytope, inside = setting.credal.polytope(), np.append(unsettled, False)[entries.of_cell]

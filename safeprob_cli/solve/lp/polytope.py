@@ -27,3 +27,14 @@ class Polytope(NamedTuple):
 
     columns: int
     rows: Sequence[Row]
+
+
+def cone_of(polytope: Polytope) -> list[Row]:
+    """The multiples of the polytope's points. The factor is one more column."""
+    rows = []
+    for terms, low, high in polytope.rows:
+        sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
+        rows += [
+            Row({**terms, polytope.columns: -end} if end else terms, *side) for end, *side in sides if end is not None
+        ]
+    return rows

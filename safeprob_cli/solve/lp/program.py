@@ -46,12 +46,12 @@ class LinearProgram:
         self._guesser = Guesser(self._program)
         self._last: Vertex | None = None
 
-    def maximize(self, objective: Mapping[int, Rational]) -> Optimum:
-        """Raises InfeasibleError, UnboundedError, or UndecidedError past `rational_lu.MAX_OPERATIONS`."""
+    def maximize(self, objective: Mapping[int, Rational], operations: int | None = None) -> Optimum:
+        """Raises InfeasibleError, UnboundedError, or UndecidedError past `operations` or `MAX_OPERATIONS`."""
         if self._crossed:
             raise InfeasibleError((self._crossed[0],))
         cost = {j: c.as_integer_ratio() for j, c in objective.items() if c}
-        vertex, reduced = self._optimize(self._guesser.guess(cost), cost, Budget())
+        vertex, reduced = self._optimize(self._guesser.guess(cost), cost, Budget(operations))
         return Optimum(
             Fraction(*dot(cost, vertex.values)),
             {j: Fraction(*x) for j, x in sorted(vertex.values.items()) if j >= 0},

@@ -24,13 +24,13 @@ ZERO: Pair = (0, 1)
 class Budget:
     """Counts arithmetic, so that a program is given up at the same step on every machine."""
 
-    def __init__(self) -> None:
-        self._left = MAX_OPERATIONS
+    def __init__(self, operations: int | None = None) -> None:
+        self._left = self._limit = min(operations or MAX_OPERATIONS, MAX_OPERATIONS)
 
     def spend(self, operations: int, bits: int) -> None:
         self._left -= operations * (1 + bits // 256 + (bits // 1024) ** 2)
         if self._left < 0:
-            raise UndecidedError(f"a linear program needs more than {MAX_OPERATIONS:,} exact operations")
+            raise UndecidedError(f"a linear program needs more than {self._limit:,} exact operations")
 
 
 def quotient(a: Pair, b: Pair) -> Pair:

@@ -9,7 +9,7 @@ import numpy as np
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import starts_of
 from safeprob_cli.ratios import Exact, Indices, Mask, total
-from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row
+from safeprob_cli.solve.lp.polytope import Polytope, Rational, Row, cone_of
 from safeprob_cli.solve.lp.program import InfeasibleError, LinearProgram, Optimum
 from safeprob_cli.solve.rules.conditionals import Boxes
 
@@ -18,9 +18,9 @@ MAX_SIZE = 40_000
 MAX_TERMS = 1_000_000
 MAX_MATCHED = 3000
 """The probabilities of a forecast that one program must match, which makes it far harder than its size."""
-MAX_SPAN, MAX_SKEWED_COLUMNS = 10**8, 60
-"""Floats cannot guide a program over the cone if the credal set's numbers span more than this factor. Exact pivots
-alone are quick only up to so many columns."""
+CONE_OPERATIONS, CONE_OPERATIONS_A_TERM = 10**7, 40
+"""For one program over the cone, of which a decision asks several. Where floats can guide it, it takes a small part of
+this. Where skew defeats them, exact pivots could take a minute each time."""
 
 Mixtures = dict[int, dict[int, Fraction]]
 """For each report, the positive chances of actions or values."""
@@ -32,28 +32,10 @@ def check_size(size: int, terms: int = 0) -> None:
         raise UndecidedError(f"this needs a linear program of more than {limit}, the limit")
 
 
-def _maximize(columns: int, rows: list[Row], objective: Mapping[int, Rational]) -> Optimum:
+def _maximize(columns: int, rows: list[Row], objective: Mapping[int, Rational], *, on_cone: bool = True) -> Optimum:
     check_size(columns + len(rows))
-    return LinearProgram(Polytope(columns, rows)).maximize(objective)
-
-
-def cone_of(polytope: Polytope) -> list[Row]:
-    """The multiples of the polytope's points. The factor is one more column."""
-    rows = []
-    for terms, low, high in polytope.rows:
-        sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
-        rows += [
-            Row({**terms, polytope.columns: -end} if end else terms, *side) for end, *side in sides if end is not None
-        ]
-    if polytope.columns > MAX_SKEWED_COLUMNS and any(_span(row) > MAX_SPAN for row in rows):
-        limit = f"the limit for more than {MAX_SKEWED_COLUMNS} pairs of outcome and report"
-        raise UndecidedError(f"some probabilities are over {MAX_SPAN:,} times smaller than others, {limit}")
-    return rows
-
-
-def _span(row: Row) -> Rational:
-    sizes = [abs(Fraction(term)) for term in set(row.terms.values()) if term]
-    return max(sizes) / min(sizes) if sizes else 1
+    operations = CONE_OPERATIONS + CONE_OPERATIONS_A_TERM * sum(len(row.terms) for row in rows)
+    return LinearProgram(Polytope(columns, rows)).maximize(objective, operations if on_cone else None)
 
 
 def spread_polytope(entries: Boxes, counts: Exact) -> Polytope:
@@ -88,7 +70,14 @@ class Game:
         return cone_of(self.polytope)
 
     @cached_property
-    def inner(self) -> dict[int, Fraction]:
+    def _inner(self) -> dict[int, Fraction] | UndecidedError:
+        """A limit is remembered too, as every rule's admissibility would run into it again."""
+        try:
+            return self._find_inner()
+        except UndecidedError as error:
+            return error
+
+    def _find_inner(self) -> dict[int, Fraction]:
         """A point in the cone's relative interior: at least 1 in every column and slack that can be positive."""
         first = count = self.scale + 1
         count += self.scale
@@ -108,7 +97,9 @@ class Game:
         return {j: value for j, value in zip(columns, own, strict=True) if value}
 
     def _inner_value(self, terms: Mapping[int, Rational]) -> Fraction:
-        return sum((self.inner[j] * c for j, c in terms.items()), Fraction(0))
+        if isinstance(inner := self._inner, UndecidedError):
+            raise inner
+        return sum((inner[j] * c for j, c in terms.items()), Fraction(0))
 
     def _check(self, losses: Exact) -> None:
         check_size(self.scale + len(losses) * len(self.columns), len(losses) * len(self.state))
@@ -132,7 +123,8 @@ class Game:
             for row in losses:
                 terms = self._terms(report, -row)
                 rows.append(Row(terms | {least: 1}, None, 0 if price is None else -self._inner_value(terms)))
-        optimum = _maximize(self.scale + 1 + len(objective), rows + base, objective | {self.scale: -(price or 0)})
+        columns = self.scale + 1 + len(objective)
+        optimum = _maximize(columns, rows + base, objective | {self.scale: -(price or 0)}, on_cone=price is not None)
         reports, rule = list(self.columns), Mixtures()
         for index, weight in sorted(optimum.duals.items()):
             if index < len(rows) and weight:
