@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-Indices = np.ndarray[Any, np.dtype[np.int64]]
-Mask = np.ndarray[Any, np.dtype[np.bool_]]
-Floats = np.ndarray[Any, np.dtype[np.float64]]
-Exact = np.ndarray[Any, np.dtype[Any]]
+Indices = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
+Mask = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
+Exact = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 """int64, or objects that are Python integers. The gains of a linear function may also be Fractions."""
 
 _ROOM = 2**62

@@ -40,7 +40,7 @@ def beta_below(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     inner[high] = betaincc(b[high], a[high], expit(-edge[high]))
     inner = inner * np.exp(a * np.minimum(t - edge, 0))
     mass[proper] = inner - (1 - inner) * np.expm1(-b * np.maximum(t - edge, 0))
-    return mass
+    return np.asarray(mass)
 
 
 def at_least(n: int, k: Indices | int, t: Floats | float) -> Floats:

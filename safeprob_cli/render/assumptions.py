@@ -122,7 +122,7 @@ def _idle_parts(problem: Problem) -> Iterator[str]:
     """What is declared but can make no difference, which is more often a slip than meant."""
     reports = problem.reports
     if len(silent := np.flatnonzero(~marks(reports.message, len(reports.messages)))):
-        names = listing([mention(reports.messages[message]) for message in silent[:4]], total=len(silent))
+        names = listing([mention(reports.messages[message]) for message in silent[:4].tolist()], total=len(silent))
         yield f"No possible outcome fits the message {names}."
     outcomes = np.flatnonzero(problem.live)
     if settled := [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]:

@@ -145,7 +145,9 @@ def _newton(
     solve = factorise(cells.by_outcome(mass * give), up, down)
 
     def respond(force: Floats) -> Floats:
-        return mass * give * force + up * cells.report_sum(up * force) - down * cells.report_sum(down * force)
+        return np.asarray(
+            mass * give * force + up * cells.report_sum(up * force) - down * cells.report_sum(down * force)
+        )
 
     def direction(d: _Point, weight: float) -> tuple[_Point, float]:
         aim = products - weight * d.joint * d.slack

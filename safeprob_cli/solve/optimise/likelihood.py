@@ -50,7 +50,7 @@ class _Classes(NamedTuple):
     sizes: Indices
 
     def spread(self, x: Floats) -> Floats:
-        return np.append(x / self.sizes, 0)[self.of_outcome]
+        return np.asarray(np.append(x / self.sizes, 0)[self.of_outcome])
 
 
 def _twins(rows: Indices, columns: Indices, count: int) -> Indices:

@@ -37,7 +37,7 @@ def _greatest_mean(term: Term, extra: Floats, maximize: Maximize) -> Floats:
         mass = maximize(term.value[:, None] - term.given[:, None] * best)
         found = (term.value @ mass + extra) / (term.given @ mass + extra)
         if (found <= best + _CLOSE).all():
-            return np.maximum(best, found)
+            return np.asarray(np.maximum(best, found))
         best = np.maximum(best, found)
     raise UndecidedError("the bound in a resample did not settle")
 

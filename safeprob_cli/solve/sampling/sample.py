@@ -47,7 +47,7 @@ class Sample(NamedTuple):
 
     def size(self, term: Term, weights: Floats) -> Floats:
         """The weight of what is given in each resample, for a term that the reports fix."""
-        return term.given[self.starts] @ weights
+        return np.asarray(term.given[self.starts] @ weights)
 
 
 def side_of(statement: Statement, sign: int, cell: Indices) -> Side:
