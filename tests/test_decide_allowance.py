@@ -1,6 +1,7 @@
 """What a tolerance, a slack or a limit may and may not do to the answers of `decide` and `robust`."""
 
 import json
+import math
 import random
 
 import pytest
@@ -164,3 +165,20 @@ def test_finite_losses_are_never_written_as_infinite(spec):
 
 def test_a_certain_prediction_is_not_marked_inexact():
     assert "(~1)" not in page(SPECS / "slovenia-landslide.yaml", "--all", command="robust")
+
+
+@pytest.mark.parametrize("weight", [10**12, 10**15, 10**20])
+def test_log_loss_keeps_its_digits_near_certainty(weight):
+    spec = {
+        "outcomes": ["a", "b"],
+        "marginal": {"weights": {"a": weight, "b": 1}},
+        "messages": {"m": ["a"], "any": ["a", "b"]},
+        "decisions": {"d": {"loss": "log"}},
+        "tolerance": 0,
+    }
+    rare = 1 / (weight + 1)
+    entropy = pytest.approx(-rare * math.log(rare) - (1 - rare) * math.log1p(-rare), rel=1e-9, abs=0)
+    (decision,) = answer(spec, command="decide")["decisions"]
+    assert decision["updates"]["marginal"]["upper"] == entropy
+    assert decision["minimax"]["value"] == pytest.approx(entropy.expected, abs=1e-16)  # from an optimiser in floats
+    assert decision["updates"]["naive"]["decision_safety"] == "unsafe"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from fractions import Fraction
 
 import numpy as np
 
@@ -52,9 +53,11 @@ def as_floats(losses: Losses) -> Floats:
 
 
 def _surprise(chances: Ratios) -> Floats:
-    """Minus the logarithm, which is finite for a chance too small for a float."""
+    """Minus the logarithm, which is finite for a chance too small for a float, and not 0 for one close to 1."""
     rough = chances.floats()
     losses = np.where(rough > _SMALLEST, 0 - np.log(np.maximum(rough, _SMALLEST)), np.inf)
+    near_one = rough > 0.999
+    losses[near_one] = 0 - np.log1p((chances[near_one] - Fraction(1)).floats())
     for cell in np.flatnonzero((rough <= _SMALLEST) & (chances.num > 0)).tolist():
         top, bottom = chances.at(cell).as_integer_ratio()
         losses[cell] = math.log(bottom) - math.log(top)

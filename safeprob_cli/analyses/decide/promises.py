@@ -138,7 +138,7 @@ def judge(setting: Setting, update: Update, task: Task, play: Play) -> Safety:
         return safety(Verdict.UNDECIDED, None, reason)
     never_better = never_worse and within(play.loss, -1)[0]
     if never_better is None:
-        reason = "what it yields is so close to its promise that rounding would decide"
+        reason = "it misses its promise by so nearly the tolerance that rounding would decide"
         return safety(Verdict.UNDECIDED, never_worse, reason)
     return safety(Verdict.SAFE if never_better else Verdict.CONSERVATIVE, True)
 

@@ -16,12 +16,10 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import distinct, find_pairs, marks
 from safeprob_cli.model.problem import Loss, Robust, Scoring, Update
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios, filled, integers, plus, sums, times
-from safeprob_cli.solve.optimise.logarithms import coprime_basis, enclosing_logs
+from safeprob_cli.solve.optimise.logarithms import coprime_basis, enclosing_logs, whole_logs
 
 MAX_PROOF_NUMBERS, MAX_PROOF_FACTORS = 2000, 100
 """For the proof that logarithms cancel, which only a tolerance near 0 needs."""
-
-_LOG_SCALE = 2**52
 
 
 class Scored:
@@ -75,18 +73,20 @@ class Scored:
             """1 - q is at most the log loss, and free of the odds. Logarithms round by a share of one nat."""
             return Sizes(floored(-chances.lookup(row) + Fraction(1), GRAIN), Ratios(filled(len(row), 1)))
 
+        rounded_logs, scale = whole_logs(numbers)
+
         def play(logs: Mapping[int, int]) -> Play:
             ends = zip(returns.num.tolist(), returns.denominators().tolist(), strict=True)
             loss: Exact = integers([logs[den] - logs[num] for num, den in ends])
-            promise = Ratios(sums(times(weight, loss), said.row_group, said.groups), times(size, _LOG_SCALE))
-            return Play(said, Ratios(loss, _LOG_SCALE).lookup(row), promise[said.group], sizes, infinite=row < 0)
+            promise = Ratios(sums(times(weight, loss), said.row_group, said.groups), times(size, scale))
+            return Play(said, Ratios(loss, scale).lookup(row), promise[said.group], sizes, infinite=row < 0)
 
         def enclosing() -> Iterator[Play]:
             basis = coprime_basis(numbers, MAX_PROOF_FACTORS) if len(numbers) <= MAX_PROOF_NUMBERS else None
             return iter(()) if basis is None else map(play, enclosing_logs(numbers, basis))
 
-        rounded = play({number: round(math.log(number) * _LOG_SCALE) for number in numbers})
-        return rounded._replace(noise=Fraction(8 * max(numbers).bit_length(), _LOG_SCALE), enclosing=enclosing)
+        rounded = play(rounded_logs)
+        return rounded._replace(noise=Fraction(8 * max(numbers).bit_length(), scale), enclosing=enclosing)
 
     def _odds_at(self, values: Indices) -> Ratios:
         assert self.odds is not None

@@ -1,8 +1,12 @@
 """Exact reasoning about the logarithms of whole numbers."""
 
+import math
 from collections.abc import Iterable, Iterator
 from decimal import Context
 from math import gcd
+
+MAX_PRECISE_LOGS = 5000
+_PRECISE_DIGITS = 60
 
 
 def coprime_basis(numbers: Iterable[int], limit: int) -> list[int] | None:
@@ -21,6 +25,17 @@ def coprime_basis(numbers: Iterable[int], limit: int) -> list[int] | None:
             if len(basis) > limit:
                 return None
     return basis
+
+
+def whole_logs(numbers: set[int]) -> tuple[dict[int, int], int]:
+    """The logarithms as whole numbers over a scale, each off by less than two units for each bit of its number.
+
+    That of a probability near 1 is the difference of two close ones, so floats serve only where there are many.
+    """
+    if len(numbers) > MAX_PRECISE_LOGS:
+        return {number: round(math.log(number) * 2**52) for number in numbers}, 2**52
+    context = Context(prec=_PRECISE_DIGITS + 20)
+    return {n: int(context.scaleb(context.ln(n), _PRECISE_DIGITS)) for n in numbers}, 10**_PRECISE_DIGITS
 
 
 def enclosing_logs(numbers: set[int], basis: list[int]) -> Iterator[dict[int, int]]:
