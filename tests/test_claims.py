@@ -283,3 +283,12 @@ def test_counts_that_the_marginal_cannot_produce():
 def test_a_condition_that_can_never_happen_is_an_error(lines):
     (error,) = answer(MONTY + lines)["errors"]
     assert "can never happen" in error["message"]
+
+
+def test_with_smoothing_only_the_marginal_predicts_an_outcome_that_fits_no_row(tmp_path):
+    (tmp_path / "data.csv").write_text("outcome\na|b\na|b\n")
+    spec = "outcomes: [a, b, c]\nobserved: {file: data.csv, smoothing: 1}\nupdates: {joined: {keep: []}}"
+    (tmp_path / "spec.yaml").write_text(spec)
+    results = answer(tmp_path / "spec.yaml")["results"]
+    said = {r["update"]: [row["predicted"] for row in r["groups"][0]["values"].values()] for r in results}
+    assert said == {"naive": ["1/2", "1/2"], "marginal": ["2/5", "2/5", "1/5"], "joined": ["1/2", "1/2"]}

@@ -19,6 +19,9 @@ def forecast(setting: Setting, update: Update, task: Task) -> Forecast:
 def _forecast(setting: Setting, update: Update, task: Task) -> Forecast:
     rule, reports = update.rule, setting.problem.reports
     alone = np.arange(len(reports.labels))
+    if isinstance(rule, Conditioning) and rule.on_nothing:
+        live = np.flatnonzero(setting.problem.live)
+        return _by_bayes(setting, rule.group, 0 * live, live, np.ones_like(live), task)
     if isinstance(rule, Conditioning):
         return conditioned(setting, rule.group, task)
     if isinstance(rule, Pretence):
@@ -52,13 +55,9 @@ def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
 
 def conditioned(setting: Setting, group: Indices, task: Task) -> Forecast:
     """The reference, conditioned on the union of each group's outcomes."""
-    problem = setting.problem
-    if group.any() or problem.observed is None:
-        entry_group, outcome, _ = pairs(group[problem.reports.cell_report], problem.reports.cell_outcome)
-    else:  # With smoothing, the marginal also has outcomes that fit no row of the data.
-        outcome = np.flatnonzero(problem.live)
-        entry_group = 0 * outcome
-    return _by_bayes(setting, group, entry_group, outcome, np.ones(len(outcome), dtype=np.int64), task)
+    reports = setting.problem.reports
+    entry_group, outcome, _ = pairs(group[reports.cell_report], reports.cell_outcome)
+    return _by_bayes(setting, group, entry_group, outcome, np.ones_like(outcome), task)
 
 
 def _by_bayes(

@@ -118,6 +118,8 @@ class Conditioning(NamedTuple):
 
     group: Indices
     """Of each report, numbered in the order of their first reports."""
+    on_nothing: bool = False
+    """For `marginal`. With smoothing, the reference also has outcomes that fit no report."""
 
 
 class Pretence(NamedTuple):

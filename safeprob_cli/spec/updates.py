@@ -31,7 +31,7 @@ _MODELS = {
 
 def built_in_updates(reports: Reports) -> list[Update]:
     alone = np.arange(len(reports.labels))
-    return [Update("naive", Conditioning(alone)), Update("marginal", Conditioning(0 * alone))]
+    return [Update("naive", Conditioning(alone)), Update("marginal", Conditioning(0 * alone, on_nothing=True))]
 
 
 def read_updates(scope: Scope, node: Node, tasks: Sequence[Task] | None) -> list[Update]:
