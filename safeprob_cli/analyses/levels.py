@@ -250,7 +250,7 @@ class _Judge:
 
         def passes(limit: Fraction) -> bool:
             beyond = ((side - limit) * given for side in (precise, -precise))
-            return any(credal.maximize({key: gains}).value({key: gains}) > 0 for gains in map(Ratios.gains, beyond))
+            return any(credal.greatest({key: gains}) > 0 for gains in map(Ratios.gains, beyond))
 
         if not passes(surely_within):
             return True

@@ -70,6 +70,6 @@ def _pinned(setting: Setting, formula: Formula, group: int, check: Callable[[], 
     for index, part in enumerate(found.fractions()):
         check()
         gains = excess(function(times(formula.factor[entries], row == index)), given, part / whole)
-        if credal.maximize(gains).value(gains) > 0:
+        if credal.greatest(gains) > 0:
             return None
     return over_common(found.fractions())[0]

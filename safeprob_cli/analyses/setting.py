@@ -32,7 +32,7 @@ class Setting:
             raise explain_emptiness(self.family) from None
         for statement in problem.assumptions:
             for key, side in (("given", statement.quantity), ("versus", statement.versus)):
-                if side is not None and not self.credal.maximize(side.denominator).value(side.denominator):
+                if side is not None and not self.credal.greatest(side.denominator):
                     hint = "under these assumptions together, the event has no chance" * (len(problem.assumptions) > 1)
                     raise refuse("this can never happen", (*statement.path, key), hint or None)
 

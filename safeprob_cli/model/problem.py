@@ -15,6 +15,8 @@ from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.model.verdicts import Expectation, Level
 from safeprob_cli.ratios import Exact, Indices, Mask, Ratios
 
+DEFAULT_TOLERANCE = Fraction(1, 10**12)
+
 ANY_TASK = -1
 """In place of a task's index: whichever task is asked."""
 

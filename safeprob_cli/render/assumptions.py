@@ -10,14 +10,11 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.indexing import marks
 from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.problem import Problem, Statement
+from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Problem, Statement
 from safeprob_cli.numerals import short
 from safeprob_cli.ratios import total
 from safeprob_cli.render.blocks import Block, Bullets, Heading
 from safeprob_cli.render.view import count_of, listing
-
-_DEFAULT_TOLERANCE = Fraction(1, 10**12)
-
 
 TAKEN_AS_FIXED = (
     "The task selector is taken as fixed here, unlike in the spec: losses are averaged over all cases, whichever "
@@ -49,7 +46,7 @@ def assumptions(setting: Setting, deciding: bool = False) -> list[str]:
         lines.append("Gates on decisions take the task selector as fixed: they average over all cases, asked or not.")
     lines += _idle_parts(problem)
     lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
-    if problem.tolerance > _DEFAULT_TOLERANCE:
+    if problem.tolerance > DEFAULT_TOLERANCE:
         tolerance = short(problem.tolerance)
         if not deciding:
             lines.append(f"An update counts as right up to a gap of {tolerance}.")

@@ -70,6 +70,10 @@ class Credal:
         self.work += self.joint.cost
         return self._direct(gains)
 
+    def greatest(self, gains: Gains) -> Fraction:
+        """The greatest value, where the member that has it is not needed."""
+        return self.maximize(gains).value(gains)
+
     def member_with(self, mass: Ratios) -> Member:
         """A member with these masses, which the joint must allow, where no assumption mentions `task`."""
         return self._asking.member_with(mass)

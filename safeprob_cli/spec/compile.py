@@ -5,7 +5,7 @@ from pathlib import Path
 
 from safeprob_cli.errors import Faults, each, refuse, skip
 from safeprob_cli.labels import Labels
-from safeprob_cli.model.problem import Decision, Marginal, Observed, Problem, Statement
+from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Decision, Marginal, Observed, Problem, Statement
 from safeprob_cli.sources.document import Node
 from safeprob_cli.spec import shapes
 from safeprob_cli.spec.expectations import check_expectations, read_expectations
@@ -22,7 +22,7 @@ _MAY_BE_EMPTY = ("derived", "updates", "assume", "claims", "decisions", "expect"
 
 def compile_problem(root: dict[str, Node], name: str, folder: Path, faults: Faults) -> Problem:
     root = {key: node for key, node in root.items() if node != "" or key not in _MAY_BE_EMPTY}
-    tolerance = faults.attempt(lambda: _tolerance(root.get("tolerance", "1e-12")), Fraction(0))
+    tolerance = faults.attempt(lambda: _tolerance(root.get("tolerance")), Fraction(0))
     scope, marginal = _space(root, folder, faults)
     with faults.catch():
         read_derived(scope, root.get("derived", {}))
@@ -57,7 +57,9 @@ def compile_problem(root: dict[str, Node], name: str, folder: Path, faults: Faul
     return problem
 
 
-def _tolerance(node: Node) -> Fraction:
+def _tolerance(node: Node | None) -> Fraction:
+    if node is None:
+        return DEFAULT_TOLERANCE
     tolerance = shapes.probability(node, ("tolerance",))
     if tolerance == 1:
         raise refuse("a tolerance of 1 would pass every update", ("tolerance",), "for a percentage, write 1%")

@@ -44,13 +44,14 @@ def read_updates(scope: Scope, node: Node, tasks: Sequence[Task] | None) -> list
             return Update(name, _lookup(scope, found, path, tasks))
         if kind == "robust":
             return Update(name, Robust(word(found[kind], (*path, kind), "loss", Loss)))
-        reader = {"coarsen": _coarsen, "keep": _keep, "pretend": _pretend}[kind]
-        return Update(name, reader(scope, found[kind], (*path, kind)))
+        if kind == "pretend":
+            return Update(name, _pretend(scope, found[kind], (*path, kind)))
+        return Update(name, (_coarsen if kind == "coarsen" else _keep)(scope, found[kind], (*path, kind)))
 
     return each(read, entries(node, ("updates",), "a mapping of names to updates"))
 
 
-def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:
+def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning:
     reports = scope.need_reports()
     count = len(reports.labels)
     group, starts = np.arange(count), starts_of(reports.message, len(reports.messages))
@@ -74,14 +75,14 @@ def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence
     return Conditioning(in_order_seen(group))
 
 
-def _keep(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:
+def _keep(scope: Scope, node: Node, path: KeyPath) -> Conditioning:
     grid, reports = scope.grid(node, path), scope.need_reports()
     report, value, _ = pairs(reports.cell_report, grid.of(reports.cell_outcome))
     possible = np.split(value, np.searchsorted(report, np.arange(1, len(reports.labels))))
     return Conditioning(numbered(values.tobytes() for values in possible))
 
 
-def _pretend(scope: Scope, node: Node, path: KeyPath) -> Conditioning | Pretence:
+def _pretend(scope: Scope, node: Node, path: KeyPath) -> Pretence:
     if isinstance(node, str):
         word(node, path, "selector", ("uniform",))
         node = []

@@ -75,16 +75,14 @@ def _bound(setting: Setting, statement: Statement) -> Claim:
             breach = Breach(found.inner, asked.whole(found.member))
     reason = "its bound lies within rounding of the threshold" if holds is None else None
     may_be_empty = setting.problem.observed is not None and any(
-        not credal.maximize(combine((-1, side.denominator))).value(side.denominator)
-        for side in asked.statement.averages
+        not credal.greatest(combine((-1, side.denominator))) for side in asked.statement.averages
     )
     holds = holds if statement.bounds else None
     return Claim(statement, ends[0], ends[1], holds, reason, breach, may_be_empty=may_be_empty)
 
 
 def _never(setting: Setting, statement: Statement) -> InputError:
-    given = statement.quantity.denominator
-    key = "versus" if setting.credal.maximize(given).value(given) else "given"
+    key = "versus" if setting.credal.greatest(statement.quantity.denominator) else "given"
     return refuse("this can never happen, so nothing can be conditioned on it", (*statement.path, key))
 
 
