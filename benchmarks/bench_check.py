@@ -70,15 +70,15 @@ def _bounds(scratch: Path) -> Iterator[Figure]:
     """The baseline is one warm linear program a bound, the least that any method by linear programs needs."""
     import highspy
 
+    from safeprob_cli.compile.load import SpecFile
+    from safeprob_cli.credal.family import CredalFamily
     from safeprob_cli.model.problem import Problem
-    from safeprob_cli.solve.family import Family
-    from safeprob_cli.spec.load import SpecFile
 
     problem = SpecFile("-", write_spec(scratch / "bounds.yaml", 1000).read_bytes(), scratch).load()
     assert isinstance(problem, Problem)
     report, outcome, cells = problem.reports.cell_report, problem.reports.cell_outcome, problem.reports.cells
     alone = np.arange(len(problem.reports.labels))
-    ours = seconds(lambda: Family(problem).credal(None).bounds(0, alone, outcome), 20)
+    ours = seconds(lambda: CredalFamily(problem).credal(None).bounds(0, alone, outcome), 20)
 
     highs = highspy.Highs()
     highs.setOptionValue("output_flag", False)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.harness import Figure
-from safeprob_cli.analyses.claims.confidence import confidence_limits
-from safeprob_cli.analyses.claims.statements import extreme
-from safeprob_cli.analyses.setting import Setting
+from safeprob_cli.claims.sampling.confidence import confidence_limits
+from safeprob_cli.claims.statements import extreme
+from safeprob_cli.compile.load import SpecFile
+from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.spec.load import SpecFile
 
 LEVEL = Fraction(95, 100)
 _FILE = "outcomes: {x: 0..3, y: 0..4}\nobserved: {file: population.csv, weight: n}\n"
@@ -96,21 +96,21 @@ def population_of(scenario: Scenario, scratch: Path) -> Problem:
     return problem
 
 
-def bounds_of(setting: Setting) -> tuple[Fraction, Fraction] | None:
-    lower, upper = (extreme(setting.credal, setting.problem.claims[0], sign) for sign in (-1, 1))
+def bounds_of(solver: ProblemSolver) -> tuple[Fraction, Fraction] | None:
+    lower, upper = (extreme(solver.credal, solver.problem.claims[0], sign) for sign in (-1, 1))
     return lower and upper and (lower.outer, upper.outer)
 
 
 def simulate(population: Problem, size: int, trials: int, level: Fraction = LEVEL) -> Coverage:
-    truth, observed = bounds_of(Setting(population)), population.observed
+    truth, observed = bounds_of(ProblemSolver(population)), population.observed
     assert truth is not None and observed is not None
     draws = np.random.RandomState(size).multinomial(size, observed.counts / observed.counts.sum(), trials)
     missed, answered, width = 0, 0, 0.0
     for counts, times in Counter(map(tuple, draws.tolist())).items():
         with contextlib.suppress(InputError):
-            setting = Setting(population._replace(observed=observed._replace(counts=np.array(counts))))
-            if bounds := bounds_of(setting):
-                _, lower, upper, _ = confidence_limits(setting, population.claims[0], level, *bounds)
+            solver = ProblemSolver(population._replace(observed=observed._replace(counts=np.array(counts))))
+            if bounds := bounds_of(solver):
+                _, lower, upper, _ = confidence_limits(solver, population.claims[0], level, *bounds)
                 missed += times * (lower > truth[0] or upper < truth[1])
                 answered, width = answered + times, width + times * (upper - lower)
     return Coverage(1 - missed / trials, 1 - answered / trials, width / answered)

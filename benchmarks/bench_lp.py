@@ -9,8 +9,8 @@ import highspy
 import numpy as np
 
 from benchmarks.harness import Figure, seconds
-from safeprob_cli.solve.lp.polytope import Polytope, Row
-from safeprob_cli.solve.lp.program import LinearProgram
+from safeprob_cli.numerics.lp.polytope import Polytope, Row
+from safeprob_cli.numerics.lp.program import LinearProgram
 
 
 def _cells(rng: random.Random, outcomes: int, reports: int) -> list[tuple[int, int]]:

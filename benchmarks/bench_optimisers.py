@@ -16,12 +16,12 @@ from scipy.sparse import csr_array
 from benchmarks.harness import GIGABYTE, SAFEPROB, Figure, process, seconds
 from benchmarks.instances import overlapping, overlapping_spec
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.ratios import Floats, Indices
-from safeprob_cli.solve.optimise.brier import brier_equilibrium, brier_loss
-from safeprob_cli.solve.optimise.brier_multipliers import project
-from safeprob_cli.solve.optimise.equilibrium import Equilibrium, certified
-from safeprob_cli.solve.optimise.likelihood import maximum_likelihood
-from safeprob_cli.solve.optimise.mixture import log_equilibrium
+from safeprob_cli.numerics.optimise.brier import brier_equilibrium, brier_loss
+from safeprob_cli.numerics.optimise.brier_multipliers import project
+from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified
+from safeprob_cli.numerics.optimise.likelihood import maximum_likelihood
+from safeprob_cli.numerics.optimise.mixture import log_equilibrium
+from safeprob_cli.numerics.ratios import Floats, Indices
 
 Game = tuple[Indices, Indices, Floats]
 

@@ -1,44 +1,23 @@
 """`safeprob check`."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from safeprob_cli.analyses.check import check
-from safeprob_cli.analyses.gates import Gate
-from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.model.problem import Problem
-from safeprob_cli.render.answer import Findings
-from safeprob_cli.render.check_fields import check_fields
-from safeprob_cli.render.check_page import check_page
-from safeprob_cli.render.view import View
+from safeprob_cli.commands.check.findings import findings
+from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.report.answer import Findings
 
 if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
 
 
-def _problem(problem: Problem, progress: Progress) -> Findings:
-    checked = check(problem, progress)
+def _inference(inference: "Inference", detail: Detail, progress: Progress) -> Findings:
+    from safeprob_cli.commands.inference import findings
 
-    def why(gate: Gate, view: View) -> str:
-        from safeprob_cli.render.check_reasons import check_reason
-
-        return check_reason(checked, gate, view)
-
-    return Findings(partial(check_page, checked), partial(check_fields, checked), checked.gates, why=why)
-
-
-def _inference(inference: "Inference") -> Findings:
-    from safeprob_cli.analyses.methods import judge
-    from safeprob_cli.render.methods_fields import method_fields
-    from safeprob_cli.render.methods_page import method_reason, methods_page
-
-    judged = judge(inference)
-    page, fields, why = partial(methods_page, judged), partial(method_fields, judged), partial(method_reason, judged)
-    return Findings(page, fields, judged.gates, why=why)
+    return findings.findings(inference, detail, progress)
 
 
 @click.command("check")
@@ -56,4 +35,4 @@ def command(**options: Any) -> None:
       3  a gate is undecided
       4  an internal error
     """
-    run(Options(**options), _problem, _inference)
+    run(Options(**options), findings, _inference)

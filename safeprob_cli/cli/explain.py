@@ -1,15 +1,14 @@
 """`safeprob explain`."""
 
+from functools import partial
 from typing import Any
 
 import click
 
-from safeprob_cli.analyses.explain.explanation import explain
-from safeprob_cli.cli.focus import focus_options, focused
+from safeprob_cli.cli.focus import focus_options
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import run
-from safeprob_cli.render.explain_fields import explain_fields
-from safeprob_cli.render.explain_page import explain_page
+from safeprob_cli.commands.explain.findings import findings
 
 
 @click.command("explain")
@@ -22,4 +21,4 @@ def command(update: str | None, task: str | None, **options: Any) -> None:
 
     Exits 0 whatever the verdict, and 2 on bad input.
     """
-    run(Options(**options), focused("explain", update, task, explain, explain_page, explain_fields))
+    run(Options(**options), partial(findings, update=update, task=task))

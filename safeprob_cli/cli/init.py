@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 
 from safeprob_cli.cli.output import print_result, progress
+from safeprob_cli.commands.init.examples import data_files, examples, story
+from safeprob_cli.commands.init.text import STARTER, draft_text
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels
-from safeprob_cli.render.answer import Exit
-from safeprob_cli.render.drafts import STARTER, draft_text
-from safeprob_cli.render.escaping import defused, visible
-from safeprob_cli.render.faults import fault_text
-from safeprob_cli.sources.examples import data_files, examples, story
+from safeprob_cli.report.answer import Exit
+from safeprob_cli.report.escaping import defused, visible
+from safeprob_cli.report.faults import fault_text
 
 
 def _complete_example(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
@@ -97,9 +97,9 @@ def _example(name: str, file: Path) -> dict[Path, bytes]:
 
 def _draft(data: Path, encoding: str | None, file: Path) -> str:
     """The draft is compiled before it is written, so that a fault in the data is reported now."""
-    from safeprob_cli.sources.profiles import open_sheet
-    from safeprob_cli.spec.draft import guess_spec
-    from safeprob_cli.spec.load import SpecFile
+    from safeprob_cli.commands.init.draft import guess_spec
+    from safeprob_cli.commands.init.profiles import open_sheet
+    from safeprob_cli.compile.load import SpecFile
 
     # `..` leaves a linked folder by its true parent, so both folders are resolved.
     folder = file.parent.resolve()

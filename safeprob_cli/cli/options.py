@@ -9,7 +9,7 @@ import click
 from safeprob_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from safeprob_cli.sources.overrides import Override
+    from safeprob_cli.spec.overrides import Override
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,8 +28,8 @@ class Options(NamedTuple):
 def _overrides(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list["Override"]:
     if not texts:
         return []
-    from safeprob_cli.render.escaping import visible
-    from safeprob_cli.sources.overrides import parse_override
+    from safeprob_cli.report.escaping import visible
+    from safeprob_cli.spec.overrides import parse_override
 
     try:
         return list(map(parse_override, texts))

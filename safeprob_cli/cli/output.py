@@ -50,7 +50,7 @@ def progress(wanted: bool) -> Iterator[Callable[[str], None]]:
         from rich.console import Console
         from rich.text import Text
 
-        from safeprob_cli.render.escaping import visible
+        from safeprob_cli.report.escaping import visible
 
         with Console(stderr=True).status("") as status:
             while not done.is_set():

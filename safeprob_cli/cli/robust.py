@@ -5,23 +5,10 @@ from typing import Any
 
 import click
 
-from safeprob_cli.analyses.robust.advice import advise
-from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.labels import cite
-from safeprob_cli.model.problem import Loss, Problem
-from safeprob_cli.render.answer import Findings
-from safeprob_cli.render.robust_fields import robust_fields
-from safeprob_cli.render.robust_page import robust_page
-from safeprob_cli.render.view import listing
-
-
-def _analyse(loss: Loss, task: str | None, problem: Problem, progress: Progress) -> Findings:
-    advised = advise(problem, loss, task, progress)
-    failed = [cite(advice.task.name) for advice in advised.advice if advice.best is None]
-    undecided = f"no update could be certified for {listing(failed)}" if failed else None
-    return Findings(partial(robust_page, advised), partial(robust_fields, advised), undecided=undecided)
+from safeprob_cli.commands.robust.findings import findings
+from safeprob_cli.numerics.losses import Loss
 
 
 @click.command("robust")
@@ -46,4 +33,4 @@ def command(loss: str, task: str | None, **options: Any) -> None:
       3  an answer could not be certified
       4  an internal error
     """
-    run(Options(**options), partial(_analyse, Loss(loss), task))
+    run(Options(**options), partial(findings, loss=Loss(loss), task=task))

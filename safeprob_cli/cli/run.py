@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from safeprob_cli.analyses.setting import Progress
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.output import print_result, progress, write_whole
+from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
+from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.render.answer import Answer, Exit, Findings, exit_code
-from safeprob_cli.render.view import View
-from safeprob_cli.sources.specs import find_specs, read_spec
-from safeprob_cli.spec.load import SpecFile
+from safeprob_cli.report.answer import Answer, Exit, Findings, exit_code
+from safeprob_cli.report.view import View
+from safeprob_cli.spec.files import find_specs, read_spec
 
 if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
@@ -25,10 +25,11 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 _INPUT_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv", ".gz", ".parquet", ".bif")
 
-Analyse = Callable[[Problem, Progress], Findings]
+Analyse = Callable[[Problem, Detail, Progress], Findings]
+AnalyseInference = Callable[["Inference", Detail, Progress], Findings]
 
 
-def run(options: Options, analyse: Analyse, on_inference: Callable[["Inference"], Findings] | None = None) -> NoReturn:
+def run(options: Options, analyse: Analyse, on_inference: AnalyseInference | None = None) -> NoReturn:
     try:
         files = [file for spec in options.specs for file in find_specs(spec)]
         _check_output(options.output, files)
@@ -70,10 +71,11 @@ def _answer(
     file: str,
     options: Options,
     analyse: Analyse,
-    on_inference: Callable[["Inference"], Findings] | None,
+    on_inference: AnalyseInference | None,
     show: Progress,
 ) -> Answer:
     show(f"{file}: reading")
+    detail = Detail(options.brief, options.everything, charts=options.format == "html")
     spec = SpecFile(file, b"", Path(), options.overrides)
     try:
         spec = SpecFile(file, read_spec(file), Path() if file == "-" else Path(file).parent, options.overrides)
@@ -81,7 +83,7 @@ def _answer(
         show(file)
         if isinstance(declared, Problem):
             _check_data_is_spared(options.output, declared, spec.folder)
-            findings = analyse(declared, lambda step: show(f"{file}: {step}"))
+            findings = analyse(declared, detail, lambda step: show(f"{file}: {step}"))
         elif on_inference is None:
             raise refuse(
                 "this command needs a spec with `outcomes`",
@@ -90,7 +92,7 @@ def _answer(
                 on_key=True,
             )
         else:
-            findings = on_inference(declared)
+            findings = on_inference(declared, detail, show)
     except InputError as error:
         faults = sorted(spec.place(error.faults), key=lambda fault: (fault.file != file, fault.file, fault.line or 0))
         return Answer(file, spec.name, faults=faults)
@@ -117,7 +119,7 @@ def _crash(file: str, error: Exception) -> Fault:
 
 def _print_faults(faults: Sequence[Fault]) -> None:
     if faults:
-        from safeprob_cli.render.faults import fault_text
+        from safeprob_cli.report.faults import fault_text
 
         click.echo(fault_text(faults), err=True, nl=False)
 
@@ -127,7 +129,7 @@ def _render(answers: Sequence[Answer], options: Options) -> str:
         return ""
     view = View(options.exact, options.brief, options.everything)
     stream = sys.stdout if options.output is None else io.StringIO()
-    text: str = importlib.import_module(f"safeprob_cli.render.{options.format}").render(answers, view, stream)
+    text: str = importlib.import_module(f"safeprob_cli.report.formats.{options.format}").render(answers, view, stream)
     return text
 
 

@@ -6,18 +6,16 @@ from typing import Any
 
 import click
 
-from safeprob_cli.analyses.focus import Request
-from safeprob_cli.analyses.setting import Progress, Setting
-from safeprob_cli.analyses.simulate.play import MAX_ROUNDS, Simulation, simulate
-from safeprob_cli.analyses.simulate.selectors import Given, given_member
-from safeprob_cli.cli.focus import focus_options, focused
+from safeprob_cli.cli.focus import focus_options
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import run
+from safeprob_cli.commands.simulate.findings import Selector, findings
+from safeprob_cli.commands.simulate.play import MAX_ROUNDS
+from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerals import parse
-from safeprob_cli.render.simulate_fields import simulate_fields
-from safeprob_cli.render.simulate_page import simulate_page
-from safeprob_cli.sources.specs import read_spec
-from safeprob_cli.spec.given_selector import read_selector, without_selector
+from safeprob_cli.report.answer import Findings
+from safeprob_cli.spec.files import read_spec
 
 
 def _rounds(ctx: click.Context, option: click.Parameter, text: str) -> int:
@@ -49,14 +47,11 @@ def command(update: str | None, task: str | None, rounds: int, seed: int, select
     """
     read_once = functools.cache(_source)
 
-    def given(setting: Setting, text: str) -> Given:
-        if text == "uniform":
-            return given_member(setting, without_selector(setting.problem), uniform=True)
-        with read_selector(setting.problem, *read_once(text)) as problem:
-            return given_member(setting, problem)
-
-    def find(setting: Setting, wanted: Request, _: Progress) -> Simulation:
-        return simulate(setting, wanted, None if selector is None else given(setting, selector), rounds, seed)
+    def analyse(problem: Problem, detail: Detail, progress: Progress) -> Findings:
+        given: Selector | None = (
+            None if selector is None else "uniform" if selector == "uniform" else read_once(selector)
+        )
+        return findings(problem, detail, progress, update=update, task=task, rounds=rounds, seed=seed, selector=given)
 
     chosen = Options(**options)
     if (
@@ -67,4 +62,4 @@ def command(update: str | None, task: str | None, rounds: int, seed: int, select
         and chosen.output.samefile(selector)
     ):
         raise click.BadParameter("it would overwrite the selector", param_hint="--output")
-    run(chosen, focused("simulate", update, task, find, simulate_page, simulate_fields))
+    run(chosen, analyse)

@@ -1,19 +1,19 @@
 """A compiled spec. A *cell* is an outcome together with a report that is true of it."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.errors import KeyPath
-from safeprob_cli.indexing import marks
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.model.verdicts import Expectation, Level
-from safeprob_cli.ratios import Exact, Indices, Mask, Ratios
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 
 DEFAULT_TOLERANCE = Fraction(1, 10**12)
 
@@ -109,12 +109,6 @@ class Task(NamedTuple):
     values: Grid
 
 
-class Loss(StrEnum):
-    LOG = "log"
-    BRIER = "brier"
-    ZERO_ONE = "zero-one"
-
-
 class Conditioning(NamedTuple):
     """Predict the marginal, conditioned on the union of the outcomes of the report's group."""
 
@@ -154,7 +148,7 @@ class Update(NamedTuple):
         return not isinstance(self.rule, Lookup) or self.rule.task in (None, task)
 
 
-class Average(NamedTuple):
+class LinearRatio(NamedTuple):
     """The ratio of two linear functions: a probability or a mean, given an event."""
 
     numerator: Gains
@@ -164,13 +158,13 @@ class Average(NamedTuple):
     most: Fraction
 
 
-class Statement(NamedTuple):
+class LinearStatement(NamedTuple):
     """An entry of `assume` or `claims`: bounds on `quantity - times * versus`."""
 
     name: str
     path: KeyPath
-    quantity: Average
-    versus: Average | None
+    quantity: LinearRatio
+    versus: LinearRatio | None
     times: Fraction
     bounds: Mapping[str, Fraction]
     """By the key that gives each: equals, at_least, at_most, above or below."""
@@ -183,7 +177,7 @@ class Statement(NamedTuple):
     """Whether it uses `message`, `report` or `missing`."""
 
     @property
-    def averages(self) -> tuple[Average, ...]:
+    def averages(self) -> tuple[LinearRatio, ...]:
         return (self.quantity,) if self.versus is None else (self.quantity, self.versus)
 
     @property
@@ -233,8 +227,8 @@ class Problem(NamedTuple):
     task_selector: TaskSelector
     updates: tuple[Update, ...]
     observed: Observed | None
-    assumptions: tuple[Statement, ...]
-    claims: tuple[Statement, ...]
+    assumptions: tuple[LinearStatement, ...]
+    claims: tuple[LinearStatement, ...]
     decisions: tuple[Decision, ...]
     tolerance: Fraction
     expectations: tuple[Expectation, ...]

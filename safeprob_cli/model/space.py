@@ -9,7 +9,7 @@ import numpy as np
 
 from safeprob_cli.labels import Labels, quote
 from safeprob_cli.numerals import parse_ratio
-from safeprob_cli.ratios import Indices, Ratios, integers
+from safeprob_cli.numerics.ratios import Indices, Ratios, integers
 
 
 class Variable(NamedTuple):

@@ -1,1 +1,1 @@
-"""The spec language: its models, and the functions that compile a document to a Problem."""
+"""From YAML text to a typed spec."""

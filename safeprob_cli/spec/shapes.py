@@ -8,7 +8,7 @@ from safeprob_cli import numerals
 from safeprob_cli.errors import MAX_FAULTS, Fault, Faults, InputError, KeyPath, each, refuse
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.model.space import Interval
-from safeprob_cli.sources.document import Node
+from safeprob_cli.spec.document import Node
 
 Word = TypeVar("Word", bound=str)
 

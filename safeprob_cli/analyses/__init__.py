@@ -1,1 +1,0 @@
-"""A Problem in, a plain result out."""

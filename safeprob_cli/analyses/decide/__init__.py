@@ -1,1 +1,0 @@
-"""Decisions: criteria, rules and their safety."""

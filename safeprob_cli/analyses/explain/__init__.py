@@ -1,1 +1,0 @@
-"""Why an update is safe or unsafe."""

@@ -1,1 +1,0 @@
-"""Worst-case optimal updates."""

@@ -1,0 +1,1 @@
+"""A folder a command: its analysis, its result and its page."""

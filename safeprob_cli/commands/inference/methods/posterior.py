@@ -1,0 +1,118 @@
+"""Posteriors for the binomial. Each is an even mixture of Beta(a + y, b + n - y) over some pairs (a, b)."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+from scipy.special import expit
+
+from safeprob_cli.commands.inference.methods.results import Action
+from safeprob_cli.commands.inference.methods.search import roots
+from safeprob_cli.commands.inference.methods.tails import beta_below, log_odds
+from safeprob_cli.model.inference import Hypothesis, Kind, Loss, Method
+from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.ratios import Floats, Indices
+
+Priors = tuple[tuple[Fraction, Fraction], ...]
+"""A shape that is still 0 after the data puts all of that part's mass at 0, or at 1."""
+
+_ZERO, _HALF, _ONE = Fraction(0), Fraction(1, 2), Fraction(1)
+_NAMED: dict[Kind, Priors] = {
+    Kind.JEFFREYS: ((_HALF, _HALF),),
+    Kind.LAPLACE: ((_ONE, _ONE),),
+    Kind.FIDUCIAL: ((_ZERO, _ONE), (_ONE, _ZERO)),
+}
+_SPREADS = 40
+"""A beta is log-concave in log-odds, so under exp(-38) of it lies this many standard deviations out."""
+
+
+def priors_of(method: Method) -> Priors | None:
+    """None for a method that has a contour in place of a posterior."""
+    return (method.prior,) if method.prior else _NAMED.get(method.kind)
+
+
+def mirrored(priors: Priors) -> Priors:
+    return tuple(sorted((b, a) for a, b in priors))
+
+
+def below(priors: Priors, n: int, y: Indices, t: Floats | float) -> Floats:
+    return np.asarray(np.mean([beta_below(float(a) + y, float(b) + (n - y), t) for a, b in priors], axis=0))
+
+
+def quantiles(priors: Priors, n: int, y: Indices, mass: Floats | float) -> Floats:
+    """The log-odds that have `mass`, at most 1/2, below them."""
+    ends = np.full(len(y), -np.inf)
+    free = (y > 0) | all(a > 0 for a, _ in priors)
+    target, y = np.broadcast_to(mass, len(y))[free], y[free]
+    mean_a, mean_b = np.array(priors, dtype=float).mean(axis=0)
+    a, b = mean_a + y, mean_b + (n - y)
+    variance = 1 / a + 1 / b
+    centre, reach = np.log(a / b), _SPREADS * (np.sqrt(variance) + variance)
+    ends[free] = roots(lambda t, i: below(priors, n, y[i], t) - target[i], centre - reach, centre + reach)
+    return ends
+
+
+def doubts(priors: Priors, n: int, hypothesis: Hypothesis) -> tuple[Floats, Floats]:
+    """For each count the posterior chance that the hypothesis is false, and the size of its largest term.
+
+    The rounding error is in proportion to that term.
+    """
+    y = np.arange(n + 1)
+    under, from_low = _split(priors, n, y, hypothesis.low)
+    over, to_high = _split(mirrored(priors), n, n - y, 1 - hypothesis.high)
+    if hypothesis.inside:
+        return np.minimum(under + over, 1), under + over
+    if 0 < hypothesis.low == hypothesis.high < 1:
+        return np.zeros(n + 1), np.zeros(n + 1)
+    inside = np.where(from_low < to_high, from_low - over, to_high - under)
+    return np.clip(inside, 0, 1), np.minimum(from_low, to_high)
+
+
+def _split(priors: Priors, n: int, y: Indices, theta: Number) -> tuple[Floats, Floats]:
+    """The mass strictly below `theta`, and the rest, each to full relative precision."""
+    if not 0 < theta <= 1:
+        return np.full(len(y), float(theta > 1)), np.full(len(y), float(theta <= 0))
+    t = log_odds(theta)
+    return below(priors, n, y, t), below(mirrored(priors), n, n - y, -t)
+
+
+def bayes_action(priors: Priors, n: int, y: int, loss: Loss) -> Action:
+    shapes = tuple((a + y, b + n - y) for a, b in priors)
+    if loss is Loss.ABSOLUTE:
+        t, distance = _median(priors, n, y)
+        return Action(float(expit(t)), distance)
+    if loss is Loss.WEIGHTED_SQUARED:
+        return _weighted_mean(shapes)
+    mean = sum(a / (a + b) for a, b in shapes) / len(shapes)
+    square = sum(a * (a + 1) / ((a + b) * (a + b + 1)) for a, b in shapes) / len(shapes)
+    return Action(float(mean), float(square - mean**2))
+
+
+def _median(priors: Priors, n: int, y: int) -> tuple[float, float]:
+    """Its log-odds, and the mean distance from it: the mean less twice the partial mean below it."""
+    if 2 * y > n:
+        t, distance = _median(mirrored(priors), n, n - y)
+        return -t, distance
+    t = float(quantiles(priors, n, np.array([y]), 0.5)[0])
+    shapes = [(float(a + y), float(b + n - y)) for a, b in priors]
+    return t, float(np.mean([a / (a + b) * (1 - 2 * beta_below(a + 1, b, t)) for a, b in shapes]))
+
+
+def _weighted_mean(shapes: Priors) -> Action:
+    """The loss of x is x^2 / theta + (1 - x)^2 / (1 - theta) - 1, so two inverse moments decide.
+
+    Where one is infinite, only the action that cancels its term has a finite expected loss.
+    """
+    left, right = _inverse_moment(shapes), _inverse_moment(mirrored(shapes))
+    if left is None:
+        return Action(None, math.inf) if right is None else Action(0.0, float(right - 1))
+    if right is None:
+        return Action(1.0, float(left - 1))
+    return Action(float(right / (left + right)), float(left * right / (left + right) - 1))
+
+
+def _inverse_moment(shapes: Priors) -> Fraction | None:
+    """The mean of 1 / theta; None where it is infinite."""
+    if any(a <= 1 for a, _ in shapes):
+        return None
+    return sum(((a + b - 1) / (a - 1) for a, b in shapes), _ZERO) / len(shapes)

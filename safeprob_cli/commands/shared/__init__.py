@@ -1,0 +1,1 @@
+"""What the results and pages of several commands have in common."""

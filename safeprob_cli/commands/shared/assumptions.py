@@ -1,0 +1,165 @@
+"""The assumptions in force, in plain sentences."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.labels import mention
+from safeprob_cli.model.data import Accounting
+from safeprob_cli.model.problem import DEFAULT_TOLERANCE, LinearStatement, Problem
+from safeprob_cli.numerals import short
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.ratios import total
+from safeprob_cli.report.blocks import Block, Bullets, Heading
+from safeprob_cli.report.view import count_of, listing
+
+TAKEN_AS_FIXED = (
+    "The task selector is taken as fixed here, unlike in the spec: losses are averaged over all cases, whichever "
+    "task is asked. They can be worse in the cases in which a task is asked."
+)
+
+
+def sets_task_selector_aside(problem: Problem) -> bool:
+    """Whether taking the task selector as fixed departs from the spec."""
+    return not problem.task_selector.fixed and len(problem.tasks) > 1
+
+
+def assumption_blocks(solver: ProblemSolver, deciding: bool = False) -> list[Block]:
+    return [Heading("Assumptions"), Bullets(assumptions(solver, deciding))]
+
+
+def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
+    """`deciding` says that all verdicts are on decisions."""
+    problem = solver.problem
+    aside, gated = sets_task_selector_aside(problem), any(decision.expectations for decision in problem.decisions)
+    lines = [
+        *_marginal(solver),
+        *_data(problem),
+        _message_selector(problem),
+        *_bias(solver),
+        *([TAKEN_AS_FIXED] if aside and deciding else _tasks(problem)),
+    ]
+    if aside and gated and not deciding:
+        lines.append("Gates on decisions take the task selector as fixed: they average over all cases, asked or not.")
+    lines += _idle_parts(problem)
+    lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
+    if problem.tolerance > DEFAULT_TOLERANCE:
+        tolerance = short(problem.tolerance)
+        if not deciding:
+            lines.append(f"An update counts as right up to a gap of {tolerance}.")
+        if deciding or gated:
+            lines.append(f"A decision may miss its promise by {tolerance} of the expected size of its loss.")
+    return [line for line in lines if line]
+
+
+def statement_text(statement: LinearStatement) -> str:
+    words = {
+        "equals": "is",
+        "at_least": "is at least",
+        "at_most": "is at most",
+        "above": "is above",
+        "below": "is below",
+    }
+    bounds = " and ".join(f"{words[key]} {_as_typed(bound)}" for key, bound in statement.bounds.items())
+    return f"{statement.text} {bounds}".strip()
+
+
+def _as_typed(value: Fraction) -> str:
+    return f"{float(value):.12g}" if 10**9 % value.denominator == 0 and abs(value) < 1000 else short(value, 12)
+
+
+def _marginal(solver: ProblemSolver) -> Iterator[str]:
+    problem = solver.problem
+    outcomes = count_of(int(problem.live.sum()), "outcome")
+    if problem.marginal.known:
+        yield f"The marginal over {outcomes} is known exactly."
+        yield from _rows(problem.marginal.accounting)
+        return
+    known = "is unknown" if problem.marginal.unknown else "lies within the given ranges"
+    source = "the one of greatest entropy" if problem.observed is None else "the missing-at-random estimate"
+    yield f"The marginal over {outcomes} {known}. Updates start from {source}."
+    try:
+        if not solver.family.reference.unique:
+            yield "That estimate is not unique: of the equally likely ones, the most even is used."
+    except UndecidedError as error:
+        yield f"It could not be found: {error}."
+
+
+def _rows(accounting: Accounting | None) -> Iterator[str]:
+    if accounting is not None:
+        files, read, filtered, skipped, unsure = accounting
+        used = f"{accounting.used:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
+        yield f"{count_of(read, 'row')} read from {listing(files)}: {used}."
+        if unsure:
+            yield f"Of those filtered out, {unsure:,} might belong: a cell that `where` asks about is missing."
+
+
+def _data(problem: Problem) -> Iterator[str]:
+    if (observed := problem.observed) is None:
+        return
+    yield from _rows(observed.accounting)
+    yield from observed.remarks
+    size = short(Fraction(total(observed.counts), observed.scale), 10)
+    if observed.confidence is None:
+        yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
+    else:
+        level = _as_typed(100 * observed.confidence)
+        yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
+        yield "Verdicts on updates and tipping points take the counts as exact."
+    if observed.smoothing:
+        yield f"The estimate adds {_as_typed(observed.smoothing)} complete cases to every outcome."
+    if problem.reports.sizes[observed.counts > 0].max() > 1:
+        yield "Data cannot show that values are missing at random."
+
+
+def _idle_parts(problem: Problem) -> Iterator[str]:
+    """What is declared but can make no difference, which is more often a slip than meant."""
+    reports = problem.reports
+    if len(silent := np.flatnonzero(~marks(reports.message, len(reports.messages)))):
+        names = listing([mention(reports.messages[message]) for message in silent[:4].tolist()], total=len(silent))
+        yield f"No possible outcome fits the message {names}."
+    outcomes = np.flatnonzero(problem.live)
+    if settled := [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]:
+        yield f"Only one value is possible for {listing(settled)}, so there is nothing to predict."
+
+
+def _constraints(depends_on: tuple[str, ...], tied: bool, rules: int) -> list[str]:
+    blind = f"depends only on {listing(depends_on, most=6)}" if depends_on else "is blind"
+    return [blind] * tied + [f"obeys {count_of(rules, 'rule')}"] * (rules > 0)
+
+
+def _message_selector(problem: Problem) -> str:
+    selector, reports = problem.message_selector, problem.reports
+    if problem.observed is None and reports.cells == problem.live.sum():
+        return "Each outcome has just one report."
+    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
+    if known:
+        return f"The choice of message {' and '.join(known)}."
+    return "" if selector.bias or problem.assumptions else "Nothing is known of how a true report is chosen."
+
+
+def _bias(solver: ProblemSolver) -> Iterator[str]:
+    problem, bias = solver.problem, solver.problem.message_selector.bias
+    if bias == 1:
+        yield "Reports are coarsened at random (bias 1)."
+    elif bias is not None:
+        yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
+    if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := solver.family.free):
+        names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
+        listed = listing(names, most=3 if len(names[0]) < 40 else 1, total=len(free))
+        yield f"No bias binds outcomes that were never seen on their own: {listed}."
+
+
+def _tasks(problem: Problem) -> Iterator[str]:
+    selector = problem.task_selector
+    if selector.fixed:
+        yield "That a task is asked tells nothing about the outcome."
+    elif len(problem.tasks) == 1:
+        yield "The one task is always asked. If it is asked only in some cases, add a task for the others."
+    elif known := _constraints(selector.depends_on, selector.tie is not None, len(selector.low) - 1):
+        yield f"The choice of task {' and '.join(known)}."
+    else:
+        yield "Nothing is known of how a task is chosen."

@@ -1,0 +1,78 @@
+"""The one distribution that a given selector describes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.commands.simulate.membership import is_single
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.credal.task_selection import TaskSelection
+from safeprob_cli.errors import refuse
+from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, filled, plus, sums, times, total
+
+
+class Given(NamedTuple):
+    member: Member
+    by_task: bool
+    """Whether it says in which rounds each task is asked."""
+    from_reference: bool
+    """Whether an uncertain marginal was filled in."""
+    uniform: bool
+    """Whether it is `--selector uniform`."""
+
+
+def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = False) -> Given:
+    """`problem` is the setting's, with the selector's keys. Whatever is still open is shared as evenly as it can be."""
+    if assumed := bool(problem.assumptions):
+        mass = _assumed_mass(problem)
+    else:
+        weights = problem.marginal.low if problem.marginal.known else solver.family.reference.weights
+        selector, outcome = problem.message_selector, problem.reports.cell_outcome
+        whole = total(weights[marks(outcome, len(weights))])
+        mass = _evenly(selector.low, selector.high, selector.scale, outcome) * Ratios(weights[outcome], whole)
+    by_task = len(problem.tasks) > 1 and not (problem.task_selector.fixed and solver.problem.task_selector.fixed)
+    from_reference = not assumed and not problem.marginal.known
+    return Given(Member(mass, _asked(solver, problem, mass)), by_task, from_reference, uniform)
+
+
+def _assumed_mass(problem: Problem) -> Ratios:
+    for statement in problem.assumptions:
+        if statement.mentions_task:
+            raise refuse("say how tasks are chosen under `task_selector`", statement.path)
+    credal = ProblemSolver(problem).credal
+    if not is_single(credal):
+        hint = "to narrow the credal set and play its counterexample, use --set"
+        raise refuse("these assumptions leave more than one selector", ("assume",), hint, on_key=True)
+    return credal.maximize({ANY_TASK: filled(problem.reports.cells, 0)}).mass
+
+
+def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[int], Ratios]:
+    asking = TaskSelection(problem.task_selector, solver.credal.engine)
+    rules, tasks = asking.low.shape
+    chances = _evenly(asking.low.ravel(), asking.high.ravel(), asking.scale, np.repeat(np.arange(rules), tasks))
+    return lambda task: mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
+
+
+def _evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:
+    """The most even chances that sum to 1 in each block: one level, cut to each range.
+
+    By pegging (Bitran and Hax, 1981). Of the chances that an even share would put below or above their ranges, the
+    side that misses by more stays at its ends, and the rest share again.
+    """
+    size, free = int(block.max()) + 1, low < high
+    pegged = times(low, ~free)
+    while True:
+        count = np.maximum(np.bincount(block[free], minlength=size), 1)[block]
+        left = plus(-sums(pegged, block, size), scale)[block]
+        under = times(np.maximum(plus(times(low, count), -left), 0), free)
+        over = times(np.maximum(plus(left, -times(high, count)), 0), free)
+        excess = sums(plus(under, -over), block, size)[block]
+        raised, lowered = (under > 0) & (excess >= 0), (over > 0) & (excess <= 0)
+        if not (raised | lowered).any():
+            return Ratios(plus(times(pegged, count), times(left, free)), times(count, scale)).reduced()
+        pegged = plus(pegged, plus(times(low, raised), times(high, lowered)))
+        free &= ~(raised | lowered)

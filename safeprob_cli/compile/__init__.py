@@ -1,0 +1,1 @@
+"""From a typed spec and its data to the model."""

@@ -1,0 +1,1 @@
+"""Credal sets: every joint distribution that fits a problem."""

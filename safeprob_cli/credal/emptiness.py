@@ -1,0 +1,57 @@
+"""Why a credal set is empty: a smallest set of lines that conflict, and the least `bias` that works."""
+
+import itertools
+import math
+from collections.abc import Collection
+from fractions import Fraction
+
+from safeprob_cli.credal.constraints import ALWAYS, Constraints, RowsByKey
+from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.credal.family import CredalFamily
+from safeprob_cli.errors import KeyPath
+from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
+from safeprob_cli.numerics.threshold import threshold
+
+MAX_SUBSETS = 2000
+"""Past this many, the conflict is one from which no line can be dropped, though a smaller one may exist."""
+
+
+def smallest_conflict(constraints: Constraints, lines: RowsByKey) -> list[KeyPath]:
+    def core(paths: Collection[KeyPath]) -> list[KeyPath] | None:
+        """Those of the lines that a proof of their conflict uses; None if they have a member."""
+        chosen = {path: lines[path] for path in (ALWAYS, *paths)}
+        try:
+            LinearProgram(constraints.polytope(chosen)).maximize({})
+        except InfeasibleError as error:
+            owners = [path for path, rows in chosen.items() for _ in rows]
+            used = {owners[row] for row in error.rows}
+            return [path for path in paths if path in used]
+        return None
+
+    every = [path for path in lines if path != ALWAYS]
+    conflict = core(every) or every
+    for path in list(conflict):
+        if path in conflict:
+            conflict = core([other for other in conflict if other != path]) or conflict
+    tried = itertools.accumulate(math.comb(len(every), size) for size in range(1, len(conflict)))
+    for size, count in enumerate(tried, start=1):
+        subsets = itertools.combinations(every, size) if count <= MAX_SUBSETS else ()
+        if smaller := next(filter(None, map(core, subsets)), None):
+            return smaller
+    return conflict
+
+
+def least_bias(family: CredalFamily) -> Fraction | None:
+    """Exact if it is a simple fraction, else a bias just above it. None if no bias leaves a member."""
+
+    def works(bias: Fraction) -> bool:
+        try:
+            family.credal(bias)
+        except EmptyError:
+            return False
+        return True
+
+    if works(Fraction(1)):
+        return Fraction(1)
+    found = threshold(works, Fraction(1))
+    return found and found[1]

@@ -1,0 +1,1 @@
+"""The ways to optimise over a credal set, one for each kind of knowledge."""

@@ -1,0 +1,79 @@
+"""What every engine offers: a convex set of distributions over cells."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from safeprob_cli.model.problem import Gains
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
+
+
+class EmptyError(Exception):
+    """No distribution meets the constraints."""
+
+
+class Bounds(NamedTuple):
+    """The least and greatest chance of a value given a group, for the pairs that can happen, in order."""
+
+    group: Indices
+    value: Indices
+    lower: Ratios
+    upper: Ratios
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[int, int, Fraction, Fraction]]) -> "Bounds":
+        rows = [row for row in rows if row[3]]
+        group, value = np.array([row[:2] for row in rows], dtype=np.int64).reshape(-1, 2).T
+        return cls(group, value, Ratios.of(row[2] for row in rows), Ratios.of(row[3] for row in rows))
+
+    def possible(self) -> "Bounds":
+        kept = self.upper.num > 0
+        if kept.all():
+            return self
+        return Bounds(self.group[kept], self.value[kept], self.lower[kept], self.upper[kept])
+
+
+class Member(NamedTuple):
+    """One member of a credal set."""
+
+    mass: Ratios
+    """Of each cell."""
+    asked: Callable[[int], Ratios]
+    """The mass of each cell together with this task being asked; `mass` itself for ANY_TASK."""
+
+    @classmethod
+    def of(cls, mass: Ratios) -> "Member":
+        """For masses alone, where nothing depends on which task is asked."""
+        return cls(mass, lambda _: mass)
+
+    def value(self, gains: Gains) -> Fraction:
+        return sum((self.asked(task).dot(gain) for task, gain in gains.items()), Fraction(0))
+
+
+class Engine(Protocol):
+    @property
+    def block(self) -> Indices:
+        """Of each cell. What a member does in one block does not constrain it in another."""
+
+    @property
+    def possible(self) -> Mask:
+        """The cells to which some member gives mass."""
+
+    @property
+    def cost(self) -> int:
+        """The work of one `maximize`, in steps of about one array element."""
+
+    @property
+    def exact(self) -> bool: ...
+
+    def maximize(self, gains: Exact) -> Ratios:
+        """The cells' masses under a vertex that makes the total gain greatest."""
+
+    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
+        """All bounds at once, where there is a closed form.
+
+        Each cell has a group, or -1, and a value that depends on its outcome alone. With `asked`, the bounds
+        are also given that a task is asked, whose chance at each cell is anywhere between these two weights.
+        """

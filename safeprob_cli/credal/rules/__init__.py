@@ -1,0 +1,1 @@
+"""Decision rules over a credal set."""

@@ -1,0 +1,69 @@
+"""A problem together with its credal set: what every analysis starts from."""
+
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
+from safeprob_cli.credal.family import CredalFamily
+from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.numerics.ratios import Indices
+
+SLACK = Fraction(1, 10**6)
+"""How far an optimiser's probability may be from the true one."""
+
+T = TypeVar("T")
+
+
+class ProblemSolver:
+    """Raises InputError if the credal set is empty, so that nothing passes vacuously."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.family = problem, CredalFamily(problem)
+        self._known: dict[Hashable, Any] = {}
+        try:
+            self.credal = self.family.declared
+        except EmptyError:
+            from safeprob_cli.credal.conflict import explain_emptiness
+
+            raise explain_emptiness(self.family) from None
+        for statement in problem.assumptions:
+            for key, side in (("given", statement.quantity), ("versus", statement.versus)):
+                if side is not None and not self.credal.greatest(side.denominator):
+                    hint = "under these assumptions together, the event has no chance" * (len(problem.assumptions) > 1)
+                    raise refuse("this can never happen", (*statement.path, key), hint or None)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute once, whether that gives an answer or reaches a limit."""
+        if key not in self._known:
+            try:
+                self._known[key] = compute()
+            except UndecidedError as error:
+                self._known[key] = error
+        if isinstance(self._known[key], UndecidedError):
+            raise self._known[key]
+        result: T = self._known[key]
+        return result
+
+    def values(self, task: int) -> Indices:
+        """The task's value at each cell."""
+        return self.remember(("values", task), lambda: self.problem.cell_values(task))
+
+    def bounds(self, task: int, group: Indices) -> Bounds:
+        """Of the task's values, given each of these groups of reports."""
+        key = ("bounds", task, group.tobytes())
+        return self.remember(key, lambda: self.credal.bounds(task, group, self.values(task)))
+
+    def limits(self, exact: bool) -> tuple[Fraction, Fraction]:
+        """A gap up to the first is within tolerance, and one past the second is not.
+
+        Under a tolerance smaller than the slack, an inexact update passes if its rounded figures do.
+        """
+        tolerance, slack = self.problem.tolerance, 0 if exact else SLACK
+        return tolerance - slack if tolerance > 2 * slack else tolerance, tolerance + slack
+
+    def tolerates(self, gap: Fraction, exact: bool) -> bool | None:
+        """None where rounding would decide."""
+        within, past = self.limits(exact)
+        return True if gap <= within else False if gap > past else None

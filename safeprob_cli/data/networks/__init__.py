@@ -1,0 +1,1 @@
+"""Bayes nets in BIF, and the joint of some of their nodes."""

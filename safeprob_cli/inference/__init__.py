@@ -1,1 +1,0 @@
-"""The numerics of statistical models, in floats."""

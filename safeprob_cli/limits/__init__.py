@@ -1,0 +1,1 @@
+"""Every stated limit, each with its reason. A module holds those of one layer."""

@@ -1,0 +1,73 @@
+"""What a data file holds, column by column, once its cells have been read."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from safeprob_cli.model.data import Accounting
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices
+
+
+class LabelColumn(NamedTuple):
+    """The labels that each row leaves possible."""
+
+    choices: tuple[int, ...]
+    """Distinct bit masks, in rising order: bit `i` stands for label `i`."""
+    choice: Indices
+    """Of each row, an index into `choices`. To save memory it may have any integer type."""
+
+
+class End(IntEnum):
+    """The kind of one end of a row's interval."""
+
+    INCLUDED = 0
+    EXCLUDED = 1
+    OPEN = 2
+    """As far as the variable's range goes. The number stored for this end is 0."""
+
+
+class NumberColumn(NamedTuple):
+    """The interval that each row leaves possible. An exact number has equal included ends, and a gap two open ones."""
+
+    low: Exact
+    high: Exact
+    scale: int
+    """The denominator of both."""
+    low_end: Indices
+    """An `End` for each row."""
+    high_end: Indices
+
+
+class Design(NamedTuple):
+    """How the cases were drawn, where the spec names `weight`, `cluster` or `strata`."""
+
+    squared_weight: Floats
+    """Of each row: the sum of its cases' squared weights, in the file's own units."""
+    stratum: Indices
+    """Of each row; all 0 without `strata`."""
+    cluster: Indices | None
+    """Of each row, numbered across strata. None where each case was drawn on its own."""
+    units: Indices
+    """Of each stratum: how many clusters, or else cases, were drawn. Those that `where` leaves out count too."""
+    weighted: bool
+    """Whether the spec names `weight`."""
+    whole_weights: bool
+    """Whether every weight is a whole number, so that `count` may have been meant."""
+
+
+class Cases(NamedTuple):
+    """Rows with positive weight, in any order. A row stands for cases that agree in all columns, and may recur."""
+
+    columns: Mapping[str, LabelColumn | NumberColumn]
+    """By the name of the declared variable."""
+    weight: Exact
+    """Of each row: the total weight of its cases, over `scale`. Without `weight`, a case weighs 1."""
+    scale: int
+    size: Exact
+    """How many cases each row stands for."""
+    design: Design | None
+    gaps: Mapping[str, Mapping[str, int]]
+    """For each variable, the cases with a gap by the text that marks it; the empty cell is the empty text."""
+    accounting: Accounting
+    remarks: tuple[str, ...] = ()
+    """Sentences on choices in reading the file that its author may not expect."""

@@ -1,0 +1,1 @@
+"""Exact arrays, linear programs and optimisers. They know numbers, not specs."""

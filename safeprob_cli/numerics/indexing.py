@@ -1,0 +1,118 @@
+"""Grouping, searching and linking arrays of indices."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask
+
+
+def distinct(keys: Exact) -> tuple[Exact, Indices]:
+    """The distinct keys in order, and the place of each key among them.
+
+    `np.unique` does the same, but imports masked arrays, which is a tenth of a small check's time.
+    """
+    in_order = (keys[1:] >= keys[:-1]).all()
+    if not in_order and keys.dtype == np.int64 and keys.min() >= 0 and keys.max() < 4 * len(keys):
+        present = marks(keys, int(keys.max()) + 1)  # Small keys need no sort.
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    order = None if in_order else np.argsort(keys)
+    ordered = keys if order is None else keys[order]
+    first = starts_run(ordered)
+    place = np.cumsum(first) - 1
+    if order is not None:
+        place[order] = place.copy()
+    return ordered[first], place
+
+
+def starts_run(keys: Exact) -> Mask:
+    """Whether each key differs from the one before it."""
+    first = np.ones(len(keys), dtype=np.bool_)
+    first[1:] = keys[1:] != keys[:-1]
+    return first
+
+
+def pairs(left: Indices, right: Indices) -> tuple[Indices, Indices, Indices]:
+    """The distinct pairs in order, as two arrays, and the place of each pair among them."""
+    width = int(right.max(initial=0)) + 1
+    keys, place = distinct(left * width + right)
+    return keys // width, keys % width, place
+
+
+def find_pairs(left: Indices, right: Indices, wanted_left: Indices, wanted_right: Indices) -> Indices:
+    """The place of each wanted pair among distinct pairs in order, or -1."""
+    width = int(max(right.max(initial=0), wanted_right.max(initial=0))) + 1
+    keys, wanted = left * width + right, wanted_left * width + wanted_right
+    place = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[place] == wanted, place, -1)
+
+
+def marks(index: Indices, size: int) -> Mask:
+    """Which of the indices below `size` occur."""
+    mask = np.zeros(size, dtype=np.bool_)
+    mask[index] = True
+    return mask
+
+
+def first_of(index: Indices, size: int) -> Indices:
+    """Where each index below `size` first occurs; the array's length if it never does."""
+    first = np.full(size, len(index))
+    np.minimum.at(first, index, np.arange(len(index)))
+    return first
+
+
+def in_order_seen(keys: Indices) -> Indices:
+    """Numbers from 0 for the distinct keys, in the order in which they first occur."""
+    values, place = distinct(keys)
+    return distinct(first_of(place, len(values)))[1][place]
+
+
+def spans(starts: Indices, lengths: Indices) -> Indices:
+    """The runs `start, start + 1, ...` of the given lengths, one after another."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def components(left: Indices, right: Indices, size: int) -> Indices:
+    """For each left index below `size`, the least one that it reaches through shared right indices."""
+    hub = np.full(int(right.max(initial=0)) + 1, size)
+    np.minimum.at(hub, right, left)
+    one, other, root = left, hub[right], np.arange(size)
+    while (apart := one != other).any():
+        one, other = one[apart], other[apart]
+        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
+        while ((jumped := root[root]) != root).any():
+            root = jumped
+        one, other = root[one], root[other]
+    return root
+
+
+def float_sums(values: Floats, index: Indices, size: int = 0) -> Floats:
+    """The sum of the values at each index."""
+    return np.bincount(index, values, size).astype(np.float64, copy=False)
+
+
+def starts_of(index: Indices, size: int) -> Indices:
+    """Where each index below `size` starts in a sorted array, and then where the last one ends."""
+    return np.searchsorted(index, np.arange(size + 1))
+
+
+def places_of(index: Indices, size: int) -> list[list[int]]:
+    """Where each index below `size` occurs. -1 is no index."""
+    places: list[list[int]] = [[] for _ in range(size)]
+    for place, own in enumerate(index.tolist()):
+        if own >= 0:
+            places[own].append(place)
+    return places
+
+
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    """Like `in_order_seen`, for keys of any kind."""
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(key, len(seen)) for key in keys])
+
+
+def scattered(count: int, width: int) -> Indices:
+    """The same arbitrary signed numbers, of `width` bytes each, on every run."""
+    import random
+
+    return np.frombuffer(random.Random(0).randbytes(width * count), f"<i{width}").astype(np.int64)

@@ -1,0 +1,1 @@
+"""Convex optimisers, each with a certificate."""

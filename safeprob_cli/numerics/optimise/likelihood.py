@@ -1,0 +1,168 @@
+"""The maximum-likelihood marginal under coarsening at random (Turnbull 1976; Heitjan and Rubin 1991)."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.numerics.indexing import first_of, float_sums, numbered, scattered
+from safeprob_cli.numerics.optimise.interior import largest_step
+from safeprob_cli.numerics.optimise.mixture import MIN_WEIGHT, best_mixture
+from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquations, matrix_of
+from safeprob_cli.numerics.optimise.snapping import ExactMixture
+from safeprob_cli.numerics.ratios import Floats, Indices, Mask
+
+MAX_SNAPPED_CELLS = 20_000
+"""Past this many cells, fractions are sought among 64 bits of the answer and not among 256."""
+_ROUNDED_BITS = 52
+_ENTROPY_BITS = 40
+_NOISE = 1e-9
+
+
+class Estimate(NamedTuple):
+    weights: list[int]
+    """The marginal, as integers over their sum. Of several maximisers, the one of greatest entropy."""
+    exact: bool
+    """The weights meet the optimality conditions exactly."""
+    unique: bool
+    drift: Floats
+    """A random direction along which the maximisers spread; zero if there is only one."""
+
+
+def determines(estimate: Estimate, function: Floats) -> bool:
+    """Whether the function has the same mean under every maximiser."""
+    terms = estimate.drift * (function - function[np.abs(estimate.drift).argmax()])
+    return bool(abs(terms.sum()) <= _NOISE * np.abs(terms).max())
+
+
+class _Classes(NamedTuple):
+    """The problem over classes of outcomes that no report tells apart.
+
+    Smoothing adds a row for each class, after the reports' rows. Without it, outcomes in no report are left
+    out: their class is the one past the matrix's last column.
+    """
+
+    matrix: Matrix
+    of_outcome: Indices
+    sizes: Indices
+
+    def spread(self, x: Floats) -> Floats:
+        return np.asarray(np.append(x / self.sizes, 0)[self.of_outcome])
+
+
+def _twins(rows: Indices, columns: Indices, count: int) -> Indices:
+    """For each column, a number that it shares with just the columns that have the same (sorted) rows."""
+    packed = rows[np.argsort(columns, kind="stable")].tobytes()
+    ends = (np.cumsum(np.bincount(columns, minlength=count)) * rows.itemsize).tolist()
+    return numbered(packed[own] for own in map(slice, [0, *ends], ends))
+
+
+def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _Classes:
+    twin = _twins(cell_report, cell_outcome, outcomes)
+    kept = np.full(twin.max() + 1, smoothed)
+    kept[twin[cell_outcome]] = True
+    count = int(kept.sum())
+    of_outcome = np.where(kept, np.cumsum(kept) - 1, count)[twin]
+    first = first_of(twin, len(kept))[twin[cell_outcome]] == cell_outcome
+    rows, columns = cell_report[first], of_outcome[cell_outcome[first]]
+    if smoothed:
+        each = np.arange(count)
+        rows, columns = np.append(rows, cell_report[-1] + 1 + each), np.append(columns, each)
+    return _Classes(matrix_of(rows, columns), of_outcome, np.bincount(of_outcome)[:count])
+
+
+def maximum_likelihood(
+    cell_outcome: Indices,
+    cell_report: Indices,
+    counts: Sequence[Fraction],
+    outcomes: int,
+    smoothing: Fraction = Fraction(0),
+) -> Estimate:
+    """The likeliest marginal, given the reports' positive counts and `smoothing` cases of each outcome."""
+    classes = _classes(cell_outcome, cell_report, outcomes, smoothing > 0)
+    matrix, sizes = classes.matrix, classes.sizes.tolist()
+    unit = lcm(smoothing.denominator, *(count.denominator for count in counts))
+    whole = [count.numerator * (unit // count.denominator) for count in counts]
+    if smoothing:
+        each = int(smoothing * unit)
+        whole += [each * size for size in sizes]
+    if min(whole) / sum(whole) < MIN_WEIGHT:
+        raise UndecidedError(f"the missing-at-random estimate takes no count below {MIN_WEIGHT:g} of the total")
+    precision = 256 if matrix.sum() <= MAX_SNAPPED_CELLS else 64
+    problem = ExactMixture(matrix, whole, precision)
+
+    x, support = best_mixture(matrix, problem.w, 1e-12)
+    point = problem.polish(x * support)
+    x = problem.floats(point)
+    noise = scattered(outcomes + len(x), 8) / 2.0**63
+    drift = np.zeros(len(x)) if smoothing else _flat_part(matrix, x > 0, noise[outcomes:])
+    if drift.any():
+        point = problem.polish(_greatest_entropy(matrix, x, drift != 0, classes.sizes))
+    snapped = problem.snap(point, np.where(drift, _ENTROPY_BITS, precision - 4).tolist())
+
+    # Without smoothing, a class's weight may also move freely among its outcomes.
+    drift = classes.spread(drift)
+    if not smoothing:
+        inside = noise[:outcomes] * (classes.spread(x) > 0)
+        drift += inside - classes.spread(float_sums(inside, classes.of_outcome)[: len(x)])
+    weights = _share(snapped, sizes) if snapped else _round(point.tolist(), sizes)
+    weights.append(0)
+    return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
+
+
+def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
+    """The vector less its projection, in a diagonal metric, on the rows of A. The system is that of A'."""
+    solve = system.solver(metric, 1e-12 * (system.transposed @ metric) + 1e-200, 1e-15 * metric.max())
+    for _ in range(20):
+        change = system.matrix @ solve(system.transposed @ (metric * vector))
+        vector = vector - change
+        if np.abs(change).max() < 1e-12:
+            break
+    return vector
+
+
+def _flat_part(matrix: Matrix, support: Mask, vector: Floats) -> Floats:
+    """The part of the vector, on the support, that changes no report's probability.
+
+    All maximisers give the reports the same probabilities, so these are the directions of the optimal face.
+    """
+    flat = np.zeros(len(vector))
+    free = support.copy()
+    while True:
+        pinned = free & (matrix.T @ (matrix @ free.astype(float) == 1).astype(float) > 0)
+        free &= ~pinned
+        if pinned.sum() * 20 <= free.sum():
+            break
+    if free.any():
+        flat[free] = _off_rows(NormalEquations(matrix[:, free].T), np.ones(free.sum()), vector[free])
+    return np.where(np.abs(flat) > 1e-11, flat, 0)
+
+
+def _greatest_entropy(matrix: Matrix, x: Floats, free: Mask, sizes: Indices) -> Floats:
+    """Newton's method for the entropy over outcomes, moving only along the optimal face."""
+    system = NormalEquations(matrix[:, free].T)
+    x = x.copy()
+    for _ in range(100):
+        relative = _off_rows(system, x[free], -np.log(x[free] / sizes[free]))
+        x[free] *= 1 + relative * largest_step(np.full(len(relative), 0.9), relative)
+        if np.abs(relative).max() < 1e-9:
+            break
+    return x
+
+
+def _share(weights: list[int], sizes: list[int]) -> list[int]:
+    """Each class's weight for one of its outcomes, in lowest terms."""
+    unit = lcm(*(size for size, weight in zip(sizes, weights, strict=True) if weight))
+    shares = [weight * unit // size for weight, size in zip(weights, sizes, strict=True)]
+    divisor = gcd(*shares)
+    return [share // divisor for share in shares]
+
+
+def _round(weights: list[int], sizes: list[int]) -> list[int]:
+    """Like `_share`, but in a unit that leaves the least weight `_ROUNDED_BITS` bits."""
+    shares = [weight // size for weight, size in zip(weights, sizes, strict=True)]
+    shift = min(share for share in shares if share).bit_length() - _ROUNDED_BITS
+    return [(share + (1 << shift - 1)) >> shift for share in shares]

@@ -1,1 +1,0 @@
-"""Results to text: a page and JSON fields for each command, and one module for each format."""

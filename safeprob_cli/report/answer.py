@@ -1,0 +1,65 @@
+"""What a command has to say about each spec, in a form that every format can take."""
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from safeprob_cli.errors import Fault
+from safeprob_cli.model.gates import Gate
+from safeprob_cli.report.blocks import Block
+from safeprob_cli.report.view import View
+
+
+class Exit(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    CRASHED = 4
+
+
+GATE_EXIT = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
+"""By `Gate.passed`."""
+_PRECEDENCE = (Exit.CRASHED, Exit.BAD_INPUT, Exit.FAILED, Exit.UNDECIDED, Exit.PASSED)
+
+
+class Findings(NamedTuple):
+    page: Callable[[View], list[Block]] = lambda _: []
+    fields: Callable[[View], dict[str, Any]] = lambda _: {}
+    """The command's own part of the JSON envelope."""
+    gates: Sequence[Gate] | None = None
+    """None for a command that has no gates."""
+    undecided: str | None = None
+    """Why the command as a whole has no certain answer."""
+    why: Callable[[Gate, View], str] = lambda gate, view: ""
+    """What a gate that did not pass ran into, for formats that show no page."""
+    result: object = None
+    """The plain result that the page and the fields lay out."""
+
+
+class Answer(NamedTuple):
+    file: str
+    name: str
+    findings: Findings = Findings()
+    faults: Sequence[Fault] = ()
+    """Each has its `file`."""
+    crashed: bool = False
+    gate_places: Callable[[], Sequence[Fault]] = tuple
+    """For each gate, its file, line and column. Finding them reads the spec again."""
+
+    @property
+    def gates(self) -> Sequence[Gate]:
+        return self.findings.gates or ()
+
+    @property
+    def exit(self) -> Exit:
+        if self.faults:
+            return Exit.CRASHED if self.crashed else Exit.BAD_INPUT
+        outcomes = {gate.passed for gate in self.gates}
+        if False in outcomes:
+            return Exit.FAILED
+        return Exit.UNDECIDED if None in outcomes or self.findings.undecided else Exit.PASSED
+
+
+def exit_code(answers: Sequence[Answer]) -> Exit:
+    return min((answer.exit for answer in answers), key=_PRECEDENCE.index)

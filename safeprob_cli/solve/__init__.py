@@ -1,1 +1,0 @@
-"""Credal sets and optimisers. They know indices, not labels."""

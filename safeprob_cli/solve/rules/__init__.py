@@ -1,1 +1,0 @@
-"""Optimising over decision rules."""

@@ -1,1 +1,0 @@
-"""The bootstrap behind confidence limits."""

@@ -1,1 +1,0 @@
-"""All reading: YAML with positions, data files, Bayes nets."""

@@ -1,0 +1,53 @@
+"""`--set KEY=VALUE`: change one key of a document."""
+
+import re
+from typing import NamedTuple
+
+from safeprob_cli.errors import Fault, InputError, KeyPath
+from safeprob_cli.labels import Labels, cite
+from safeprob_cli.spec.document import MAX_DEPTH, Node, parse_document
+
+_ASSIGNMENT = re.compile(r'((?:"[^"]*"|\([^)]*\)|[^="(])+)=(.*)', re.DOTALL)
+_STEP = re.compile(r'"([^"]*)"|((?:\([^)]*\)|[^.])+)')
+
+
+class Override(NamedTuple):
+    text: str
+    steps: tuple[str, ...]
+    value: Node
+
+    def blame(self, fault: Fault) -> Fault:
+        return fault._replace(file=f"--set {self.text}", line=None, column=None)
+
+    def apply(self, root: Node) -> tuple[Node, KeyPath]:
+        """A changed copy, as aliases share their nodes, and the path from which it differs."""
+        return self._change(root, self.steps)
+
+    def _change(self, node: Node | None, steps: tuple[str, ...]) -> tuple[Node, KeyPath]:
+        if not steps:
+            return self.value, ()
+        if isinstance(node, list):
+            if steps[0] not in map(str, range(len(node))):
+                message = f"{cite(steps[0])} is not a place in this list of {len(node)}"
+                raise InputError([self.blame(Fault(message, hint="count from 0"))])
+            index = int(steps[0])
+            child, path = self._change(node[index], steps[1:])
+            return [*node[:index], child, *node[index + 1 :]], (index, *path)
+        if not isinstance(node, dict):
+            return {steps[0]: self._change(None, steps[1:])[0]}, ()
+        keys = Labels(node)
+        key = steps[0] if (found := keys.find(steps[0])) is None else keys[found]
+        child, path = self._change(node.get(key), steps[1:])
+        return node | {key: child}, (key, *path)
+
+
+def parse_override(text: str) -> Override:
+    """Dots part the keys; a key that holds a dot or `=` goes in double quotes. The value is YAML."""
+    match = _ASSIGNMENT.fullmatch(text)
+    steps = tuple(quoted or plain.strip() for quoted, plain in _STEP.findall(match[1])) if match else ()
+    if match is None or not 0 < len(steps) <= MAX_DEPTH:
+        raise InputError([Fault(f"{cite(text)} is not KEY=VALUE, such as message_selector.bias=3")])
+    document = parse_document(match[2].encode(errors="surrogateescape"))
+    if document.faults:
+        raise InputError(document.faults)
+    return Override(text, steps, document.root)

@@ -1,0 +1,1 @@
+"""What an update predicts, and whether that is safe."""

@@ -1,0 +1,57 @@
+"""A forecast beside the true bounds."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.credal.engines.protocol import Bounds
+from safeprob_cli.numerics.indexing import find_pairs, marks, pairs
+from safeprob_cli.numerics.ratios import Floats, Indices, Ratios
+from safeprob_cli.updates.forecast import Forecast
+
+_FLOAT_ERROR = 1e-14
+
+
+class Worst(NamedTuple):
+    gap: Fraction
+    row: int
+    sign: int
+    """1 if the truth is above the prediction, else -1."""
+
+
+class Comparison(NamedTuple):
+    """A row for each group that can be reported and each value that is predicted or possible, in order."""
+
+    group: Indices
+    value: Indices
+    predicted: Ratios
+    lower: Ratios
+    upper: Ratios
+
+    def gaps(self) -> Floats:
+        predicted = self.predicted.floats()
+        return np.maximum(predicted - self.lower.floats(), self.upper.floats() - predicted)
+
+    def worst(self) -> Worst | None:
+        """The first row with the greatest gap. Floats only set aside the rows that are clearly not it."""
+        if not len(self.group):
+            return None
+        gaps = self.gaps()
+        rows = np.flatnonzero(gaps >= gaps.max() - _FLOAT_ERROR)
+        below, above = self.predicted[rows] - self.lower[rows], self.upper[rows] - self.predicted[rows]
+        low, high = below.argmax(), above.argmax()
+        if (above.at(high), -high) > (below.at(low), -low):
+            return Worst(above.at(high), int(rows[high]), 1)
+        return Worst(below.at(low), int(rows[low]), -1)
+
+
+def compare(forecast: Forecast, bounds: Bounds) -> Comparison:
+    if np.array_equal(forecast.row_group, bounds.group) and np.array_equal(forecast.row_value, bounds.value):
+        return Comparison(bounds.group, bounds.value, forecast.probability, bounds.lower, bounds.upper)
+    shown = marks(bounds.group, forecast.groups)[forecast.row_group]
+    group, value, _ = pairs(
+        np.append(bounds.group, forecast.row_group[shown]), np.append(bounds.value, forecast.row_value[shown])
+    )
+    place = find_pairs(bounds.group, bounds.value, group, value)
+    return Comparison(group, value, forecast.at(group, value), bounds.lower.lookup(place), bounds.upper.lookup(place))

@@ -1,0 +1,75 @@
+"""From an update as declared to its forecast."""
+
+import numpy as np
+
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Task, Update
+from safeprob_cli.numerics.indexing import pairs
+from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, sums
+from safeprob_cli.updates.forecast import Forecast, Formula
+
+_LAST_DIGIT = 1e-15
+
+
+def forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
+    """The task need not be one of the problem's. A table for one task is good for that task alone."""
+    return solver.remember(("forecast", update.name, id(task)), lambda: (_forecast(solver, update, task), task))[0]
+
+
+def _forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
+    rule, reports = update.rule, solver.problem.reports
+    alone = np.arange(len(reports.labels))
+    if isinstance(rule, Conditioning) and rule.on_nothing:
+        live = np.flatnonzero(solver.problem.live)
+        return _by_bayes(solver, rule.group, 0 * live, live, np.ones_like(live), task)
+    if isinstance(rule, Conditioning):
+        return conditioned(solver, rule.group, task)
+    if isinstance(rule, Pretence):
+        sent = rule.chance > 0
+        cells = reports.cell_report[sent], reports.cell_outcome[sent]
+        return _by_bayes(solver, alone, *cells, rule.chance[sent], task).merged()
+    if isinstance(rule, Lookup):
+        value = rule.value if rule.task is not None else task.values.of(rule.value)
+        row_group, row_value, row = pairs(rule.report, value)
+        probability = rule.probability.sums(row, len(row_group))
+        if solver.problem.tolerance >= 100 * _LAST_DIGIT:
+            probability = _without_float_noise(probability, row_group)
+        return Forecast(alone, row_group, row_value, probability).merged()
+    from safeprob_cli.updates.robust.optimal import robust_forecast
+
+    return robust_forecast(solver, task, rule.loss)
+
+
+def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
+    """Pasted floats that differ only in their last digit, as `2/3` and `1 - 1/3` do, are one prediction."""
+    floats = probability.floats()
+    order = np.argsort(floats, kind="stable")
+    ordered = floats[order]
+    first = np.append(True, np.diff(ordered) > np.minimum(_LAST_DIGIT, ordered[1:] * 1e-6))
+    start = np.flatnonzero(first)[np.cumsum(first) - 1]
+    like = np.empty_like(order)
+    like[order] = np.where(ordered - ordered[start] <= 10 * _LAST_DIGIT, order[start], order)
+    totals = probability[like].sums(group, int(group.max()) + 1)[group]
+    return probability[like].over(totals)
+
+
+def conditioned(solver: ProblemSolver, group: Indices, task: Task) -> Forecast:
+    """The reference, conditioned on the union of each group's outcomes."""
+    reports = solver.problem.reports
+    entry_group, outcome, _ = pairs(group[reports.cell_report], reports.cell_outcome)
+    return _by_bayes(solver, group, entry_group, outcome, np.ones_like(outcome), task)
+
+
+def _by_bayes(
+    solver: ProblemSolver, group: Indices, entry_group: Indices, outcome: Indices, factor: Exact, task: Task
+) -> Forecast:
+    row_group, row_value, row = pairs(entry_group, task.values.of(outcome))
+    formula, reference = Formula(outcome, factor, row, row_group, row_value), solver.family.reference
+    weights, exact = formula.weights(reference.weights), reference.exact
+    if not solver.problem.marginal.known and not (exact and solver.problem.observed is None):
+        from safeprob_cli.updates.pinning import pin
+
+        weights, exact = pin(solver, formula, weights)
+    used = weights > 0
+    totals = sums(weights, row_group, int(group.max()) + 1)[row_group[used]]
+    return Forecast(group, row_group[used], row_value[used], Ratios(weights[used], totals), exact)

@@ -1,0 +1,39 @@
+"""The coarsening to offer when naive conditioning fails: overlapping reports are not told apart."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.model.problem import Conditioning, Update
+from safeprob_cli.model.verdicts import Verdict, meets
+from safeprob_cli.numerics.indexing import components, distinct
+from safeprob_cli.numerics.ratios import Indices
+from safeprob_cli.updates.safety import Result, assess
+
+
+class Repair(NamedTuple):
+    group: Indices
+    """Of each report. One group for all is `marginal`."""
+    tasks: list[int]
+    """Those for which it is safe."""
+
+
+def overlap_groups(solver: ProblemSolver) -> Indices:
+    """For each report, its connected component among reports that share an outcome."""
+    reports = solver.problem.reports
+    return distinct(components(reports.cell_report, reports.cell_outcome, len(reports.labels)))[1]
+
+
+def find_repair(solver: ProblemSolver, results: Sequence[Result]) -> Repair | None:
+    problem, tasks = solver.problem, range(len(solver.problem.tasks))
+    broken = {r.task for r in results if r.update.name == "naive" and r.verdict is Verdict.UNSAFE}
+    if not broken:
+        return None
+    group = overlap_groups(solver)
+    if problem.marginal.known and problem.task_selector.fixed:
+        # Which component is reported is then a function of the outcome, so conditioning on it is Bayes' rule.
+        return Repair(group, list(tasks))
+    update = Update("", Conditioning(group)) if group.any() else problem.updates[1]
+    known = {r.task: r for r in results if r.update is update}
+    safe = [t for t in tasks if meets((known.get(t) or assess(solver, update, t)).verdict, Verdict.SAFE)]
+    return Repair(group, safe) if broken.intersection(safe) else None

@@ -1,0 +1,1 @@
+"""The update whose worst expected loss is least."""

@@ -1,0 +1,173 @@
+"""Options, streams and exit codes."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from safeprob_cli import __version__
+from tests.support.running import MONTY, SAFEPROB, SPECS, answer, invoke, run
+
+SAFE = MONTY + "expect: {marginal: safe}\n"
+LONG = {"outcomes": "1..3000", "marginal": "uniform", "messages": {"low": "1..2000", "high": "1000..3000"}}
+
+
+def test_version_and_help():
+    assert invoke("--version").stdout == f"safeprob {__version__}\n"
+    assert "a gate failed" in invoke("check", "--help").stdout
+
+
+def test_all_specs_are_checked_and_the_gravest_code_wins(tmp_path):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / ".hidden").mkdir()
+    for name, text in {"a.yaml": SAFE, "deep/b.yml": MONTY, ".hidden/c.yaml": "x", "notes.txt": "x"}.items():
+        (tmp_path / name).write_text(text)
+    result = invoke("check", tmp_path, "--format", "json")
+    assert [(spec["name"], spec["passed"]) for spec in json.loads(result.stdout)["specs"]] == [
+        ("a", True),
+        ("b", False),
+    ]
+    assert result.exit_code == 1
+    result = invoke("check", tmp_path / "absent.yaml", tmp_path)
+    assert (result.exit_code, "1 of 3 specs passed" in result.stdout) == (2, True)
+
+
+def test_a_folder_without_specs_does_not_pass(tmp_path):
+    result = invoke("check", tmp_path)
+    assert (result.exit_code, "no spec found" in result.stderr) == (2, True)
+
+
+def test_an_internal_error_is_exit_4(monkeypatch):
+    monkeypatch.setattr("safeprob_cli.commands.check.findings.check", lambda *_: 1 / 0)
+    result = run(SAFE, "--format", "json")
+    assert (result.exit_code, json.loads(result.stdout)["passed"], "internal error" in result.stderr) == (
+        4,
+        False,
+        True,
+    )
+
+
+def test_numbers_are_floats_unless_exact():
+    assert json.loads(run(MONTY, "--format", "json").stdout)["specs"][0]["results"][0]["gap"] == 0.5
+
+
+def test_brief_leaves_out_groups_and_joint():
+    result = answer(MONTY, "--brief")["results"][0]
+    assert ("groups" in result, "joint" in result["counterexample"]) == (False, False)
+
+
+def test_quiet_prints_nothing():
+    result = run(MONTY, "--quiet")
+    assert (result.exit_code, result.output) == (1, "")
+
+
+def test_set_reaches_into_lists_and_leaves_aliases_alone():
+    spec = "outcomes: [a, b]\nmarginal: uniform\nmessages: {m.1: &both [a, b], n: *both}"
+    groups = answer(spec, "--set", 'messages."m.1".1=a')["results"][0]["groups"]
+    assert [list(group["values"]) for group in groups] == [["a"], ["a", "b"]]
+    assert run(spec, "--set", "nonsense").exit_code == 2
+
+
+def test_output_is_whole_or_absent(tmp_path, monkeypatch):
+    target = tmp_path / "out.json"
+    assert run(SAFE, "--format", "json", "--output", target).stdout == ""
+    before = target.read_text()
+    assert json.loads(before)["passed"]
+
+    def full_disk(path, data):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
+    assert run(MONTY, "--output", target).exit_code == 2
+    assert (target.read_text(), os.listdir(tmp_path)) == (before, ["out.json"])
+
+
+def test_linked_folders_are_followed_once(tmp_path):
+    for name in ("specs", "elsewhere"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / "failing.yaml").write_text(MONTY)
+    result = invoke("check", tmp_path / "specs", "--format", "json")
+    assert (result.exit_code, len(json.loads(result.stdout)["specs"])) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["poll.csv", "poll.txt"])
+def test_output_never_replaces_data(tmp_path, name):
+    (tmp_path / name).write_text("outcome\na\n")
+    (tmp_path / "spec.yaml").write_text(f"outcomes: [a, b]\nobserved: {{file: {name}}}")
+    assert run(tmp_path / "spec.yaml", "--output", tmp_path / name).exit_code == 2
+    assert (tmp_path / name).read_text() == "outcome\na\n"
+
+
+def test_errors_alone_leave_the_output_as_it_was(tmp_path):
+    (tmp_path / "report.txt").write_text("old")
+    assert run("", "--output", tmp_path / "report.txt").exit_code == 2
+    assert (tmp_path / "report.txt").read_text() == "old"
+    assert "Gates" in run(SAFE, "--output", "-").stdout
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize(("redirection", "code"), [(">/dev/full", 2), (">&-", 0), ("- <&-", 2)])
+def test_streams_that_fail_are_no_internal_error(redirection, code):
+    command = ["sh", "-c", f'"$0" check "$1" {redirection}', SAFEPROB, SPECS / "monty-hall.yaml"]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == code
+
+
+def test_output_never_replaces_a_spec(tmp_path):
+    spec = tmp_path / "spec.yaml"
+    spec.write_text(SAFE)
+    assert (run(spec, "--output", spec).exit_code, spec.read_text()) == (2, SAFE)
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_specs_as_editors_save_them(tmp_path, encoding, newline):
+    spec = tmp_path / "stdin.yaml"
+    spec.write_text(MONTY, encoding=encoding, newline=newline)
+    assert answer(spec) | {"file": "-"} == answer(MONTY)
+
+
+def test_long_tables_show_their_worst_rows():
+    assert "and 3,995 more rows" in run(LONG).stdout
+    assert len(run(LONG, "--all").stdout.splitlines()) > 4001
+
+
+@pytest.mark.parametrize(
+    "label", ["[/x]", "[bold]a", "\x1b[2Ja", "a\n::error::b", "::warning::a", "##[error]a", "\u202ea"]
+)
+def test_labels_stay_text(label):
+    spec = {"name": label, "outcomes": [label, "b"], "marginal": "uniform", "messages": {label: {}, "n": [label]}}
+    for result in (run(spec), run(spec | {label: 1})):
+        assert result.exit_code in (1, 2)
+        assert all(line.isprintable() and not line.lstrip().startswith("::") for line in result.output.splitlines())
+        assert "##[" not in result.output
+    assert answer(spec)["name"] == label
+
+
+def test_a_closed_pipe_is_no_traceback():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([SAFEPROB, "check", "-"], **pipes) as child:
+        child.stdout.close()
+        child.stdin.write(MONTY.encode())
+        child.stdin.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_on_a_terminal(variables, coloured):
+    reader, writer = os.openpty()
+    environment = {"TERM": "xterm", "PATH": os.environ["PATH"], **variables}
+    subprocess.run(
+        [SAFEPROB, "check", SPECS / "monty-hall.yaml", "--brief"], stdout=writer, env=environment, check=True
+    )
+    assert (b"\x1b[" in os.read(reader, 10_000)) is coloured
+
+
+def test_a_plain_check_imports_no_heavy_package():
+    command = [sys.executable, "-X", "importtime", "-m", "safeprob_cli", "check", SPECS / "monty-hall.yaml"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "numpy" in imported
+    assert not {"scipy", "highspy", "duckdb", "matplotlib", "pydantic", "numpy.ma"} & set(imported)

@@ -1,0 +1,328 @@
+"""JUnit, GitHub annotations, Markdown and HTML, each read back by a parser."""
+
+import io
+import json
+import os
+import re
+import subprocess
+from html.parser import HTMLParser
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.report.answer import Answer, Findings
+from safeprob_cli.report.blocks import Bar, Bullets, Code, Heading, IntervalChart, LineChart, Plot, Span, Table, say
+from safeprob_cli.report.escaping import visible
+from safeprob_cli.report.formats import html, markdown
+from safeprob_cli.report.view import View
+from tests.support.running import MONTY, ROOT, SAFEPROB, SPECS, invoke, run
+
+LABELS = [
+    "<script>alert(1)</script>",
+    '"><img src=x>]]>--> &amp; id="a"',
+    "a|b \\| `c` *d* _e_ ~~f~~",
+    "[a](http://example.com) ![b](c) <http://example.com>",
+    "www.example.com a@example.com @name #1 :smile:",
+    "two\n::warning::lines\r\n# three",
+    "::warning::%0A%25 ##[error]a, b",
+    "\x1b[31m\x00\x07\u202e\ufffe",
+    "$\\frac{$ and $x$",
+    "日本語 🎲",
+]
+UNDECIDED = """\
+inference:
+  model: {binomial: 1}
+  methods: [laplace]
+  level: 0.75
+  hypothesis: {inside: [0.5, 1]}
+expect:
+  laplace: {hypothesis: safe}
+"""
+SURVEY = """\
+outcomes: [yes, no]
+messages: {yes: [yes], no: [no], silent: [yes, no]}
+observed:
+  counts: {yes: 6, no: 2, silent: 2}
+"""
+
+
+class Page(HTMLParser):
+    """The tags of a page with their attributes, and its runs of text, which comments do not part."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.elements, self.texts = [], [""]
+        self.feed(text)
+        self.tags = {tag for tag, _ in self.elements}
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+        self.texts.append("")
+
+    def handle_endtag(self, tag):
+        self.texts.append("")
+
+    def handle_data(self, data):
+        self.texts[-1] += data
+
+
+def from_markdown(text):
+    return Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+
+
+def annotations(output):
+    """As GitHub's runner reads them. The last line is the summary."""
+    found = []
+    for line in output.splitlines()[:-1]:
+        properties, message = re.fullmatch(r"::error (.*?)::(.*)", line).groups()
+        pairs = (pair.split("=", 1) for pair in properties.split(","))
+        found.append({key: unquote(value) for key, value in pairs} | {"message": unquote(message)})
+    return found
+
+
+def cases(output):
+    return list(ElementTree.fromstring(output).iter("testcase"))
+
+
+def labelled(label):
+    """A spec that fails, with the label as its name, an outcome, a message, a task and a claim."""
+    spec = {
+        "name": label,
+        "outcomes": [label, "b", "c"],
+        "marginal": "uniform",
+        "messages": {label: [label, "b"], "other": [label, "c"]},
+        "claims": {label: {"event": label, "given": {"message": label}, "at_least": "1/4"}},
+        "expect": {"naive": "safe"},
+    }
+    text = json.dumps(spec, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\u{ord(c):04x}" for c in text)
+
+
+def output_for(label, format):
+    result = run(labelled(label), "--format", format)
+    assert (result.exit_code, result.stderr) == (1, "")
+    assert all(line.isprintable() for line in result.stdout.split("\n"))
+    assert "##[" not in result.stdout
+    assert format == "github" or not re.search(r"^\s*::", result.stdout, re.MULTILINE)
+    return result.stdout
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_labels_stay_text_in_junit(label):
+    suite = ElementTree.fromstring(output_for(label, "junit")).find("testsuite")
+    assert suite.get("name") == visible(label)
+    assert [case.get("name") for case in suite] == [f"claim {visible(label)}", "update naive"]
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_labels_stay_text_in_annotations(label):
+    claim, _ = annotations(output_for(label, "github"))
+    assert claim.keys() == {"title", "message"}
+    assert claim["title"].replace("\\u005b", "[") == f"safeprob: claim {visible(label)}"
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_labels_stay_text_in_markdown(label):
+    output = output_for(label, "markdown")
+    page, plain = from_markdown(output), from_markdown(output_for("a", "markdown"))
+    assert page.elements == plain.elements
+    assert f"claim {visible(label)}" in page.texts
+    # What GitHub adds to CommonMark: bare links, addresses, mentions, issues, emoji and maths.
+    prose = re.sub(r"^(`{3,})yaml.*?^\1$", "", output, flags=re.DOTALL | re.MULTILINE)
+    assert not re.search(r"\w://|www\.|[@$](?!<!---->)|#\d|:\w+:", prose)
+
+
+def test_labels_stay_text_in_html():
+    label = " ".join(LABELS)
+    # A plot has an element for each line of a label, so inside plots only the kinds of tag can be compared.
+    outputs = output_for(label, "html"), output_for("a", "html")
+    assert Page(outputs[0]).tags == Page(outputs[1]).tags
+    page, plain = (Page(re.sub("<svg.*?</svg>", "", output, flags=re.DOTALL)) for output in outputs)
+    assert [tag for tag, _ in page.elements] == [tag for tag, _ in plain.elements]
+    assert f"claim {visible(label)}" in page.texts
+
+
+@pytest.mark.filterwarnings("error")
+def test_labels_stay_text_in_plots():
+    labels = [label[:30] for label in LABELS]
+    bars = IntervalChart(LABELS[1], [(label, Bar(0, 0.5, None)) for label in labels])
+    lines = LineChart("", "x", "y", [(name, [(0, 0), (1, 1)]) for name in ("a & b", "$x$")], marks=[("<b>$^$", 0.5)])
+    findings = Findings(lambda _: [Plot(lambda: bars), Plot(lambda: lines)])
+    page = Page(html.render([Answer("", "", findings)], View(), io.StringIO()))
+    assert {*map(visible, labels), "a & b", "$x$", "<b>$^$"} <= set(page.texts)
+    assert next(attributes for tag, attributes in page.elements if tag == "svg")["aria-label"] == LABELS[1]
+    assert page.tags.isdisjoint({"script", "img", "b"})
+
+
+PIECES = [*"\\`*_[]()<>|~#$&@:!-+=.1 a\n\t", "    ", "```", "&#35;", "1. ", "www.", "://", "<!--", "é"]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip))
+def test_any_text_in_any_block_reads_back(text):
+    def answers(text):
+        blocks = [Heading(text), say(text), say(Span(text, "bad")), Bullets([text]), Table([text], [[text]])]
+        return [Answer("", "name", Findings(lambda _: [*blocks, Code(f"a: {text!r}")]))]
+
+    for module, parse in ((markdown, from_markdown), (html, Page)):
+        page, plain = (parse(module.render(answers(own), View(), io.StringIO())) for own in (text, "a"))
+        assert page.elements == plain.elements
+        assert [own.strip() for own in page.texts].count(visible(text).strip()) == 6
+
+
+def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a, 100%.yaml").write_text(f"{MONTY}expect:\n  marginal: safe\n  naive: safe\n")
+    (tmp_path / "b.yaml").write_text(UNDECIDED)
+    (tmp_path / "c.yaml").write_text("outcomes: [a]\nmarginal: uniforn\n")
+    result = invoke("check", ".", "--format", "github")
+    failed, undecided, invalid = found = annotations(result.stdout)
+    places = [(own["file"], own["line"], own["col"]) for own in found]
+    assert places == [("a, 100%.yaml", "8", "3"), ("b.yaml", "7", "13"), ("c.yaml", "2", "11")]
+    assert "expected safe, found unsafe" in failed["message"] and "is 0, not 1/2" in failed["message"]
+    assert "rounding" in undecided["message"]
+    assert "did you mean 'uniform'" in invalid["message"]
+    assert result.stdout.splitlines()[-1] == (
+        "safeprob invalid: 1 gate failed, 1 gate undecided, 1 spec invalid, 1 gate passed; 3 specs checked"
+    )
+
+
+def test_a_run_that_passes_has_only_its_summary():
+    assert run(SPECS / "monty-hall.yaml", "--format", "github").stdout == "safeprob passed: 2 gates passed\n"
+
+
+def test_no_gates_never_looks_like_a_pass(tmp_path):
+    spec = SURVEY + "claims: {open: {event: yes}}"
+    assert run(spec, "--format", "github").stdout == "safeprob found no gates: nothing here can fail\n"
+    for format, parse in (("markdown", from_markdown), ("html", Page)):
+        assert "no gates" in parse(run(spec, "--format", format).stdout).texts
+    (case,) = cases(run(spec, "--format", "junit").stdout)
+    assert "no gates" in case.find("skipped").get("message")
+    (tmp_path / "a.yaml").write_text(spec)
+    output = invoke("check", tmp_path, SPECS / "monty-hall.yaml", "--format", "github").stdout
+    assert output == "safeprob passed: 1 spec with no gates, 2 gates passed; 2 specs checked\n"
+
+
+def test_plot_labels_are_whole_and_the_legend_is_the_charts_own():
+    page = Page(run(SPECS / "slovenia.yaml", "--format", "html", command="explain").stdout)
+    assert "given attend=?, independence=yes" in page.texts and not any("…" in text for text in page.texts)
+    assert ("td", {"data-title": "says"}) in page.elements, "a wide table's cells name their columns"
+    texts = Page(run(MONTY, "--format", "html", command="simulate").stdout).texts
+    assert "seen (95% interval)" in texts and "what can be true" not in texts
+
+
+def test_an_overridden_gate_points_at_its_spec():
+    spec = SPECS / "monty-hall.yaml"
+    (found,) = annotations(run(spec, "--format", "github", "--set", "expect.naive=safe").stdout)
+    assert (found["file"], found.get("line")) == (spec.as_posix(), None)
+    assert found["message"].startswith("--set expect.naive=safe: ")
+
+
+def test_an_error_in_a_data_file_points_there(tmp_path):
+    (tmp_path / "rows.csv").write_text("x\na\nc\n")
+    (tmp_path / "spec.yaml").write_text("outcomes: {x: [a, b]}\nobserved: {file: rows.csv}\n")
+    (found,) = annotations(run(tmp_path / "spec.yaml", "--format", "github").stdout)
+    assert found["file"].endswith("rows.csv") and found["line"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason"),
+    [
+        (MONTY + "tasks: {b: [b], a: [a]}\nexpect: {naive: {a: safe}}", "unsafe for 'a', by a gap of 1/2. Suppose"),
+        (MONTY + "decisions: {d: {loss: {stay: {a: 0, b: 1, c: 1}}, expect: {naive: safe}}}", "Suppose that"),
+        (MONTY + "expect: {marginal: unsafe}", "No mechanism that fits the spec breaks it."),
+        (MONTY + "expect: {marginal: valid}", "it is safe, but not valid."),
+        (MONTY + "expect: {naive: calibrated}", "found not calibrated. It is unsafe for 'outcome'"),
+        (
+            SURVEY + "claims: {most: {event: yes, above: 0.7}}",
+            "bounds are [3/5, 4/5]. It holds only up to a bias of ~3.",
+        ),
+        (SURVEY + "  confidence: 0.95\nclaims: {most: {event: yes, above: 0.5}}", "With sampling error they are [~0."),
+        (
+            "inference: {model: {binomial: 18}, methods: [fiducial]}",
+            "~0.9251, just below θ = ~0.3266; the level is 0.95.",
+        ),
+    ],
+)
+def test_a_failure_says_why(spec, reason):
+    (case,) = cases(run(spec, "--format", "junit").stdout)
+    assert reason in case.find("failure").get("message")
+    (found,) = annotations(run(spec, "--format", "github").stdout)
+    assert reason in found["message"]
+
+
+def test_junit_has_a_case_for_each_gate_and_counts_them():
+    output = run(MONTY + "expect: {naive: safe, marginal: safe}", "--format", "junit").stdout
+    assert [(case.get("name"), [part.tag for part in case]) for case in cases(output)] == [
+        ("update naive", ["failure"]),
+        ("update marginal", []),
+    ]
+    root = ElementTree.fromstring(output)
+    for suite in (root, root.find("testsuite")):
+        assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["2", "1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "raised", "status"),
+    [
+        (UNDECIDED, None, "undecided"),
+        ("outcomes: [", None, "invalid"),
+        (MONTY, UndecidedError("too large"), "undecided"),
+        (MONTY, ZeroDivisionError(), "crashed"),
+    ],
+)
+def test_no_answer_never_looks_like_a_pass(spec, raised, status, monkeypatch):
+    def fail(*_):
+        raise raised
+
+    monkeypatch.setattr("safeprob_cli.commands.check.findings.check", fail)
+    (case,) = cases(run(spec, "--format", "junit").stdout)
+    assert case.find("error").get("type") == status
+    output = run(spec, "--format", "github").stdout
+    assert len(annotations(output)) == 1 and f"safeprob {status}:" in output
+    for format, parse in (("markdown", from_markdown), ("html", Page)):
+        assert status in parse(run(spec, "--format", format).stdout).texts
+
+
+def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
+    """The second run is a new process, with its own Matplotlib settings and a label that its font lacks."""
+    (tmp_path / "dice.yaml").write_text(labelled("日本語"), encoding="utf-8")
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True\nlines.linewidth: 9\nunknown.key: 1\n")
+    arguments = [
+        "check",
+        str(ROOT / "tests/acceptance/snapshots/doors.yaml"),
+        str(tmp_path / "dice.yaml"),
+        "--format",
+        "html",
+    ]
+    output = invoke(*arguments).stdout
+    environment = os.environ | {"MATPLOTLIBRC": str(tmp_path / "matplotlibrc")}
+    again = subprocess.run([SAFEPROB, *arguments], capture_output=True, encoding="utf-8", env=environment)
+    assert (again.stdout, again.stderr) == (output, "")
+
+    page = Page(output)
+    ids = [attributes["id"] for _, attributes in page.elements if "id" in attributes]
+    targets = re.findall(r'(?:href="|src="|url\()([^")]*)', output)
+    assert len(ids) == len(set(ids))
+    assert targets and set(targets) <= {f"#{name}" for name in ids}
+    assert page.tags.isdisjoint({"script", "link", "img", "iframe"}) and "://" not in output
+    assert sum(tag == "svg" for tag, _ in page.elements) == 4
+    assert "tips at 3" in page.texts
+    assert not re.search(r"(fill|stroke): #", output), "every colour follows the theme"
+
+
+@pytest.mark.parametrize(("view", "count"), [(View(), 2), (View(everything=True), 3)])
+def test_plots_past_the_cap_are_not_worked_out(view, count, monkeypatch):
+    monkeypatch.setattr(html, "MAX_PLOTS", 2)
+    asked = []
+    plot = Plot(lambda: asked.append(1) or LineChart("title", "x", "y", [("line", [(0, 0), (1, 1)])]))
+    output = html.render(
+        [Answer("", "", Findings(lambda _: [Plot(lambda: None), plot, plot, plot]))], view, io.StringIO()
+    )
+    assert len(asked) == output.count("<svg") == count
+    assert ("--all draws the rest" in output) == (count == 2)

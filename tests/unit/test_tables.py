@@ -1,0 +1,327 @@
+"""Data files, from bytes to cases. All data here are invented."""
+
+import gzip
+import random
+import tempfile
+from collections import Counter
+from fractions import Fraction
+
+import duckdb
+import pytest
+
+from safeprob_cli.data.tables import read_cases
+from safeprob_cli.errors import InputError
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.data import Bin, Ends, Reading, Request
+
+VOTE = Reading("vote", Labels(["sí", "no"]), "vote")
+SCORE = Reading("score", Labels(["1", "2"]), "score")
+AGE = Reading(
+    "age",
+    Labels(["low", "high"]),
+    "age",
+    bins=(Bin(0, Fraction(0), Fraction(1, 10)), Bin(1, Fraction(1, 10), Fraction(50))),
+)
+CLEAN = "vote,score,n\nsí,1,3\nno,2,4\n,1,5\nsí,1,1\n"
+ANSWER = {(1, 1): 4, (2, 2): 4, (3, 1): 5}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content=None, readings=(VOTE, SCORE), pattern="data.csv", **options):
+        if content is not None:
+            (tmp_path / pattern).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_cases(Request(tmp_path, pattern, tuple(readings), ("observed",), **options))
+
+    return read
+
+
+@pytest.fixture
+def faults(read):
+    def faults(*arguments, **options):
+        with pytest.raises(InputError) as caught:
+            read(*arguments, **options)
+        return caught.value.faults
+
+    return faults
+
+
+def table(cases):
+    return dict(zip(cases.masks, cases.weights, strict=True))
+
+
+def parquet(file, query):
+    with duckdb.connect() as connection:
+        connection.sql(query).write_parquet(str(file))
+
+
+SAVED = {
+    "clean": (CLEAN, 0),
+    "semicolons": (CLEAN.replace(",", ";"), 0),
+    "tabs": (CLEAN.replace(",", "\t"), 0),
+    "bom and crlf": ("\ufeff" + CLEAN.replace("\n", "\r\n"), 0),
+    "carriage returns": (CLEAN.replace("\n", "\r"), 0),
+    "mixed line ends": (CLEAN.replace("\n", "\r\n", 2), 0),
+    "no last line end": (CLEAN.strip(), 0),
+    "case and spaces": (CLEAN.upper().replace(",", " , "), 0),
+    "padded quotes": (CLEAN.replace("no,2", '  "no" ,  "2" '), 0),
+    "decimals": (CLEAN.replace("1", "1.0"), 0),
+    "title": ('"Poll" of 2024; draft, 2\n\n' + CLEAN, 2),
+    "padded title": ("Poll,,\n,,\n" + CLEAN, 2),
+    "title with another line end": ("Poll\n" + CLEAN.replace("\n", "\r\n"), 1),
+    "declared separator": ("sep=:\n" + CLEAN.replace(",", ":"), 1),
+    "blank lines": (CLEAN.replace("\n", "\n\n") + "  \n", 6),
+    "blank lines at the end": (CLEAN + "\n\n", 2),
+    "empty cells": (CLEAN + ",,\n , ,\n", 2),
+    "separator after the header": (CLEAN.replace("n\n", "n,\n"), 0),
+    "separator after rows": (CLEAN.replace("4\n", "4,\n"), 0),
+    "line break in a cell": (CLEAN.replace("\n", ',"a\n\nb"\n'), 0),
+    "gzip": (gzip.compress(CLEAN.encode()), 0),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_files_as_people_save_them(read, form):
+    content, skipped = SAVED[form]
+    cases = read(content, weight="n")
+    assert table(cases) == ANSWER
+    assert cases.counts
+    assert cases.accounting[:4] == (("data.csv",), 4 + skipped, 0, skipped)
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2)])
+def test_other_encodings_need_the_key(read, faults, encoding, line):
+    assert table(read(CLEAN.encode(encoding), weight="n", encoding=encoding)) == ANSWER
+    (fault,) = faults(weight="n")
+    assert "`encoding`" in fault.hint
+    assert 1 <= fault.line <= line
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", "", "undefined"])
+def test_unknown_encoding(faults, encoding):
+    assert faults(CLEAN, encoding=encoding)[0].path == ("observed", "encoding")
+
+
+def test_a_late_undecodable_byte_has_its_line(faults):
+    assert faults(b"vote,score\n" + b"no,1\n" * 5000 + b"s\xed,1\n")[0].line == 5002
+
+
+def test_a_row_of_empty_cells_is_a_case_unless_there_are_weights(read, faults):
+    assert table(read("vote,score\nno,1\n,\n\n")) == {(2, 1): 1, (3, 3): 1}
+    (fault,) = faults("id,vote,score,n\n1,no,1,2\n2,,,\n", weight="n")
+    assert (fault.line, fault.column, fault.message) == (3, 4, "the weight is empty")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_empty_line_in_one_column_is_a_case(read, faults, encoding):
+    assert table(read('vote\nno\n\nno\n""\n', [VOTE], encoding=encoding)) == {(2,): 2, (3,): 2}
+    (fault,) = faults("vote\nno\n\n", [VOTE], encoding=encoding)
+    assert fault.line == 3
+    assert "write NA" in fault.hint
+
+
+def test_a_row_of_data_never_passes_for_the_header(read, faults):
+    smoker = Reading("smoker", Labels(["smoker", "other"]), "smoker")
+    assert "no column" in faults("id,status\n1,other\n2,smoker\n3,other\n", [smoker])[0].message
+    assert table(read("Poll,\n,smoker\n1,other\n2,smoker\n", [smoker])) == {(1,): 1, (2,): 1}
+
+
+@pytest.mark.parametrize(
+    ("row", "column", "cause"),
+    [
+        ("secret,no,1", None, "has 3 cells"),
+        ("secret,no,1,1,1", None, "has 5 cells"),
+        ('secret,"no,1,1', None, "quoted cell"),
+        ("secret,maybe,1,1", 2, "'maybe' is not a label"),
+        ("secret,no,51.5,1", 3, "'51.5' is in no bin"),
+        ("secret,no,1_0,1", 3, "not a number"),
+        ("secret,no,1,-2", 4, "negative"),
+        ("secret,no,1,", 4, "empty"),
+        ('secret,no,1,"1,234"', 4, "thousands"),
+    ],
+)
+@pytest.mark.parametrize("above", ["a,no,1,1\n" * 3, '\n"a\nb",no,1,1\n'])
+def test_faults_have_their_true_line_and_quote_one_cell(faults, above, row, column, cause):
+    (fault,) = faults(f"Poll\nid,vote,age,n\n{above}{row}\nz,no,1,1\n", [VOTE, AGE], weight="n")
+    assert (fault.line, fault.column) == (6, column)
+    assert fault.file.endswith("data.csv")
+    assert cause in f"{fault.message} {fault.hint}"
+    assert "secret" not in f"{fault.message} {fault.hint}"
+
+
+def test_distinct_faults_come_in_file_order_from_a_file_read_in_parallel(faults):
+    good = f"no,1,{'x' * 60}\n" * 100_000
+    found = faults(f"vote,score,note\n{good}b,1,\n{good}b,2,\n{good}no,a,\n")
+    assert [(fault.line, fault.column) for fault in found] == [(100_002, 1), (300_004, 2)]
+
+
+def test_missing_and_duplicated_columns(faults):
+    found = faults("votes,hidden\nno,1\n", weight="n")
+    assert [fault.path[1:] for fault in found] == [("columns", "vote"), ("columns", "score"), ("weight",)]
+    assert [fault.hint for fault in found] == ["did you mean 'votes'?", None, None]
+    (fault,) = faults("vote,score,vote\nno,1,no\n")
+    assert (fault.line, fault.column) == (1, 3)
+
+
+def test_filters(read, faults):
+    cases = read(
+        "vote,wave,site\nno,2.0,A\nbad,1,a\nsí,3,a \nbad,3,b\n",
+        [VOTE],
+        where={"wave": ("2", "3"), "Site": ("a",)},
+    )
+    assert table(cases) == {(1,): 1, (2,): 1}
+    assert cases.accounting[1:4] == (4, 2, 0)
+    assert faults(None, [VOTE], where={"wave": ("2", "9")})[0].path == ("observed", "where", "wave")
+    assert "leaves no rows" in faults(None, [VOTE], where={"wave": ("2",), "site": ("b",)})[0].message
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no header"),
+        ("vote,score,n\n", "no rows"),
+        ("vote,score,n\nno,1,0\n", "weight 0"),
+        ("vote;score;n\nno;1;1.439\nno;2;78\n", "could mark thousands"),
+        ("vote,score,n\n" + "x" * 1_000_001, "at most"),
+        (b"PK\x03\x04", "workbook"),
+        (b"PAR1 cut", "damaged"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+    ],
+    ids=range(8),
+)
+def test_files_that_cannot_be_used(faults, content, cause):
+    assert cause in faults(content, weight="n")[0].message
+
+
+def test_a_dot_marks_decimals_where_another_cell_shows_it(read):
+    assert read("vote;score;n\nno;1;1.439\nno;1;0.561\n", weight="n").weights == [2]
+
+
+@pytest.mark.parametrize("pattern", ["nothing.csv", "*.csv", ".", "a\0", "x" * 5000], ids=range(5))
+def test_paths_that_name_no_file(faults, pattern):
+    assert faults(pattern=pattern)[0].path == ("observed", "file")
+
+
+def test_a_url_is_refused(faults, tmp_path):
+    (tmp_path / "data.csv").write_text(CLEAN, "utf-8")
+    assert "only local" in faults(pattern=(tmp_path / "data.csv").as_uri())[0].message
+
+
+def test_a_glob_in_an_awkward_folder_leaves_nothing_behind(tmp_path, monkeypatch):
+    folder, scratch = tmp_path / "it's [1] c0=x", tmp_path / "scratch"
+    folder.mkdir()
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    column = "x'); DROP TABLE tally; --"
+    (folder / "a[1].csv").write_text(f"vote,{column}\nno,1\n\nno,1\n")
+    (folder / "a1.csv").write_text(f"{column}\tvote\n2\tno\n")
+    request = Request(folder, "a*.csv", (VOTE, SCORE._replace(column=column)), ("observed",))
+    assert table(read_cases(request)) == {(2, 1): 2, (2, 2): 1}
+    assert read_cases(request).accounting[:4] == (("a1.csv", "a[1].csv"), 4, 0, 1)
+    assert table(read_cases(request._replace(pattern="a[1].csv"))) == {(2, 1): 2}
+    assert not list(scratch.iterdir())
+
+
+def test_parquet_types(read, faults, tmp_path):
+    parquet(
+        tmp_path / "data.csv",
+        """FROM (VALUES
+            ({'a': 1}, true, 1.0::DOUBLE, 0.1::FLOAT, TIMESTAMP '2024-01-05', DATE '2024-01-05', 0.1::DOUBLE),
+            ({'a': 2}, NULL, 'nan'::DOUBLE, 0.09::FLOAT, NULL, DATE '2024-01-05', 1e-7::DOUBLE)
+        ) AS t(nested, ill, Score, age, seen, day, n)""",
+    )
+    readings = [
+        Reading("ill", Labels(["False", "True"]), "ill"),
+        SCORE,
+        AGE,
+        Reading("seen", Labels(["2024-01-05", "never"]), "seen"),
+    ]
+    cases = read(None, readings, weight="n", where={"day": ("2024-01-05",)})
+    assert table(cases) == {(2, 1, 2, 1): Fraction(1, 10), (3, 3, 1, 3): Fraction(1, 10**7)}
+    assert not cases.counts
+    (fault,) = faults(None, [SCORE], complete=True)
+    assert fault.message.startswith("row 2: an empty cell leaves 'score' open")
+
+
+def test_weights_are_summed_exactly(read):
+    texts = [
+        "0.1",
+        "2.5E-3",
+        ".5",
+        "7.",
+        "1e+30",
+        " 12 ",
+        "1/3",
+        "25%",
+        "9" * 26,
+        "9" * 60,
+        "0." + "3" * 35,
+    ] * 3
+    cases = read("vote,n\n" + "".join(f"no,{text}\n" for text in texts), [VOTE], weight="n")
+    assert cases.weights == [sum(Fraction(text.replace("25%", "1/4")) for text in texts)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "counts"),
+    [("0.5 0.5", False), ("1/2 1/2", False), ("15e-1 5e-1", False), ("2.00 1.5e1 10e-1 0.0 4/2", True)],
+)
+def test_counts_are_whole_row_by_row(read, texts, counts):
+    content = "vote,n\n" + "".join(f"no,{text}\n" for text in texts.split())
+    assert read(content, [VOTE], weight="n").counts is counts
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_measurements_agree_with_exact_arithmetic_row_by_row(read, seed):
+    noise = random.Random(seed)
+
+    def near(value):
+        offset = noise.choice([0, 0, 1, 10**8, noise.randrange(10**24)]) * noise.choice([-1, 1])
+        return f"{int(value * 10**25) + offset}e-25"
+
+    edges = [Fraction(edge, noise.choice([1, 3, 10])) for edge in noise.sample(range(-50, 50), 5)]
+    edges = sorted(set(edges))
+    bins = tuple(Bin(at, *pair) for at, pair in enumerate(zip([None, *edges], [*edges, None], strict=True)))
+    readings = [
+        Reading("x", Labels("abcdef"[: len(bins)]), "x", bins=bins),
+        Reading("t", Labels(["1", "2", "3", "4", "later"]), "", ends=Ends("a", "b", "right")),
+    ]
+    rows = [
+        (
+            near(noise.choice(edges)),
+            near(noise.randrange(2)),
+            near(noise.randrange(3, 6)),
+            repr(noise.random() ** 9),
+        )
+        for _ in range(500)
+    ]
+    expected = Counter()
+    for x, low, high, weight in (map(Fraction, row) for row in rows):
+        months = sum(1 << month for month in range(4) if low < month + 1 <= high)
+        expected[1 << sum(edge <= x for edge in edges), months] += weight
+    cases = read("x,a,b,n\n" + "".join(",".join(row) + "\n" for row in rows), readings, weight="n")
+    assert table(cases) == expected
+    assert cases.masks == sorted(expected)
+
+
+def test_a_numeric_missing_value_inside_a_bin(read):
+    assert table(read("age\n8.9\n9.0\n9.1\n", [AGE], missing=("9",))) == {(2,): 2, (3,): 1}
+
+
+def test_fuzzed_files_read_the_same_in_place_and_rewritten(read):
+    """For ASCII, latin-1 changes nothing but the route: Python reads the rows instead of DuckDB."""
+    noise = random.Random(2)
+    pieces = [",", ",", "\n", "\n", "\r\n", "\r", '"', '""', " ", "no", "1", "no,1,\n", '"no"']
+    accepted = 0
+    for _ in range(60):
+        content = "vote,score,note\n" + "no,1,x\n" * 3
+        at = noise.randrange(16, len(content) + 1)
+        content = content[:at] + "".join(noise.choices(pieces, k=noise.randrange(1, 3))) + content[at:]
+        results = []
+        for encoding in ("utf-8", "latin-1"):
+            try:
+                results.append(read(content, encoding=encoding))
+                accepted += 1
+            except InputError as error:
+                results.append([fault.line for fault in error.faults])
+        assert results[0] == results[1], content
+    assert accepted > 10
