@@ -69,9 +69,13 @@ class KnownMarginalEngine:
         return fill(self.option_block, 0 * self.option_block, self.low, self.high, self.scale)
 
     @cached_property
+    def _open(self) -> Mask:
+        """The options that can be taken: their own range allows it, and the others' least chances leave room."""
+        return (self.high > 0) & (self._totals[0][self.option_block] - self.low < self.scale)
+
+    @cached_property
     def possible(self) -> Mask:
-        options = (self.high > 0) & (self._totals[0][self.option_block] - self.low < self.scale)
-        return options if self.option is None else options[self.option]
+        return self._open if self.option is None else self._open[self.option]
 
     def maximize(self, gains: Exact) -> Ratios:
         if self.option is not None:
@@ -130,7 +134,7 @@ class KnownMarginalEngine:
     def _tied_bounds(self, option_group: Indices, group: Indices, value: Indices) -> Bounds:
         """A class sends all its outcomes alike, so an extreme takes classes in the order of their own ratios."""
         assert self.option is not None
-        options = np.flatnonzero((option_group >= 0) & (self.high > 0))  # Each of these covers its whole class.
+        options = np.flatnonzero((option_group >= 0) & self._open)  # Each of these covers its whole class.
         item_group, item, least, most = self._items(options, option_group[options])
         stands_for = np.full(len(self.low), -1)
         stands_for[options[first_of(item, len(least))]] = np.arange(len(least))
@@ -149,9 +153,8 @@ class KnownMarginalEngine:
             if len(classes) > 1:
                 classes.sort(key=lambda entry: Fraction(entry[0], entry[1]), reverse=True)
             own = row_group.item(index)
-            if ceiling[own]:
-                lower = min(_sweep([(n, d, b, a) for n, d, a, b in classes], ceiling[own]))
-                rows.append((own, row_value.item(index), lower, max(_sweep(classes, floor[own]))))
+            lower = min(_sweep([(n, d, b, a) for n, d, a, b in classes], ceiling[own]))
+            rows.append((own, row_value.item(index), lower, max(_sweep(classes, floor[own]))))
         return Bounds.of(rows)
 
 
