@@ -35,6 +35,10 @@ class Findings(NamedTuple):
     """What a gate that did not pass ran into, for formats that show no page."""
     result: object = None
     """The plain result that the page and the fields lay out."""
+    rests_on: Callable[[Gate, View], str] = lambda gate, view: ""
+    """The assumptions without which a gate that passed would not have, as a phrase to follow "rests on"."""
+    shows_gate: Callable[[Gate, View], bool] = lambda gate, view: False
+    """Whether the page itself says how a gate went, so that the table of gates can leave it out."""
 
 
 class Answer(NamedTuple):

@@ -1,12 +1,13 @@
 """A page as a list of blocks. Each command writes its page once, and text, Markdown and HTML each lay it out.
 
 Every string in a block is plain text that may come from users: a format escapes all of them.
+Charts are blocks too. They hold plain numbers, and only HTML draws them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
-Tone = Literal["plain", "strong", "dim", "good", "bad", "warn"]
+Tone = Literal["plain", "strong", "dim", "good", "bad", "warn", "code"]
 Points = Sequence[tuple[float, float]]
 
 
@@ -42,6 +43,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str | Span | Bar]]
     hidden: int = 0
     """How many more rows `--all` shows."""
+    numeric: Collection[str] = ()
+    """The titles of the columns that are aligned to the right."""
+    notes: Sequence[str] = ()
+    """If given, one for each row: a dim second line that runs below all its cells. An empty one takes no line."""
 
 
 class Code(NamedTuple):
@@ -76,23 +81,93 @@ class LineChart(NamedTuple):
     """Shade between the first two lines, which share their x values."""
 
 
+class ForestRow(NamedTuple):
+    """One claim, or one group of a claim. Any end may be infinite."""
+
+    label: str
+    scale: str
+    """What the axis measures, such as `difference in mean change`. Rows with the same scale share one axis."""
+    bounds: tuple[float, float]
+    limits: tuple[float, float] | None = None
+    """Confidence limits."""
+    at_random: float | None = None
+    complete_cases: float | None = None
+    thresholds: Sequence[float] = ()
+    verdict: Span | None = None
+    log: bool = False
+    """For ratios. The first row of a scale decides for all of them."""
+
+
+class ForestPlot(NamedTuple):
+    """A panel for each scale, in the order in which the rows first name them."""
+
+    title: str
+    rows: Sequence[ForestRow]
+    limits: str = "confidence limits"
+    """The legend's name for them."""
+
+
+class HeatMap(NamedTuple):
+    """A grid of values, with a line between the cells where a claim holds and those where it does not."""
+
+    title: str
+    x_label: str
+    y_label: str
+    x_ticks: Sequence[str]
+    y_ticks: Sequence[str]
+    """From the bottom up."""
+    values: Sequence[Sequence[float | None]]
+    """A row for each of `y_ticks`, with an entry for each of `x_ticks`."""
+    holds: Sequence[Sequence[bool | None]]
+    """Laid out like `values`. None where it is undecided, or there is no threshold."""
+    origin: tuple[int, int] | None = None
+    """The row and the column of the cell in which nothing is shifted from missing at random."""
+
+
+class Digraph(NamedTuple):
+    """A small directed graph without cycles. Nodes are told apart by their names."""
+
+    title: str
+    nodes: Sequence[str]
+    edges: Sequence[tuple[str, str]]
+    """Each from a cause to its effect."""
+    boxed: Collection[str] = ()
+    """Nodes to draw in a square box, such as the indicators of gaps."""
+    dashed: Collection[str] = ()
+    """Nodes to draw with a dashed outline, such as variables that are never seen."""
+    path: Sequence[str] = ()
+    """The nodes along a path to highlight. It may run against the arrows."""
+
+
+Chart = IntervalChart | LineChart | ForestPlot | HeatMap | Digraph
+
+
 class Plot(NamedTuple):
     """Only HTML shows plots, so a chart is worked out only when it is asked for."""
 
     chart: Callable[[], IntervalChart | LineChart | None]
 
 
-Block = Heading | Paragraph | Bullets | Table | Code | Plot
+Prose = Heading | Paragraph | Bullets | Table | Code
+Block = Prose | Chart | Plot
 
 
 def say(*spans: str | Span) -> Paragraph:
     return Paragraph(spans)
 
 
-def filled_table(header: Sequence[str], rows: Sequence[Sequence[str | Span]]) -> Table:
+def filled_table(
+    header: Sequence[str],
+    rows: Sequence[Sequence[str | Span]],
+    *,
+    hidden: int = 0,
+    numeric: Collection[str] = (),
+    notes: Sequence[str] = (),
+) -> Table:
     """A table without the columns that have nothing to show."""
     kept = [column for column in range(len(header)) if any(row[column] != "-" for row in rows)]
-    return Table([header[column] for column in kept], [[row[column] for column in kept] for row in rows])
+    kept_rows = [[row[column] for column in kept] for row in rows]
+    return Table([header[column] for column in kept], kept_rows, hidden, numeric, notes)
 
 
 def bar_text(bar: Bar, width: int = 17) -> str:

@@ -16,6 +16,7 @@ from safeprob_cli.report.blocks import (
     LineChart,
     Paragraph,
     Plot,
+    Prose,
     Span,
     Table,
     hidden_rows,
@@ -63,13 +64,15 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
 def _elements(blocks: Sequence[Block], view: View) -> Iterator[str]:
     drawn = left_out = 0
     for block in blocks:
-        if not isinstance(block, Plot):
+        if isinstance(block, Prose):
             yield _element(block)
         elif drawn >= MAX_PLOTS and not view.everything:
             left_out += 1
-        elif (chart := block.chart()) is not None:
-            drawn += 1
-            yield _figure(chart, f"plot{drawn}")
+        else:
+            chart = block.chart() if isinstance(block, Plot) else block
+            if isinstance(chart, IntervalChart | LineChart):
+                drawn += 1
+                yield _figure(chart, f"plot{drawn}")
     if left_out:
         yield f'<p class="dim">Only the first {MAX_PLOTS} plots are drawn (--all draws the rest).</p>'
 

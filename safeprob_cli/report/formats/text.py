@@ -26,7 +26,15 @@ from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.pages import run_page
 from safeprob_cli.report.view import View
 
-_STYLES = {"plain": "", "strong": "bold", "dim": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
+_STYLES = {
+    "plain": "",
+    "code": "",
+    "strong": "bold",
+    "dim": "dim",
+    "good": "green",
+    "bad": "bold red",
+    "warn": "yellow",
+}
 _WIDEST = 110
 _LONG_TABLE = 1000
 """Past this many rows a table is padded by hand, as wrapping its cells would take minutes."""
