@@ -4,8 +4,6 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from scipy.special import betainccinv, betaincinv
-
 from safeprob_cli.claims.sampling.bootstrap import Bootstrap
 from safeprob_cli.claims.statements import extreme
 from safeprob_cli.credal.family import CredalFamily
@@ -13,6 +11,7 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import ANY_TASK, LinearStatement, Observed, Problem
 from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.beta import lower_quantile, upper_quantile
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Mask, as_float, total
 
@@ -63,9 +62,9 @@ def _binomial(problem: Problem, observed: Observed, statement: LinearStatement, 
 
     cases, miss = total(observed.counts), given & ~hit
     hits, misses = cases - may(~hit), cases - may(~miss)
-    low = betaincinv(hits, may(miss) + 1, tail) if hits else 0
-    high = betainccinv(may(hit) + 1, misses, tail) if misses else 1
-    return float(low) * (1 - _ROUNDING), min(float(high) * (1 + _ROUNDING), 1.0)
+    low = lower_quantile(hits, may(miss) + 1, tail)
+    high = upper_quantile(may(hit) + 1, misses, tail)
+    return low * (1 - _ROUNDING), min(high * (1 + _ROUNDING), 1.0)
 
 
 def _without_data(problem: Problem, observed: Observed, statement: LinearStatement) -> tuple[Fraction, Fraction] | None:
