@@ -1,0 +1,81 @@
+"""A numeric variable's column as exact keys on a line, which the events about it cut into a few classes."""
+
+import math
+from collections.abc import Collection
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.model.cases import End, LabelColumn, NumberColumn
+from safeprob_cli.model.events import Comparison, Numeric
+from safeprob_cli.model.points import Positions
+from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.indexing import pairs
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, integers, times
+
+_FIRST_KEYS_PAST = {"at_least": (0,), "below": (0,), "at_most": (1,), "above": (1,), "equals": (0, 1)}
+"""Where a comparison starts a new class: at its number (0), or just above it (1)."""
+
+
+class NumberLine(NamedTuple):
+    """All arrays hold the keys that `Positions` explains."""
+
+    low: Exact
+    """The least key that each row leaves possible."""
+    high: Exact
+    class_low: Exact
+    """The least key of each class. Between them the classes cover the variable's range, in order."""
+    class_high: Exact
+    scale: int
+    beyond: int
+
+    @property
+    def inexact(self) -> Mask:
+        return np.asarray(self.low != self.high)
+
+    def positions(self, key: Exact) -> Positions:
+        return Positions(key, self.scale, self.beyond)
+
+    def classes(self) -> LabelColumn:
+        """The classes that each row leaves possible, as if they were labels."""
+        if len(self.class_low) == 1:
+            return LabelColumn((1,), np.zeros(len(self.low), dtype=np.int64))
+        first, last = (np.searchsorted(self.class_low, end, side="right") - 1 for end in (self.low, self.high))
+        firsts, lasts, choice = pairs(first, last)
+        masks = [(2 << end) - (1 << start) for start, end in zip(firsts.tolist(), lasts.tolist(), strict=True)]
+        return LabelColumn(tuple(masks), choice)
+
+
+def number_line(variable: Numeric, column: NumberColumn, cuts: Collection[Comparison], unit: int = 1) -> NumberLine:
+    """The line for a column and the comparisons made of it. Its scale is a multiple of `unit`."""
+    stated = [end for end in (variable.low, variable.high) if isinstance(end, Fraction)]
+    stated += [cut.number for cut in cuts]
+    scale = math.lcm(unit, column.scale, *(number.denominator for number in stated))
+    low, high = (times(end, 3 * scale // column.scale) for end in (column.low, column.high))
+    sizes = [int(np.abs(end).max(initial=0)) for end in (low, high)] + [int(abs(3 * scale * n)) for n in stated]
+    beyond = max(sizes) + 3
+
+    def key_of(number: Number) -> int:
+        if isinstance(number, Fraction):
+            return int(3 * scale * number)
+        return beyond if number > 0 else -beyond
+
+    least, most = key_of(variable.low), key_of(variable.high)
+    starts = {key_of(cut.number) + step for cut in cuts for step in _FIRST_KEYS_PAST[cut.relation]}
+    inner = sorted(start for start in starts if least < start <= most)
+    return NumberLine(
+        low=_with_ends(low, column.low_end, 1, least),
+        high=_with_ends(high, column.high_end, -1, most),
+        class_low=integers([least, *inner]),
+        class_high=integers([*(start - 1 for start in inner), most]),
+        scale=scale,
+        beyond=beyond,
+    )
+
+
+def _with_ends(keys: Exact, kinds: Indices, inwards: int, range_end: int) -> Exact:
+    """An excluded end moves just inwards, and no end lies outside the variable's range."""
+    end = filled(1, range_end)
+    keys = np.where(kinds == End.OPEN, end, keys + inwards * (kinds == End.EXCLUDED))
+    return np.maximum(keys, end) if inwards > 0 else np.minimum(keys, end)

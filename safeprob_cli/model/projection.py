@@ -1,0 +1,269 @@
+"""A data file as some of its variables show it: its distinct patterns, and the cells that each leaves possible.
+
+This is what lets a spec declare any number of columns. A claim is answered on the few that it names.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
+from safeprob_cli.model.evaluation import codes_at, label_numbers
+from safeprob_cli.model.events import (
+    AnyVariable,
+    Comparison,
+    Condition,
+    Derived,
+    Event,
+    Labelled,
+    Numeric,
+    SameAs,
+    conditions,
+    declared_behind,
+)
+from safeprob_cli.model.number_line import NumberLine, number_line
+from safeprob_cli.model.points import Points
+from safeprob_cli.numerics.indexing import distinct, first_of, numbered, places_of
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums, times
+
+Columns = Mapping[str, LabelColumn | NumberColumn]
+Axis = AnyVariable | SameAs
+"""What has a few labels in a projection: a variable, the classes of a number, or whether two numbers agree."""
+
+_KEY_ROOM = 2**62
+
+
+class TooManyCellsError(UndecidedError):
+    """The patterns leave more cells possible than the caller allows."""
+
+
+class Needs(NamedTuple):
+    """What a projection must tell apart."""
+
+    variables: tuple[AnyVariable, ...]
+    cuts: frozenset[Comparison] = frozenset()
+    """The comparisons made of numeric variables."""
+    agreements: frozenset[SameAs] = frozenset()
+    """Those with a numeric variable."""
+    measured: tuple[Numeric, ...] = ()
+    """The numeric variables whose very values matter, and not just their classes."""
+
+
+def needs_of(variables: Iterable[AnyVariable], events: Iterable[Event], measured: Iterable[AnyVariable] = ()) -> Needs:
+    """A derived variable stays as it is, unless it shares a declared variable with another that is needed."""
+    named = list(dict.fromkeys(variables))
+    uses = Counter(declared for variable in named for declared in declared_behind(variable))
+    leaves = [leaf for event in events for leaf in conditions(event)]
+    kept: list[AnyVariable] = []
+    for variable in named:
+        behind = declared_behind(variable)
+        if isinstance(variable, Derived) and any(uses[declared] > 1 for declared in behind):
+            kept += behind
+            leaves += _conditions_behind(variable)
+        else:
+            kept.append(variable)
+    return _needs(kept, leaves, measured)
+
+
+def _needs(variables: Sequence[AnyVariable], leaves: Sequence[Condition], measured: Iterable[AnyVariable]) -> Needs:
+    cuts = (leaf for leaf in leaves if isinstance(leaf, Comparison) and isinstance(leaf.variable, Numeric))
+    pairs = (leaf for leaf in leaves if isinstance(leaf, SameAs))
+    agreements = (pair for pair in pairs if isinstance(pair.left, Numeric) or isinstance(pair.right, Numeric))
+    numbers = (variable for variable in measured if isinstance(variable, Numeric))
+    return Needs(tuple(dict.fromkeys(variables)), frozenset(cuts), frozenset(agreements), tuple(dict.fromkeys(numbers)))
+
+
+def _conditions_behind(variable: Derived) -> list[Condition]:
+    leaves = [leaf for event in variable.events for leaf in conditions(event)]
+    named = (getattr(leaf, side, None) for leaf in leaves for side in ("variable", "left", "right"))
+    earlier = dict.fromkeys(own for own in named if isinstance(own, Derived))
+    return leaves + [leaf for own in earlier for leaf in _conditions_behind(own)]
+
+
+class Patterns(NamedTuple):
+    """The distinct rows, as far as the needed variables go. They are the reports of the projected problem."""
+
+    of_row: Indices
+    """The pattern of each row of the file."""
+    row: Indices
+    """A row with each pattern."""
+    axes: Mapping[Axis, LabelColumn]
+    """What each pattern leaves possible."""
+    lines: Mapping[Numeric, NumberLine]
+    """With the ends of each pattern. Those of a variable that is not measured tell only its classes."""
+
+    @property
+    def size(self) -> int:
+        return len(self.row)
+
+    def total(self, values: Exact) -> Exact:
+        """The sum of the rows' values in each pattern."""
+        return sums(values, self.of_row, self.size)
+
+
+def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Points]:
+    """The patterns of the data, and a cell for each choice of labels that a pattern leaves possible."""
+    patterns = find_patterns(cases.columns, needs, most_cells)
+    return patterns, label_cells(patterns, most_cells)
+
+
+def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
+    lines = {variable: _line(variable, columns, needs) for variable in needs.variables if isinstance(variable, Numeric)}
+    axes: dict[Axis, LabelColumn] = {}
+    for variable in needs.variables:
+        axes[variable] = (
+            lines[variable].classes() if isinstance(variable, Numeric) else _labels(variable, columns, most_cells)
+        )
+    for pair in sorted(needs.agreements, key=lambda pair: (pair.left.name, pair.right.name)):
+        axes[pair] = _agreement(pair, columns, most_cells)
+
+    keys = [column.choice for column in axes.values()]
+    for variable, line in lines.items():
+        keys.append(line.inexact.astype(np.int64))
+        if variable in needs.measured:
+            keys += [distinct(line.low)[1], distinct(np.where(line.inexact, line.high, 0))[1]]
+    of_row = row_numbers(keys, _rows_in(columns))
+    row = np.empty(int(of_row.max()) + 1, dtype=np.int64)
+    row[of_row] = np.arange(len(of_row))
+    return Patterns(
+        of_row,
+        row,
+        {axis: column._replace(choice=column.choice[row].astype(np.int64)) for axis, column in axes.items()},
+        {variable: line._replace(low=line.low[row], high=line.high[row]) for variable, line in lines.items()},
+    )
+
+
+def row_numbers(columns: Iterable[Indices], rows: int) -> Indices:
+    """Numbers from 0 for the distinct rows of some columns of small indices, in lexicographic order."""
+    key, room = np.zeros(rows, dtype=np.int64), 1
+    for column in columns:
+        width = int(column.max(initial=0)) + 1
+        if room * width > _KEY_ROOM:
+            kinds, key = distinct(key)
+            room = len(kinds)
+        key *= width
+        key += column.astype(np.int64, copy=False)
+        room *= width
+    return distinct(key)[1]
+
+
+def label_cells(patterns: Patterns, most_cells: int) -> Points:
+    """The cells by pattern, and within one with the last axis running fastest. A number stands for its class."""
+    counts = {axis: np.array([mask.bit_count() for mask in column.choices]) for axis, column in patterns.axes.items()}
+    cells = np.ones(patterns.size)
+    for axis, column in patterns.axes.items():
+        cells = np.minimum(cells * counts[axis][column.choice], most_cells + 1)
+    if cells.sum() > most_cells:
+        raise TooManyCellsError(f"the gaps in these variables can be filled in more than {most_cells:,} ways")
+
+    sizes = cells.astype(np.int64)
+    report = np.repeat(np.arange(patterns.size), sizes)
+    rest = np.arange(len(report)) - (np.cumsum(sizes) - sizes)[report]
+    codes: dict[Axis, Indices] = {}
+    for axis, column in reversed(list(patterns.axes.items())):
+        choice, count = column.choice[report], counts[axis]
+        rest, place = np.divmod(rest, count[choice])
+        listed = np.concatenate([set_bits(mask) for mask in column.choices]).astype(np.int32)
+        codes[axis] = listed[(np.cumsum(count) - count)[choice] + place]
+    return Points(
+        len(report),
+        {axis: codes[axis] for axis in patterns.axes},
+        {variable: line.positions(line.class_low[codes[variable]]) for variable, line in patterns.lines.items()},
+        report=report,
+        inexact={variable: line.inexact[report] for variable, line in patterns.lines.items()},
+    )
+
+
+def every_point(variable: Derived, most_cells: int) -> Points:
+    """All that the declared variables behind a derived one can be, for checking that it is a partition."""
+    behind = declared_behind(variable)
+    zero, open_end = np.zeros(1, dtype=np.int64), np.full(1, End.OPEN)
+    gaps: dict[str, LabelColumn | NumberColumn] = {}
+    for own in behind:
+        if isinstance(own, Numeric):
+            gaps[own.name] = NumberColumn(zero, zero, 1, open_end, open_end)
+        else:
+            gaps[own.name] = LabelColumn(((1 << len(own.labels)) - 1,), zero)
+    return label_cells(find_patterns(gaps, _needs(behind, _conditions_behind(variable), ()), most_cells), most_cells)
+
+
+def set_bits(mask: int) -> list[int]:
+    """The labels that a bit mask stands for."""
+    lowest = (mask & -mask).bit_length() - 1
+    return [lowest + place for place, bit in enumerate(reversed(f"{mask >> lowest:b}")) if bit == "1"]
+
+
+def _rows_in(columns: Columns) -> int:
+    column = next(iter(columns.values()), None)
+    if column is None:
+        return 1
+    return len(column.choice if isinstance(column, LabelColumn) else column.low)
+
+
+def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1) -> NumberLine:
+    column = columns[variable.name]
+    assert isinstance(column, NumberColumn)
+    return number_line(variable, column, [cut for cut in needs.cuts if cut.variable is variable], unit)
+
+
+def _labels(variable: Labelled | Derived, columns: Columns, most_cells: int) -> LabelColumn:
+    if isinstance(variable, Labelled):
+        column = columns[variable.name]
+        assert isinstance(column, LabelColumn)
+        return column
+    needs = _needs(declared_behind(variable), _conditions_behind(variable), ())
+    patterns = find_patterns(columns, needs, most_cells)
+    cells = label_cells(patterns, most_cells)
+    assert cells.report is not None
+    masks = [0] * patterns.size
+    for code, places in enumerate(places_of(codes_at(variable, cells), len(variable.labels))):
+        for pattern in set(cells.report[places].tolist()):
+            masks[pattern] |= 1 << code
+    choice = numbered(masks)
+    choices = tuple(masks[pattern] for pattern in first_of(choice, int(choice.max()) + 1).tolist())
+    return LabelColumn(choices, choice[patterns.of_row])
+
+
+def _agreement(pair: SameAs, columns: Columns, most_cells: int) -> LabelColumn:
+    """Whether each row's two numbers can differ (label 0) and can be equal (label 1)."""
+    number, other = (pair.left, pair.right) if isinstance(pair.left, Numeric) else (pair.right, pair.left)
+    assert isinstance(number, Numeric)
+    if isinstance(other, Numeric):
+        can_agree, is_settled = _numbers_agree(number, other, columns)
+    else:
+        can_agree, is_settled = _number_agrees_with_label(number, other, columns, most_cells)
+    differs, agrees, either = 0, 1, 2
+    return LabelColumn((0b01, 0b10, 0b11), np.where(can_agree, np.where(is_settled, agrees, either), differs))
+
+
+def _numbers_agree(one: Numeric, other: Numeric, columns: Columns) -> tuple[Mask, Mask]:
+    """Whether the two intervals meet, and whether both are exact numbers."""
+    uncut = Needs((one, other))
+    unit = math.lcm(*(_line(variable, columns, uncut).scale for variable in (one, other)))
+    first, second = (_line(variable, columns, uncut, unit) for variable in (one, other))
+
+    def reaches(lower: NumberLine, upper: NumberLine) -> Mask:
+        return np.asarray((lower.low <= upper.high) | (lower.low == -lower.beyond) | (upper.high == upper.beyond))
+
+    return reaches(first, second) & reaches(second, first), ~first.inexact & ~second.inexact
+
+
+def _number_agrees_with_label(
+    number: Numeric, other: Labelled | Derived, columns: Columns, most_cells: int
+) -> tuple[Mask, Mask]:
+    """Whether a possible label lies in the interval, and whether both the label and the number are known."""
+    values, column = label_numbers(other.labels), _labels(other, columns, most_cells)
+    assert values is not None
+    cuts = frozenset(Comparison(number, "equals", value) for value in values)
+    line = _line(number, columns, Needs((number,), cuts))
+    can_agree = np.zeros(len(line.low), dtype=np.bool_)
+    for code, value in enumerate(values):
+        key = times(np.ones(1, dtype=np.int64), int(3 * line.scale * value))
+        possible = np.array([bool(mask >> code & 1) for mask in column.choices])[column.choice]
+        can_agree |= possible & (line.low <= key) & (key <= line.high)
+    one_label = np.array([mask.bit_count() == 1 for mask in column.choices])[column.choice]
+    return can_agree, one_label & ~line.inexact
