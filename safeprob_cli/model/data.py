@@ -9,6 +9,28 @@ from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 
 
+class FileSource(NamedTuple):
+    """A path or a glob as typed, and the folder that it is relative to."""
+
+    folder: Path
+    pattern: str
+
+
+class FrameSource(NamedTuple):
+    """A pandas, Polars or Arrow table in memory."""
+
+    frame: object
+
+
+class PipedSource(NamedTuple):
+    """All that came from standard input, so that several specs can read it."""
+
+    content: bytes
+
+
+TableSource = FileSource | FrameSource | PipedSource
+
+
 class Bin(NamedTuple):
     """The numbers with `low <= value < high`; None is infinite. The top bin also holds its `high`."""
 
