@@ -1,22 +1,17 @@
 """`safeprob init`."""
 
 import os
-import shlex
-import sys
 import textwrap
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
-from safeprob_cli.cli.output import print_result, progress
+from safeprob_cli.cli.output import create_files, path_from, print_result, progress, shell_word
 from safeprob_cli.commands.init.examples import data_files, examples, story
 from safeprob_cli.commands.init.text import STARTER, draft_text
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels
-from safeprob_cli.report.answer import Exit
 from safeprob_cli.report.escaping import defused, visible
-from safeprob_cli.report.faults import fault_text
 
 
 def _complete_example(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
@@ -50,19 +45,17 @@ def command(file: Path | None, example: str | None, listing: bool, data: Path | 
     if file is None:
         print_result(_listing())
         return
-    try:
-        _check_free(file)
-        if not os.path.isdir(file.parent):
-            raise InputError([Fault("its folder does not exist", file=str(file))])
-        if example is not None:
-            files = _example(example, file)
-        else:
-            files = {file: (STARTER if data is None else _draft(data, encoding, file)).encode()}
-        _create(files)
-    except InputError as error:
-        click.echo(fault_text(error.faults), err=True, nl=False)
-        sys.exit(Exit.BAD_INPUT)
-    lines = [*(f"Wrote {path}" for path in files), f"Next: safeprob check {shlex.quote(str(file))}"]
+    _check_free(file)
+    if not os.path.isdir(file.parent):
+        raise InputError([Fault("its folder does not exist", file=str(file))])
+    if example is not None:
+        files = _example(example, file)
+    elif data is not None:
+        files = {file: _draft(data, encoding, file).encode()}
+    else:
+        files = {file: STARTER.encode()}
+    create_files(files)
+    lines = [*(f"Wrote {path}" for path in files), f"Next: safeprob check {shell_word(str(file))}"]
     print_result(defused("".join(f"{visible(line)}\n" for line in lines)))
 
 
@@ -101,9 +94,7 @@ def _draft(data: Path, encoding: str | None, file: Path) -> str:
     from safeprob_cli.commands.init.profiles import open_sheet
     from safeprob_cli.compile.load import SpecFile
 
-    # `..` leaves a linked folder by its true parent, so both folders are resolved.
-    folder = file.parent.resolve()
-    relative = Path(os.path.relpath(data.parent.resolve() / data.name, folder)).as_posix()
+    relative = path_from(file.parent, data)
     with progress(True) as show:
         show(f"{data}: reading")
         try:
@@ -113,16 +104,3 @@ def _draft(data: Path, encoding: str | None, file: Path) -> str:
         except InputError as error:
             raise InputError(fault._replace(file=str(data)) for fault in error.faults) from None
     return text
-
-
-def _create(files: dict[Path, bytes]) -> None:
-    """All or none. Mode `x` fails rather than replace a file that has appeared meanwhile."""
-    with ExitStack() as undo:
-        for path, content in files.items():
-            try:
-                with path.open("xb") as stream:
-                    undo.callback(path.unlink)
-                    stream.write(content)
-            except OSError as error:
-                raise InputError([Fault(f"cannot write this: {error.strerror}", file=str(path))]) from None
-        undo.pop_all()

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from safeprob_cli.cli.options import Options
-from safeprob_cli.cli.output import print_result, progress, write_whole
+from safeprob_cli.cli.output import print_faults, print_result, progress, write_whole
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.report.answer import Answer, Exit, Findings, exit_code
+from safeprob_cli.report.answer import Answer, Findings, exit_code
+from safeprob_cli.report.faults import crash_fault
 from safeprob_cli.report.view import View
 from safeprob_cli.spec.files import find_specs, read_spec
 
@@ -30,22 +31,17 @@ AnalyseInference = Callable[["Inference", Detail, Progress], Findings]
 
 
 def run(options: Options, analyse: Analyse, on_inference: AnalyseInference | None = None) -> NoReturn:
-    try:
-        files = [file for spec in options.specs for file in find_specs(spec)]
-        _check_output(options.output, files)
-        with progress(not options.quiet) as show:
-            answers = [_answer(file, options, analyse, on_inference, show) for file in files]
-            show("writing")
-            text = _render(answers, options)
-        _print_faults([fault for answer in answers for fault in answer.faults])
-        _deliver(text, options)
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-    except click.ClickException:
-        raise
-    except Exception as error:
-        _print_faults([_crash("safeprob", error)])
-        sys.exit(Exit.CRASHED)
+    files = [file for spec in options.specs for file in find_specs(spec)]
+    _check_output(options.output, files)
+    with progress(not options.quiet) as show:
+        answers = [_answer(file, options, analyse, on_inference, show) for file in files]
+        show("writing")
+        text = _render(answers, options)
+    print_faults(fault for answer in answers for fault in answer.faults)
+    if text and options.output:
+        write_whole(options.output, text)
+    elif text:
+        print_result(text)
     sys.exit(exit_code(answers))
 
 
@@ -101,27 +97,12 @@ def _answer(
     except click.ClickException:
         raise
     except Exception as error:
-        return Answer(file, spec.name, faults=[_crash(file, error)], crashed=True)
+        return Answer(file, spec.name, faults=[crash_fault(file, error)], crashed=True)
 
     def gate_places() -> list[Fault]:
         return spec.place([Fault(gate.title, gate.path, on_key=True) for gate in findings.gates or ()])
 
     return Answer(file, spec.name, findings, gate_places=gate_places)
-
-
-def _crash(file: str, error: Exception) -> Fault:
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    message = f"internal error: {type(error).__name__}: {str(error)[:200]} ({Path(frame.filename).name}:{frame.lineno})"
-    return Fault(message, hint="this is a fault in safeprob, not in the spec", file=file)
-
-
-def _print_faults(faults: Sequence[Fault]) -> None:
-    if faults:
-        from safeprob_cli.report.faults import fault_text
-
-        click.echo(fault_text(faults), err=True, nl=False)
 
 
 def _render(answers: Sequence[Answer], options: Options) -> str:
@@ -131,13 +112,3 @@ def _render(answers: Sequence[Answer], options: Options) -> str:
     stream = sys.stdout if options.output is None else io.StringIO()
     text: str = importlib.import_module(f"safeprob_cli.report.formats.{options.format}").render(answers, view, stream)
     return text
-
-
-def _deliver(text: str, options: Options) -> None:
-    if not text:  # Errors alone leave an earlier file as it was.
-        return
-    try:
-        print_result(text) if options.output is None else write_whole(options.output, text)
-    except OSError as error:
-        _print_faults([Fault(f"cannot write this: {error.strerror}", file=str(options.output or "standard output"))])
-        sys.exit(Exit.BAD_INPUT)

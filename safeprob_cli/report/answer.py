@@ -1,29 +1,18 @@
 """What a command has to say about each spec, in a form that every format can take."""
 
 from collections.abc import Callable, Sequence
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 from safeprob_cli.errors import Fault
 from safeprob_cli.model.gates import Gate
 from safeprob_cli.report.blocks import Block
+from safeprob_cli.report.exits import GATE_EXIT, Exit, gravest
 from safeprob_cli.report.view import View
 
 
-class Exit(IntEnum):
-    PASSED = 0
-    FAILED = 1
-    BAD_INPUT = 2
-    UNDECIDED = 3
-    CRASHED = 4
-
-
-GATE_EXIT = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}
-"""By `Gate.passed`."""
-_PRECEDENCE = (Exit.CRASHED, Exit.BAD_INPUT, Exit.FAILED, Exit.UNDECIDED, Exit.PASSED)
-
-
 class Findings(NamedTuple):
+    """A command's result, with the functions that lay it out."""
+
     page: Callable[[View], list[Block]] = lambda _: []
     fields: Callable[[View], dict[str, Any]] = lambda _: {}
     """The command's own part of the JSON envelope."""
@@ -42,6 +31,8 @@ class Findings(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """A spec's findings, or the faults that kept it from having any."""
+
     file: str
     name: str
     findings: Findings = Findings()
@@ -59,11 +50,11 @@ class Answer(NamedTuple):
     def exit(self) -> Exit:
         if self.faults:
             return Exit.CRASHED if self.crashed else Exit.BAD_INPUT
-        outcomes = {gate.passed for gate in self.gates}
-        if False in outcomes:
-            return Exit.FAILED
-        return Exit.UNDECIDED if None in outcomes or self.findings.undecided else Exit.PASSED
+        exits = [GATE_EXIT[gate.passed] for gate in self.gates]
+        if self.findings.undecided:
+            exits.append(Exit.UNDECIDED)
+        return gravest(exits)
 
 
 def exit_code(answers: Sequence[Answer]) -> Exit:
-    return min((answer.exit for answer in answers), key=_PRECEDENCE.index)
+    return gravest(answer.exit for answer in answers)

@@ -48,6 +48,11 @@ class Table(NamedTuple):
     notes: Sequence[str] = ()
     """If given, one for each row: a dim second line that runs below all its cells. An empty one takes no line."""
 
+    @property
+    def row_notes(self) -> Sequence[str]:
+        """A note for each row, whether or not any were given."""
+        return self.notes or [""] * len(self.rows)
+
 
 class Code(NamedTuple):
     """YAML to paste. Its lines are never wrapped."""

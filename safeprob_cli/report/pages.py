@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 
+from safeprob_cli.errors import Fault
+from safeprob_cli.limits.report import MAX_GATES_SHOWN
 from safeprob_cli.model.gates import Gate
-from safeprob_cli.report.answer import GATE_EXIT, Answer, Exit
-from safeprob_cli.report.blocks import Block, Heading, Span, say
-from safeprob_cli.report.view import View, count_of, judged
-
-_SHOWN_GATES = 20
-STATUS = {
-    Exit.PASSED: "passed",
-    Exit.FAILED: "FAILED",
-    Exit.UNDECIDED: "undecided",
-    Exit.BAD_INPUT: "invalid",
-    Exit.CRASHED: "crashed",
-}
+from safeprob_cli.report.answer import Answer, Findings
+from safeprob_cli.report.blocks import Block, Heading, Paragraph, Span, Table, say
+from safeprob_cli.report.exits import GATE_EXIT, STATUS, Exit
+from safeprob_cli.report.faults import place, with_hint
+from safeprob_cli.report.view import View, count_of, judged, listing
 
 
 def run_page(answers: Sequence[Answer], view: View, *, with_faults: bool) -> list[Block]:
@@ -22,47 +17,74 @@ def run_page(answers: Sequence[Answer], view: View, *, with_faults: bool) -> lis
     blocks: list[Block] = []
     for answer in answers:
         if with_faults or not answer.faults:
-            blocks += [Heading(answer.name, 1, answer.file), *_body(answer, view)]
+            blocks.append(Heading(answer.name, 1, answer.file))
+            blocks += _body(answer, view)
     if len(answers) > 1:
-        ordered = sorted(answers, key=lambda answer: answer.exit is Exit.PASSED)
-        passed = sum(answer.exit is Exit.PASSED for answer in answers)
-        verb = "answered" if all(answer.findings.gates is None for answer in answers) else "passed"
-        blocks.append(Heading(f"{passed:,} of {count_of(len(answers), 'spec')} {verb}", 1))
-        if passed < len(answers):
-            rows: list[list[str | Span]] = [[judged(STATUS[a.exit]), a.file] for a in ordered[: len(answers) - passed]]
-            blocks.append(view._replace(everything=True).table(["status", "spec"], rows))
+        blocks += _tally(answers)
     return blocks
+
+
+def _tally(answers: Sequence[Answer]) -> list[Block]:
+    """How many specs passed, and which did not."""
+    others = [answer for answer in answers if answer.exit is not Exit.PASSED]
+    verb = "answered" if all(answer.findings.gates is None for answer in answers) else "passed"
+    heading = Heading(f"{len(answers) - len(others):,} of {count_of(len(answers), 'spec')} {verb}", 1)
+    if not others:
+        return [heading]
+    rows: list[list[str | Span]] = [[judged(STATUS[answer.exit]), answer.file] for answer in others]
+    return [heading, Table(["status", "spec"], rows)]
 
 
 def _body(answer: Answer, view: View) -> list[Block]:
     if answer.faults:
-        from safeprob_cli.report.faults import place
-
-        return [
-            say(Span(f"{place(fault)}: ", "bad"), fault.message, f" ({fault.hint})" if fault.hint else "")
-            for fault in answer.faults
-        ]
-    blocks = answer.findings.page(view)
-    if answer.findings.undecided:
-        blocks.append(say(judged("undecided", ": "), answer.findings.undecided))
-    if answer.findings.gates is None:
+        return [_fault_line(fault) for fault in answer.faults]
+    findings = answer.findings
+    blocks = list(findings.page(view))
+    if findings.undecided:
+        blocks.append(say(judged("undecided", ": "), findings.undecided))
+    if findings.gates is None:
         return blocks
-    # Decisions have no section on the page of `check`, so their gates say here what they ran into.
-    missed = [gate for gate in answer.gates if gate.kind == "decision" and not gate.passed and not view.brief]
-    reasons = [say(f"{gate.title}: {why}") for gate in missed if (why := answer.findings.why(gate, view))]
-    return [*blocks, *_gates(answer.gates, view), *reasons]
+    if not findings.gates:
+        advice = "There are none, so nothing here can fail. Add `expect`, or bound a claim."
+        return [*blocks, Heading("Gates"), say(advice)]
+
+    unshown = [gate for gate in findings.gates if not findings.shows_gate(gate, view)]
+    if unshown:
+        blocks += [Heading("Gates"), _gates_table(unshown, view)]
+    if view.brief:
+        return blocks + _assumptions_behind_passes(findings, view)
+    return blocks + _reasons_for_decisions(findings, view)
 
 
-def _gates(gates: Sequence[Gate], view: View) -> list[Block]:
-    if not gates:
-        return [
-            Heading("Gates"),
-            say("There are none, so nothing here can fail. Add `expect`, or bound a claim."),
-        ]
-    ordered = sorted(gates, key=lambda gate: (gate.passed is True, gate.passed is None))
-    rows: list[list[str | Span]] = [
-        [judged(STATUS[GATE_EXIT[gate.passed]]), f"{gate.kind} {gate.title}", gate.expected, gate.found]
-        for gate in ordered
-    ]
-    most = max(_SHOWN_GATES, sum(not gate.passed for gate in gates))
-    return [Heading("Gates"), view.table(["status", "gate", "expected", "found"], rows, most)]
+def _fault_line(fault: Fault) -> Paragraph:
+    return say(Span(f"{place(fault.file, fault.line, fault.column)}: ", "bad"), with_hint(fault))
+
+
+def _gates_table(gates: Sequence[Gate], view: View) -> Table:
+    """The failed gates, then the undecided ones, all of which are shown; then those that passed."""
+    rows: list[list[str | Span]] = []
+    for gate in sorted(gates, key=lambda gate: [False, None, True].index(gate.passed)):
+        status = judged(STATUS[GATE_EXIT[gate.passed]])
+        rows.append([status, f"{gate.kind} {gate.title}", gate.expected, gate.found])
+    most = max(MAX_GATES_SHOWN, sum(not gate.passed for gate in gates))
+    return view.table(["status", "gate", "expected", "found"], rows, most)
+
+
+def _assumptions_behind_passes(findings: Findings, view: View) -> list[Block]:
+    """A sentence for each set of assumptions, which a brief page would otherwise lose."""
+    titles: dict[str, list[str]] = {}
+    for gate in findings.gates or ():
+        assumptions = findings.rests_on(gate, view) if gate.passed else ""
+        if assumptions:
+            titles.setdefault(assumptions, []).append(f"'{gate.title}'")
+    return [say(f"The pass of {listing(names)} rests on {assumptions}.") for assumptions, names in titles.items()]
+
+
+def _reasons_for_decisions(findings: Findings, view: View) -> list[Block]:
+    """Decisions have no section on the page of `check`, so their gates say here what they ran into."""
+    blocks: list[Block] = []
+    for gate in findings.gates or ():
+        reason = findings.why(gate, view) if gate.kind == "decision" and not gate.passed else ""
+        if reason:
+            blocks.append(say(f"{gate.title}: {reason}"))
+    return blocks

@@ -5,45 +5,69 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from safeprob_cli.errors import Fault
-from safeprob_cli.report.answer import GATE_EXIT, Answer, Exit, exit_code
-from safeprob_cli.report.blocks import Block, Paragraph, Span, say
-from safeprob_cli.report.pages import STATUS, run_page
+from safeprob_cli.report.answer import Answer, exit_code
+from safeprob_cli.report.blocks import Block, Span, say
+from safeprob_cli.report.exits import GATE_EXIT, STATUS, Exit
+from safeprob_cli.report.faults import place, with_hint
+from safeprob_cli.report.pages import run_page
 from safeprob_cli.report.view import View, count_of, judged
 
 NO_GATES = "no gates"
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """Of a gate, or of a fault or a limit that kept the gates from being checked."""
 
     title: str
     status: Exit
     message: str
+    """Empty for a pass that rests on no assumption."""
     file: str | None
     """None for standard input."""
     line: int | None = None
     column: int | None = None
 
+    @property
+    def placed_message(self) -> str:
+        """The message after `file:line`, for logs that show nothing else."""
+        return f"{place(self.file, self.line)}: {self.message}" if self.file else self.message
 
-def entries(answer: Answer, view: View) -> list[Entry]:
-    def placed(title: str, status: Exit, message: str, place: Fault) -> Entry:
-        file = place.file or answer.file
-        if file != answer.file and file.startswith("--set "):
-            file, message = answer.file, f"{file}: {message}"
-        if file == "-":
-            return Entry(title, status, f"line {place.line}: {message}" if place.line else message, None)
-        return Entry(title, status, message, file, place.line, place.line and place.column)
 
-    title = "internal error" if answer.crashed else "invalid spec"
-    found = [placed(title, answer.exit, f"{f.message} ({f.hint})" if f.hint else f.message, f) for f in answer.faults]
+def entries(answer: Answer, view: View) -> list[LogEntry]:
+    """A spec's faults, the limit that it reached, and its gates."""
+    found = []
+    for fault in answer.faults:
+        title = "internal error" if answer.crashed else "invalid spec"
+        found.append(_placed(LogEntry(title, answer.exit, with_hint(fault), answer.file), fault))
     if answer.findings.undecided:
-        found.append(placed("undecided spec", Exit.UNDECIDED, f"undecided: {answer.findings.undecided}", Fault("")))
-    for gate, place in zip(answer.gates, answer.gate_places(), strict=True):
+        message = f"undecided: {answer.findings.undecided}"
+        found.append(_placed(LogEntry("undecided spec", Exit.UNDECIDED, message, answer.file), Fault("")))
+    for gate, where in zip(answer.gates, answer.gate_places(), strict=True):
         title = f"{gate.kind} {gate.title}"
-        why = "" if gate.passed else answer.findings.why(gate, view)
-        message = f"{title}: expected {gate.expected}, found {gate.found}. {why}".rstrip()
-        found.append(placed(title, GATE_EXIT[gate.passed], message, place))
+        if gate.passed:
+            assumptions = answer.findings.rests_on(gate, view)
+            message = f"{title}: the pass rests on {assumptions}." if assumptions else ""
+        else:
+            reason = answer.findings.why(gate, view)
+            message = f"{title}: expected {gate.expected}, found {gate.found}. {reason}".rstrip()
+        found.append(_placed(LogEntry(title, GATE_EXIT[gate.passed], message, answer.file), where))
     return found
+
+
+def _placed(entry: LogEntry, where: Fault) -> LogEntry:
+    """The entry, which names its spec, at a place. What is no file, such as an option, goes into the message."""
+    file = where.file or entry.file
+    prefix = ""
+    if file and file != entry.file and file.startswith("--"):
+        prefix = f"{file}: "
+        file = entry.file
+    if file == "-" and where.line:
+        prefix = f"line {where.line}: {prefix}"
+    if entry.message:
+        entry = entry._replace(message=prefix + entry.message)
+    if file == "-":
+        return entry._replace(file=None)
+    return entry._replace(file=file, line=where.line, column=where.column if where.line else None)
 
 
 def lacks_gates(answer: Answer) -> bool:
@@ -53,7 +77,7 @@ def lacks_gates(answer: Answer) -> bool:
 
 def summary(answers: Sequence[Answer]) -> tuple[str, str]:
     """The run's status, and its counts. Neither holds any of the user's text."""
-    checked = f"; {len(answers):,} specs checked" * (len(answers) > 1)
+    checked = f"; {len(answers):,} specs checked" if len(answers) > 1 else ""
     if all(map(lacks_gates, answers)):
         return NO_GATES, f"nothing here can fail{checked}"
     gates = Counter(gate.passed for answer in answers for gate in answer.gates)
@@ -76,10 +100,7 @@ def document(answers: Sequence[Answer], view: View) -> list[Block]:
     """The page for a file. It is read from the top, so it starts with how the gates went."""
     blocks = run_page(answers, view, with_faults=True)
     if any(answer.findings.gates is not None or answer.exit is not Exit.PASSED for answer in answers):
-        blocks.insert(1 if len(answers) == 1 else 0, _status(answers))
+        status, counts = summary(answers)
+        position = 1 if len(answers) == 1 else 0  # A lone spec's title comes first.
+        blocks.insert(position, say(judged(status), Span(f" ({counts})", "dim")))
     return blocks
-
-
-def _status(answers: Sequence[Answer]) -> Paragraph:
-    status, counts = summary(answers)
-    return say(judged(status), Span(f" ({counts})", "dim"))

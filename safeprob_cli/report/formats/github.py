@@ -4,29 +4,34 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import IO
 
-from safeprob_cli.report.answer import Answer, Exit
+from safeprob_cli.limits.report import MAX_ANNOTATIONS
+from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.escaping import defused, visible
-from safeprob_cli.report.summary import NO_GATES, Entry, entries, summary
+from safeprob_cli.report.exits import Exit
+from safeprob_cli.report.summary import NO_GATES, LogEntry, entries, summary
 from safeprob_cli.report.view import View
 
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
-    """An undecided gate is an error too, as it fails the job."""
-    found = (entry for answer in answers if answer.exit is not Exit.PASSED for entry in entries(answer, view))
-    lines = [_annotation(entry) for entry in found if entry.status is not Exit.PASSED]
+    """An error for all that fails the job, an undecided gate included, and a notice for a pass under assumptions."""
+    found = [entry for answer in answers for entry in entries(answer, view)]
+    errors = [_annotation("error", entry) for entry in found if entry.status is not Exit.PASSED]
+    notices = [_annotation("notice", entry) for entry in found if entry.status is Exit.PASSED and entry.message]
+    lines = errors + notices
+    if max(len(errors), len(notices)) > MAX_ANNOTATIONS:
+        lines.append(f"GitHub annotates only the first {MAX_ANNOTATIONS} of a kind. This log has them all.")
     status, counts = summary(answers)
-    return "\n".join([*lines, f"safeprob {'found ' * (status == NO_GATES)}{status}: {counts}\n"])
+    lines.append(f"safeprob found {status}: {counts}" if status == NO_GATES else f"safeprob {status}: {counts}")
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _annotation(entry: Entry) -> str:
-    properties = {
-        "file": entry.file and PurePath(entry.file).as_posix(),
-        "line": entry.line,
-        "col": entry.column,
-        "title": f"safeprob: {entry.title}",
-    }
+def _annotation(kind: str, entry: LogEntry) -> str:
+    """The log shows only the message, so that repeats the place."""
+    if entry.file:
+        entry = entry._replace(file=PurePath(entry.file).as_posix())
+    properties = {"file": entry.file, "line": entry.line, "col": entry.column, "title": f"safeprob: {entry.title}"}
     listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items() if value)
-    return f"::error {listed}::{_data(entry.message)}"
+    return f"::{kind} {listed}::{_data(entry.placed_message)}"
 
 
 def _data(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import IO
 
+from safeprob_cli.limits.report import MAX_PLOTS
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.blocks import (
     Bar,
@@ -25,8 +26,6 @@ from safeprob_cli.report.formats.markup import escaped, inert
 from safeprob_cli.report.summary import document
 from safeprob_cli.report.view import View, count_of
 
-MAX_PLOTS = 40
-"""Unless `--all` is given. Each takes about a tenth of a second to draw."""
 _UNBROKEN = 22
 """A cell this short, such as an interval, is kept on one line."""
 _PHONE, _BAR, _LEAST_WRAPPED = 48, 11, 15

@@ -9,45 +9,26 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from safeprob_cli.limits.report import MAX_PAGE_COLUMNS, MAX_WRAPPED_ROWS, MIN_PAGE_COLUMNS
 from safeprob_cli.report.answer import Answer
-from safeprob_cli.report.blocks import (
-    Bar,
-    Block,
-    Bullets,
-    Code,
-    Heading,
-    Paragraph,
-    Span,
-    Table,
-    bar_text,
-    hidden_rows,
-)
+from safeprob_cli.report.blocks import Bar, Bullets, Code, Heading, Paragraph, Prose, Span, Table, bar_text, hidden_rows
 from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.pages import run_page
 from safeprob_cli.report.view import View
 
-_STYLES = {
-    "plain": "",
-    "code": "",
-    "strong": "bold",
-    "dim": "dim",
-    "good": "green",
-    "bad": "bold red",
-    "warn": "yellow",
-}
-_WIDEST = 110
-_LONG_TABLE = 1000
-"""Past this many rows a table is padded by hand, as wrapping its cells would take minutes."""
+_STYLES = {"strong": "bold", "dim": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
+_USUAL_COLUMNS = 80
+_GAP = "  "
+"""Between the columns of a table, and before a row's note."""
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
-    """`stream` is where the text will go, which decides its width and colours."""
-    target, page = Console(file=stream), io.StringIO()
-    colours: Any = None if target.no_color else target.color_system
-    console = Console(file=page, width=min(target.width, _WIDEST), color_system=colours, highlight=False)
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
+    """`stream` is where the text will go, which decides its width and colours. With None it has no colours."""
+    page = io.StringIO()
+    console = _console_like(stream, page)
     previous = None
     for block in run_page(answers, view, with_faults=False):
-        if isinstance(block, Heading | Paragraph | Bullets | Table | Code):
+        if isinstance(block, Prose):
             if previous is not None and _stands_apart(previous, block):
                 console.line()
             _print(console, block)
@@ -55,7 +36,19 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
     return defused("".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines()))
 
 
-def _stands_apart(previous: Block, block: Block) -> bool:
+def _console_like(stream: IO[str] | None, page: IO[str]) -> Console:
+    """A console that writes to `page` what would suit `stream`, even inside a notebook."""
+    target = Console(file=stream or page, force_jupyter=False)
+    width = min(target.width, MAX_PAGE_COLUMNS) if target.width >= MIN_PAGE_COLUMNS else _USUAL_COLUMNS
+    # The old Windows console takes its colours by system calls, and would print the escape codes of a string.
+    is_plain = stream is None or target.no_color or target.legacy_windows
+    colours: Any = None if is_plain else target.color_system
+    return Console(
+        file=page, width=width, color_system=colours, highlight=False, force_jupyter=False, legacy_windows=False
+    )
+
+
+def _stands_apart(previous: Prose, block: Prose) -> bool:
     if isinstance(block, Heading):
         return True
     if isinstance(previous, Heading):
@@ -66,50 +59,95 @@ def _stands_apart(previous: Block, block: Block) -> bool:
 def _text(part: str | Span | Bar) -> Text:
     if isinstance(part, Bar):
         return Text(bar_text(part), "cyan")
-    return Text(visible(part)) if isinstance(part, str) else Text(visible(part.text), _STYLES[part.tone])
+    if isinstance(part, str):
+        return Text(visible(part))
+    if part.tone == "code":
+        return Text(f"`{visible(part.text)}`")
+    return Text(visible(part.text), _STYLES.get(part.tone, ""))
 
 
-def _print(console: Console, block: Heading | Paragraph | Bullets | Table | Code) -> None:
+def _print(console: Console, block: Prose) -> None:
     if isinstance(block, Heading):
         title = Text(visible(block.text), "bold underline" if block.level == 1 else "bold")
-        console.print(Text.assemble(title, Text(visible(f"  {block.aside}" * bool(block.aside)), "dim")))
+        aside = Text(f"  {visible(block.aside)}", "dim") if block.aside else ""
+        console.print(Text.assemble(title, aside))
     elif isinstance(block, Paragraph):
         console.print(Text.assemble(*map(_text, block.spans)))
     elif isinstance(block, Bullets):
         for item in block.items:
-            lines = _text(item).wrap(console, console.width - 2)
-            console.print(Text.assemble("- ", Text("\n  ").join(lines)), soft_wrap=True)
+            _print_indented(console, "- ", _text(item))
     elif isinstance(block, Code):
         console.print(Text("\n".join(map(visible, block.text.split("\n"))), "cyan"), soft_wrap=True)
     else:
         _print_table(console, block)
 
 
-def _widths(header: Sequence[str], rows: Sequence[Sequence[Text]], room: int) -> list[int]:
+def _print_indented(console: Console, lead: str, text: Text) -> None:
+    lines = text.wrap(console, console.width - len(lead))
+    line_break = Text("\n" + " " * len(lead))
+    console.print(Text.assemble(lead, line_break.join(lines)), soft_wrap=True)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    rows = [[_text(cell) for cell in row] for row in table.rows]
+    if len(rows) > MAX_WRAPPED_ROWS:
+        console.out("\n".join(_padded_lines(table, rows)), highlight=False)
+    else:
+        _print_wrapped(console, table, rows)
+    if table.hidden:
+        console.print(Text(hidden_rows(table.hidden), "dim"))
+
+
+def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]]) -> None:
+    """Rich has no cell that spans columns, so a note ends one grid, and the next has the same widths."""
+    widths = _column_widths(table.header, rows, console.width)
+
+    def new_grid(show_header: bool) -> Grid:
+        grid = Grid(box=None, pad_edge=False, header_style="dim", show_header=show_header)
+        for title, width in zip(table.header, widths, strict=True):
+            justify: Any = "right" if title in table.numeric else "left"
+            grid.add_column(Text(visible(title)), overflow="fold", width=width, justify=justify)
+        return grid
+
+    grid = new_grid(show_header=True)
+    for row, note in zip(rows, table.row_notes, strict=True):
+        grid.add_row(*row)
+        if note:
+            console.print(grid)
+            _print_indented(console, _GAP, Text(visible(note), "dim"))
+            grid = new_grid(show_header=False)
+    if grid.rows or grid.show_header:
+        console.print(grid)
+
+
+def _column_widths(header: Sequence[str], rows: Sequence[Sequence[Text]], room: int) -> list[int]:
     """Narrow the widest column first, and break a word or a number only when no column has a space left."""
-    columns = [[visible(title), *(row[index].plain for row in rows)] for index, title in enumerate(header)]
-    widths = [max(1, *map(cell_len, column)) for column in columns]
-    words = [max(map(cell_len, " ".join(column).split()), default=1) for column in columns]
-    widths = [min(width, room) for width in widths]
-    for _ in range(sum(widths) + 2 * (len(widths) - 1) - room):
-        widest = max(range(len(widths)), key=lambda index: (widths[index] > words[index], widths[index]))
+    widths, longest_words = [], []
+    for index, title in enumerate(header):
+        column = [visible(title), *(row[index].plain for row in rows)]
+        widest_cell = max(1, *map(cell_len, column))
+        widths.append(min(widest_cell, room))
+        longest_words.append(max(map(cell_len, " ".join(column).split()), default=1))
+
+    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - room
+    for _ in range(excess):
+        widest = max(range(len(widths)), key=lambda index: (widths[index] > longest_words[index], widths[index]))
         widths[widest] = max(widths[widest] - 1, 1)
     return widths
 
 
-def _print_table(console: Console, table: Table) -> None:
-    rows = [list(map(_text, row)) for row in table.rows]
-    if len(rows) > _LONG_TABLE:
-        cells = [list(map(visible, table.header)), *([cell.plain for cell in row] for row in rows)]
-        widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
-        lines = ("".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in cells)
-        console.out("\n".join(lines), highlight=False)
-    else:
-        grid = Grid(box=None, pad_edge=False, header_style="dim")
-        for title, width in zip(table.header, _widths(table.header, rows, console.width), strict=True):
-            grid.add_column(Text(visible(title)), overflow="fold", width=width)
-        for row in rows:
-            grid.add_row(*row)
-        console.print(grid)
-    if table.hidden:
-        console.print(Text(hidden_rows(table.hidden), "dim"))
+def _padded_lines(table: Table, rows: Sequence[Sequence[Text]]) -> list[str]:
+    """The table without colours, each cell on one line."""
+    cells = [[visible(title) for title in table.header]]
+    cells += [[cell.plain for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row, note in zip(cells, ["", *table.row_notes], strict=True):
+        padded = []
+        for cell, title, width in zip(row, table.header, widths, strict=True):
+            padding = " " * (width - cell_len(cell))
+            padded.append(padding + cell if title in table.numeric else cell + padding)
+        lines.append(_GAP.join(padded))
+        if note:
+            lines.append(_GAP + visible(note))
+    return lines
