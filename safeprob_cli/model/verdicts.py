@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.errors import KeyPath
@@ -33,6 +34,11 @@ _ORDER = list(Verdict)
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=_ORDER.index)
+
+
+def badness(verdict: Verdict, gap: Fraction | None) -> tuple[int, float]:
+    """A key that sorts by verdict, then by gap. No gap at all is worse than any."""
+    return _ORDER.index(verdict), 2 if gap is None else float(gap)
 
 
 def meets(found: Verdict, expected: Verdict) -> bool | None:

@@ -8,7 +8,7 @@ from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Problem, Update, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets
-from safeprob_cli.updates.safety import Result, assess
+from safeprob_cli.updates.safety import Assessment, assess
 
 
 class Request(NamedTuple):
@@ -19,7 +19,7 @@ class Request(NamedTuple):
 
 
 class Focus(NamedTuple):
-    result: Result
+    result: Assessment
     fails_gate: bool
 
 
@@ -40,7 +40,7 @@ def _named(names: list[str], kind: str, name: str | None) -> Sequence[int]:
         raise InputError(fault._replace(file=f"--{kind}") for fault in error.faults) from None
 
 
-def assessed(solver: ProblemSolver, update: Update, task: int) -> Result:
+def assessed(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     return solver.remember(("result", update.name, task), lambda: assess(solver, update, task))
 
 
@@ -61,7 +61,7 @@ def choose(solver: ProblemSolver, wanted: Request) -> Focus:
     return Focus(max(results, key=_badness), False)
 
 
-def _failing(gate: Expectation, results: list[Result]) -> list[Result]:
+def _failing(gate: Expectation, results: list[Assessment]) -> list[Assessment]:
     if gate.expected == Verdict.UNSAFE:
         return results if all(meets(result.verdict, Verdict.SAFE) for result in results) else []
     if gate.expected == Verdict.SAFE:
@@ -69,5 +69,5 @@ def _failing(gate: Expectation, results: list[Result]) -> list[Result]:
     return [result for result in results if result.levels.holds[Level(gate.expected)] is False]
 
 
-def _badness(result: Result) -> tuple[bool, int, float]:
+def _badness(result: Assessment) -> tuple[bool, int, float]:
     return not result.never_asked, *result.badness

@@ -8,7 +8,7 @@ from safeprob_cli.model.problem import Conditioning, Update
 from safeprob_cli.model.verdicts import Verdict, meets
 from safeprob_cli.numerics.indexing import components, distinct
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.updates.safety import Result, assess
+from safeprob_cli.updates.safety import Assessment, assess
 
 
 class Repair(NamedTuple):
@@ -24,7 +24,7 @@ def overlap_groups(solver: ProblemSolver) -> Indices:
     return distinct(components(reports.cell_report, reports.cell_outcome, len(reports.labels)))[1]
 
 
-def find_repair(solver: ProblemSolver, results: Sequence[Result]) -> Repair | None:
+def find_repair(solver: ProblemSolver, results: Sequence[Assessment]) -> Repair | None:
     problem, tasks = solver.problem, range(len(solver.problem.tasks))
     broken = {r.task for r in results if r.update.name == "naive" and r.verdict is Verdict.UNSAFE}
     if not broken:

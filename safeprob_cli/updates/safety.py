@@ -10,7 +10,7 @@ from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Update
-from safeprob_cli.model.verdicts import Level, Verdict
+from safeprob_cli.model.verdicts import Level, Verdict, badness
 from safeprob_cli.updates.comparison import Comparison, Worst, compare
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.levels import Levels, hierarchy
@@ -26,7 +26,7 @@ class Counterexample(NamedTuple):
     member: Member
 
 
-class Result(NamedTuple):
+class Assessment(NamedTuple):
     update: Update
     task: int
     verdict: Verdict
@@ -40,24 +40,27 @@ class Result(NamedTuple):
     counterexample: Counterexample | None = None
 
     @property
+    def key(self) -> tuple[str, int]:
+        return self.update.name, self.task
+
+    @property
     def badness(self) -> tuple[int, float]:
-        """By verdict, then by gap. No gap at all is worse than any."""
-        return list(Verdict).index(self.verdict), 2 if self.gap is None else float(self.gap)
+        return badness(self.verdict, self.gap)
 
     @property
     def never_asked(self) -> bool:
         return self.comparison is not None and not len(self.comparison.group)
 
 
-def assess(solver: ProblemSolver, update: Update, task: int) -> Result:
+def assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     try:
         return _assess(solver, update, task)
     except UndecidedError as error:
         levels = Levels(dict.fromkeys(Level), dict.fromkeys(Level, str(error)))
-        return Result(update, task, Verdict.UNDECIDED, levels, exact=False, reason=str(error))
+        return Assessment(update, task, Verdict.UNDECIDED, levels, exact=False, reason=str(error))
 
 
-def _assess(solver: ProblemSolver, update: Update, task: int) -> Result:
+def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     forecast = forecast_of(solver, update, solver.problem.tasks[task])
     table = compare(forecast, solver.bounds(task, forecast.group))
     exact, silent = forecast.exact and solver.credal.exact, ~forecast.predicts[table.group]
@@ -66,12 +69,12 @@ def _assess(solver: ProblemSolver, update: Update, task: int) -> Result:
         found = _counterexample(solver, task, forecast, table, Worst(Fraction(0), row, 1))._replace(predicted=None)
         levels = hierarchy(solver, task, forecast, table, None, False)
         reason = _why_silent(solver, update, forecast, found)
-        return Result(update, task, Verdict.UNSAFE, levels, None, exact, reason, forecast, table, found)
+        return Assessment(update, task, Verdict.UNSAFE, levels, None, exact, reason, forecast, table, found)
     worst = table.worst()
     gap = Fraction(0) if worst is None else worst.gap
     safe = solver.tolerates(gap, exact)
     levels = hierarchy(solver, task, forecast, table, worst, safe)
-    result = Result(update, task, Verdict.UNSAFE, levels, gap, exact, None, forecast, table)
+    result = Assessment(update, task, Verdict.UNSAFE, levels, gap, exact, None, forecast, table)
     if safe is None:
         reason = f"the gap is within {float(SLACK):g} of the tolerance, and rests on an optimiser's rounding"
         return result._replace(verdict=Verdict.UNDECIDED, reason=reason)

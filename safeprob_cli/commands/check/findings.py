@@ -13,7 +13,7 @@ from safeprob_cli.report.view import View
 
 
 def findings(problem: Problem, detail: Detail, progress: Progress) -> Findings:
-    checked = check(problem, progress)
+    checked = check(problem, detail, progress)
 
     def why(gate: Gate, view: View) -> str:
         from safeprob_cli.commands.check.reasons import check_reason

@@ -4,11 +4,9 @@ import math
 from typing import TYPE_CHECKING
 
 from safeprob_cli.commands.check.analysis import Checked
-from safeprob_cli.commands.check.page import counterexample_text
+from safeprob_cli.commands.check.updates.reasons import update_reason
 from safeprob_cli.commands.shared.assumptions import statement_text
-from safeprob_cli.labels import mention
 from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.verdicts import Level, Verdict
 from safeprob_cli.report.view import View, digits_for
 
 if TYPE_CHECKING:
@@ -19,7 +17,7 @@ def check_reason(checked: Checked, gate: Gate, view: View) -> str:
     if gate.kind == "claim":
         return _claim(next(claim for claim in checked.claims if claim.statement.name == gate.name), view)
     if gate.kind == "update":
-        return _update(checked, gate, view)
+        return update_reason(checked.updates, gate, view)
     from safeprob_cli.commands.decide.reasons import decision_reason
 
     return decision_reason(checked.solver, gate, view)
@@ -45,29 +43,3 @@ def _claim(claim: "Claim", view: View) -> str:
     elif claim.breach is not None and claim.tipping is not None and (bias := claim.tipping.bias) and bias < math.inf:
         sentences.append(f"It holds only up to a bias of {view.text(bias)}.")
     return " ".join(sentences)
-
-
-def _update(checked: Checked, gate: Gate, view: View) -> str:
-    """Of the tasks that the gate covers, the one that breaks it by most."""
-    tasks, expected = checked.solver.problem.tasks, gate.expected
-    own = [
-        r
-        for r in checked.results
-        if r.update.name == gate.name and gate.scope.get("task") in (None, tasks[r.task].name)
-    ]
-    if expected in (Verdict.SAFE, Verdict.UNSAFE):
-        own = [result for result in own if result.verdict == gate.found]
-    elif gate.passed is None:
-        own = [result for result in own if expected in result.levels.undecided]
-    else:
-        own = [result for result in own if result.levels.holds[Level(expected)] is False]
-    result = max(own, key=lambda result: 2 if result.gap is None else result.gap)
-    task = mention(tasks[result.task].name)
-    if gate.passed is None:
-        return f"For {task} it is undecided: {result.reason or result.levels.undecided[Level(expected)]}."
-    if expected == Verdict.UNSAFE:
-        return "No mechanism that fits the spec breaks it."
-    if result.counterexample is not None:
-        gap = "" if result.gap is None else f", by a gap of {view.text(result.gap, result.exact)}"
-        return f"It is unsafe for {task}{gap}. {counterexample_text(checked.solver, result, view)}"
-    return f"For {task} it is {result.verdict}, but not {expected}."

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.commands.check.updates.analysis import label_assessment
+from safeprob_cli.commands.check.updates.result import UpdateResult
 from safeprob_cli.commands.explain.blame import Bet, Cause, Step, find_bet, find_blame, find_steps
 from safeprob_cli.commands.explain.dilation import Dilation, dilations
 from safeprob_cli.commands.explain.ignorability import (
@@ -16,7 +18,7 @@ from safeprob_cli.commands.explain.ignorability import (
 from safeprob_cli.commands.explain.overlap import AtRandom, Kinds, at_random, find_kinds
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.detail import Progress
+from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.updates.focus import Focus, Request, choose
 
@@ -32,6 +34,7 @@ class Selectors(NamedTuple):
 class Explanation(NamedTuple):
     solver: ProblemSolver
     focus: Focus
+    result: UpdateResult
     kinds: Kinds
     at_random: AtRandom
     always_at_random: bool | None
@@ -65,7 +68,10 @@ def explain(solver: ProblemSolver, wanted: Request, progress: Progress) -> Expla
         always = always_at_random(solver)
     steps = find_steps(solver, result)
     blame, bet = find_blame(result, steps, by_report.message.holds), find_bet(solver, result)
-    return Explanation(solver, focus, kinds, randomness, always, dilated, by_report, by_group, steps, blame, bet)
+    labelled = label_assessment(solver, result, Detail(), describe=True)
+    return Explanation(
+        solver, focus, labelled, kinds, randomness, always, dilated, by_report, by_group, steps, blame, bet
+    )
 
 
 def _selectors(solver: ProblemSolver, task: int, group: Indices) -> Selectors:

@@ -10,7 +10,7 @@ from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.model.problem import Conditioning, Pretence
 from safeprob_cli.numerics.indexing import find_pairs, first_of, marks
 from safeprob_cli.numerics.ratios import Exact, Ratios, times
-from safeprob_cli.updates.safety import Result
+from safeprob_cli.updates.safety import Assessment
 
 
 class Cause(StrEnum):
@@ -39,7 +39,7 @@ class Bet(NamedTuple):
     """The chance that a round has a bet."""
 
 
-def find_bet(solver: ProblemSolver, result: Result) -> Bet | None:
+def find_bet(solver: ProblemSolver, result: Assessment) -> Bet | None:
     found, forecast = result.counterexample, result.forecast
     if found is None or forecast is None or found.predicted is None:
         return None
@@ -48,7 +48,7 @@ def find_bet(solver: ProblemSolver, result: Result) -> Bet | None:
     return Bet(found.predicted > found.actual, found.predicted, abs(found.predicted - found.actual), placed)
 
 
-def find_steps(solver: ProblemSolver, result: Result) -> list[Step]:
+def find_steps(solver: ProblemSolver, result: Assessment) -> list[Step]:
     """From the prediction to the truth under the counterexample, one cause at a time. Idle steps are left out."""
     found, forecast, reports = result.counterexample, result.forecast, solver.problem.reports
     if found is None or forecast is None or found.predicted is None:
@@ -82,7 +82,7 @@ def find_steps(solver: ProblemSolver, result: Result) -> list[Step]:
     return steps
 
 
-def find_blame(result: Result, steps: list[Step], messages_ignorable: bool | None) -> list[Cause]:
+def find_blame(result: Assessment, steps: list[Step], messages_ignorable: bool | None) -> list[Cause]:
     """The causes whose steps lead away from the prediction and toward the truth, the largest first."""
     found, table = result.counterexample, result.comparison
     if found is None or table is None:

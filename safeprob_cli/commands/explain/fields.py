@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from safeprob_cli.commands.check.fields import result_fields
+from safeprob_cli.commands.check.updates.fields import result_fields
 from safeprob_cli.commands.explain.analysis import Explanation, Selectors
 from safeprob_cli.commands.explain.counterexample_yaml import member_lines
 from safeprob_cli.commands.explain.dilation import Dilation
@@ -19,7 +19,7 @@ Fields = dict[str, Any]
 
 def explain_fields(found: Explanation, view: View) -> Fields:
     solver, result = found.solver, found.focus.result
-    fields = result_fields(solver, result, view)
+    fields = result_fields(found.result, view)
     if result.counterexample is not None and not view.brief:
         try:
             fields["counterexample"]["yaml"] = "\n".join([*member_lines(solver, result.counterexample.member), ""])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from safeprob_cli.commands.check.page import result_blocks
+from safeprob_cli.commands.check.updates.page import result_details, result_heading
 from safeprob_cli.commands.explain.analysis import Explanation
 from safeprob_cli.commands.explain.blame import Cause
 from safeprob_cli.commands.explain.counterexample_yaml import member_lines, uses_assume
@@ -22,7 +22,7 @@ from safeprob_cli.model.problem import ANY_TASK, Conditioning, Pretence, Problem
 from safeprob_cli.model.verdicts import Level, Verdict, meets
 from safeprob_cli.report.blocks import Block, Code, Heading, Paragraph, Span, Table, say
 from safeprob_cli.report.view import View, digits_for, judged, listing
-from safeprob_cli.updates.safety import Result
+from safeprob_cli.updates.safety import Assessment
 
 _PASTED_LINES = 40
 _PASTED_CHARACTERS = 2400
@@ -51,10 +51,8 @@ _LEVELS = {
 
 def explain_page(found: Explanation, view: View) -> list[Block]:
     result = found.focus.result
-    # The levels have a section of their own.
-    plain = result._replace(levels=result.levels._replace(holds={}))
-    heading, *details = result_blocks(found.solver, plain, view)
-    blocks = [heading, *_summary(found, view), *_elsewhere(found.solver.problem)]
+    heading, details = result_heading(found.result), result_details(found.result, view)
+    blocks: list[Block] = [heading, *_summary(found, view), *_elsewhere(found.solver.problem)]
     if view.brief:
         return blocks
     return [
@@ -148,7 +146,7 @@ def _no_bet(found: Explanation) -> list[Block]:
     return [Heading("No bet beats it"), say(text)]
 
 
-def _level_blocks(result: Result) -> list[Block]:
+def _level_blocks(result: Assessment) -> list[Block]:
     levels, rows = result.levels, list[list[str | Span]]()
     for level, meaning in _LEVELS.items():
         if levels.holds[level] is not None or level in levels.undecided:
@@ -181,5 +179,5 @@ def _paste_blocks(found: Explanation, view: View) -> list[Block]:
     return [heading, say(text), Code("\n".join(lines))]
 
 
-def _moves(problem: Problem, result: Result) -> bool:
+def _moves(problem: Problem, result: Assessment) -> bool:
     return not problem.marginal.known and isinstance(result.update.rule, Conditioning | Pretence)

@@ -12,7 +12,7 @@ from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import scattered
 from safeprob_cli.numerics.ratios import Ratios, filled
 from safeprob_cli.updates.focus import assessed
-from safeprob_cli.updates.safety import Result
+from safeprob_cli.updates.safety import Assessment
 
 Kind = Literal["spec", "counterexample", "member", "uniform", "given"]
 
@@ -23,7 +23,7 @@ class Game(NamedTuple):
     asked: int
     """The task whose rounds count; ANY_TASK where all do."""
     exact: bool
-    against: Result | None = None
+    against: Assessment | None = None
     """Whose counterexample it is."""
     from_reference: bool = False
     inside: bool | None = True
@@ -33,7 +33,7 @@ class Game(NamedTuple):
     """Why `inside` is undecided."""
 
 
-def choose_game(solver: ProblemSolver, result: Result, selector: Given | None) -> Game:
+def choose_game(solver: ProblemSolver, result: Assessment, selector: Given | None) -> Game:
     """Unless one is given or the spec has only one, the member that is hardest on this update, or else on naive."""
     if selector is not None:
         return _given(solver, result.task, selector)

@@ -1,0 +1,106 @@
+"""What was found about updates, as plain, labelled data."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.mechanism import JointTable, Mechanism
+from safeprob_cli.model.problem import Reports
+from safeprob_cli.model.space import Grid
+from safeprob_cli.model.verdicts import Level, Verdict
+from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
+
+
+class PredictionTable(NamedTuple):
+    """Predictions beside the bounds on the truth.
+
+    There is a row for each group of reports that can occur and each value that is predicted or possible, in order.
+    """
+
+    reports: Labels
+    report_group: Indices
+    """Of each report. The update does not tell a group's reports apart."""
+    values: Grid
+    group: Indices
+    value: Indices
+    has_prediction: Mask
+    predicted: Ratios
+    lower: Ratios
+    upper: Ratios
+    gap: Floats
+    """Rounded, to sort by. It is 2 where there is no prediction."""
+    tolerance: Fraction
+    predictions_exact: bool
+    bounds_exact: bool
+
+
+class UpdateCounterexample(NamedTuple):
+    """A member of the credal set under which, given some reports, a value's chance is not the predicted one."""
+
+    report_labels: Labels
+    reports: Indices
+    """Those that are given."""
+    value: str
+    predicted: Fraction | None
+    """None where the update has no prediction."""
+    actual: Fraction
+    predicted_exact: bool
+    actual_exact: bool
+    mechanism: Mechanism | None
+    """Only where it will be told."""
+    joint: JointTable | None
+    """None in a brief result."""
+
+
+class UpdateResult(NamedTuple):
+    """One update, judged for one task."""
+
+    update: str
+    task: str
+    verdict: Verdict
+    gap: Fraction | None
+    """The greatest difference between a prediction and the truth. None if undecided, or a prediction is lacking."""
+    exact: bool
+    reason: str | None
+    never_asked: bool
+    levels: Mapping[Level, bool | None]
+    """None where a level does not apply, or is undecided."""
+    undecided_levels: Mapping[Level, str]
+    """Each with its reason."""
+    table: PredictionTable | None
+    counterexample: UpdateCounterexample | None
+
+
+class SafeCoarsening(NamedTuple):
+    """Groups of reports on which it is safe to condition. One group for all is the marginal."""
+
+    reports: Reports
+    group: Indices
+    """Of each report."""
+    tasks: tuple[str, ...]
+    """Those for which it is safe."""
+
+
+class UpdateGate(NamedTuple):
+    gate: Gate
+    culprit: UpdateResult | None
+    """If the gate did not pass: of the tasks that it covers, the one that breaks it by most."""
+
+
+class CheckedUpdates(NamedTuple):
+    tasks: tuple[str, ...]
+    verdicts: Mapping[str, Verdict]
+    """Each update's worst, over its tasks."""
+    results: tuple[UpdateResult, ...]
+    featured: tuple[UpdateResult, ...]
+    """Those that get a section of the page."""
+    update_gates: tuple[UpdateGate, ...]
+    repair: SafeCoarsening | None
+    """Where naive conditioning is unsafe and this mends it."""
+    marginal_known: bool
+
+    @property
+    def gates(self) -> list[Gate]:
+        return [own.gate for own in self.update_gates]

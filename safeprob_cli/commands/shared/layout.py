@@ -1,0 +1,104 @@
+"""Laying out what the results of several commands hold: mechanisms, joint distributions and assumptions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from safeprob_cli.labels import Labels, mention
+from safeprob_cli.limits.updates import MAX_NAMED
+from safeprob_cli.model.mechanism import FirstNames, HiddenValues, JointTable, LargestShares, Mechanism, MessageHabit
+from safeprob_cli.numerals import short
+from safeprob_cli.numerics.ratios import Indices
+from safeprob_cli.report.blocks import Block, Bullets, Heading
+from safeprob_cli.report.view import View, listing
+
+_THE_REST = "so on for the rest"
+
+
+def assumption_blocks(sentences: Sequence[str]) -> list[Block]:
+    return [Heading("Assumptions"), Bullets(sentences)]
+
+
+def joint_fields(joint: JointTable, view: View) -> list[dict[str, Any]]:
+    """A JSON object for each row."""
+    rows: list[dict[str, Any]] = [
+        {"outcome": joint.outcomes.name(outcome), "report": joint.reports[report]}
+        for outcome, report in zip(joint.outcome.tolist(), joint.report.tolist(), strict=True)
+    ]
+    if joint.tasks:
+        for row, task in zip(rows, joint.task.tolist(), strict=True):
+            row["task"] = joint.tasks[task]
+    for row, probability in zip(rows, view.json_all(joint.probability, joint.exact), strict=True):
+        row["probability"] = probability
+    return rows
+
+
+def reports_text(labels: Labels, reports: Indices) -> str:
+    """Some of the reports with these labels, as alternatives."""
+    if len(reports) == len(labels) > 1:
+        return "any report"
+    return listing([labels[report] for report in reports[:MAX_NAMED].tolist()], "or", total=len(reports))
+
+
+def mechanism_text(mechanism: Mechanism, view: View) -> str:
+    """One sentence, such as "Suppose that for 'car 1' the message is always 'opens 3'."."""
+    clauses = []
+    if mechanism.marginal is not None:
+        clauses.append(_marginal_clause(mechanism.marginal, view, mechanism.exact))
+    clauses += [_hidden_clause(hidden, view, mechanism.exact) for hidden in mechanism.hidden]
+    if mechanism.more_hidden:
+        clauses.append(f"and so on for {mechanism.more_hidden:,} more")
+    messages = [_message_clause(habit, view, mechanism.exact) for habit in mechanism.messages]
+    if messages and mechanism.only_where_free:
+        messages[0] = f"wherever there is a choice, {messages[0]}"
+    clauses += messages
+    if mechanism.more_messages:
+        clauses.append(_THE_REST)
+    if mechanism.asking:
+        clauses.append(_asking_clause(mechanism, view))
+    if not clauses:
+        return "The spec leaves nothing open here."
+    return f"Suppose that {'; '.join(clauses)}."
+
+
+def _one_of(found: FirstNames) -> str:
+    return listing([mention(name) for name in found.names], "or", total=found.total)
+
+
+def _shares_text(shares: LargestShares, view: View, exact: bool) -> str:
+    named = zip(shares.names, shares.chances, strict=True)
+    return listing([f"{mention(name)} ({view.text(chance, exact)})" for name, chance in named], total=shares.total)
+
+
+def _how_often(chance: Fraction, view: View, exact: bool) -> str:
+    if chance == 0:
+        return "never"
+    return "always" if chance == 1 else f"with chance {view.text(chance, exact)}"
+
+
+def _marginal_clause(marginal: LargestShares, view: View, exact: bool) -> str:
+    if marginal.total == 1:
+        return f"the outcome is always {mention(marginal.names[0])}"
+    return f"the outcomes are {_shares_text(marginal, view, exact)}"
+
+
+def _hidden_clause(hidden: HiddenValues, view: View, exact: bool) -> str:
+    values = hidden.values
+    truth = f"only {mention(values.names[0])}" if values.total == 1 else _shares_text(values, view, exact)
+    return f"{mention(hidden.report)} (count {short(hidden.cases, 10)}) hides {truth}"
+
+
+def _message_clause(habit: MessageHabit, view: View, exact: bool) -> str:
+    often, messages = _how_often(habit.chance, view, exact), _one_of(habit.messages)
+    message = f"{often} {messages}" if habit.chance in (0, 1) else f"{messages} {often}"
+    return f"for {_one_of(habit.outcomes)} the message is {message}"
+
+
+def _asking_clause(mechanism: Mechanism, view: View) -> str:
+    assert mechanism.task is not None
+    cases = [
+        f"{_how_often(habit.chance, view, mechanism.exact)} for {_one_of(habit.outcomes)}" for habit in mechanism.asking
+    ]
+    if mechanism.more_asking:
+        cases.append(_THE_REST)
+    return f"{mention(mechanism.task)} is asked {', and '.join(cases)}"

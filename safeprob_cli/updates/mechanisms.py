@@ -1,0 +1,200 @@
+"""From a member of the credal set to plain, labelled data."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.labels import quote
+from safeprob_cli.limits.updates import MAX_CLAUSES, MAX_NAMED
+from safeprob_cli.model.mechanism import (
+    AskingHabit,
+    FirstNames,
+    HiddenValues,
+    JointTable,
+    LargestShares,
+    Mechanism,
+    MessageHabit,
+)
+from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.model.space import Grid, Variable, row_part
+from safeprob_cli.numerics.indexing import distinct, marks, starts_of
+from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, total
+
+
+def joint_table(problem: Problem, member: Member, exact: bool, by_task: bool | None = None) -> JointTable:
+    """The cells with mass. By default they are split by task unless the task selector is `fixed`."""
+    if by_task is None:
+        by_task = not problem.task_selector.fixed
+    tasks = range(len(problem.tasks)) if by_task else [ANY_TASK]
+    masses = [member.asked(task) for task in tasks]
+    used = [np.flatnonzero(mass.num) for mass in masses]
+    cell = np.concatenate(used)
+    task = np.repeat(np.arange(len(used)), [len(cells) for cells in used])
+    probability = Ratios.joined([mass[cells] for mass, cells in zip(masses, used, strict=True)])
+    outcome, report = problem.reports.cell_outcome[cell], problem.reports.cell_report[cell]
+    order = np.argsort(outcome * len(problem.reports.labels) + report, kind="stable")
+    names = tuple(own.name for own in problem.tasks) if by_task else ()
+    labels = problem.outcomes, problem.reports.labels, names
+    return JointTable(*labels, outcome[order], report[order], task[order], probability[order], exact)
+
+
+def describe_mechanism(
+    problem: Problem,
+    member: Member,
+    focus: Mask,
+    exact: bool,
+    task: int = ANY_TASK,
+    about: Sequence[Variable] = (),
+) -> Mechanism:
+    """What a member does about the reports in `focus`, and about asking `task`.
+
+    With data, it tells what those reports hide of the variables `about`, which by default are all.
+    """
+    mechanism = Mechanism(exact)
+    if problem.observed is not None:
+        hidden, more = _hidden_values(problem, member.mass, focus, about or problem.outcomes.variables)
+        mechanism = mechanism._replace(hidden=hidden, more_hidden=more)
+    else:
+        habits, choosers = _message_habits(problem, member.mass, focus)
+        mechanism = mechanism._replace(
+            marginal=None if problem.marginal.known else _marginal(problem, member.mass),
+            messages=habits[:MAX_CLAUSES],
+            more_messages=len(habits) > MAX_CLAUSES,
+            only_where_free=len(problem.outcomes.variables) > 1 and choosers > 1,
+        )
+    if task == ANY_TASK:
+        return mechanism
+    asking = _asking_habits(problem, member, focus, task)
+    return mechanism._replace(
+        task=problem.tasks[task].name, asking=asking[:MAX_CLAUSES], more_asking=len(asking) > MAX_CLAUSES
+    )
+
+
+def first_names(name: Callable[[int], str], items: Indices) -> FirstNames:
+    return FirstNames(tuple(name(item) for item in items[:MAX_NAMED].tolist()), len(items))
+
+
+def _largest_shares(name: Callable[[int], str], values: Indices, chances: Ratios) -> LargestShares:
+    order = np.argsort(-chances.floats(), kind="stable")[:MAX_NAMED].tolist()
+    names = tuple(name(values.item(index)) for index in order)
+    return LargestShares(names, tuple(chances.at(index) for index in order), len(values))
+
+
+def _marginal(problem: Problem, mass: Ratios) -> LargestShares:
+    sent = mass.num > 0
+    outcomes, place = distinct(problem.reports.cell_outcome[sent])
+    return _largest_shares(problem.outcomes.name, outcomes, mass[sent].sums(place, len(outcomes)))
+
+
+def _hidden_values(
+    problem: Problem, mass: Ratios, focus: Mask, about: Sequence[Variable]
+) -> tuple[tuple[HiddenValues, ...], int]:
+    """For the commonest reports that leave some of these variables open, and how many more there are."""
+    observed, reports = problem.observed, problem.reports
+    assert observed is not None
+    incomplete = _incomplete_reports(problem, focus, about)
+    groups = [(name, grid, cells[mass.num[cells] > 0]) for name, grid, cells in incomplete]
+    groups.sort(key=lambda group: -round(float(mass[group[2]].floats().sum()), 12))
+    hidden = []
+    for name, grid, cells in groups[:MAX_CLAUSES]:
+        count = total(observed.counts[distinct(reports.cell_report[cells])[0]])
+        values, place = distinct(grid.of(reports.cell_outcome[cells]))
+        chances = mass[cells].sums(place, len(values)) * Fraction(total(observed.counts), count)
+        value_name = grid.assignment if len(problem.outcomes.variables) > 1 else grid.name
+        hidden.append(HiddenValues(name, Fraction(count, observed.scale), _largest_shares(value_name, values, chances)))
+    return tuple(hidden), len(groups) - len(hidden)
+
+
+def _incomplete_reports(problem: Problem, focus: Mask, about: Sequence[Variable]) -> list[tuple[str, Grid, Indices]]:
+    """The name, open variables and cells of each. A file's rows that agree on the variables `about` count as one."""
+    observed, reports = problem.observed, problem.reports
+    assert observed is not None
+    starts = starts_of(reports.cell_report, len(reports.labels))
+    alike: dict[str, tuple[Grid, list[Indices]]] = {}
+    for report in np.flatnonzero(focus & (reports.sizes > 1) & (observed.counts > 0)).tolist():
+        cells = np.arange(starts[report], starts[report + 1])
+        codes = [distinct(variable.of(reports.cell_outcome[cells]))[0].tolist() for variable in about]
+        name = ", ".join(map(_short_part, about, codes)) if observed.accounting else reports.labels[report]
+        left_open = tuple(variable for variable, own in zip(about, codes, strict=True) if len(own) > 1)
+        if left_open:
+            alike.setdefault(name, (Grid(left_open), []))[1].append(cells)
+    return [(name, grid, np.concatenate(parts)) for name, (grid, parts) in alike.items()]
+
+
+def _short_part(variable: Variable, codes: Sequence[int]) -> str:
+    """Like a part of a row's name, with a long run of labels as a range."""
+    if MAX_NAMED <= len(codes) < len(variable.labels) and codes[-1] - codes[0] + 1 == len(codes):
+        return f"{row_part(variable, codes[:1])}..{quote(variable.labels[codes[-1]])}"
+    return row_part(variable, codes)
+
+
+def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> tuple[tuple[MessageHabit, ...], int]:
+    """How often the outcomes that have a choice send a report in focus, and how many outcomes those are."""
+    reports, size = problem.reports, problem.outcomes.size
+    outcome, in_focus, sent = reports.cell_outcome, focus[reports.cell_report], mass.num > 0
+    has_choice = marks(outcome[in_focus], size) & marks(outcome[~in_focus], size) & marks(outcome[sent], size)
+    cells = np.flatnonzero(has_choice[outcome])
+    outcomes, place = distinct(outcome[cells])
+    in_focus, sent, mass = in_focus[cells], sent[cells], mass[cells]
+
+    def messages(chosen: Mask) -> FirstNames:
+        found = distinct(reports.message[reports.cell_report[cells[chosen]]])[0]
+        return first_names(reports.messages.__getitem__, found)
+
+    habits = []
+    for chance, group in _by_chance((mass * in_focus).sums(place, len(outcomes)), mass.sums(place, len(outcomes))):
+        own = marks(group, len(outcomes))[place]
+        cases = _name_cases(problem.outcomes, outcomes, group)
+        if chance > 0:
+            habits.append(MessageHabit(cases, messages(own & sent & in_focus), chance))
+            continue
+        instead = messages(own & sent & ~in_focus)
+        if instead.total == 1:
+            habits.append(MessageHabit(cases, instead, Fraction(1)))
+        else:
+            habits.append(MessageHabit(cases, messages(own & in_focus), chance))
+    return tuple(habits), len(outcomes)
+
+
+def _asking_habits(problem: Problem, member: Member, focus: Mask, task: int) -> tuple[AskingHabit, ...]:
+    cells = np.flatnonzero(focus[problem.reports.cell_report] & (member.mass.num > 0))
+    outcomes, place = distinct(problem.reports.cell_outcome[cells])
+    asked = member.asked(task)[cells].sums(place, len(outcomes))
+    groups = _by_chance(asked, member.mass[cells].sums(place, len(outcomes)))
+    if len(groups) < 2:
+        return ()
+    return tuple(AskingHabit(_name_cases(problem.outcomes, outcomes, group), chance) for chance, group in groups)
+
+
+def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:
+    """The greatest distinct values of part / whole, one more than are told, and where each occurs."""
+    chances = part.over(whole)
+    levels, place = distinct(-chances.floats())
+    groups = [np.flatnonzero(place == level) for level in range(min(len(levels), MAX_CLAUSES + 1))]
+    return [(chances.at(group.item(0)), group) for group in groups]
+
+
+def _name_cases(grid: Grid, outcomes: Indices, chosen: Indices) -> FirstNames:
+    """The chosen ones among these outcomes, by the few variables that set them apart where that is possible."""
+    wanted = marks(chosen, len(outcomes))
+    if len(grid.variables) == 1 or wanted.all():
+        return first_names(grid.name, outcomes[chosen])
+    codes = [variable.of(outcomes) for variable in grid.variables]
+    fits = {index: marks(own[wanted], len(grid.variables[index].labels))[own] for index, own in enumerate(codes)}
+    if (np.all(list(fits.values()), axis=0) != wanted).any():
+        return first_names(grid.name, outcomes[chosen])
+    for index in reversed(range(len(codes))):
+        others = [mask for other, mask in fits.items() if other != index]
+        if others and (np.all(others, axis=0) == wanted).all():
+            del fits[index]
+    parts = [_condition(grid.variables[index], distinct(codes[index][wanted])[0]) for index in fits]
+    return FirstNames((", ".join(parts),), 1)
+
+
+def _condition(variable: Variable, codes: Indices) -> str:
+    labels = [quote(variable.labels[code]) for code in codes[:MAX_NAMED].tolist()]
+    if len(codes) > MAX_NAMED:
+        labels.append("...")
+    return f"{quote(variable.name)}={'|'.join(labels)}"
