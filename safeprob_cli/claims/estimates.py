@@ -48,8 +48,8 @@ def estimate(solver: ProblemSolver, statement: LinearStatement) -> Estimates:
 
 
 def _from_data(solver: ProblemSolver, observed: Observed, statement: LinearStatement) -> Estimates:
-    reports, reference = solver.problem.reports, solver.family.reference
-    spread = ObservedCountsEngine(reports, observed.counts, reference.weights)
+    reports, reference = solver.problem.reports, solver.family.baseline
+    spread = ObservedCountsEngine(reports.cell_report, observed.counts, reference.weights[reports.cell_outcome])
     member = Member.of(spread.maximize(times(reference.weights[reports.cell_outcome] > 0, 1)))
     value, exact = value_under(statement, member), reference.exact and spread.exact
     if value is None:
@@ -74,7 +74,7 @@ def _is_member(solver: ProblemSolver, mass: Ratios, exact: bool) -> bool:
 
 def _is_determined(solver: ProblemSolver, observed: Observed, statement: LinearStatement, member: Member) -> bool:
     """All likeliest marginals give each report the same probability, so a cell's mass is linear in them."""
-    reports, reference = solver.problem.reports, solver.family.reference
+    reports, reference = solver.problem.reports, solver.family.baseline
     fitted = sums(reference.weights[reports.cell_outcome], reports.cell_report, len(reports.labels))
     chance = Ratios(
         times(observed.counts, total(reference.weights)), times(np.maximum(fitted, 1), total(observed.counts))

@@ -5,18 +5,24 @@ from fractions import Fraction
 
 from safeprob_cli.credal.emptiness import least_bias, smallest_conflict
 from safeprob_cli.credal.engines.protocol import EmptyError
-from safeprob_cli.credal.family import CredalFamily
+from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.errors import Fault, InputError, KeyPath, UndecidedError, refuse
 from safeprob_cli.numerals import short
 
 _EMPTY = "no distribution meets this spec"
 
 
-def explain_emptiness(family: CredalFamily) -> InputError:
+def explain_emptiness(family: BiasFamily) -> InputError:
+    """Names a smallest set of lines that conflict or, if only `bias` is to blame, the least one that works."""
     try:
         _ = family.without_bias
     except EmptyError:
         return _conflict(family)
+    return explain_bias(family)
+
+
+def explain_bias(family: BiasFamily) -> InputError:
+    """For a spec that has members without its `bias`, and none with it."""
     least = least_bias(family)
     if least is None:
         return refuse(f"{_EMPTY} at any `bias`", ("message_selector", "bias"), "it has members without `bias`")
@@ -24,7 +30,7 @@ def explain_emptiness(family: CredalFamily) -> InputError:
     return refuse(f"{_EMPTY}: the least `bias` that works is {short(works, 15)}", ("message_selector", "bias"))
 
 
-def _conflict(family: CredalFamily) -> InputError:
+def _conflict(family: BiasFamily) -> InputError:
     try:
         try:
             lines = family.lines(None)

@@ -1,11 +1,11 @@
-"""A credal set as linear constraints, kept apart by the line of the spec that each comes from.
+"""A credal set as linear constraints, kept apart by the key of the spec that each comes from.
 
 The first columns are the cells' masses. Where an assumption mentions `task`, each task has as many again.
 Last come the scales that `bias` needs, one a report.
 """
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,48 +13,48 @@ import numpy as np
 
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import KeyPath, UndecidedError, refuse
-from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement, Problem
+from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
+from safeprob_cli.numerics.indexing import starts_run
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
-from safeprob_cli.numerics.ratios import Exact, Indices, total
+from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, total
 
 MAX_COLUMNS = 300_000
 
 RowsByKey = dict[KeyPath, list[Row]]
 ALWAYS: KeyPath = ()
 """The place of the rows that every distribution meets. The first of them, and of every polytope, is the total mass."""
+BIAS: KeyPath = ("message_selector", "bias")
 
 
-def _cells_by(index: Indices) -> dict[int, list[int]]:
+def cells_by(index: Indices) -> dict[int, list[int]]:
+    """The cells that have each index."""
     cells: dict[int, list[int]] = {}
     for cell, key in enumerate(index.tolist()):
         cells.setdefault(key, []).append(cell)
     return cells
 
 
-def _sum_is(columns: Iterable[int], low: Rational | None, high: Rational | None) -> Row:
+def sum_is(columns: Iterable[int], low: Rational | None, high: Rational | None) -> Row:
     return Row(dict.fromkeys(columns, 1), low, high)
 
 
-def _share_is(column: int, whole: Iterable[int], low: Fraction, high: Fraction) -> Iterator[Row]:
-    """A column lies between two shares of the sum of some columns."""
-    for share, *sides in [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]:
-        if low == high or 0 < share < 1:
-            terms = dict.fromkeys(whole, -share)
-            terms[column] = terms.get(column, Fraction(0)) + 1
-            yield Row({j: c for j, c in terms.items() if c}, *sides)
+class CountConstraints:
+    """What the reports' counts, the assumptions and `bias` say of the cells."""
 
-
-class Constraints:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.cells = problem.reports.cells
-        self.with_tasks = any(statement.mentions_task for statement in problem.assumptions)
-        self.columns = self.cells * (1 + self.with_tasks * len(problem.tasks))
+    def __init__(
+        self, cell_report: Indices, counts: Exact | None, assumptions: Sequence[LinearStatement], tasks: int = 0
+    ) -> None:
+        self.cell_report, self.counts, self.assumptions = cell_report, counts, assumptions
+        self.cells = len(cell_report)
+        self.with_tasks = any(statement.mentions_task for statement in assumptions)
+        self.columns = self.cells * (1 + tasks) if self.with_tasks else self.cells
 
     def offset(self, task: int) -> int:
+        """The first column of a task's masses."""
         return 0 if task == ANY_TASK else self.cells * (1 + task)
 
     def terms(self, gains: Gains) -> dict[int, Rational]:
+        """A linear function by column."""
         terms: dict[int, Rational] = {}
         for task, gain in gains.items():
             used = np.flatnonzero(gain)
@@ -62,85 +62,51 @@ class Constraints:
         return terms
 
     def polytope(self, lines: RowsByKey) -> Polytope:
-        biased = ("message_selector", "bias") in lines
-        columns = self.columns + biased * len(self.problem.reports.labels)
-        return Polytope(columns, list(itertools.chain.from_iterable(lines.values())))
+        scales = int(self.cell_report[-1]) + 1 if BIAS in lines else 0
+        return Polytope(self.columns + scales, list(itertools.chain.from_iterable(lines.values())))
 
     def with_bias(self, odds: Exact, bias: Fraction) -> RowsByKey:
-        """All lines, and for each bound cell `t * odds <= mass <= bias * t * odds` with its report's scale t."""
-        lines, reports, rows, whole = self.lines, self.problem.reports, [], total(odds)
-        weights = odds[reports.cell_outcome].tolist()
-        for report, cells in _cells_by(reports.cell_report).items():
-            bound, scale = [cell for cell in cells if weights[cell]], self.columns + report
-            for cell in bound if len(bound) > 1 else ():
+        """All lines, and for each cell with odds `t * odds <= mass <= bias * t * odds` with its report's scale t."""
+        lines, rows, weights = self.lines, [], odds.tolist()
+        for report, cells in cells_by(self.cell_report).items():
+            bound = [cell for cell in cells if weights[cell]]
+            if len(bound) < 2:
+                continue
+            scale, whole = self.columns + report, sum(weights[cell] for cell in bound)
+            for cell in bound:
                 weight = Fraction(weights[cell], whole)
-                rows.append(Row({cell: 1, scale: -weight}, 0, 0 if bias == 1 else None))
-                if bias != 1:
+                if bias == 1:
+                    rows.append(Row({cell: 1, scale: -weight}, 0, 0))
+                else:
+                    rows.append(Row({cell: 1, scale: -weight}, 0, None))
                     rows.append(Row({cell: 1, scale: -bias * weight}, None, 0))
-        return lines | {("message_selector", "bias"): rows}
+        return lines | {BIAS: rows}
 
     @cached_property
     def lines(self) -> RowsByKey:
         """All but `bias`."""
-        differences = [statement for statement in self.problem.assumptions if statement.versus is not None]
-        return self.plain_lines | {s.path: list(self._assumption(s)) for s in differences}
+        differences = [statement for statement in self.assumptions if statement.versus is not None]
+        return self.plain_lines | {statement.path: list(self._assumption(statement)) for statement in differences}
 
     @cached_property
     def plain_lines(self) -> RowsByKey:
         """All but `bias` and the assumptions with `versus`, which are linear only given these."""
         if self.columns > MAX_COLUMNS:
             raise UndecidedError(f"this needs a linear program of more than {MAX_COLUMNS:,} variables, the limit")
-        lines: RowsByKey = {ALWAYS: [_sum_is(range(self.cells), 1, 1)]}
-        for path, row in itertools.chain(self._marginal(), self._observed(), self._messages(), self._tasks()):
+        lines: RowsByKey = {ALWAYS: [sum_is(range(self.cells), 1, 1)]}
+        for path, row in self.known_rows():
             lines.setdefault(path, []).append(row)
-        return lines | {s.path: list(self._assumption(s)) for s in self.problem.assumptions if s.versus is None}
+        one_sided = [statement for statement in self.assumptions if statement.versus is None]
+        return lines | {statement.path: list(self._assumption(statement)) for statement in one_sided}
 
-    @cached_property
-    def _of_outcome(self) -> dict[int, list[int]]:
-        return _cells_by(self.problem.reports.cell_outcome)
-
-    def _marginal(self) -> Iterator[tuple[KeyPath, Row]]:
-        low, high, scale = self.problem.marginal[:3]
-        for outcome in np.flatnonzero(self.problem.live & ((low > 0) | (high < scale))).tolist():
-            ends = Fraction(low.item(outcome), scale), Fraction(high.item(outcome), scale)
-            yield ("marginal",), _sum_is(self._of_outcome.get(outcome, ()), *ends)
-
-    def _observed(self) -> Iterator[tuple[KeyPath, Row]]:
-        if (observed := self.problem.observed) is not None:
-            whole = total(observed.counts)
-            for report, cells in _cells_by(self.problem.reports.cell_report).items():
-                share = Fraction(observed.counts.item(report), whole)
-                yield ("observed",), _sum_is(cells, share, share)
-
-    def _messages(self) -> Iterator[tuple[KeyPath, Row]]:
-        selector, outcomes = self.problem.message_selector, self.problem.reports.cell_outcome
-        for cell in np.flatnonzero((selector.low > 0) | (selector.high < selector.scale)).tolist():
-            outcome = outcomes.item(cell)
-            ends = (Fraction(end.item(cell), selector.scale) for end in (selector.low, selector.high))
-            for row in _share_is(cell, self._of_outcome[outcome], *ends):
-                yield ("message_selector", "rules", selector.rule.item(outcome)), row
-        if selector.tie is not None:
-            yield from ((("message_selector", "depends_on"), row) for row in self._ties(selector.tie))
-
-    def _ties(self, tie: Indices) -> Iterator[Row]:
-        reports, weights = self.problem.reports, self.problem.marginal.low
-        classes, sizes = tie[reports.cell_outcome], np.bincount(tie[self.problem.live])
-        weight = weights[reports.cell_outcome].tolist()
-        options = classes * len(reports.messages) + reports.message[reports.cell_report]
-        for first, *others in _cells_by(options).values():
-            if 1 + len(others) < sizes[classes[first]]:
-                yield _sum_is([first, *others], 0, 0)
-            else:
-                yield from (Row({cell: 1, first: -Fraction(weight[cell], weight[first])}, 0, 0) for cell in others)
-
-    def _tasks(self) -> Iterator[tuple[KeyPath, Row]]:
-        selector, tasks = self.problem.task_selector, range(len(self.problem.tasks))
-        for cell, rule in enumerate(selector.rule.tolist() if self.with_tasks else ()):
-            yield ALWAYS, Row({cell: -1} | {self.offset(task) + cell: 1 for task in tasks}, 0, 0)
-            for task in tasks:
-                ends = (Fraction(end.item(rule, task), selector.scale) for end in (selector.low, selector.high))
-                for row in _share_is(self.offset(task) + cell, [cell], *ends):
-                    yield ("task_selector", "rules", rule), row
+    def known_rows(self) -> Iterator[tuple[KeyPath, Row]]:
+        """All that is known beside the assumptions and `bias`: here, that each report has its observed share."""
+        if self.counts is None:
+            return
+        whole = total(self.counts)
+        for report, cells in cells_by(self.cell_report).items():
+            share = Fraction(self.counts.item(report), whole)
+            yield ("observed",), sum_is(cells, share, share)
 
     def _assumption(self, statement: LinearStatement) -> Iterator[Row]:
         """A bound on a ratio is linear once multiplied out; one on a difference, if its denominators are fixed."""
@@ -148,29 +114,36 @@ class Constraints:
         given = self.terms(statement.quantity.denominator)
         if statement.versus is not None:
             size = self._fixed(statement.quantity, (*statement.path, "given"))
-            factor = -statement.times * size / self._fixed(statement.versus, (*statement.path, "versus"))
-            terms = _combine(terms, factor, self.terms(statement.versus.numerator))
+            other_size = self._fixed(statement.versus, (*statement.path, "versus"))
+            terms = _combine(terms, -statement.times * size / other_size, self.terms(statement.versus.numerator))
         for key, bound in statement.bounds.items():
-            yield Row(
-                _combine(terms, -bound, given),
-                None if key == "at_most" else 0,
-                None if key == "at_least" else 0,
-            )
+            low = None if key == "at_most" else 0
+            high = None if key == "at_least" else 0
+            yield Row(_combine(terms, -bound, given), low, high)
 
     def _fixed(self, average: LinearRatio, path: KeyPath) -> Fraction:
-        from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-
-        program, terms = LinearProgram(self.polytope(self.plain_lines)), self.terms(average.denominator)
-        try:
-            most, least = (sign * program.maximize(_combine({}, sign, terms)).value for sign in (1, -1))
-        except InfeasibleError:
-            raise EmptyError from None
+        """The denominator, which must be the same under every member."""
+        least, most = self._range(average.denominator)
         if most == 0:
             raise refuse("this can never happen", path)
         if least != most:
             hint = "under `assume`, both sides of `versus` need events whose probability the rest of the spec fixes"
             raise refuse("the probability of this event is not fixed, so the assumption is not linear", path, hint)
         return most
+
+    def _range(self, gains: Gains) -> tuple[Fraction, Fraction]:
+        from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
+
+        first = starts_run(self.cell_report)
+        if self.counts is not None and ANY_TASK in gains and not (starts_run(gains[ANY_TASK]) & ~first).any():
+            shares = Ratios(self.counts[self.cell_report[first]], total(self.counts))
+            value = shares.dot(gains[ANY_TASK][first])
+            return value, value
+        program, terms = LinearProgram(self.polytope(self.plain_lines)), self.terms(gains)
+        try:
+            return -program.maximize(_combine({}, -1, terms)).value, program.maximize(terms).value
+        except InfeasibleError:
+            raise EmptyError from None
 
 
 def _combine(first: dict[int, Rational], factor: Rational, second: dict[int, Rational]) -> dict[int, Rational]:

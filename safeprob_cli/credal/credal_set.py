@@ -9,7 +9,7 @@ import numpy as np
 from safeprob_cli.credal.engines.protocol import Bounds, Engine, Member
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import ANY_TASK, Gains, Problem
+from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
 from safeprob_cli.numerics.indexing import distinct, pairs
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, times
@@ -42,22 +42,23 @@ class CredalSet:
 
     def __init__(
         self,
-        problem: Problem,
+        cell_report: Indices,
+        task_selector: TaskSelector,
         engine: Engine,
         polytope: Callable[[], Polytope],
         exact: bool = True,
         direct: Callable[[Gains], Member] | None = None,
     ) -> None:
-        self.engine, self.cell_report = engine, problem.reports.cell_report
+        self.engine, self.cell_report = engine, cell_report
         self.polytope = polytope
         """The set of the cells' masses, which are its first columns."""
         self.exact = exact and engine.exact
         """False where the set rests on a rounded reference."""
         self._direct = direct
         """`maximize`, where assumptions tie the task selector to the cells."""
-        self._asking = TaskSelection(problem.task_selector, engine)
-        self._asking_is_idle = problem.task_selector.fixed or len(problem.tasks) == 1
-        self.convex = self._asking_is_idle or problem.task_selector.tie is None
+        self._asking = TaskSelection(task_selector, engine)
+        self._asking_is_idle = task_selector.fixed or task_selector.low.shape[1] == 1
+        self.convex = self._asking_is_idle or task_selector.tie is None
         self.work = 0
 
     def key(self, task: int) -> int:

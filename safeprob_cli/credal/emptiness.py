@@ -5,9 +5,9 @@ import math
 from collections.abc import Collection
 from fractions import Fraction
 
-from safeprob_cli.credal.constraints import ALWAYS, Constraints, RowsByKey
+from safeprob_cli.credal.constraints import ALWAYS, CountConstraints, RowsByKey
 from safeprob_cli.credal.engines.protocol import EmptyError
-from safeprob_cli.credal.family import CredalFamily
+from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.numerics.threshold import threshold
@@ -16,7 +16,7 @@ MAX_SUBSETS = 2000
 """Past this many, the conflict is one from which no line can be dropped, though a smaller one may exist."""
 
 
-def smallest_conflict(constraints: Constraints, lines: RowsByKey) -> list[KeyPath]:
+def smallest_conflict(constraints: CountConstraints, lines: RowsByKey) -> list[KeyPath]:
     def core(paths: Collection[KeyPath]) -> list[KeyPath] | None:
         """Those of the lines that a proof of their conflict uses; None if they have a member."""
         chosen = {path: lines[path] for path in (ALWAYS, *paths)}
@@ -41,7 +41,7 @@ def smallest_conflict(constraints: Constraints, lines: RowsByKey) -> list[KeyPat
     return conflict
 
 
-def least_bias(family: CredalFamily) -> Fraction | None:
+def least_bias(family: BiasFamily) -> Fraction | None:
     """Exact if it is a simple fraction, else a bias just above it. None if no bias leaves a member."""
 
     def works(bias: Fraction) -> bool:

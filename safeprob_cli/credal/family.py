@@ -1,8 +1,10 @@
-"""The credal sets of one problem, one for each `bias`.
+"""Credal sets, one for each `bias`.
 
-They are built in an order that has no cycle: the constraints without `bias`, the reference, the set.
+They are built in an order that has no cycle: the constraints without `bias`, the baseline, the set.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,86 +15,53 @@ from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine
 from safeprob_cli.credal.engines.protocol import Engine
 from safeprob_cli.credal.reference import Reference, likeliest, most_even
-from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.problem import LinearStatement, Problem, TaskSelector
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask
 
 if TYPE_CHECKING:
-    from safeprob_cli.credal.constraints import Constraints, RowsByKey
+    from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
+    from safeprob_cli.credal.problem_constraints import ProblemConstraints
 
 
-class CredalFamily:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+class BiasFamily(ABC):
+    """The credal sets over some cells, from `bias: 1` to no limit at all. It picks the engine for each."""
 
-    @cached_property
-    def constraints(self) -> "Constraints":
-        from safeprob_cli.credal.constraints import Constraints
-
-        return Constraints(self.problem)
-
-    @cached_property
-    def reference(self) -> Reference:
-        if self.problem.marginal.known:
-            return Reference(self.problem.marginal.low)
-        if self.problem.observed is not None:
-            return likeliest(self.problem, self.problem.observed)
-        return most_even(self.problem, self.constraints.polytope(self.lines(None)))
-
-    @cached_property
-    def bound(self) -> Mask:
-        """The outcomes whose odds `bias` constrains. Data fix no odds for one that was never seen on its own."""
-        observed = self.problem.observed
-        if self.problem.marginal.known or observed is None or observed.smoothing:
-            return self.problem.live
-        return self.problem.seen_alone(observed.counts)
-
-    @cached_property
-    def free(self) -> Indices:
-        """The outcomes that the data leave possible, and that `bias` does not bind."""
-        reports, observed = self.problem.reports, self.problem.observed
-        if observed is None:
-            return np.arange(0)
-        seen = marks(reports.cell_outcome[observed.counts[reports.cell_report] > 0], self.problem.outcomes.size)
-        return np.flatnonzero(seen & ~self.bound)
-
-    @cached_property
-    def odds(self) -> Exact:
-        """The reference's weights of the bound outcomes, and 0 for the rest."""
-        return np.where(self.bound, self.reference.weights, 0)
-
-    def lines(self, bias: Fraction | None) -> "RowsByKey":
-        return self.constraints.lines if bias is None else self.constraints.with_bias(self.odds, bias)
+    cell_report: Indices
+    counts: Exact | None
+    assumptions: Sequence[LinearStatement]
+    task_selector: TaskSelector
 
     @property
+    @abstractmethod
+    def constraints(self) -> "CountConstraints": ...
+
+    @property
+    @abstractmethod
+    def cell_odds(self) -> Exact:
+        """What `bias` is measured against, in proportion within each report. A cell with 0 is free."""
+
+    @property
+    @abstractmethod
+    def exact_odds(self) -> bool: ...
+
+    @property
+    @abstractmethod
     def spreads(self) -> bool:
         """Whether nothing but the observed counts, and perhaps `bias`, is known."""
-        return self.problem.only_counts and not self.problem.assumptions
+
+    def lines(self, bias: Fraction | None) -> "RowsByKey":
+        return self.constraints.lines if bias is None else self.constraints.with_bias(self.cell_odds, bias)
 
     @cached_property
     def without_bias(self) -> CredalSet:
         return self.credal(None)
 
-    @cached_property
-    def declared(self) -> CredalSet:
-        """The set with the spec's own `bias`."""
-        bias = self.problem.message_selector.bias
-        return self.without_bias if bias is None else self.credal(bias)
-
     def credal(self, bias: Fraction | None, *, linear: bool = False) -> CredalSet:
-        """Raises EmptyError. `linear` passes over the greedy engines, which lets tests compare the two."""
-        problem, direct = self.problem, None
-        chooses = problem.marginal.known and problem.observed is None and not problem.assumptions
-        engine: Engine
-        if chooses and bias is None and not linear:
-            engine = KnownMarginalEngine(problem)
-        elif self.spreads and problem.observed is not None and not linear:
-            from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
-
-            tilt = () if bias is None else (self.odds, bias)
-            engine = ObservedCountsEngine(problem.reports, problem.observed.counts, *tilt)
-        else:
+        """Raises EmptyError. `linear` passes over the closed forms, which lets tests compare the two."""
+        engine, direct = None if linear else self.closed_form(bias), None
+        if engine is None:
             from safeprob_cli.credal.engines.linear_program import LinearProgramEngine
 
             engine = LinearProgramEngine(self.constraints, self.lines(bias))
@@ -101,4 +70,128 @@ class CredalFamily:
         def polytope() -> Polytope:
             return self.constraints.polytope(self.lines(bias))
 
-        return CredalSet(problem, engine, polytope, bias is None or self.reference.exact, direct)
+        exact = bias is None or self.exact_odds
+        return CredalSet(self.cell_report, self.task_selector, engine, polytope, exact, direct)
+
+    def closed_form(self, bias: Fraction | None) -> Engine | None:
+        """An engine that needs no linear program, if there is one."""
+        if not self.spreads or self.counts is None:
+            return None
+        from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
+
+        if bias is None:
+            return ObservedCountsEngine(self.cell_report, self.counts)
+        return ObservedCountsEngine(self.cell_report, self.counts, self.cell_odds, bias)
+
+
+class CountsFamily(BiasFamily):
+    """Where counts and assumptions are all that is known, the outcomes behind the cells do not matter."""
+
+    def __init__(
+        self, cell_report: Indices, counts: Exact, assumptions: Sequence[LinearStatement], odds: Exact, exact: bool
+    ) -> None:
+        self.cell_report, self.counts, self.assumptions = cell_report, counts, assumptions
+        self._odds, self._exact = odds, exact
+        always = np.ones((1, 1), dtype=np.int64)
+        self.task_selector = TaskSelector(always, always, 1, np.zeros(len(cell_report), dtype=np.int64), fixed=True)
+
+    @cached_property
+    def constraints(self) -> "CountConstraints":
+        from safeprob_cli.credal.constraints import CountConstraints
+
+        return CountConstraints(self.cell_report, self.counts, self.assumptions)
+
+    @property
+    def cell_odds(self) -> Exact:
+        return self._odds
+
+    @property
+    def exact_odds(self) -> bool:
+        return self._exact
+
+    @property
+    def spreads(self) -> bool:
+        return not self.assumptions
+
+
+class CredalFamily(BiasFamily):
+    """The credal sets of a whole problem."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.cell_report = problem.reports.cell_report
+        self.counts = None if problem.observed is None else problem.observed.counts
+        self.assumptions, self.task_selector = problem.assumptions, problem.task_selector
+
+    @cached_property
+    def constraints(self) -> "ProblemConstraints":
+        from safeprob_cli.credal.problem_constraints import ProblemConstraints
+
+        return ProblemConstraints(self.problem)
+
+    @cached_property
+    def reference(self) -> Reference:
+        """The marginal from which updates start. It is the only thing that `smoothing` shapes."""
+        problem, observed = self.problem, self.problem.observed
+        if problem.marginal.known:
+            return Reference(problem.marginal.low)
+        if observed is None:
+            return most_even(problem, self.constraints.polytope(self.lines(None)))
+        return likeliest(problem, observed, observed.smoothing) if observed.smoothing else self.baseline
+
+    @property
+    def bias_is_against_data(self) -> bool:
+        """Whether the baseline is the missing-at-random fit, and not the marginal."""
+        observed = self.problem.observed
+        return observed is not None and (observed.accounting is not None or not self.problem.marginal.known)
+
+    @cached_property
+    def baseline(self) -> Reference:
+        """The marginal whose odds `bias` is measured against."""
+        observed = self.problem.observed
+        if observed is not None and self.bias_is_against_data:
+            return likeliest(self.problem, observed)
+        return Reference(self.problem.marginal.low)
+
+    @cached_property
+    def bound(self) -> Mask:
+        """The outcomes whose odds `bias` constrains. Data fix no odds for one that was never seen on its own."""
+        if self.counts is not None and self.bias_is_against_data:
+            return self.problem.seen_alone(self.counts)
+        return self.problem.live
+
+    @cached_property
+    def free(self) -> Indices:
+        """The outcomes that the data leave possible, and that `bias` does not bind."""
+        if self.counts is None:
+            return np.arange(0)
+        outcomes = self.problem.reports.cell_outcome[self.counts[self.cell_report] > 0]
+        return np.flatnonzero(marks(outcomes, self.problem.outcomes.size) & ~self.bound)
+
+    @cached_property
+    def odds(self) -> Exact:
+        """The baseline's weights of the bound outcomes, and 0 for the rest."""
+        return np.where(self.bound, self.baseline.weights, 0)
+
+    @cached_property
+    def cell_odds(self) -> Exact:
+        return self.odds[self.problem.reports.cell_outcome]
+
+    @property
+    def exact_odds(self) -> bool:
+        return self.baseline.exact
+
+    @property
+    def spreads(self) -> bool:
+        return self.problem.only_counts and not self.assumptions
+
+    @cached_property
+    def declared(self) -> CredalSet:
+        """The set with the spec's own `bias`."""
+        bias = self.problem.message_selector.bias
+        return self.without_bias if bias is None else self.credal(bias)
+
+    def closed_form(self, bias: Fraction | None) -> Engine | None:
+        if self.problem.marginal.known and self.counts is None and not self.assumptions and bias is None:
+            return KnownMarginalEngine(self.problem)
+        return super().closed_form(bias)

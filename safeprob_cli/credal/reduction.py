@@ -48,8 +48,8 @@ class Merged(CredalFamily):
         )
 
     @cached_property
-    def reference(self) -> Reference:
-        whole = self._whole.reference
+    def baseline(self) -> Reference:
+        whole = self._whole.baseline
         weights = whole.weights[self._whole.problem.reports.cell_outcome]
         return Reference(sums(weights, self._merged_cell, len(self._example)), whole.exact)
 
@@ -73,6 +73,6 @@ class Merged(CredalFamily):
         merged: Indices = self._merged_cell
         weight = times(np.arange(len(merged)) == self._example[merged], 1)
         if self.problem.message_selector.bias is not None:
-            odds = self._whole.reference.weights[self._whole.problem.reports.cell_outcome]
+            odds = self._whole.baseline.weights[self._whole.problem.reports.cell_outcome]
             weight = np.where(self.bound[merged], odds, weight)
         return mass[merged] * Ratios(weight, sums(weight, merged, len(self._example))[merged])

@@ -20,14 +20,15 @@ class Reference(NamedTuple):
     """Whether a function of the outcome has the same mean under every choice of the reference."""
 
 
-def likeliest(problem: Problem, observed: Observed) -> Reference:
+def likeliest(problem: Problem, observed: Observed, smoothing: Fraction = Fraction(0)) -> Reference:
+    """The missing-at-random fit, with `smoothing` complete cases added to every outcome."""
     from safeprob_cli.numerics.optimise.likelihood import determines, maximum_likelihood
 
     reports, seen = problem.reports, observed.counts > 0
     cells, live = seen[reports.cell_report], problem.live
     counts: list[Fraction] = Ratios(observed.counts[seen], observed.scale).fractions()
     outcome, report = (np.cumsum(live) - 1)[reports.cell_outcome], (np.cumsum(seen) - 1)[reports.cell_report]
-    estimate = maximum_likelihood(outcome[cells], report[cells], counts, int(live.sum()), observed.smoothing)
+    estimate = maximum_likelihood(outcome[cells], report[cells], counts, int(live.sum()), smoothing)
     found = integers(estimate.weights)
     weights = np.zeros(len(live), dtype=found.dtype)
     weights[live] = found
@@ -35,6 +36,7 @@ def likeliest(problem: Problem, observed: Observed) -> Reference:
 
 
 def most_even(problem: Problem, polytope: Polytope) -> Reference:
+    """The marginal of greatest entropy among the members of the polytope."""
     from safeprob_cli.numerics.optimise.entropy import max_entropy
 
     outcome = np.full(polytope.columns, -1)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
-from safeprob_cli.credal.family import CredalFamily
+from safeprob_cli.credal.family import BiasFamily, CredalFamily
 from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.ratios import Indices
@@ -16,23 +17,29 @@ SLACK = Fraction(1, 10**6)
 T = TypeVar("T")
 
 
+def checked_credal_set(family: BiasFamily, bias: Fraction | None) -> CredalSet:
+    """The family's set at this bias. Raises InputError if it is empty, or if an assumption is about no case."""
+    try:
+        credal = family.without_bias if bias is None else family.credal(bias)
+    except EmptyError:
+        from safeprob_cli.credal.conflict import explain_emptiness
+
+        raise explain_emptiness(family) from None
+    hint = "under these assumptions together, the event has no chance" if len(family.assumptions) > 1 else None
+    for statement in family.assumptions:
+        for key, side in zip(("given", "versus"), statement.averages, strict=False):
+            if not credal.greatest(side.denominator):
+                raise refuse("this can never happen", (*statement.path, key), hint)
+    return credal
+
+
 class ProblemSolver:
     """Raises InputError if the credal set is empty, so that nothing passes vacuously."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.family = problem, CredalFamily(problem)
         self._known: dict[Hashable, Any] = {}
-        try:
-            self.credal = self.family.declared
-        except EmptyError:
-            from safeprob_cli.credal.conflict import explain_emptiness
-
-            raise explain_emptiness(self.family) from None
-        for statement in problem.assumptions:
-            for key, side in (("given", statement.quantity), ("versus", statement.versus)):
-                if side is not None and not self.credal.greatest(side.denominator):
-                    hint = "under these assumptions together, the event has no chance" * (len(problem.assumptions) > 1)
-                    raise refuse("this can never happen", (*statement.path, key), hint or None)
+        self.credal = checked_credal_set(self.family, problem.message_selector.bias)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once, whether that gives an answer or reaches a limit."""

@@ -14,7 +14,8 @@ from scipy.sparse import coo_array
 
 from safeprob_cli.claims.sampling.resampled import Maximize
 from safeprob_cli.claims.sampling.sample import Sample, Term, side_of
-from safeprob_cli.credal.constraints import ALWAYS, Constraints
+from safeprob_cli.credal.constraints import ALWAYS
+from safeprob_cli.credal.problem_constraints import ProblemConstraints
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.lp.highs import maximizing
@@ -67,7 +68,7 @@ def caps_of(problem: Problem, sample: Sample) -> tuple[list[Cap], bool]:
 def _selector_and_marginal(problem: Problem, sample: Sample) -> Iterator[Cap]:
     if problem.marginal.unknown and problem.message_selector.unknown:
         return
-    lines = Constraints(problem._replace(observed=None, assumptions=())).plain_lines
+    lines = ProblemConstraints(problem._replace(observed=None, assumptions=())).plain_lines
     place = {cell: index for index, cell in enumerate(sample.cell.tolist())}
     for terms, low, high in (row for path, rows in lines.items() if path != ALWAYS for row in rows):
         for sign, bound in ((1, high), (-1, low)):

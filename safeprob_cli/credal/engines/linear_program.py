@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.credal.constraints import Constraints, RowsByKey
+from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
 from safeprob_cli.credal.engines.protocol import EmptyError, Member
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.numerics.indexing import marks
@@ -16,7 +16,7 @@ from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 class LinearProgramEngine:
     exact = True
 
-    def __init__(self, constraints: Constraints, lines: RowsByKey) -> None:
+    def __init__(self, constraints: CountConstraints, lines: RowsByKey) -> None:
         self.constraints, self.polytope = constraints, constraints.polytope(lines)
         self.block = np.zeros(constraints.cells, dtype=np.int64)
         rows = len(self.polytope.rows)

@@ -5,7 +5,6 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Bounds
-from safeprob_cli.model.problem import Reports
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, filled, plus, sums, times, total
 
@@ -18,17 +17,17 @@ class ObservedCountsEngine:
     """Under `bias`, a cell with odds w > 0 is *bound*: in its report it has mass between t * w and bias * t * w,
     for some t. The other cells are free."""
 
-    def __init__(self, reports: Reports, counts: Exact, odds: Exact | None = None, bias: Fraction = Fraction(1)):
-        self.block = report = reports.cell_report
+    def __init__(self, cell_report: Indices, counts: Exact, odds: Exact | None = None, bias: Fraction = Fraction(1)):
+        self.block = report = cell_report
         self.counts, self.total, self.bias = counts, total(counts), bias
         self.possible = counts[report] > 0
-        weight = 0 * report if odds is None else odds[reports.cell_outcome]
+        weight = 0 * report if odds is None else odds
         bound = (weight > 0) & self.possible
         bound &= np.bincount(report[bound], minlength=len(counts))[report] > 1
         self.bound, self.free = np.flatnonzero(bound), np.flatnonzero(self.possible & ~bound)
         self.weight = weight[self.bound]
         self.exact = bool(starts_run(report[self.bound]).sum() <= MAX_EXACT_BIASED_REPORTS)
-        self.cost = 10_000 + reports.cells + 50 * len(self.bound)
+        self.cost = 10_000 + len(report) + 50 * len(self.bound)
 
     def _share(self, part: Exact, whole: Exact) -> Ratios:
         return Ratios(part, whole) if self.exact else Ratios(times(part, _GRAIN) // whole, _GRAIN)
