@@ -53,6 +53,9 @@ class Table(NamedTuple):
         """A note for each row, whether or not any were given."""
         return self.notes or [""] * len(self.rows)
 
+    def holds_bars(self, column: int) -> bool:
+        return bool(self.rows) and isinstance(self.rows[0][column], Bar)
+
 
 class Code(NamedTuple):
     """YAML to paste. Its lines are never wrapped."""
@@ -188,4 +191,5 @@ def bar_text(bar: Bar, width: int = 17) -> str:
 
 
 def hidden_rows(count: int) -> str:
-    return f"and {count:,} more row{'s' * (count != 1)} (--all shows them)"
+    rows = "row" if count == 1 else "rows"
+    return f"and {count:,} more {rows} (--all shows them)"

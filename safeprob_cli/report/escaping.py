@@ -3,7 +3,10 @@
 import re
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|(##(?:vso|teamcity)?)\[", re.MULTILINE)
+_LEADING_COLONS = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
+"""GitHub's commands."""
+_HASH_COMMAND = re.compile(r"(##(?:vso|teamcity)?)\[")
+"""Those of Azure Pipelines and TeamCity, and GitHub's older ones."""
 
 
 def visible(text: str) -> str:
@@ -15,4 +18,5 @@ def defused(output: str) -> str:
     """Finished output, with `::` at the start of a line and `##[` anywhere escaped as in JSON and YAML strings."""
     if "::" not in output and "##" not in output:
         return output
-    return _COMMAND.sub(lambda m: f"{m[1]}\\u003a" if m[2] is None else f"{m[2]}\\u005b", output)
+    output = _LEADING_COLONS.sub(r"\1\\u003a", output)
+    return _HASH_COMMAND.sub(r"\1\\u005b", output)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ T = TypeVar("T")
 
 _TONES: dict[str, Tone] = {
     **dict.fromkeys(("valid", "safe", "conservative", "holds", "passed"), "good"),
-    **dict.fromkeys(("unsafe", "fails", "FAILED"), "bad"),
+    **dict.fromkeys(("unsafe", "fails", "refuted", "FAILED"), "bad"),
 }
 
 
@@ -31,8 +32,9 @@ class View(NamedTuple):
             return str(value)
         if not exact or isinstance(value, float):
             number = as_float(value)
-            return f"~{_scientific(value, digits) if math.isinf(number) else short(number, digits)}"
-        return str(value) if self.exact else short(value, digits)
+            rounded = _scientific(value, digits) if math.isinf(number) else short(number, digits)
+            return f"~{rounded}"
+        return _ratio_text(value.numerator, value.denominator) if self.exact else short(value, digits)
 
     def interval(self, lower: Number, upper: Number, exact: bool = True, digits: int = 4) -> str:
         ends = [self.text(end, exact, digits) for end in (lower, upper)]
@@ -43,10 +45,10 @@ class View(NamedTuple):
         if value is None:
             return None
         if self.exact and exact and isinstance(value, Fraction):
-            return str(value)
+            return _ratio_text(value.numerator, value.denominator)
         number = as_float(value)
         if not math.isinf(number):
-            return number + 0.0
+            return number + 0.0  # Never -0.0.
         return str(number) if isinstance(value, float) else _scientific(value, 17)
 
     def json_all(self, values: Ratios, exact: bool = True) -> list[Json]:
@@ -54,7 +56,7 @@ class View(NamedTuple):
         if self.exact and exact:
             lowest = values.reduced()
             parts = zip(lowest.num.tolist(), lowest.denominators().tolist(), strict=True)
-            return [str(num) if den == 1 else f"{num}/{den}" for num, den in parts]
+            return [_ratio_text(numerator, denominator) for numerator, denominator in parts]
         floats: list[Json] = values.floats().tolist()
         return floats
 
@@ -67,10 +69,15 @@ class View(NamedTuple):
         return Table(header, shown, len(rows) - len(shown))
 
 
+def _ratio_text(numerator: int, denominator: int) -> str:
+    """`3/4`, or `3`. Python refuses to write an int of over 4,300 digits, but writes any Decimal."""
+    if denominator == 1:
+        return str(Decimal(numerator))
+    return f"{Decimal(numerator)}/{Decimal(denominator)}"
+
+
 def _scientific(value: Number, digits: int) -> str:
     """For a finite number that is too large for a float."""
-    from decimal import Context
-
     context = Context(prec=digits)
     return f"{context.normalize(context.divide(*value.as_integer_ratio())):g}"
 
@@ -83,15 +90,24 @@ def judged(word: str, rest: str = "") -> Span:
 def digits_for(difference: Number) -> int:
     """Enough digits to tell apart two probabilities that differ by this much."""
     size = abs(as_float(difference))
-    return min(max(4, 2 - math.floor(math.log10(size))), 17) if 0 < size < 1 else 4
+    if not 0 < size < 1:
+        return 4
+    leading_zeros = -math.floor(math.log10(size)) - 1
+    return min(max(4, leading_zeros + 3), 17)
 
 
 def listing(names: Sequence[str], joint: str = "and", most: int = 3, total: int | None = None) -> str:
     """`a, b and c`, or `a, b, c and 5 more`. With `total`, the names need only be the first few."""
-    total = len(names) if total is None else total
-    parts = list(names) if total <= most + 1 and total == len(names) else [*names[:most], f"{total - most:,} more"]
-    return f" {joint} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    if total is None:
+        total = len(names)
+    parts = list(names)
+    if total > most + 1 or total != len(names):
+        parts = [*names[:most], f"{total - most:,} more"]
+    if len(parts) < 2:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} {joint} {parts[-1]}"
 
 
 def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """`1 gate`, or `2 gates`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,20 +1,19 @@
 """One HTML file that needs nothing else: no scripts, and no requests."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import IO
 
-from safeprob_cli.limits.report import MAX_PLOTS
+from safeprob_cli.limits.report import MAX_FOREST_ROWS, MAX_PLOTS
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.blocks import (
     Bar,
     Block,
     Bullets,
+    Chart,
     Code,
+    ForestPlot,
     Heading,
-    IntervalChart,
-    LineChart,
     Paragraph,
     Plot,
     Prose,
@@ -22,6 +21,8 @@ from safeprob_cli.report.blocks import (
     Table,
     hidden_rows,
 )
+from safeprob_cli.report.charts import chart_svg
+from safeprob_cli.report.code_spans import with_code_spans
 from safeprob_cli.report.formats.markup import escaped, inert
 from safeprob_cli.report.summary import document
 from safeprob_cli.report.view import View, count_of
@@ -42,97 +43,156 @@ _PAGE = """\
 <style>
 {style}</style>
 </head>
-<body>
+<body class="safeprob">
 <main>
 {body}
 </main>
 </body>
 </html>
 """
+_FRAGMENT = """\
+<div class="safeprob tex2jax_ignore mathjax_ignore">
+<style>
+{style}</style>
+<main>
+{body}
+</main>
+</div>
+"""
+"""The other two classes keep a notebook from reading a label's dollar signs as mathematics."""
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
     title = answers[0].name if len(answers) == 1 else count_of(len(answers), "spec")
-    return _PAGE.format(
-        title=inert(escaped(f"{title} - safeprob")),
-        style=files(__package__).joinpath("report.css").read_text(encoding="utf-8"),
-        body=inert("\n".join(_elements(document(answers, view), view))),
-    )
+    return _PAGE.format(title=inert(escaped(f"{title} - safeprob")), style=_style(), body=_body(answers, view))
+
+
+def fragment(answers: Sequence[Answer], view: View) -> str:
+    """The page as an element of another, such as a notebook, whose own styles it leaves alone."""
+    return _FRAGMENT.format(style=_style(), body=_body(answers, view))
+
+
+def _style() -> str:
+    return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+
+
+def _body(answers: Sequence[Answer], view: View) -> str:
+    return inert("\n".join(_elements(document(answers, view), view)))
 
 
 def _elements(blocks: Sequence[Block], view: View) -> Iterator[str]:
-    drawn = left_out = 0
+    charts = 0
     for block in blocks:
         if isinstance(block, Prose):
             yield _element(block)
-        elif drawn >= MAX_PLOTS and not view.everything:
-            left_out += 1
-        else:
-            chart = block.chart() if isinstance(block, Plot) else block
-            if isinstance(chart, IntervalChart | LineChart):
-                drawn += 1
-                yield _figure(chart, f"plot{drawn}")
-    if left_out:
+            continue
+        chart = block.chart() if isinstance(block, Plot) else block
+        if chart is None or (isinstance(chart, ForestPlot) and not chart.rows):
+            continue
+        charts += 1
+        if charts <= MAX_PLOTS or view.everything:
+            yield _figure(chart, f"plot{charts}", view)
+    if charts > MAX_PLOTS and not view.everything:
         yield f'<p class="dim">Only the first {MAX_PLOTS} plots are drawn (--all draws the rest).</p>'
 
 
-def _figure(chart: IntervalChart | LineChart, name: str) -> str:
-    # On import, Matplotlib logs remarks on its font cache and its settings, which are no concern of a report.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    from safeprob_cli.report.formats.plots import svg
+def _figure(chart: Chart, name: str, view: View) -> str:
+    hidden = 0
+    if isinstance(chart, ForestPlot):
+        shown = view.cut(chart.rows, MAX_FOREST_ROWS)
+        hidden = len(chart.rows) - len(shown)
+        chart = chart._replace(rows=shown)
+    caption = f"<figcaption>{escaped(chart.title)}</figcaption>"
+    return "\n".join([f"<figure>{caption}", chart_svg(chart, name), *_hidden_rows(hidden), "</figure>"])
 
-    return f"<figure><figcaption>{escaped(chart.title)}</figcaption>\n{svg(chart, name)}</figure>"
+
+def _hidden_rows(count: int) -> list[str]:
+    return [f'<p class="dim">{hidden_rows(count)}</p>'] if count else []
 
 
-def _element(block: Heading | Paragraph | Bullets | Table | Code) -> str:
+def _element(block: Prose) -> str:
     if isinstance(block, Heading):
-        aside = f" <small>{escaped(block.aside)}</small>" if block.aside else ""
+        aside = f" <small>{_sentence([block.aside])}</small>" if block.aside else ""
         return f"<h{block.level}>{escaped(block.text)}{aside}</h{block.level}>"
     if isinstance(block, Paragraph):
-        return f"<p>{''.join(map(_inline, block.spans))}</p>"
+        return f"<p>{_sentence(block.spans)}</p>"
     if isinstance(block, Bullets):
-        return "\n".join(["<ul>", *(f"<li>{escaped(item)}</li>" for item in block.items), "</ul>"])
+        return "\n".join(["<ul>", *(f"<li>{_sentence([item])}</li>" for item in block.items), "</ul>"])
     if isinstance(block, Code):
         text = "\n".join(map(escaped, block.text.split("\n")))
         return f"<pre><code>{text}</code></pre>"
     return _table(block)
 
 
+def _sentence(parts: Iterable[str | Span]) -> str:
+    return "".join(map(_inline, with_code_spans(parts)))
+
+
 def _inline(part: str | Span) -> str:
-    return escaped(part) if isinstance(part, str) else f'<span class="{part.tone}">{escaped(part.text)}</span>'
+    if isinstance(part, str):
+        return escaped(part)
+    if part.tone == "code":
+        return f"<code>{escaped(part.text)}</code>"
+    return f'<span class="{part.tone}">{escaped(part.text)}</span>'
 
 
 def _table(table: Table) -> str:
-    header = [f"<th>{escaped(title)}</th>" for title in table.header]
-    for column, cell in enumerate(table.rows[0] if table.rows else ()):
-        if isinstance(cell, Bar):
-            header[column] = '<th><div class="scale"><span>0</span><span>1</span></div></th>'
-    wide = _least_width(table) > _PHONE
-    titles = [f' data-title="{escaped(title)}"' * wide for title in table.header]
-    rows = (f"<tr>{''.join(map(_cell, row, titles))}</tr>" for row in table.rows)
-    start = f'<div class="table{" wide" * wide}"><table>'
-    lines = [start, f"<thead><tr>{''.join(header)}</tr></thead>", "<tbody>", *rows]
-    hidden = [f'<p class="dim">{hidden_rows(table.hidden)}</p>'] if table.hidden else []
-    return "\n".join([*lines, "</tbody></table></div>", *hidden])
+    is_wide = _least_width(table) > _PHONE
+    lines = ['<div class="table wide"><table>' if is_wide else '<div class="table"><table>']
+    header = "".join(_header_cell(table, column) for column in range(len(table.header)))
+    lines += [f"<thead><tr>{header}</tr></thead>", "<tbody>"]
+    for row, note in zip(table.rows, table.row_notes, strict=True):
+        cells = "".join(
+            _cell(cell, title if is_wide else None, title in table.numeric)
+            for cell, title in zip(row, table.header, strict=True)
+        )
+        if note:
+            lines.append(f'<tr class="noted">{cells}</tr>')
+            lines.append(f'<tr><td class="note" colspan="{len(row)}">{_sentence([note])}</td></tr>')
+        else:
+            lines.append(f"<tr>{cells}</tr>")
+    return "\n".join([*lines, "</tbody></table></div>", *_hidden_rows(table.hidden)])
 
 
-def _least_width(table: Table) -> int:
-    """With no word broken."""
-
-    def width(cell: str | Span | Bar) -> int:
-        if isinstance(cell, Bar):
-            return _BAR
-        text = cell if isinstance(cell, str) else cell.text
-        return len(text) if len(text) <= _UNBROKEN else max([_LEAST_WRAPPED, *map(len, text.split())])
-
-    columns = zip(table.header, *table.rows, strict=True)
-    return sum(1 + max([0, *map(len, str(title).split()), *map(width, cells)]) for title, *cells in columns)
+def _header_cell(table: Table, column: int) -> str:
+    title = table.header[column]
+    if table.holds_bars(column):
+        return '<th><div class="scale"><span>0</span><span>1</span></div></th>'
+    return f'<th class="number">{escaped(title)}</th>' if title in table.numeric else f"<th>{escaped(title)}</th>"
 
 
-def _cell(cell: str | Span | Bar, title: str) -> str:
+def _cell(cell: str | Span | Bar, title: str | None, is_numeric: bool) -> str:
+    """A cell with a title shows it on a narrow screen."""
     if isinstance(cell, Bar):
         span = f'<i style="left:{cell.lower:.1%};width:{cell.upper - cell.lower:.1%}"></i>'
         point = "" if cell.point is None else f'<b style="left:{cell.point:.1%}"></b>'
         return f'<td><div class="bar" aria-hidden="true">{span}{point}</div></td>'
-    is_long = len(cell if isinstance(cell, str) else cell.text) > _UNBROKEN
-    return f'<td class="long"{title}>{_inline(cell)}</td>' if is_long else f"<td{title}>{_inline(cell)}</td>"
+    attributes = ""
+    if is_numeric:
+        attributes = ' class="number"'
+    elif len(_plain(cell)) > _UNBROKEN:
+        attributes = ' class="long"'
+    if title is not None:
+        attributes += f' data-title="{escaped(title)}"'
+    return f"<td{attributes}>{_inline(cell)}</td>"
+
+
+def _plain(cell: str | Span) -> str:
+    return cell if isinstance(cell, str) else cell.text
+
+
+def _least_width(table: Table) -> int:
+    """In characters, with no word broken."""
+    total = 0
+    for column, title in enumerate(table.header):
+        widths = [len(word) for word in title.split()]
+        widths += [_least_cell_width(row[column]) for row in table.rows]
+        total += 1 + max(widths, default=0)
+    return total
+
+
+def _least_cell_width(cell: str | Span | Bar) -> int:
+    if isinstance(cell, Bar):
+        return _BAR
+    text = _plain(cell)
+    return len(text) if len(text) <= _UNBROKEN else max([_LEAST_WRAPPED, *map(len, text.split())])

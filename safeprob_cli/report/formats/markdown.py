@@ -7,16 +7,17 @@ from typing import IO
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.blocks import (
     Bar,
-    Block,
     Bullets,
     Code,
     Heading,
     Paragraph,
+    Prose,
     Span,
     Table,
     bar_text,
     hidden_rows,
 )
+from safeprob_cli.report.code_spans import with_code_spans
 from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.summary import document
 from safeprob_cli.report.view import View
@@ -26,11 +27,14 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SYNTAX = re.compile(r"[\\`*\[\]|~#$&<>]|(?<![^\W_])_|_(?![^\W_])|:(?=[/:])|(?<=www)\.", re.IGNORECASE)
 _FOUND_LATER = re.compile(r"[@$]|#(?=\d)|:(?=[\w+\\-]+:)")
 """GitHub finds addresses, mentions, maths, issues and emoji in the parsed text, where only a comment parts them."""
+_PLAIN_CODE = re.compile(r"[\w .,:=/%{}\[\]-]+")
+"""Can stand between backticks, even in a table."""
 _OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
-    return defused("\n\n".join(filter(None, map(_block, document(answers, view))))) + "\n"
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
+    texts = [_block(block) for block in document(answers, view) if isinstance(block, Prose)]
+    return defused("\n\n".join(text for text in texts if text)) + "\n"
 
 
 def _escaped(text: str) -> str:
@@ -43,36 +47,54 @@ def _inline(part: str | Span | Bar) -> str:
         return f"`{bar_text(part)}`"
     if isinstance(part, str):
         return _escaped(part)
+    if part.tone == "code" and _PLAIN_CODE.fullmatch(part.text):
+        return f"`{part.text}`"
     text = _escaped(part.text)
-    if part.tone in ("strong", "bad", "warn") and (core := text.strip()):
+    if part.tone == "code":
+        return f"<code>{text}</code>"
+    core = text.strip()
+    if core and part.tone in ("strong", "bad", "warn"):
         text = text.replace(core, f"**{core}**", 1)
-    return _ICONS.get(part.text, "") * (part.tone in ("good", "bad", "warn")) + text
+    icon = _ICONS.get(part.text, "") if part.tone in ("good", "bad", "warn") else ""
+    return icon + text
+
+
+def _sentence(parts: Iterable[str | Span]) -> str:
+    return "".join(map(_inline, with_code_spans(parts)))
 
 
 def _line(parts: Iterable[str | Span]) -> str:
     """Text that starts a line, where an indent, a dash or a number would open a block."""
-    return _OPENS_BLOCK.sub(r"\1\\", "".join(map(_inline, parts)).strip())
+    return _OPENS_BLOCK.sub(r"\1\\", _sentence(parts).strip())
 
 
-def _block(block: Block) -> str:
+def _block(block: Prose) -> str:
     if isinstance(block, Heading):
-        aside = f" ({_escaped(block.aside)})" if block.aside else ""
-        return f"{'#' * (block.level + 1)} {_escaped(block.text)}{aside}"
+        marks = "#" * (block.level + 1)
+        aside = f" ({_sentence([block.aside])})" if block.aside else ""
+        return f"{marks} {_escaped(block.text)}{aside}"
     if isinstance(block, Paragraph):
         return _line(block.spans)
     if isinstance(block, Bullets):
         return "\n".join(f"- {_line([item])}" for item in block.items)
     if isinstance(block, Code):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        longest_run = max(map(len, re.findall("`+", block.text)), default=0)
+        fence = "`" * max(3, longest_run + 1)
         return "\n".join([f"{fence}yaml", *map(visible, block.text.split("\n")), fence])
-    return _table(block) if isinstance(block, Table) else ""
+    return _table(block)
 
 
 def _table(table: Table) -> str:
-    header = [_escaped(title) for title in table.header]
-    for column, cell in enumerate(table.rows[0] if table.rows else ()):
-        if isinstance(cell, Bar):
-            header[column] = "0 to 1"
-    rows = [header, ["---"] * len(header), *(list(map(_inline, row)) for row in table.rows)]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([*lines, "", hidden_rows(table.hidden)] if table.hidden else lines)
+    """No cell can span columns here, so the rows' notes get a last column."""
+    header = ["0 to 1" if table.holds_bars(column) else _escaped(title) for column, title in enumerate(table.header)]
+    rules = ["---:" if title in table.numeric else "---" for title in table.header]
+    rows = [[_inline(cell) for cell in row] for row in table.rows]
+    if any(table.notes):
+        header.append("notes")
+        rules.append("---")
+        for row, note in zip(rows, table.notes, strict=True):
+            row.append(_sentence([note]))
+    lines = [f"| {' | '.join(row)} |" for row in (header, rules, *rows)]
+    if table.hidden:
+        lines += ["", hidden_rows(table.hidden)]
+    return "\n".join(lines)
