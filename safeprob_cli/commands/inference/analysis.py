@@ -26,7 +26,8 @@ def judge(inference: Inference) -> Judged:
             aspects["hypothesis"] = assessment.hypothesis.verdict
         found[assessment.method] = aspects | {None: worst(aspects.values())}
     gates = []
-    for method, aspect, expected, path in inference.expectations:
+    for gate in inference.expectations:
+        method, aspect, expected, path = gate.subject, gate.aspect, gate.expected, gate.path
         verdict, scope = found[method][aspect], {"aspect": aspect} if aspect else {}
         gates.append(
             Gate("method", method, str(expected), str(verdict), meets(verdict, Verdict(expected)), path, scope)
