@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: run test lint bench clean
+.PHONY: run test lint bench lowest clean
 
 run: .venv/run.stamp
 	@$(BIN)/safeprob check specs/monty-hall.yaml
@@ -17,6 +18,13 @@ lint: .venv/test.stamp
 
 bench: .venv/bench.stamp
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# The examples and the other acceptance tests, with each dependency at the lowest version that is declared.
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python .ci/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --constraint $(LOWEST)/constraints.txt '.[test]'
+	$(LOWEST)/bin/python -m pytest -q -n auto tests/acceptance tests/unit
 
 clean:
 	rm -rf .venv
