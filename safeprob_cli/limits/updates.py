@@ -13,7 +13,21 @@ MAX_VERDICT_ROWS = 12
 """Rows of that table, so that it fits on one screen."""
 
 MAX_PLOTTED_PREDICTIONS = 20
-"""Bars in the chart of one update, so that their labels stay readable."""
+"""Bars in a chart of predictions or bounds, so that their labels stay readable."""
 
 MAX_PASTED_REPORTS = 40
 """Reports that a repair may join and still be printed without `--all`: about one screen of YAML."""
+
+MAX_ANSWERED_TASKS = 3
+"""Tasks whose best safe update is printed without `--all`, so that the gates stay near the verdicts."""
+
+MAX_TIED_PREDICTIONS = 400
+"""Groups times equally likely values, among which `pivotal` searches for a way to break ties. Finding one is a
+partition problem, so past this size only the values' own order is tried."""
+
+MAX_TIE_BREAKING_STEPS = 20_000
+"""Placements of a value at a rank in that search: about a third of a second."""
+
+MAX_PROBES = 4
+"""Members tried for a counterexample where all bounds would take too long. Each tests every group at once, and an
+update that is wrong somewhere is nearly always wrong at an arbitrary vertex."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.errors import KeyPath
+from safeprob_cli.model.space import Grid
 
 
 class Verdict(StrEnum):
@@ -57,3 +58,5 @@ class Expectation(NamedTuple):
     aspect: str | None
     expected: Verdict | Level
     path: KeyPath
+    within: Grid | None = None
+    """For `right_on_average` and `unbiased`: the level must hold within each joint value of these variables."""

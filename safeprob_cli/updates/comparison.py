@@ -7,13 +7,14 @@ import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.numerics.indexing import find_pairs, marks, pairs
-from safeprob_cli.numerics.ratios import Floats, Indices, Ratios
+from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 from safeprob_cli.updates.forecast import Forecast
 
 _FLOAT_ERROR = 1e-14
+"""More than rounding can move a difference of two probabilities."""
 
 
-class Worst(NamedTuple):
+class WorstRow(NamedTuple):
     gap: Fraction
     row: int
     sign: int
@@ -28,12 +29,19 @@ class Comparison(NamedTuple):
     predicted: Ratios
     lower: Ratios
     upper: Ratios
+    seen: Mask | None = None
+    """Only in a table that leaves rows out: the groups that are known to occur."""
+
+    @property
+    def complete(self) -> bool:
+        return self.seen is None
 
     def gaps(self) -> Floats:
+        """The distance from each prediction to its further bound."""
         predicted = self.predicted.floats()
         return np.maximum(predicted - self.lower.floats(), self.upper.floats() - predicted)
 
-    def worst(self) -> Worst | None:
+    def worst(self) -> WorstRow | None:
         """The first row with the greatest gap. Floats only set aside the rows that are clearly not it."""
         if not len(self.group):
             return None
@@ -42,11 +50,12 @@ class Comparison(NamedTuple):
         below, above = self.predicted[rows] - self.lower[rows], self.upper[rows] - self.predicted[rows]
         low, high = below.argmax(), above.argmax()
         if (above.at(high), -high) > (below.at(low), -low):
-            return Worst(above.at(high), int(rows[high]), 1)
-        return Worst(below.at(low), int(rows[low]), -1)
+            return WorstRow(above.at(high), int(rows[high]), 1)
+        return WorstRow(below.at(low), int(rows[low]), -1)
 
 
 def compare(forecast: Forecast, bounds: Bounds) -> Comparison:
+    """Lines the rows up. A value that one side lacks has probability 0 there."""
     if np.array_equal(forecast.row_group, bounds.group) and np.array_equal(forecast.row_value, bounds.value):
         return Comparison(bounds.group, bounds.value, forecast.probability, bounds.lower, bounds.upper)
     shown = marks(bounds.group, forecast.groups)[forecast.row_group]

@@ -7,7 +7,8 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.problem import Problem, Update, gated_tasks
-from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets
+from safeprob_cli.model.verdicts import Expectation, Verdict
+from safeprob_cli.updates.gates import judge_gate
 from safeprob_cli.updates.safety import Assessment, assess
 
 
@@ -24,6 +25,7 @@ class Focus(NamedTuple):
 
 
 def request(problem: Problem, update: str | None, task: str | None) -> Request:
+    """From the names given to `--update` and `--task`. Raises InputError for one that is unknown."""
     updates = [problem.updates[i] for i in _named([u.name for u in problem.updates], "update", update)]
     tasks = _named([t.name for t in problem.tasks], "task", task)
     if not any(map(updates[0].covers, tasks)):
@@ -40,33 +42,34 @@ def _named(names: list[str], kind: str, name: str | None) -> Sequence[int]:
         raise InputError(fault._replace(file=f"--{kind}") for fault in error.faults) from None
 
 
-def assessed(solver: ProblemSolver, update: Update, task: int) -> Assessment:
-    return solver.remember(("result", update.name, task), lambda: assess(solver, update, task))
-
-
 def choose(solver: ProblemSolver, wanted: Request) -> Focus:
     """The worst task of the first gate that fails; else that of the first update, which by default is `naive`."""
-    problem, by_name = solver.problem, {update.name: update for update in wanted.updates}
-    for gate in problem.expectations:
-        update = by_name.get(gate.subject)
-        tasks = gated_tasks(gate, update, problem.tasks) if update else []
-        if update and any(task in wanted.tasks for task in tasks):
-            # That an update is unsafe is a matter of all the gate's tasks together.
-            needed = [task for task in tasks if gate.expected == Verdict.UNSAFE or task in wanted.tasks]
-            failing = _failing(gate, [assessed(solver, update, task) for task in needed])
-            if failing := [result for result in failing if result.task in wanted.tasks]:
-                return Focus(max(failing, key=_badness), True)
+    for gate in solver.problem.expectations:
+        failing = _failing(solver, gate, wanted)
+        if failing:
+            return Focus(max(failing, key=_badness), True)
     update = wanted.updates[0]
-    results = (assessed(solver, update, task) for task in wanted.tasks if update.covers(task))
+    results = (assess(solver, update, task) for task in wanted.tasks if update.covers(task))
     return Focus(max(results, key=_badness), False)
 
 
-def _failing(gate: Expectation, results: list[Assessment]) -> list[Assessment]:
-    if gate.expected == Verdict.UNSAFE:
-        return results if all(meets(result.verdict, Verdict.SAFE) for result in results) else []
-    if gate.expected == Verdict.SAFE:
-        return [result for result in results if result.verdict is Verdict.UNSAFE]
-    return [result for result in results if result.levels.holds[Level(gate.expected)] is False]
+def _failing(solver: ProblemSolver, gate: Expectation, wanted: Request) -> list[Assessment]:
+    """Of the wanted updates and tasks, those that fail this gate."""
+    update = next((update for update in wanted.updates if update.name == gate.subject), None)
+    if update is None:
+        return []
+    tasks = gated_tasks(gate, update, solver.problem.tasks)
+    chosen = [task for task in tasks if task in wanted.tasks]
+    if not chosen:
+        return []
+    # That an update is unsafe is a matter of all the gate's tasks together.
+    needed = tasks if gate.expected == Verdict.UNSAFE else chosen
+    covered = [assess(solver, update, task) for task in needed]
+    outcome = judge_gate(solver, gate, covered)
+    if outcome.passed is not False:
+        return []
+    suspects = covered if gate.expected == Verdict.UNSAFE else outcome.suspects
+    return [own for own in suspects if own.task in chosen]
 
 
 def _badness(result: Assessment) -> tuple[bool, int, float]:

@@ -1,4 +1,4 @@
-"""Whether an update is right for a task under every member, computed from the definition."""
+"""Whether an update is right for a task under every member: Definition 2 of Grünwald (2013)."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,13 +11,24 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Update
 from safeprob_cli.model.verdicts import Level, Verdict, badness
-from safeprob_cli.updates.comparison import Comparison, Worst, compare
+from safeprob_cli.updates.averages import ForecastErrors
+from safeprob_cli.updates.comparison import Comparison, compare
 from safeprob_cli.updates.forecast import Forecast
-from safeprob_cli.updates.levels import Levels, hierarchy
+from safeprob_cli.updates.levels import Levels, every_level, judge_levels
 from safeprob_cli.updates.predictions import forecast as forecast_of
+from safeprob_cli.updates.probing import find_wrong_row
+
+_WHY_NO_PREDICTION = {
+    Lookup: "the table leaves it out",
+    Pretence: "under the pretended selector it has probability 0",
+    Conditioning: "the reference marginal gives its outcomes probability 0",
+}
+_ONE_ROW = "one counterexample settles it, but bounding every group would take too long, so the gap may be greater"
 
 
-class Counterexample(NamedTuple):
+class WrongPrediction(NamedTuple):
+    """A member under which, given a group of reports, a value's chance is not the predicted one."""
+
     group: int
     value: int
     predicted: Fraction | None
@@ -27,17 +38,19 @@ class Counterexample(NamedTuple):
 
 
 class Assessment(NamedTuple):
+    """One update, judged for the task with this index."""
+
     update: Update
     task: int
     verdict: Verdict
     levels: Levels
     gap: Fraction | None = None
-    """None where the verdict is undecided, or a report that can occur has no prediction."""
+    """None where a limit was reached, or a report that can occur has no prediction."""
     exact: bool = True
     reason: str | None = None
     forecast: Forecast | None = None
     comparison: Comparison | None = None
-    counterexample: Counterexample | None = None
+    counterexample: WrongPrediction | None = None
 
     @property
     def key(self) -> tuple[str, int]:
@@ -51,10 +64,15 @@ class Assessment(NamedTuple):
     def never_asked(self) -> bool:
         return self.comparison is not None and not len(self.comparison.group)
 
+    @property
+    def gap_is_lower_bound(self) -> bool:
+        return self.gap is not None and self.comparison is not None and not self.comparison.complete
+
 
 def assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
+    """The verdict, levels and counterexample, worked out once. Reaching a limit gives `undecided`."""
     try:
-        return _assess(solver, update, task)
+        return solver.remember(("assessment", update.name, task), lambda: _assess(solver, update, task))
     except UndecidedError as error:
         levels = Levels(dict.fromkeys(Level), dict.fromkeys(Level, str(error)))
         return Assessment(update, task, Verdict.UNDECIDED, levels, exact=False, reason=str(error))
@@ -62,43 +80,52 @@ def assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
 
 def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     forecast = forecast_of(solver, update, solver.problem.tasks[task])
-    table = compare(forecast, solver.bounds(task, forecast.group))
-    exact, silent = forecast.exact and solver.credal.exact, ~forecast.predicts[table.group]
-    if silent.any():
-        row = int(silent.argmax())
-        found = _counterexample(solver, task, forecast, table, Worst(Fraction(0), row, 1))._replace(predicted=None)
-        levels = hierarchy(solver, task, forecast, table, None, False)
-        reason = _why_silent(solver, update, forecast, found)
-        return Assessment(update, task, Verdict.UNSAFE, levels, None, exact, reason, forecast, table, found)
+    table, errors = _compare_with_truth(solver, task, forecast), ForecastErrors(solver, task, forecast)
+    unsafe = Assessment(
+        update, task, Verdict.UNSAFE, every_level(errors, False), None, errors.exact, None, forecast, table
+    )
+    unpredicted = ~forecast.predicts[table.group]
+    if unpredicted.any():
+        example = _attain(solver, task, forecast, table, int(unpredicted.argmax()), sign=1)._replace(predicted=None)
+        return unsafe._replace(reason=_why_no_prediction(solver, update, forecast, example), counterexample=example)
     worst = table.worst()
-    gap = Fraction(0) if worst is None else worst.gap
-    safe = solver.tolerates(gap, exact)
-    levels = hierarchy(solver, task, forecast, table, worst, safe)
-    result = Assessment(update, task, Verdict.UNSAFE, levels, gap, exact, None, forecast, table)
+    if worst is None:
+        levels = every_level(errors, True)
+        return unsafe._replace(verdict=Verdict.VALID, levels=levels, gap=Fraction(0), reason="this task is never asked")
+    safe = solver.tolerates(worst.gap, errors.exact)
+    found = unsafe._replace(levels=judge_levels(errors, table, worst, safe), gap=worst.gap)
     if safe is None:
         reason = f"the gap is within {float(SLACK):g} of the tolerance, and rests on an optimiser's rounding"
-        return result._replace(verdict=Verdict.UNDECIDED, reason=reason)
-    if not safe and worst is not None:
-        return result._replace(counterexample=_counterexample(solver, task, forecast, table, worst))
-    verdict = Verdict.VALID if levels.holds[Level.VALID] else Verdict.SAFE
-    return result._replace(verdict=verdict, reason="this task is never asked" if worst is None else None)
+        return found._replace(verdict=Verdict.UNDECIDED, reason=reason)
+    if safe:
+        return found._replace(verdict=Verdict.VALID if found.levels.holds[Level.VALID] else Verdict.SAFE)
+    example = _attain(solver, task, forecast, table, worst.row, worst.sign)
+    return found._replace(counterexample=example, reason=None if table.complete else _ONE_ROW)
 
 
-def _counterexample(
-    solver: ProblemSolver, task: int, forecast: Forecast, table: Comparison, worst: Worst
-) -> Counterexample:
-    group, value = table.group.item(worst.row), table.value.item(worst.row)
-    found = solver.credal.witness(task, forecast.group == group, solver.values(task) == value, worst.sign)
-    return Counterexample(group, value, table.predicted.at(worst.row), found.value, found.member)
+def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> Comparison:
+    """Every row if that is within reach; else one row that proves the forecast unsafe, if one turns up."""
+    try:
+        return compare(forecast, solver.bounds(task, forecast.group))
+    except UndecidedError:
+        row = find_wrong_row(solver, task, forecast)
+        if row is None:
+            raise
+        return row
 
 
-def _why_silent(solver: ProblemSolver, update: Update, forecast: Forecast, found: Counterexample) -> str:
+def _attain(
+    solver: ProblemSolver, task: int, forecast: Forecast, table: Comparison, row: int, sign: int
+) -> WrongPrediction:
+    """The row's upper bound if `sign` is 1, and its lower bound if it is -1."""
+    group, value = table.group.item(row), table.value.item(row)
+    extreme = solver.credal.witness(task, forecast.group == group, solver.values(task) == value, sign)
+    return WrongPrediction(group, value, table.predicted.at(row), extreme.value, extreme.member)
+
+
+def _why_no_prediction(solver: ProblemSolver, update: Update, forecast: Forecast, example: WrongPrediction) -> str:
     reports = solver.problem.reports
-    sent = (found.member.mass.num > 0) & (forecast.group[reports.cell_report] == found.group)
-    cause = {
-        Lookup: "the table leaves it out",
-        Pretence: "under the pretended selector it has probability 0",
-        Conditioning: "the reference marginal gives its outcomes probability 0",
-    }.get(type(update.rule), "it was not foreseen")
+    sent = (example.member.mass.num > 0) & (forecast.group[reports.cell_report] == example.group)
     report = reports.labels[int(reports.cell_report[np.argmax(sent)])]
+    cause = _WHY_NO_PREDICTION.get(type(update.rule), "it was not foreseen")
     return f"there is no prediction for {cite(report)}, which can occur: {cause}"

@@ -118,7 +118,7 @@ def test_a_gap_that_floats_cannot_see():
         ("expect:", [("naive", "safe", "unsafe", False)], 1),
         ("expect: {marginal: valid}", [("marginal", "valid", "safe", False)], 1),
         ("expect: {marginal: unsafe}", [("marginal", "unsafe", "safe", False)], 1),
-        ("expect: {naive: pivotal}", [("naive", "pivotal", "pivotal", True)], 0),
+        ("expect: {marginal: pivotal}", [("marginal", "pivotal", "pivotal", True)], 0),
         ("expect: {naive: calibrated}", [("naive", "calibrated", "not calibrated", False)], 1),
         ("updates: {u: {keep: []}}", [("u", "safe", "safe", True)], 0),
         ("claims: {c: {event: a}}", [], 0),

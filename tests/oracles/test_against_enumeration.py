@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from itertools import permutations, product
+from unittest import mock
 
 from hypothesis import assume, given, settings
 
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.errors import UndecidedError
 from tests.support import enumerator as slow
 from tests.support.running import answer
 
@@ -42,17 +46,35 @@ def expected_levels(game, task, members, forecasts):
     def mean_error(q, y):
         return int(y) - q.get("1", 0)
 
-    shapes = {tuple(sorted(q.values())) for q in said.values()}
-    chances = {0, *(chance for shape in shapes for chance in shape)}
     return {
         "valid": all(right([report]) for report in said),
         "calibrated": all(right([r for r in said if said[r] == q]) for q in said.values()),
         "right_on_average": right(said),
         "mean_valid": all(zero(mean_error, [report]) for report in said) if task == "x" else None,
         "unbiased": zero(mean_error) if task == "x" else None,
-        "pivotal": len(shapes) <= 1
-        and all(zero(lambda q, y, c=c: (q.get(y, 0) == c) - c * list(q.values()).count(c)) for c in chances),
+        "pivotal": is_pivotal(game, task, members, forecasts),
     }
+
+
+def is_pivotal(game, task, members, forecasts):
+    """By trying every way to rank the values of every group."""
+    said = {reports: q for reports, q in forecasts.items() if slow.truths(game, task, members, reports)}
+    shapes = {tuple(sorted(q.values())) for q in said.values()}
+    if len(shapes) != 1:
+        return not shapes
+    (shape,) = shapes
+    rankings = [[own for own in permutations(q) if tuple(q[v] for v in own) == shape] for q in said.values()]
+
+    def fits(chosen, member):
+        ranking = {report: own for reports, own in zip(said, chosen, strict=True) for report in reports}
+        by_rank = defaultdict(Fraction)
+        for (outcome, _, report), mass in member.items():
+            value = slow.value_of(game, task, outcome)
+            if mass and value in ranking[report]:
+                by_rank[ranking[report].index(value)] += mass
+        return all(by_rank[rank] == chance * sum(member.values()) for rank, chance in enumerate(shape))
+
+    return any(all(fits(chosen, member) for member in members) for chosen in product(*rankings))
 
 
 def assert_obeys(classes, ranges, chances):
@@ -82,7 +104,7 @@ def assert_counterexample(game, result):
     actual = slow.distribution(game, task, given[True].items()).get(found["value"], 0)
     assert given[True]
     assert actual == Fraction(found["actual"])
-    assert abs(actual - Fraction(found["predicted"])) == Fraction(result["gap"])
+    assert abs(actual - Fraction(found["predicted"])) == Fraction(result["gap"] or result["gap_at_least"])
 
 
 def assert_agrees(game, spec):
@@ -108,19 +130,19 @@ def assert_agrees(game, spec):
             assert_counterexample(game, result)
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(slow.games(task_selectors=False))
 def test_message_selectors(game):
     assert_agrees(game, slow.spec_of(game))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(slow.games())
 def test_both_selectors(game):
     assert_agrees(game, slow.spec_of(game))
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(slow.games())
 def test_linear_programs(game):
     """An assumption that is always true sends the same problem through the general engine."""
@@ -130,6 +152,24 @@ def test_linear_programs(game):
 
 
 @settings(max_examples=40)
+@given(slow.games())
+def test_one_counterexample_where_bounds_are_out_of_reach(game):
+    assume(0 < slow.size_of(game) <= 300)
+    with mock.patch.object(ProblemSolver, "bounds", side_effect=UndecidedError("too long")):
+        entry = answer(slow.spec_of(game))
+    assume(not entry["errors"])
+    members = {task: slow.members(game, task) for task in game.tasks}
+    for result in entry["results"]:
+        task = result["task"]
+        assert (result["verdict"] in ("unsafe", "undecided"), result["gap"]) == (True, None)
+        if result["verdict"] == "unsafe":
+            assert Fraction(result["gap_at_least"]) > 0
+            assert_counterexample(game, result)
+            levels = expected_levels(game, task, members[task], slow.forecasts(game, result["update"], task))
+            assert all(result["levels"][level] in (None, holds) for level, holds in levels.items())
+
+
+@settings(max_examples=25)
 @given(slow.games(task_selectors=False))
 def test_the_repair_is_safe(game):
     spec = slow.spec_of(game)

@@ -5,13 +5,15 @@ A game has variables x and y, and each of its events is a list of outcomes.
 
 import itertools
 import math
-from collections import defaultdict
+import random
+from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 
 ZERO, ONE = Fraction(0), Fraction(1)
+ENDS = [ZERO, Fraction(1, 4), Fraction(1, 3), Fraction(1, 2), Fraction(9, 10), ONE]
 OUTCOMES = [("0", "a"), ("0", "b"), ("1", "a"), ("1", "b"), ("1", "c")]
 VARIABLES = {"x": ["0", "1"], "y": ["a", "b", "c"]}
 
@@ -68,39 +70,64 @@ def spec_of(game):
     }
 
 
-@st.composite
-def games(draw, task_selectors=True):
+def games(task_selectors=True):
+    return st.integers(0, 2**32).map(lambda seed: random_game(random.Random(seed), task_selectors))
+
+
+def random_game(rng, task_selectors=True):
+    """Even weights, forced messages and classes of one outcome are all common, as ties and zeros breed bugs."""
+
     def some(items, least=1):
-        return draw(st.lists(st.sampled_from(items), min_size=least, max_size=4, unique=True))
+        return rng.sample(items, rng.randint(least, min(4, len(items))))
 
     def choose(options, narrow):
-        ends = st.sampled_from([ZERO, Fraction(1, 4), Fraction(1, 3), Fraction(1, 2), Fraction(9, 10), ONE])
-        chosen = {option: tuple(sorted([draw(ends), draw(ends)])) for option in some(options)[:2]}
+        if narrow and rng.random() < 0.3:
+            return {rng.choice(options): (ONE, ONE)}
+        chosen = {option: tuple(sorted(rng.choices(ENDS, k=2))) for option in some(options)[:2]}
         return chosen if narrow else {option: (ZERO, high) for option, (_, high) in chosen.items()}
 
     live = some(OUTCOMES, 2)
-    weights = {outcome: draw(st.sampled_from([1, 1, 2, 3, 7, 2**61 + 1, 10**30 + 7])) for outcome in live}
-    messages = {name: (some(live), draw(st.integers(0, 3)) == 3) for name in "rs"}
+    sizes = rng.choice([[1], [1, 2], [1, 1, 2, 3, 7, 2**61 + 1, 10**30 + 7]])
+    weights = {outcome: rng.choice(sizes) for outcome in live}
+    messages = {name: (some(live), rng.random() < 0.25) for name in "rs"}
     left = [outcome for outcome in live if all(outcome not in when for when, _ in messages.values())]
-    if left or draw(st.booleans()):
+    if left or rng.random() < 0.5:
         messages["t"] = (list(dict.fromkeys(left + some(live))), False)
     rules = []
-    for _ in range(draw(st.integers(0, 2))):
+    for _ in range(rng.randint(0, 2)):
         when = some(live)
         true = [m for m, (outcomes, _) in messages.items() if set(when) <= set(outcomes)]
         rules.append((when, None, choose(true or list(messages), bool(true))))
-    tied = draw(st.sampled_from([None, None, None, ["x"], ["y"], []]))
+    tied = rng.choice([None, None, None, ["x"], ["y"], [], ["x", "y"], ["x", "y"]])
     tasks = dict(some([("y", "y"), ("x", "x"), ("e", tuple(some(OUTCOMES)))], 1 + task_selectors))
     asking = None
     if task_selectors:
         conditions = [
-            (draw(st.none() | st.just(some(live))), draw(st.none() | st.sampled_from(list(messages))))
-            for _ in range(draw(st.integers(0, 2)))
+            (rng.choice([None, some(live)]), rng.choice([None, rng.choice(list(messages))]))
+            for _ in range(rng.randint(0, 2))
         ]
-        classes = draw(st.sampled_from([None, None, ["x"], ["y"], [], ["report"], ["message", "x"]]))
+        classes = rng.choice([None, None, ["x"], ["y"], [], ["x", "y"], ["report"], ["message", "x"]])
         asking = Selector(classes, [(*condition, choose(list(tasks), True)) for condition in conditions])
     updates = {"joined": {"coarsen": {"g": ["r", "s"]}}, "kept": {"keep": ["x"]}, "fair": {"pretend": "uniform"}}
-    return Game(weights, messages, Selector(tied, rules), tasks, asking, updates)
+    game = Game(weights, messages, Selector(tied, rules), tasks, asking, updates)
+    updates["even"] = {"table": even_table(game)}
+    return game
+
+
+def outcomes_by_report(game):
+    outcomes = defaultdict(list)
+    for outcome, _, report in cells_of(game):
+        outcomes[report].append(outcome)
+    return outcomes
+
+
+def even_table(game):
+    """An update that takes the outcomes of each report as equally likely."""
+    table = defaultdict(lambda: defaultdict(dict))
+    for report, outcomes in outcomes_by_report(game).items():
+        for x, y in outcomes:
+            table[report][x][y] = Fraction(1, len(outcomes))
+    return table
 
 
 def cells_of(game):
@@ -196,25 +223,17 @@ def distribution(game, task, masses):
 
 def forecasts(game, update, task):
     """Each group of reports, and its prediction."""
-    cells, groups = cells_of(game), defaultdict(list)
-    outcomes = {report: {o for o, _, r in cells if r == report} for _, _, report in cells}
-    fair = {
-        report: distribution(
-            game, task, [(o, Fraction(game.weights[o], sum(c[0] == o for c in cells))) for o in possible]
-        )
-        for report, possible in outcomes.items()
-    }
-    for report, possible in outcomes.items():
-        keys = {
-            "naive": report,
-            "marginal": None,
-            "joined": report == "t",
-            "kept": frozenset(x for x, _ in possible),
-            "fair": frozenset(fair[report].items()),
-        }
+    outcomes, groups = outcomes_by_report(game), defaultdict(list)
+    options = Counter(outcome for outcome, _, _ in cells_of(game))
+    if update in ("fair", "even"):
+        weights = {o: Fraction(game.weights[o], options[o]) if update == "fair" else ONE for o in options}
+        said = {report: distribution(game, task, [(o, weights[o]) for o in own]) for report, own in outcomes.items()}
+        for report, prediction in said.items():
+            groups[frozenset(prediction.items())].append(report)
+        return {tuple(reports): said[reports[0]] for reports in groups.values()}
+    for report, own in outcomes.items():
+        keys = {"naive": report, "marginal": None, "joined": report == "t", "kept": frozenset(x for x, _ in own)}
         groups[keys[update]].append(report)
-    if update == "fair":
-        return {tuple(reports): fair[reports[0]] for reports in groups.values()}
     unions = {tuple(reports): set().union(*map(outcomes.get, reports)) for reports in groups.values()}
     return {g: distribution(game, task, [(o, Fraction(game.weights[o])) for o in union]) for g, union in unions.items()}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.check.updates.analysis import label_assessment
+from safeprob_cli.commands.check.updates.labelling import label_assessment
 from safeprob_cli.commands.check.updates.result import UpdateResult
 from safeprob_cli.commands.explain.blame import Bet, Cause, Step, find_bet, find_blame, find_steps
 from safeprob_cli.commands.explain.dilation import Dilation, dilations

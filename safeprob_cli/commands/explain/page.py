@@ -45,7 +45,7 @@ _LEVELS = {
     Level.RIGHT_ON_AVERAGE: "its predictions average out to the true chances",
     Level.MEAN_VALID: "its mean is the true mean given the report",
     Level.UNBIASED: "its means average out to the true mean",
-    Level.PIVOTAL: "the chance it gave to what happens varies as it expects",
+    Level.PIVOTAL: "the rank it gives to what happens varies as it expects",
 }
 
 

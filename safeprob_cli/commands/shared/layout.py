@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from safeprob_cli.labels import Labels, mention
 from safeprob_cli.limits.updates import MAX_NAMED
 from safeprob_cli.model.mechanism import FirstNames, HiddenValues, JointTable, LargestShares, Mechanism, MessageHabit
 from safeprob_cli.numerals import short
+from safeprob_cli.numerics.indexing import starts_of
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.report.blocks import Block, Bullets, Heading
 from safeprob_cli.report.view import View, listing
@@ -38,6 +41,13 @@ def reports_text(labels: Labels, reports: Indices) -> str:
     if len(reports) == len(labels) > 1:
         return "any report"
     return listing([labels[report] for report in reports[:MAX_NAMED].tolist()], "or", total=len(reports))
+
+
+def group_names(labels: Labels, report_group: Indices, groups: Indices) -> list[str]:
+    """Some groups of reports, each by its first few reports. `report_group` has the group of every report."""
+    by_group = np.argsort(report_group, kind="stable")
+    starts = starts_of(report_group[by_group], int(report_group.max()) + 1)
+    return [reports_text(labels, by_group[starts[group] : starts[group + 1]]) for group in groups.tolist()]
 
 
 def mechanism_text(mechanism: Mechanism, view: View) -> str:

@@ -11,8 +11,7 @@ from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import scattered
 from safeprob_cli.numerics.ratios import Ratios, filled
-from safeprob_cli.updates.focus import assessed
-from safeprob_cli.updates.safety import Assessment
+from safeprob_cli.updates.safety import Assessment, assess
 
 Kind = Literal["spec", "counterexample", "member", "uniform", "given"]
 
@@ -41,7 +40,7 @@ def choose_game(solver: ProblemSolver, result: Assessment, selector: Given | Non
     most_asked = credal.maximize({key: filled(solver.problem.reports.cells, 1)})
     if _is_pinned(solver, result.task):
         return Game("spec", most_asked, key, credal.exact)
-    against = result if result.counterexample else assessed(solver, solver.problem.updates[0], result.task)
+    against = result if result.counterexample else assess(solver, solver.problem.updates[0], result.task)
     if against.counterexample is not None:
         return Game("counterexample", against.counterexample.member, key, credal.exact, against)
     return Game("member", _mixed(solver, key, most_asked) if credal.convex else most_asked, key, credal.exact)

@@ -1,26 +1,32 @@
 """Judging every update for every task, and the gates on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
+from safeprob_cli.commands.check.updates.labelling import label_assessment, label_within
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
-    PredictionTable,
     SafeCoarsening,
-    UpdateCounterexample,
     UpdateGate,
     UpdateResult,
 )
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, refuse
+from safeprob_cli.limits.updates import MAX_ANSWERED_TASKS
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.problem import Problem, gated_tasks
-from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets, worst
-from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
-from safeprob_cli.updates.repair import find_repair
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.verdicts import Expectation, Verdict, meets, worst
+from safeprob_cli.updates.gates import covered_assessments, judge_gate
+from safeprob_cli.updates.repair import Repair, best_safe, find_repair
 from safeprob_cli.updates.safety import Assessment, assess
+
+
+class _JudgedGate(NamedTuple):
+    gate: Gate
+    expectation: Expectation
+    culprit: Assessment | None
+    """If the gate did not pass, the worst of those that are the cause."""
 
 
 def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, only_gated: bool) -> CheckedUpdates:
@@ -31,15 +37,17 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
         for task in filter(update.covers, range(len(problem.tasks))):
             progress(f"{update.name}, {problem.tasks[task].name}")
             found.append(assess(solver, update, task))
-    gates = _judge_gates(problem, found)
+    judged = _judge_gates(solver)
     if detail.brief:
         featured = []
     elif detail.everything:
         featured = found
     else:
-        featured = _worth_a_section(problem, found, [gate for gate, _ in gates], only_gated)
-    told = {own.key for own in featured} | {culprit.key for _, culprit in gates if culprit is not None}
+        featured = _worth_a_section(problem, found, [own.gate for own in judged], only_gated)
+    told = {own.key for own in featured} | {own.culprit.key for own in judged if own.culprit is not None}
     results = {own.key: label_assessment(solver, own, detail, describe=own.key in told) for own in found}
+    repair = find_repair(solver, found)
+    best = [] if detail.brief or (only_gated and not judged) else _best_safe_updates(solver, found, repair, detail)
     return CheckedUpdates(
         tasks=tuple(task.name for task in problem.tasks),
         verdicts={
@@ -47,119 +55,64 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
         },
         results=tuple(results.values()),
         featured=tuple(results[own.key] for own in featured),
-        update_gates=tuple(UpdateGate(gate, culprit and results[culprit.key]) for gate, culprit in gates),
-        repair=_safe_coarsening(solver, found),
+        best_safe=tuple(results.get(own.key) or label_assessment(solver, own, detail, describe=False) for own in best),
+        update_gates=tuple(_update_gate(solver, own, results) for own in judged),
+        repair=repair and _safe_coarsening(problem, repair),
         marginal_known=problem.marginal.known,
     )
 
 
-def label_assessment(solver: ProblemSolver, found: Assessment, detail: Detail, *, describe: bool) -> UpdateResult:
-    """`describe` asks for the counterexample's mechanism, which takes a pass over all cells."""
-    return UpdateResult(
-        update=found.update.name,
-        task=solver.problem.tasks[found.task].name,
-        verdict=found.verdict,
-        gap=found.gap,
-        exact=found.exact,
-        reason=found.reason,
-        never_asked=found.never_asked,
-        levels=found.levels.holds,
-        undecided_levels=found.levels.undecided,
-        table=_prediction_table(solver, found),
-        counterexample=_counterexample(solver, found, detail, describe),
-    )
+def _safe_coarsening(problem: Problem, repair: Repair) -> SafeCoarsening:
+    return SafeCoarsening(problem.reports, repair.group, tuple(problem.tasks[task].name for task in repair.tasks))
 
 
-def _prediction_table(solver: ProblemSolver, found: Assessment) -> PredictionTable | None:
-    forecast, rows = found.forecast, found.comparison
-    if forecast is None or rows is None:
-        return None
-    has_prediction = forecast.predicts[rows.group]
-    return PredictionTable(
-        reports=solver.problem.reports.labels,
-        report_group=forecast.group,
-        values=solver.problem.tasks[found.task].values,
-        group=rows.group,
-        value=rows.value,
-        has_prediction=has_prediction,
-        predicted=rows.predicted,
-        lower=rows.lower,
-        upper=rows.upper,
-        gap=np.where(has_prediction, rows.gaps().round(15), 2),
-        tolerance=solver.problem.tolerance,
-        predictions_exact=forecast.exact,
-        bounds_exact=solver.credal.exact,
-    )
+def _best_safe_updates(
+    solver: ProblemSolver, found: Sequence[Assessment], repair: Repair | None, detail: Detail
+) -> list[Assessment]:
+    """For each task that has one. The repair competes with the spec's own updates."""
+    chosen: list[Assessment] = []
+    for task in range(len(solver.problem.tasks)):
+        candidates = [own for own in found if own.task == task]
+        if repair is not None and task in repair.tasks and repair.group.any():
+            candidates.append(assess(solver, repair.update, task))
+        best = best_safe(solver, candidates)
+        if best is not None:
+            chosen.append(best)
+        if len(chosen) == MAX_ANSWERED_TASKS and not detail.everything:
+            break
+    return chosen
 
 
-def _counterexample(
-    solver: ProblemSolver, found: Assessment, detail: Detail, describe: bool
-) -> UpdateCounterexample | None:
-    problem, credal, example = solver.problem, solver.credal, found.counterexample
-    if example is None or found.forecast is None:
-        return None
-    given = found.forecast.group == example.group
-    mechanism = None
-    if describe:
-        mechanism = describe_mechanism(problem, example.member, given, credal.exact, credal.key(found.task))
-    return UpdateCounterexample(
-        report_labels=problem.reports.labels,
-        reports=np.flatnonzero(given),
-        value=problem.tasks[found.task].values.name(example.value),
-        predicted=example.predicted,
-        actual=example.actual,
-        predicted_exact=found.forecast.exact,
-        actual_exact=credal.exact,
-        mechanism=mechanism,
-        joint=None if detail.brief else joint_table(problem, example.member, credal.exact),
-    )
-
-
-def _safe_coarsening(solver: ProblemSolver, found: Sequence[Assessment]) -> SafeCoarsening | None:
-    repair = find_repair(solver, found)
-    if repair is None:
-        return None
-    tasks = tuple(solver.problem.tasks[task].name for task in repair.tasks)
-    return SafeCoarsening(solver.problem.reports, repair.group, tasks)
-
-
-def _judge_gates(problem: Problem, found: Sequence[Assessment]) -> list[tuple[Gate, Assessment | None]]:
-    """Each gate, with the assessment that is most to blame if it did not pass."""
-    faults, gates = Faults(), []
-    for expectation in problem.expectations:
+def _judge_gates(solver: ProblemSolver) -> list[_JudgedGate]:
+    faults, judged = Faults(), []
+    for expectation in solver.problem.expectations:
         with faults.catch():
-            gates.append(_judge_gate(problem, expectation, found))
+            judged.append(_judge(solver, expectation))
     faults.settle()
-    return gates
+    return judged
 
 
-def _judge_gate(
-    problem: Problem, expectation: Expectation, found: Sequence[Assessment]
-) -> tuple[Gate, Assessment | None]:
-    name, task, expected, path = expectation
-    covered = [own for own in found if own.update.name == name]
-    tasks = gated_tasks(expectation, covered[0].update, problem.tasks)
-    covered = [own for own in covered if own.task in tasks]
+def _judge(solver: ProblemSolver, expectation: Expectation) -> _JudgedGate:
+    covered = covered_assessments(solver, expectation)
     if all(own.never_asked for own in covered):
-        raise refuse("this gate would test nothing: the task selector never asks its task", path, on_key=True)
-    verdict = worst(own.verdict for own in covered)
-    if expected in (Verdict.SAFE, Verdict.UNSAFE):
-        word, passed = str(verdict), meets(verdict, Verdict(expected))
-        suspects = [own for own in covered if own.verdict is verdict]
-    else:
-        level = Level(expected)
-        passed = _all_hold([own.levels.holds[level] for own in covered])
-        failed = verdict if level is Level.VALID else f"not {level}"
-        word = str({True: level, False: failed, None: Verdict.UNDECIDED}[passed])
-        suspects = [own for own in covered if own.levels.holds[level] is passed]
-    gate = Gate("update", name, str(expected), word, passed, path, {} if task is None else {"task": task})
-    return gate, None if passed else max(suspects, key=lambda own: own.badness[1])
+        message = "this gate would test nothing: the task selector never asks its task"
+        raise refuse(message, expectation.path, on_key=True)
+    passed, word, suspects = judge_gate(solver, expectation, covered)
+    scope = {} if expectation.aspect is None else {"task": expectation.aspect}
+    if expectation.within is not None:
+        scope["within"] = ", ".join(variable.name for variable in expectation.within.variables)
+    gate = Gate("update", expectation.subject, str(expectation.expected), word, passed, expectation.path, scope)
+    return _JudgedGate(gate, expectation, max(suspects, key=lambda own: own.badness, default=None))
 
 
-def _all_hold(answers: Sequence[bool | None]) -> bool | None:
-    if False in answers:
-        return False
-    return None if None in answers else True
+def _update_gate(
+    solver: ProblemSolver, judged: _JudgedGate, results: Mapping[tuple[str, int], UpdateResult]
+) -> UpdateGate:
+    gate, expectation, culprit = judged
+    if culprit is None:
+        return UpdateGate(gate, None, None)
+    within = None if expectation.within is None else label_within(solver, expectation, culprit, Detail(brief=True))
+    return UpdateGate(gate, results[culprit.key], within)
 
 
 def _worth_a_section(

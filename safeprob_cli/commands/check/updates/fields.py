@@ -6,6 +6,7 @@ import numpy as np
 
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
+    LevelWithin,
     PredictionTable,
     SafeCoarsening,
     UpdateCounterexample,
@@ -31,10 +32,14 @@ def result_fields(result: UpdateResult, view: View) -> dict[str, Any]:
         "update": result.update,
         "task": result.task,
         "verdict": result.verdict,
-        "gap": view.json(result.gap, result.exact),
+        "gap": None if result.gap_is_lower_bound else view.json(result.gap, result.exact),
         "exact": result.exact,
         "levels": result.levels,
     }
+    if result.gap_is_lower_bound:
+        fields["gap_at_least"] = view.json(result.gap, result.exact)
+    if result.within:
+        fields["within"] = [_within_fields(within, result.exact, view) for within in result.within]
     if result.reason is not None:
         fields["reason"] = result.reason
     if result.undecided_levels:
@@ -42,6 +47,28 @@ def result_fields(result: UpdateResult, view: View) -> dict[str, Any]:
     if not view.brief:
         fields["groups"] = [] if result.table is None else _group_fields(result.table, view)
     fields["counterexample"] = result.counterexample and _counterexample_fields(result.counterexample, view)
+    return fields
+
+
+def _within_fields(within: LevelWithin, exact: bool, view: View) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "level": within.level,
+        "variables": list(within.variables),
+        "holds": within.holds,
+        "counterexample": None,
+    }
+    if within.reason is not None:
+        fields["reason"] = within.reason
+    example = within.counterexample
+    if example is not None:
+        fields["counterexample"] = {
+            "given": example.given,
+            "value": example.value,
+            "predicted": view.json(example.predicted, exact),
+            "actual": view.json(example.actual, exact),
+        }
+        if example.joint is not None and not view.brief:
+            fields["counterexample"]["joint"] = joint_fields(example.joint, view)
     return fields
 
 

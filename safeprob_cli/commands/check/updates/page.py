@@ -1,42 +1,42 @@
 """The blocks of a page that tell of updates."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from safeprob_cli.commands.check.updates.page_tables import prediction_blocks, safe_prediction_table
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
-    PredictionTable,
+    LevelWithin,
     UpdateCounterexample,
     UpdateResult,
 )
 from safeprob_cli.commands.shared.layout import mechanism_text, reports_text
 from safeprob_cli.commands.shared.snippets import coarsening
 from safeprob_cli.labels import mention
-from safeprob_cli.limits.updates import MAX_PASTED_REPORTS, MAX_PLOTTED_PREDICTIONS, MAX_TASK_COLUMNS, MAX_VERDICT_ROWS
-from safeprob_cli.model.verdicts import Verdict, badness, meets
-from safeprob_cli.numerics.indexing import starts_of, starts_run
-from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.report.blocks import Bar, Block, Code, Heading, IntervalChart, Span, Table, say
+from safeprob_cli.limits.updates import MAX_PASTED_REPORTS, MAX_TASK_COLUMNS, MAX_VERDICT_ROWS
+from safeprob_cli.model.verdicts import Level, Verdict, badness, meets
+from safeprob_cli.report.blocks import Block, Code, Heading, Span, Table, say
 from safeprob_cli.report.view import View, count_of, digits_for, judged, listing
 
 
-class _PredictionRow(NamedTuple):
-    given: str
-    value: str
-    says: str
-    truth: str
-    bar: Bar
-
-
 def update_blocks(checked: CheckedUpdates, view: View) -> list[Block]:
-    """The table of verdicts, a section for each featured result, and what to use instead of naive conditioning."""
+    """The table of verdicts, what goes wrong, what to use instead of naive conditioning, and the safe answers."""
     blocks: list[Block] = [_verdict_table(checked, view)]
     for result in checked.featured:
         blocks += [result_heading(result), *result_details(result, view), *_weaker_levels(result)]
+    for own in checked.update_gates:
+        if own.culprit is not None and own.within is not None:
+            blocks += [_within_heading(own.culprit, own.within), say(within_text(own.culprit, own.within, view))]
     if any(result.update == "naive" and result.verdict is Verdict.UNSAFE for result in checked.featured):
         blocks += [Heading("What to use instead"), *_alternatives(checked, view)]
+    for result in checked.best_safe:
+        blocks += _safe_answer(result, view)
     return blocks
+
+
+def gap_text(result: UpdateResult, view: View) -> str:
+    assert result.gap is not None
+    gap = view.text(result.gap, result.exact)
+    return f"at least {gap}" if result.gap_is_lower_bound else gap
 
 
 def _verdict_cell(result: UpdateResult | None, view: View) -> str | Span:
@@ -45,7 +45,7 @@ def _verdict_cell(result: UpdateResult | None, view: View) -> str | Span:
     if result.never_asked:
         return Span("never asked", "dim")
     if result.gap and (result.verdict is Verdict.UNSAFE or result.gap > 1e-12):
-        return judged(result.verdict, f", gap {view.text(result.gap, result.exact)}")
+        return judged(result.verdict, f", gap {gap_text(result, view)}")
     return judged(result.verdict)
 
 
@@ -76,7 +76,7 @@ def result_details(result: UpdateResult, view: View) -> list[Block]:
     if result.reason:
         blocks.append(say(f"{result.reason[0].upper()}{result.reason[1:]}."))
     if result.table is not None and not result.never_asked:
-        blocks += _prediction_blocks(result, result.table, view)
+        blocks += prediction_blocks(result, result.table, view)
     if result.counterexample is not None:
         blocks.append(say(counterexample_text(result.counterexample, view)))
     return blocks
@@ -89,38 +89,38 @@ def _weaker_levels(result: UpdateResult) -> list[Block]:
     return [say(Span(f"Weaker guarantees that still hold: {', '.join(levels)}.", "dim"))]
 
 
-def _prediction_blocks(result: UpdateResult, table: PredictionTable, view: View) -> list[Block]:
-    rows = np.argsort(-table.gap, kind="stable")
-    if table.values.size == 2 and not view.everything:  # The second value's row mirrors the first's.
-        rows = rows[starts_run(table.group)[rows]]
-    all_rows = len(rows)
-    if result.verdict is Verdict.UNSAFE and not view.everything and result.gap and result.gap > 1e-9:
-        rows = rows[table.gap[rows] >= min(float(table.tolerance) + 1e-15, table.gap.max())]
-    digits = digits_for(result.gap or 0.0) if result.verdict is Verdict.UNSAFE else 4
-    shown = len(view.cut(range(len(rows))))
-    cells = _prediction_rows(table, rows[: max(shown, MAX_PLOTTED_PREDICTIONS)], view, digits)
-    bars = [(f"{row.value} given {row.given}", row.bar) for row in cells[:MAX_PLOTTED_PREDICTIONS]]
-    return [
-        Table(["given", "value", "says", "truth", "0               1"], cells[:shown], all_rows - shown),
-        IntervalChart(f"What {result.update} says, against what can be true", bars),
-    ]
+def _safe_answer(result: UpdateResult, view: View) -> list[Block]:
+    assert result.table is not None
+    name = result.update or "conditioning on the joined reports"
+    heading = Heading(f"Best safe update for {result.task}: {name}")
+    if view.everything and result.update:
+        return [heading, say("Its predictions are in its own section above.")]
+    blocks: list[Block] = [heading, safe_prediction_table(result.table, view)]
+    if result.levels[Level.VALID] is False:
+        blocks.append(say(Span("Each chance is right for its reports taken together, not for each one alone.", "dim")))
+    return blocks
 
 
-def _prediction_rows(table: PredictionTable, rows: Indices, view: View, digits: int) -> list[_PredictionRow]:
-    by_group = np.argsort(table.report_group, kind="stable")
-    starts = starts_of(table.report_group[by_group], int(table.report_group.max()) + 1)
-    cells = []
-    for row in rows.tolist():
-        group, lower, upper = table.group[row], table.lower.at(row), table.upper.at(row)
-        says, point = "nothing", None
-        if table.has_prediction[row]:
-            predicted = table.predicted.at(row)
-            says, point = view.text(predicted, table.predictions_exact, digits), float(predicted)
-        given = reports_text(table.reports, by_group[starts[group] : starts[group + 1]])
-        value = table.values.name(table.value.item(row))
-        truth = view.interval(lower, upper, table.bounds_exact, digits)
-        cells.append(_PredictionRow(given, value, says, truth, Bar(float(lower), float(upper), point)))
-    return cells
+def _within_heading(result: UpdateResult, within: LevelWithin) -> Heading:
+    verb = "may not be" if within.holds is None else "is not"
+    return Heading(f"{result.update} {verb} {within.level} within {listing(within.variables)} for {result.task}")
+
+
+def within_text(result: UpdateResult, within: LevelWithin, view: View) -> str:
+    """Why a level does not hold within some variables, or is undecided."""
+    example = within.counterexample
+    if within.holds is None:
+        return f"For {mention(result.task)} it is undecided: {within.reason}."
+    if example is None:
+        return f"For {mention(result.task)} {result.reason}."
+    quantity = "the mean" if example.value is None else f"the chance of {mention(example.value)}"
+    digits = digits_for(example.predicted - example.actual)
+    actual = view.text(example.actual, result.exact, digits)
+    predicted = view.text(example.predicted, result.exact, digits)
+    return (
+        f"Given {mention(example.given)}, {quantity} for {mention(result.task)} can be {actual} "
+        f"while the predictions average {predicted}."
+    )
 
 
 def counterexample_text(example: UpdateCounterexample, view: View) -> str:

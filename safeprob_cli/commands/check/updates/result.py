@@ -54,6 +54,29 @@ class UpdateCounterexample(NamedTuple):
     """None in a brief result."""
 
 
+class StratumCounterexample(NamedTuple):
+    """A member under which, within one joint value of some variables, the predictions do not average to the truth."""
+
+    given: str
+    value: str | None
+    """The task's value whose chance is off, or None for its mean."""
+    predicted: Fraction
+    actual: Fraction
+    joint: JointTable | None
+    """None in a brief result."""
+
+
+class LevelWithin(NamedTuple):
+    """Whether a level holds within each joint value of some variables."""
+
+    level: Level
+    variables: tuple[str, ...]
+    holds: bool | None
+    reason: str | None
+    """Why it is undecided."""
+    counterexample: StratumCounterexample | None
+
+
 class UpdateResult(NamedTuple):
     """One update, judged for one task."""
 
@@ -62,6 +85,8 @@ class UpdateResult(NamedTuple):
     verdict: Verdict
     gap: Fraction | None
     """The greatest difference between a prediction and the truth. None if undecided, or a prediction is lacking."""
+    gap_is_lower_bound: bool
+    """Whether only the counterexample's row was bounded. It is then the only row of `table`."""
     exact: bool
     reason: str | None
     never_asked: bool
@@ -69,6 +94,8 @@ class UpdateResult(NamedTuple):
     """None where a level does not apply, or is undecided."""
     undecided_levels: Mapping[Level, str]
     """Each with its reason."""
+    within: tuple[LevelWithin, ...]
+    """Those that a gate asks about."""
     table: PredictionTable | None
     counterexample: UpdateCounterexample | None
 
@@ -87,6 +114,8 @@ class UpdateGate(NamedTuple):
     gate: Gate
     culprit: UpdateResult | None
     """If the gate did not pass: of the tasks that it covers, the one that breaks it by most."""
+    within: LevelWithin | None
+    """The culprit's answer, if the gate has `within`."""
 
 
 class CheckedUpdates(NamedTuple):
@@ -96,6 +125,8 @@ class CheckedUpdates(NamedTuple):
     results: tuple[UpdateResult, ...]
     featured: tuple[UpdateResult, ...]
     """Those that get a section of the page."""
+    best_safe: tuple[UpdateResult, ...]
+    """For the first few tasks that have one, the sharpest safe update. The repair's name is empty."""
     update_gates: tuple[UpdateGate, ...]
     repair: SafeCoarsening | None
     """Where naive conditioning is unsafe and this mends it."""

@@ -1,0 +1,91 @@
+"""Safety on average within each value of further variables: Definition 3c of Grünwald's 2015 talk."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.space import Grid
+from safeprob_cli.model.verdicts import Level
+from safeprob_cli.numerics.indexing import distinct, pairs
+from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, times
+from safeprob_cli.updates.averages import ROUNDING, ForecastErrors
+from safeprob_cli.updates.safety import Assessment
+
+
+class StratumError(NamedTuple):
+    """A member under which, within one joint value of the variables, the predictions do not average to the truth."""
+
+    stratum: int
+    value: int | None
+    """The task's value whose chance is off, or None for its mean."""
+    predicted: Fraction
+    actual: Fraction
+    member: Member
+
+
+class WithinCheck(NamedTuple):
+    holds: bool | None
+    reason: str | None = None
+    """Why it is undecided."""
+    error: StratumError | None = None
+
+
+def check_within(solver: ProblemSolver, found: Assessment, level: Level, variables: Grid) -> WithinCheck:
+    """Whether `right_on_average` or `unbiased` holds given each joint value of the variables, under every member."""
+    if found.forecast is None:
+        return WithinCheck(None, found.reason)
+    if found.counterexample is not None and found.counterexample.predicted is None:
+        return WithinCheck(False)
+    stratum = variables.of(solver.problem.reports.cell_outcome)
+    errors = ForecastErrors(solver, found.task, found.forecast)
+    if found.gap == 0 and found.exact and _determines(errors.cell_group, stratum):
+        return WithinCheck(True)  # Each stratum is a union of groups whose predictions are all right.
+    try:
+        return _check_strata(errors, level, stratum)
+    except UndecidedError as error:
+        return WithinCheck(None, str(error))
+
+
+def _determines(group: Indices, stratum: Indices) -> bool:
+    return len(pairs(group, stratum)[0]) == len(distinct(group)[0])
+
+
+def _check_strata(errors: ForecastErrors, level: Level, stratum: Indices) -> WithinCheck:
+    check_budget, verdict = errors.solver.credal.budget(), WithinCheck(True)
+    for own in distinct(stratum)[0].tolist():
+        given = stratum == own
+        for value in [None] if level is Level.UNBIASED else _values_at_stake(errors, given):
+            check_budget()
+            error = errors.of_mean if value is None else errors.of_value(value)
+            holds, member = errors.check(error.within(given))
+            if member is not None:
+                return WithinCheck(
+                    False, error=StratumError(own, value, *_averages(errors, member, given, value), member)
+                )
+            if holds is None:
+                verdict = WithinCheck(None, ROUNDING)
+    return verdict
+
+
+def _values_at_stake(errors: ForecastErrors, given: Mask) -> Iterator[int | None]:
+    """Those that can happen at these cells, or are predicted there."""
+    forecast = errors.forecast
+    predicted = forecast.row_value[np.isin(forecast.row_group, errors.cell_group[given])]
+    yield from distinct(np.append(errors.cell_value[given], predicted))[0].tolist()
+
+
+def _averages(errors: ForecastErrors, member: Member, given: Mask, value: int | None) -> tuple[Fraction, Fraction]:
+    """Of the predictions and of what happens, over these cells."""
+    mass = member.asked(errors.solver.credal.key(errors.task))[given]
+    if value is None:
+        assert errors.numbers is not None
+        predicted, actual = errors.predicted_means(errors.numbers), errors.numbers[errors.cell_value[given]]
+    else:
+        predicted, actual = errors.predicted_chances(value), Ratios(times(errors.cell_value[given] == value, 1))
+    size = mass.total()
+    return (mass * predicted[errors.cell_group[given]]).total() / size, (mass * actual).total() / size
