@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 from benchmarks.bench_lp import bias, ranges
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.numerics.lp import rational_lu
-from safeprob_cli.numerics.lp.basis_guess import Guesser
+from safeprob_cli.limits import numerics as limits
+from safeprob_cli.numerics.lp import highs, rational_lu
+from safeprob_cli.numerics.lp.basis_guess import BasisGuesser
 from safeprob_cli.numerics.lp.polytope import Polytope, Row
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram, UnboundedError
 from safeprob_cli.numerics.lp.simplex import Basis
+from safeprob_cli.numerics.progress import listening
 
 PLAIN = [0, 0, 1, 1, 1, -1, -1, 2, -3, F(1, 2), F(1, 3)]
 NASTY = [*PLAIN, 2**70 + 1, -(10**400), F(1, 10**30), F(-1, 10**400), F(0.1), 1 + F(1, 10**20), F(1, 10**10)]
@@ -119,15 +121,15 @@ def test_any_guess_is_repaired(monkeypatch, seed):
         columns = {j for j in range(len(program.columns)) if rng.random() < 0.6}
         return Basis(columns, {i: b for i, b in bounds.items() if rng.random() < 0.6})
 
-    monkeypatch.setattr(Guesser, "guess", nonsense)
-    monkeypatch.setattr(Guesser, "refine", nonsense)
+    monkeypatch.setattr(BasisGuesser, "guess", nonsense)
+    monkeypatch.setattr(BasisGuesser, "refine", nonsense)
     for _ in range(30):
         assert_agrees(*small_case(rng, rng.choice([PLAIN, NASTY])))
 
 
 def test_beale_cycling_example_ends(monkeypatch):
-    monkeypatch.setattr(Guesser, "guess", lambda *_: Basis(set(), {}))
-    monkeypatch.setattr(Guesser, "refine", lambda *_: Basis(set(), {}))
+    monkeypatch.setattr(BasisGuesser, "guess", lambda *_: Basis(set(), {}))
+    monkeypatch.setattr(BasisGuesser, "refine", lambda *_: Basis(set(), {}))
     rows = [
         Row({0: F(1, 4), 1: -8, 2: -1, 3: 9}, None, 0),
         Row({0: F(1, 2), 1: -12, 2: F(-1, 2), 3: 3}, None, 0),
@@ -153,7 +155,7 @@ def test_names_the_rows_in_conflict(rows, conflict):
 def test_past_the_work_limit_is_undecided(monkeypatch):
     program = LinearProgram(Polytope(2, [Row({0: 1, 1: 1}, 1, 1)]))
     with monkeypatch.context() as patch:
-        patch.setattr(rational_lu, "MAX_OPERATIONS", 10)
+        patch.setattr(rational_lu, "MAX_EXACT_OPERATIONS", 10)
         with pytest.raises(UndecidedError, match="10 exact operations"):
             program.maximize({0: 1})
     with pytest.raises(UndecidedError, match="20 exact operations"):
@@ -164,7 +166,7 @@ def test_past_the_work_limit_is_undecided(monkeypatch):
 @pytest.mark.parametrize("shape", [ranges, bias])
 @pytest.mark.parametrize("decades", [0, 12, 30])
 def test_skewed_programs_need_little_exact_work(monkeypatch, shape, decades):
-    monkeypatch.setattr(rational_lu, "MAX_OPERATIONS", 300_000)
+    monkeypatch.setattr(rational_lu, "MAX_EXACT_OPERATIONS", 300_000)
     rng = random.Random(decades)
     polytope = shape(rng, 60, decades)
     program = LinearProgram(polytope)
@@ -178,3 +180,29 @@ def test_skewed_programs_need_little_exact_work(monkeypatch, shape, decades):
         with pytest.raises(InfeasibleError) as caught:
             LinearProgram(Polytope(polytope.columns, rows)).maximize({1: 1})
         assert len(polytope.rows) in caught.value.rows
+
+
+def test_too_many_pivots_are_undecided_and_a_hopeless_program_is_not_begun(monkeypatch):
+    polytope = bias(random.Random(0), 30)
+    size = polytope.columns + len(polytope.rows)
+    monkeypatch.setattr(limits, "MAX_PIVOT_WORK", 40 * size)
+    program = LinearProgram(polytope)
+    with pytest.raises(UndecidedError, match="more than the 40 pivots"):
+        program.maximize({0: 1})
+    monkeypatch.setattr(limits, "MAX_PIVOT_WORK", 20 * size)
+    with pytest.raises(UndecidedError, match="more than the 20 pivots"):
+        LinearProgram(polytope)
+
+
+def test_a_long_program_announces_its_pivots_and_can_be_interrupted(monkeypatch):
+    monkeypatch.setattr(highs, "MIN_WATCHED_PROGRAM", 0)
+    polytope, heard = bias(random.Random(0), 30), []
+    with listening(heard.append):
+        LinearProgram(polytope).maximize({0: 1})
+    assert len(set(heard)) > 1 and heard[-1].startswith("a linear program of 130 variables, pivot ")
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with listening(interrupt), pytest.raises(KeyboardInterrupt):
+        LinearProgram(polytope).maximize({0: 1})

@@ -36,16 +36,21 @@ class Polytope(NamedTuple):
 def cone_of(polytope: Polytope) -> list[Row]:
     """The multiples of the polytope's points. The factor is one more column."""
     rows = []
+
+    def less(terms: Mapping[int, Rational], bound: Rational) -> Mapping[int, Rational]:
+        """The row's sum, less its bound times the factor."""
+        return {**terms, polytope.columns: -bound} if bound else terms
+
     for terms, low, high in polytope.rows:
-        sides = [(low, 0, 0)] if low == high else [(low, 0, None), (high, None, 0)]
-        rows += [
-            Row({**terms, polytope.columns: -end} if end else terms, *side) for end, *side in sides if end is not None
-        ]
+        if low is not None:
+            rows.append(Row(less(terms, low), 0, 0 if low == high else None))
+        if high is not None and high != low:
+            rows.append(Row(less(terms, high), None, 0))
     return rows
 
 
 def masses(point: Mapping[int, Fraction], start: int, count: int) -> Ratios:
-    """`count` columns of a sparse point."""
+    """The `count` columns of a sparse point from `start` on, as an array."""
     used = [column for column in point if start <= column < start + count]
     place = np.full(count, -1)
     place[np.array(used, dtype=np.int64) - start] = np.arange(len(used))

@@ -7,13 +7,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from safeprob_cli.numerics.lp import simplex
-from safeprob_cli.numerics.lp.basis_guess import Guesser, exponent
-from safeprob_cli.numerics.lp.polytope import Polytope, Rational
-from safeprob_cli.numerics.lp.rational_lu import Budget, Vector, dot, less
-from safeprob_cli.numerics.lp.simplex import Basis, Vertex
+from gmpy2 import mpq
 
-_REFINEMENTS = 20
+from safeprob_cli.limits.numerics import MAX_BASIS_REFINEMENTS
+from safeprob_cli.numerics.lp import simplex
+from safeprob_cli.numerics.lp.basis_guess import BasisGuesser
+from safeprob_cli.numerics.lp.highs import require_few_pivots
+from safeprob_cli.numerics.lp.polytope import Polytope, Rational
+from safeprob_cli.numerics.lp.rational_lu import OperationBudget, Vector, dot
+from safeprob_cli.numerics.lp.simplex import BasicSolution, Basis
 
 
 class InfeasibleError(Exception):
@@ -29,80 +31,99 @@ class UnboundedError(Exception):
 
 
 class Optimum(NamedTuple):
-    """The non-zeros of a vertex and of the multipliers: > 0 where `high` binds, < 0 where `low` does."""
+    """The greatest value, with a vertex that attains it and the multipliers that prove it."""
 
     value: Fraction
     point: dict[int, Fraction]
+    """The columns that are not zero."""
     duals: dict[int, Fraction]
+    """The rows' multipliers that are not zero: positive where `high` binds, negative where `low` does."""
 
 
 class LinearProgram:
     """A polytope to maximize over. Each objective starts from the last one's basis."""
 
     def __init__(self, polytope: Polytope) -> None:
+        """Raises UndecidedError at once if even a first vertex is out of reach."""
+        # The start is the origin, and each row that excludes it takes about one pivot.
+        unmet = sum(row.low is not None and row.low > 0 for row in polytope.rows)
+        require_few_pivots(min(unmet, polytope.columns), len(polytope.rows) + polytope.columns)
         self._program = simplex.program_of(polytope)
-        low = self._program.low
-        self._crossed = [~v for v, high in self._program.high.items() if v in low and less(high, low[v])]
-        self._guesser = Guesser(self._program)
-        self._last: Vertex | None = None
+        low, high = self._program.low, self._program.high
+        self._rows_with_crossed_bounds = [~v for v in high if v in low and high[v] < low[v]]
+        self._guesser = BasisGuesser(self._program)
+        self._latest: BasicSolution | None = None
 
     def maximize(self, objective: Mapping[int, Rational], operations: int | None = None) -> Optimum:
-        """Raises InfeasibleError, UnboundedError, or UndecidedError past `operations` or `MAX_OPERATIONS`."""
-        if self._crossed:
-            raise InfeasibleError((self._crossed[0],))
-        cost = {j: c.as_integer_ratio() for j, c in objective.items() if c}
-        vertex, reduced = self._optimize(self._guesser.guess(cost), cost, Budget(operations))
+        """The optimum of a linear function, given by its coefficient at each column.
+
+        Raises InfeasibleError or UnboundedError, or UndecidedError past `operations` exact operations or past the
+        limits on every program.
+        """
+        if self._rows_with_crossed_bounds:
+            raise InfeasibleError((self._rows_with_crossed_bounds[0],))
+        cost = {j: mpq(gain) for j, gain in objective.items() if gain}
+        vertex, reduced = self._optimize(self._guesser.guess(cost), cost, OperationBudget(operations))
         return Optimum(
-            Fraction(*dot(cost, vertex.values)),
-            {j: Fraction(*x) for j, x in sorted(vertex.values.items()) if j >= 0},
-            {~v: Fraction(*y) for v, y in reduced.items() if v < 0},
+            _fraction(dot(cost, vertex.values)),
+            {j: _fraction(vertex.values[j]) for j in sorted(vertex.values) if j >= 0},
+            {~variable: _fraction(multiplier) for variable, multiplier in reduced.items() if variable < 0},
         )
 
-    def _optimize(self, basis: Basis, cost: Vector, budget: Budget) -> tuple[Vertex, Vector]:
-        """An optimal vertex and its reduced costs."""
-        vertex = self._vertex(basis, budget)
-        for _ in range(_REFINEMENTS):
-            if vertex.violated:
-                self._mending(vertex, self._guesser.hopeless(vertex.violated), budget)
-            reduced = simplex.reduced_costs(self._program, vertex, cost, budget)
-            improving = simplex.improving(self._program, vertex, reduced)
-            if not improving and not vertex.violated:
-                return vertex, reduced
-            basis = self._guesser.refine(vertex, reduced, improving)
-            if basis == vertex.basis:
+    def _optimize(self, basis: Basis, cost: Vector, budget: OperationBudget) -> tuple[BasicSolution, Vector]:
+        """An optimal vertex and its reduced costs. Floats refine the basis while they can, and exact pivots finish."""
+        solution = self._solution(basis, budget)
+        for _ in range(MAX_BASIS_REFINEMENTS):
+            if solution.violated:
+                self._mending_costs(solution, self._guesser.hopeless(solution.violated), budget)
+            reduced = simplex.reduced_costs(self._program, solution, cost, budget)
+            improving = simplex.improving(self._program, solution, reduced)
+            if not improving and not solution.violated:
+                return solution, reduced
+            basis = self._guesser.refine(solution, reduced, improving)
+            if basis == solution.basis:
                 break
-            vertex = self._vertex(basis, budget)
-        return self._pivot_to_optimum(vertex, cost, budget)
+            solution = self._solution(basis, budget)
+        return self._pivot_to_optimum(solution, cost, budget)
 
-    def _pivot_to_optimum(self, vertex: Vertex, cost: Vector, budget: Budget) -> tuple[Vertex, Vector]:
+    def _pivot_to_optimum(
+        self, solution: BasicSolution, cost: Vector, budget: OperationBudget
+    ) -> tuple[BasicSolution, Vector]:
         """Shrink the sum of violations, then raise `cost`. Bland's rule (1977) breaks any cycle."""
-        seen: set[int] = set()
+        bases_seen: set[int] = set()
         cycling = False
         while True:
-            if vertex.violated:
-                reduced = self._mending(vertex, vertex.violated, budget)
+            if solution.violated:
+                reduced = self._mending_costs(solution, solution.violated, budget)
             else:
-                reduced = simplex.reduced_costs(self._program, vertex, cost, budget)
-            improving = simplex.improving(self._program, vertex, reduced)
+                reduced = simplex.reduced_costs(self._program, solution, cost, budget)
+            improving = simplex.improving(self._program, solution, reduced)
             if not improving:
-                return vertex, reduced
-            entering = min(improving) if cycling else max(improving, key=lambda v: exponent(reduced[v]))
-            basis = simplex.pivot(self._program, vertex, entering, reduced[entering][0] > 0)
+                return solution, reduced
+            entering = min(improving) if cycling else max(improving, key=lambda variable: abs(reduced[variable]))
+            basis = simplex.pivot(self._program, solution, entering, rising=reduced[entering] > 0)
             if basis is None:
                 raise UnboundedError
-            before, vertex = vertex, self._vertex(basis, budget)
+            before, solution = solution, self._solution(basis, budget)
             key = hash((frozenset(basis.columns), frozenset(basis.tight)))
-            cycling = vertex.values == before.values and (cycling or key in seen)
-            seen.add(key)
+            cycling = solution.values == before.values and (cycling or key in bases_seen)
+            bases_seen.add(key)
 
-    def _mending(self, vertex: Vertex, violated: Vector, budget: Budget) -> Vector:
-        """How each variable would lessen these violations. If none can, that is a Farkas certificate."""
-        reduced = simplex.reduced_costs(self._program, vertex, violated, budget)
-        if not simplex.improving(self._program, vertex, reduced):
-            raise InfeasibleError(tuple(sorted(~v for v in reduced | violated if v < 0)))
+    def _mending_costs(self, solution: BasicSolution, violated: Vector, budget: OperationBudget) -> Vector:
+        """How each variable would lessen these violations.
+
+        If none can, the multipliers are a Farkas certificate, and this raises InfeasibleError.
+        """
+        reduced = simplex.reduced_costs(self._program, solution, violated, budget)
+        if not simplex.improving(self._program, solution, reduced):
+            raise InfeasibleError(tuple(sorted(~variable for variable in reduced | violated if variable < 0)))
         return reduced
 
-    def _vertex(self, basis: Basis, budget: Budget) -> Vertex:
-        if self._last is None or self._last.basis != basis:
-            self._last = simplex.vertex_of(self._program, basis, budget)
-        return self._last
+    def _solution(self, basis: Basis, budget: OperationBudget) -> BasicSolution:
+        if self._latest is None or self._latest.basis != basis:
+            self._latest = simplex.solution_of(self._program, basis, budget)
+        return self._latest
+
+
+def _fraction(value: mpq) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))

@@ -1,99 +1,72 @@
-"""Sparse vectors and Gaussian elimination over the rationals.
-
-Numbers are bare pairs of integers, as `Fraction` would spend most of the time building objects.
-"""
+"""Sparse vectors and Gaussian elimination over the rationals, in GMP's `mpq`."""
 
 from collections import defaultdict
 from heapq import heapify, heappop, heappush
-from math import gcd
 from typing import NamedTuple
 
+from gmpy2 import mpq
+
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_EXACT_OPERATIONS, operations_for_one
 
-MAX_OPERATIONS = 50_000_000
-"""For one optimum. An operation on long numbers counts as several."""
+Vector = dict[int, mpq]
+"""The entries that are not zero, by index."""
 
-Pair = tuple[int, int]
-"""A numerator and a positive denominator, in lowest terms."""
-Vector = dict[int, Pair]
-"""The entries that are not zero."""
-
-ZERO: Pair = (0, 1)
+ZERO, ONE = mpq(0), mpq(1)
 
 
-class Budget:
+class OperationBudget:
     """Counts arithmetic, so that a program is given up at the same step on every machine."""
 
     def __init__(self, operations: int | None = None) -> None:
-        self._left = self._limit = min(operations or MAX_OPERATIONS, MAX_OPERATIONS)
+        self._limit = min(operations or MAX_EXACT_OPERATIONS, MAX_EXACT_OPERATIONS)
+        self._spent = 0
 
     def spend(self, operations: int, bits: int) -> None:
-        self._left -= operations * (1 + bits // 256 + (bits // 1024) ** 2)
-        if self._left < 0:
+        """Pay for so many operations on numbers of this length. Raises UndecidedError past the limit."""
+        self._spent += operations * operations_for_one(bits)
+        if self._spent > self._limit:
             raise UndecidedError(f"a linear program needs more than {self._limit:,} exact operations")
 
 
-def quotient(a: Pair, b: Pair) -> Pair:
-    top, bottom = a[0] * b[1], a[1] * b[0]
-    common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
-    return top // common, bottom // common
+def bit_length(value: mpq) -> int:
+    """Of the numerator and the denominator together."""
+    length: int = value.numerator.bit_length() + value.denominator.bit_length()
+    return length
 
 
-def difference(a: Pair, b: Pair) -> Pair:
-    return quotient((a[0] * b[1] - b[0] * a[1], a[1] * b[1]), (1, 1))
+def subtract(target: Vector, factor: mpq, source: Vector) -> None:
+    """target -= factor * source."""
+    for index, entry in source.items():
+        left = target.get(index, ZERO) - factor * entry
+        if left:
+            target[index] = left
+        else:
+            target.pop(index, None)
 
 
-def less(a: Pair, b: Pair) -> bool:
-    return a[0] * b[1] < b[0] * a[1]
-
-
-def subtract(target: Vector, factor: Pair, source: Vector) -> None:
-    """target -= factor * source, for a factor that is not zero."""
-    p, q = factor
-    for index, (top, bottom) in source.items():
-        top *= -p
-        bottom *= q
-        if index in target:
-            old_top, old_bottom = target[index]
-            if old_bottom == bottom:
-                top += old_top
-            else:
-                top = top * old_bottom + old_top * bottom
-                bottom *= old_bottom
-            if not top:
-                del target[index]
-                continue
-        common = gcd(top, bottom)
-        target[index] = (top, bottom) if common == 1 else (top // common, bottom // common)
-
-
-def dot(a: Vector, b: Vector) -> Pair:
-    total, scale = 0, 1
-    for index, (top, bottom) in a.items():
-        if index in b:
-            p, q = b[index]
-            bottom *= q
-            if bottom == scale:
-                total += top * p
-            else:
-                common = gcd(scale, bottom)
-                total = total * (bottom // common) + top * p * (scale // common)
-                scale *= bottom // common
-    common = gcd(total, scale)
-    return total // common, scale // common
+def dot(short: Vector, long: Vector) -> mpq:
+    """The inner product, in time that grows with the length of the first vector."""
+    total = ZERO
+    for index, entry in short.items():
+        if index in long:
+            total += entry * long[index]
+    return total
 
 
 class Pivot(NamedTuple):
-    """One step of elimination: `multipliers` of the row were taken from later rows."""
+    """One step of elimination."""
 
     row: int
     column: int
-    value: Pair
+    value: mpq
     rest: Vector
+    """The row's other entries: a row of U."""
     multipliers: Vector
+    """How much of this row was taken from each later one: a column of L."""
 
 
-def factor(rows: dict[int, Vector], budget: Budget) -> list[Pivot]:
+def factor(rows: dict[int, Vector], budget: OperationBudget) -> list[Pivot]:
     """The LU factors of a largest regular submatrix. Uses up `rows`.
 
     To keep the factors sparse it takes the shortest column or row next, and there the shortest line that
@@ -106,50 +79,58 @@ def factor(rows: dict[int, Vector], budget: Budget) -> list[Pivot]:
     queue = [(len(members), False, j) for j, members in columns.items()]
     queue += [(len(row), True, i) for i, row in rows.items()]
     heapify(queue)
+
     pivots: list[Pivot] = []
     while queue and rows:
         length, is_row, index = heappop(queue)
         line = rows.get(index) if is_row else columns.get(index)
         if not line or len(line) != length:
-            continue
+            continue  # The line has changed since it was queued.
         if is_row:
             i, j = index, min(line, key=lambda j: len(columns[j]))
         else:
             i, j = min(line, key=lambda i: len(rows[i])), index
-        rest, others = rows.pop(i), columns.pop(j)
-        value = rest.pop(j)
-        others.remove(i)
-        if others:
-            budget.spend(len(others) * (len(rest) + 1), value[0].bit_length() + value[1].bit_length())
-        multipliers = {}
-        for other in others:
-            row = rows[other]
-            multipliers[other] = multiplier = quotient(row.pop(j), value)
-            subtract(row, multiplier, rest)
-            for k in rest:
-                if k in row:
-                    columns[k].add(other)
-                else:
-                    columns[k].discard(other)
-            heappush(queue, (len(row), True, other))
-        for k in rest:
-            columns[k].remove(i)
-            heappush(queue, (len(columns[k]), False, k))
-        pivots.append(Pivot(i, j, value, rest, multipliers))
+        pivot = _eliminate(rows, columns, i, j, budget)
+        for changed in pivot.multipliers:
+            heappush(queue, (len(rows[changed]), True, changed))
+        for changed in pivot.rest:
+            heappush(queue, (len(columns[changed]), False, changed))
+        pivots.append(pivot)
     return pivots
 
 
+def _eliminate(rows: dict[int, Vector], columns: dict[int, set[int]], i: int, j: int, budget: OperationBudget) -> Pivot:
+    """Clear column j with row i, and take both out of the matrix. `columns` lists the rows that use each column."""
+    rest, others = rows.pop(i), columns.pop(j)
+    value = rest.pop(j)
+    others.remove(i)
+    if others:
+        budget.spend(len(others) * (len(rest) + 1), bit_length(value))
+    multipliers = {}
+    for other in others:
+        row = rows[other]
+        multipliers[other] = row.pop(j) / value
+        subtract(row, multipliers[other], rest)
+        for k in rest:
+            if k in row:
+                columns[k].add(other)
+            else:
+                columns[k].discard(other)
+    for k in rest:
+        columns[k].remove(i)
+    return Pivot(i, j, value, rest, multipliers)
+
+
 def solve(pivots: list[Pivot], right: Vector) -> Vector:
-    """The x with A x = right. Uses up `right`."""
+    """The x with A x = right, by forward and back substitution. Uses up `right`."""
     for row, _, _, _, multipliers in pivots:
         if multipliers and row in right:
             subtract(right, right[row], multipliers)
     x: Vector = {}
     for row, column, value, rest, _ in reversed(pivots):
-        top, bottom = right.get(row, ZERO)
-        p, q = dot(rest, x) if rest else ZERO
-        if top := top * q - p * bottom:
-            x[column] = quotient((top, bottom * q), value)
+        left = right.get(row, ZERO) - dot(rest, x)
+        if left:
+            x[column] = left / value
     return x
 
 
@@ -158,9 +139,9 @@ def solve_transposed(pivots: list[Pivot], right: Vector) -> Vector:
     y: Vector = {}
     for row, column, value, rest, _ in pivots:
         if column in right:
-            y[row] = quotient(right[column], value)
+            y[row] = right[column] / value
             subtract(right, y[row], rest)
     for row, _, _, _, multipliers in reversed(pivots):
-        if multipliers and (taken := dot(multipliers, y))[0]:
-            subtract(y, taken, {row: (1, 1)})
+        if multipliers:
+            subtract(y, dot(multipliers, y), {row: ONE})
     return y

@@ -1,130 +1,156 @@
 """The bounded-variable simplex method in exact arithmetic (Chvátal, *Linear Programming*, 1983, chapter 8).
 
-Variable j >= 0 is column j, and variable ~i is the sum of row i. Only the square part of a basis that
-links its columns to its tight rows is factored.
+A *variable* is a column or the sum of a row. Column j is variable j, and the sum of row i is variable ~i, which is
+-1 - i. Only the square part of a basis that links its columns to its tight rows is factored.
 """
 
 from typing import NamedTuple
 
+from gmpy2 import mpq
+
 from safeprob_cli.numerics.lp import rational_lu as lu
 from safeprob_cli.numerics.lp.polytope import Polytope
-from safeprob_cli.numerics.lp.rational_lu import ZERO, Budget, Pair, Vector, less
+from safeprob_cli.numerics.lp.rational_lu import ONE, ZERO, OperationBudget, Vector
 
 
-class Program(NamedTuple):
-    """A polytope's matrix by row and by column, and the bounds that each variable has."""
+class SparseProgram(NamedTuple):
+    """A polytope's matrix by row and by column, and the bounds of the variables that have them."""
 
     rows: list[Vector]
     columns: list[Vector]
-    low: dict[int, Pair]
-    high: dict[int, Pair]
+    low: dict[int, mpq]
+    high: dict[int, mpq]
     size: int
+    """Entries, rows and columns together: the work of one pass over the matrix."""
 
 
 class Basis(NamedTuple):
-    """The columns that may leave zero, and the rows that are held at a bound."""
+    """The columns that may leave zero, and the rows that are held at a bound, with that bound."""
 
     columns: set[int]
-    tight: dict[int, Pair]
+    tight: dict[int, mpq]
 
 
-class Vertex(NamedTuple):
-    """The solution of a basis. `violated` has 1 for a variable below its bounds, and -1 for one above."""
+class BasicSolution(NamedTuple):
+    """The point that a basis fixes. It is a vertex if it violates no bound."""
 
     basis: Basis
     pivots: list[lu.Pivot]
     values: Vector
+    """Of the variables."""
     violated: Vector
+    """1 for a variable below its bounds, and -1 for one above."""
 
 
-def program_of(polytope: Polytope) -> Program:
-    rows = [{j: a.as_integer_ratio() for j, a in row.terms.items() if a} for row in polytope.rows]
+def program_of(polytope: Polytope) -> SparseProgram:
+    rows = [{j: mpq(entry) for j, entry in row.terms.items() if entry} for row in polytope.rows]
     columns: list[Vector] = [{} for _ in range(polytope.columns)]
     for i, terms in enumerate(rows):
-        for j, a in terms.items():
-            columns[j][i] = a
+        for j, entry in terms.items():
+            columns[j][i] = entry
     low = dict.fromkeys(range(polytope.columns), ZERO)
-    low |= {~i: row.low.as_integer_ratio() for i, row in enumerate(polytope.rows) if row.low is not None}
-    high = {~i: row.high.as_integer_ratio() for i, row in enumerate(polytope.rows) if row.high is not None}
-    return Program(rows, columns, low, high, sum(map(len, rows)) + len(rows) + len(columns))
+    low |= {~i: mpq(row.low) for i, row in enumerate(polytope.rows) if row.low is not None}
+    high = {~i: mpq(row.high) for i, row in enumerate(polytope.rows) if row.high is not None}
+    return SparseProgram(rows, columns, low, high, sum(map(len, rows)) + len(rows) + len(columns))
 
 
-def vertex_of(program: Program, basis: Basis, budget: Budget) -> Vertex:
-    """Solve a basis, after cutting a singular one down to a regular part."""
+def solution_of(program: SparseProgram, basis: Basis, budget: OperationBudget) -> BasicSolution:
+    """Solve a basis. A singular one is first cut down to a regular part."""
     square: dict[int, Vector] = {i: {} for i in basis.tight}
     for j in basis.columns:
-        for i, a in program.columns[j].items():
+        for i, entry in program.columns[j].items():
             if i in square:
-                square[i][j] = a
+                square[i][j] = entry
     pivots = lu.factor(square, budget)
     if not len(pivots) == len(basis.columns) == len(basis.tight):
         regular = Basis({p.column for p in pivots}, {p.row: basis.tight[p.row] for p in pivots})
-        return vertex_of(program, regular, budget)
-    values = _with_sums(program, lu.solve(pivots, {i: b for i, b in basis.tight.items() if b[0]}))
-    _charge(program, values, budget)
-    violated = {j: (1, 1) for j in basis.columns if values.get(j, ZERO)[0] < 0}
-    for v in range(-len(program.rows), 0):
-        value, low, high = values.get(v, ZERO), program.low.get(v), program.high.get(v)
-        if low and less(value, low):
-            violated[v] = (1, 1)
-        elif high and less(high, value):
-            violated[v] = (-1, 1)
-    return Vertex(basis, pivots, values, violated)
+        return solution_of(program, regular, budget)
+
+    point = lu.solve(pivots, {i: bound for i, bound in basis.tight.items() if bound})
+    values = _with_row_sums(program, point)
+    _pay_for_a_pass(program, values, budget)
+    violated = {j: ONE for j, value in point.items() if value < 0}
+    for variable in range(-len(program.rows), 0):
+        value = values.get(variable, ZERO)
+        if value < program.low.get(variable, value):
+            violated[variable] = ONE
+        elif value > program.high.get(variable, value):
+            violated[variable] = -ONE
+    return BasicSolution(basis, pivots, values, violated)
 
 
-def reduced_costs(program: Program, vertex: Vertex, cost: Vector, budget: Budget) -> Vector:
+def reduced_costs(program: SparseProgram, solution: BasicSolution, cost: Vector, budget: OperationBudget) -> Vector:
     """What a unit of each variable outside the basis adds to `cost`. A tight row's is its multiplier."""
-    reduced = {j: c for j, c in cost.items() if j >= 0}
-    for v, (top, bottom) in cost.items():
-        if v < 0:
-            lu.subtract(reduced, (-top, bottom), program.rows[~v])
-    basic = {j: c for j, c in reduced.items() if j in vertex.basis.columns}
-    multipliers = lu.solve_transposed(vertex.pivots, basic)
-    _charge(program, multipliers, budget)
-    for i, y in multipliers.items():
-        lu.subtract(reduced, y, program.rows[i])
-        reduced[~i] = y
+    reduced = {j: gain for j, gain in cost.items() if j >= 0}
+    for variable, gain in cost.items():
+        if variable < 0:
+            lu.subtract(reduced, -gain, program.rows[~variable])
+    basic = {j: gain for j, gain in reduced.items() if j in solution.basis.columns}
+    multipliers = lu.solve_transposed(solution.pivots, basic)
+    _pay_for_a_pass(program, multipliers, budget)
+    for i, multiplier in multipliers.items():
+        lu.subtract(reduced, multiplier, program.rows[i])
+        reduced[~i] = multiplier
     return reduced
 
 
-def improving(program: Program, vertex: Vertex, reduced: Vector) -> list[int]:
-    """The variables that are free to move the way that pays. A feasible vertex with none is optimal."""
-    values, low, high = vertex.values, program.low, program.high
-    return [v for v, (top, _) in reduced.items() if values.get(v, ZERO) != (high if top > 0 else low).get(v)]
+def improving(program: SparseProgram, solution: BasicSolution, reduced: Vector) -> list[int]:
+    """The variables that are free to move the way that pays. A vertex with none is optimal."""
+    found = []
+    for variable, gain in reduced.items():
+        ahead = program.high if gain > 0 else program.low
+        if variable not in ahead or solution.values.get(variable, ZERO) != ahead[variable]:
+            found.append(variable)
+    return found
 
 
-def pivot(program: Program, vertex: Vertex, entering: int, rising: bool) -> Basis | None:
+def pivot(program: SparseProgram, solution: BasicSolution, entering: int, rising: bool) -> Basis | None:
     """The basis at which moving `entering` first meets a bound, or None if it never does.
 
-    A violated variable stops the move when it reaches its bounds. Ties go to the least variable.
+    This is the ratio test, and ties go to the least variable. A violated variable stops the move at its bounds.
     """
-    sign, (columns, tight) = 1 if rising else -1, vertex.basis
-    if entering < 0:
-        direction = lu.solve(vertex.pivots, {~entering: (sign, 1)})
-    else:
-        right = {i: (-sign * p, q) for i, (p, q) in program.columns[entering].items() if i in tight}
-        direction = lu.solve(vertex.pivots, right) | {entering: (sign, 1)}
-    first: tuple[Pair, int, Pair] | None = None
-    for v, rate in sorted(_with_sums(program, direction).items()):
-        ahead, behind = (program.high, program.low) if rate[0] > 0 else (program.low, program.high)
-        towards = vertex.violated.get(v, ZERO)[0] * rate[0]
-        bound = (behind if towards else ahead).get(v)
-        if bound and towards >= 0:
-            step = lu.quotient(lu.difference(bound, vertex.values.get(v, ZERO)), rate)
-            if first is None or less(step, first[0]):
-                first = step, v, bound
-    if first is None:
+    stops: list[tuple[mpq, int, mpq]] = []
+    for variable, rate in _rates(program, solution, entering, ONE if rising else -ONE).items():
+        ahead, behind = (program.high, program.low) if rate > 0 else (program.low, program.high)
+        mending = solution.violated.get(variable, ZERO) * rate
+        bound = behind[variable] if mending > 0 else ahead.get(variable)
+        if bound is not None and mending >= 0:
+            step = (bound - solution.values.get(variable, ZERO)) / rate
+            stops.append((step, variable, bound))
+    if not stops:
         return None
-    _, leaving, bound = first
-    tight = {i: b for i, b in tight.items() if i != ~entering} | ({~leaving: bound} if leaving < 0 else {})
-    return Basis({j for j in (*columns, entering) if j >= 0 and j != leaving}, tight)
+
+    _, leaving, bound = min(stops)
+    columns, tight = set(solution.basis.columns), dict(solution.basis.tight)
+    if entering >= 0:
+        columns.add(entering)
+    else:
+        del tight[~entering]
+    if leaving >= 0:
+        columns.remove(leaving)
+    else:
+        tight[~leaving] = bound
+    return Basis(columns, tight)
 
 
-def _with_sums(program: Program, x: Vector) -> Vector:
-    return x | {~i: total for i, row in enumerate(program.rows) if (total := lu.dot(row, x))[0]}
+def _rates(program: SparseProgram, solution: BasicSolution, entering: int, sign: mpq) -> Vector:
+    """How each variable changes when `entering` changes by `sign` and the other tight rows stay at their bounds."""
+    if entering < 0:
+        return _with_row_sums(program, lu.solve(solution.pivots, {~entering: sign}))
+    right = {i: -sign * entry for i, entry in program.columns[entering].items() if i in solution.basis.tight}
+    return _with_row_sums(program, lu.solve(solution.pivots, right) | {entering: sign})
 
 
-def _charge(program: Program, vector: Vector, budget: Budget) -> None:
-    """Pay for a pass over the matrix with numbers as long as those of `vector`."""
-    bits = sum(top.bit_length() + bottom.bit_length() for top, bottom in vector.values())
-    budget.spend(2 * program.size + 50, bits // max(len(vector), 1))
+def _with_row_sums(program: SparseProgram, point: Vector) -> Vector:
+    """All the variables, from the columns."""
+    sums = [ZERO] * len(program.rows)
+    for j, value in point.items():
+        for i, entry in program.columns[j].items():
+            sums[i] += entry * value
+    return point | {~i: total for i, total in enumerate(sums) if total}
+
+
+def _pay_for_a_pass(program: SparseProgram, vector: Vector, budget: OperationBudget) -> None:
+    """A product and a sum for each entry of the matrix, on numbers as long as those of `vector`, and the calls."""
+    mean_bits = sum(map(lu.bit_length, vector.values())) // max(len(vector), 1)
+    budget.spend(2 * program.size + 50, mean_bits)
