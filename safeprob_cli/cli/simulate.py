@@ -10,7 +10,7 @@ from safeprob_cli.cli.focus import focus_options
 from safeprob_cli.cli.options import Options
 from safeprob_cli.cli.run import run
 from safeprob_cli.commands.simulate.findings import Selector, findings
-from safeprob_cli.commands.simulate.play import MAX_ROUNDS
+from safeprob_cli.limits.simulate import MAX_ROUNDS
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerals import parse

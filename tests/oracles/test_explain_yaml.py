@@ -117,7 +117,7 @@ def test_a_range_that_would_be_misread_is_written_out():
 
 
 def test_too_many_assumptions_are_not_written(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.commands.explain.counterexample_yaml.MAX_STATEMENT_CELLS", 10)
+    monkeypatch.setattr("safeprob_cli.commands.explain.counterexample_yaml.MAX_ASSUMPTIONS_TIMES_CELLS", 10)
     example = answer(SPECS / "slovenia.yaml", command="explain")["explain"]["counterexample"]
     assert example["yaml"] is None
     assert "too many" in example["reason"]

@@ -1,84 +1,117 @@
 """Everything that `safeprob explain` finds out about one update and one task."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.commands.check.updates.labelling import label_assessment
-from safeprob_cli.commands.check.updates.result import UpdateResult
-from safeprob_cli.commands.explain.blame import Bet, Cause, Step, find_bet, find_blame, find_steps
-from safeprob_cli.commands.explain.dilation import Dilation, dilations
+from safeprob_cli.commands.explain.blame import find_bet, find_blame, find_steps
+from safeprob_cli.commands.explain.dilation import find_dilations
 from safeprob_cli.commands.explain.ignorability import (
-    Ignorable,
     always_at_random,
     message_selector_ignorable,
     task_selector_ignorable,
 )
-from safeprob_cli.commands.explain.overlap import AtRandom, Kinds, at_random, find_kinds
+from safeprob_cli.commands.explain.overlap import at_random, find_kinds, find_overlaps
+from safeprob_cli.commands.explain.result import Explanation, Ignorable, IgnorableSelectors, PinnedMember, SparseChances
+from safeprob_cli.commands.shared.assumptions import assumptions
+from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.problem import Conditioning, Pretence, Update
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.updates.focus import Focus, Request, choose
+from safeprob_cli.updates.chances import shares
+from safeprob_cli.updates.focus import Request, choose
 
 
-class Selectors(NamedTuple):
-    """Whether each is ignorable, given these groups of reports."""
+def explain(solver: ProblemSolver, wanted: Request, detail: Detail, progress: Progress) -> Explanation:
+    problem = solver.problem
+    found, fails_gate = choose(solver, wanted)
+    values, kinds = problem.tasks[found.task].values, find_kinds(problem.reports)
 
-    group: Indices
-    message: Ignorable
-    task: Ignorable
-
-
-class Explanation(NamedTuple):
-    solver: ProblemSolver
-    focus: Focus
-    result: UpdateResult
-    kinds: Kinds
-    at_random: AtRandom
-    always_at_random: bool | None
-    dilations: list[Dilation] | str
-    """Or else why they are undecided."""
-    by_report: Selectors
-    by_group: Selectors | None
-    """Where the update joins some reports."""
-    steps: list[Step]
-    blame: list[Cause]
-    bet: Bet | None
-
-
-def explain(solver: ProblemSolver, wanted: Request, progress: Progress) -> Explanation:
-    focus, reports = choose(solver, wanted), solver.problem.reports
-    result, kinds = focus.result, find_kinds(reports)
     progress("coarsening at random")
     randomness = at_random(solver, kinds)
+
     progress("dilation")
-    dilated: list[Dilation] | str
     try:
-        dilated = dilations(solver, result.task)
+        dilations, dilation_reason = find_dilations(solver, found.task), None
     except UndecidedError as error:
-        dilated = str(error)
+        dilations, dilation_reason = [], str(error)
+
     progress("ignorability")
-    by_report, by_group = _selectors(solver, result.task, np.arange(len(reports.labels))), None
-    if result.forecast is not None and result.forecast.groups < len(reports.labels):
-        by_group = _selectors(solver, result.task, result.forecast.group)
+    by_report, by_group = _ignorable_selectors(solver, found.task, np.arange(len(problem.reports.labels))), None
+    if found.forecast is not None and found.forecast.groups < len(problem.reports.labels):
+        by_group = _ignorable_selectors(solver, found.task, found.forecast.group)
     always = by_report.message.holds
-    if always and solver.problem.tasks[result.task].values is not solver.problem.outcomes:
+    if always and values is not problem.outcomes:
         always = always_at_random(solver)
-    steps = find_steps(solver, result)
-    blame, bet = find_blame(result, steps, by_report.message.holds), find_bet(solver, result)
-    labelled = label_assessment(solver, result, Detail(), describe=True)
+
+    steps, example = find_steps(solver, found), found.counterexample
     return Explanation(
-        solver, focus, labelled, kinds, randomness, always, dilated, by_report, by_group, steps, blame, bet
+        result=label_assessment(solver, found, detail, describe=not detail.brief),
+        fails_gate=fails_gate,
+        outcomes=problem.outcomes,
+        reports=problem.reports.labels,
+        values=values,
+        bounds_exact=solver.credal.exact,
+        blame=find_blame(found, steps, by_report.message.holds),
+        steps=steps,
+        bet=find_bet(solver, found),
+        overlaps=find_overlaps(solver, kinds),
+        at_random=randomness._replace(
+            always=always,
+            assumed=problem.message_selector.bias == 1,
+            only_data=problem.observed is not None and not problem.marginal.known,
+        ),
+        dilations=dilations,
+        dilation_reason=dilation_reason,
+        by_report=by_report,
+        by_group=by_group,
+        pinned=None if example is None or detail.brief else _pin(solver, example.member, found.update),
+        claims=tuple(claim.name for claim in problem.claims),
+        decisions=tuple(decision.name for decision in problem.decisions),
+        assumptions=[] if detail.brief else assumptions(solver),
     )
 
 
-def _selectors(solver: ProblemSolver, task: int, group: Indices) -> Selectors:
+def _ignorable_selectors(solver: ProblemSolver, task: int, group: Indices) -> IgnorableSelectors:
     def attempt(test: Callable[[ProblemSolver, int, Indices], Ignorable]) -> Ignorable:
         try:
             return test(solver, task, group)
         except UndecidedError as error:
             return Ignorable(None, reason=str(error))
 
-    return Selectors(group, attempt(message_selector_ignorable), attempt(task_selector_ignorable))
+    return IgnorableSelectors(group, attempt(message_selector_ignorable), attempt(task_selector_ignorable))
+
+
+def _pin(solver: ProblemSolver, member: Member, update: Update) -> PinnedMember:
+    problem, reports, mass = solver.problem, solver.problem.reports, member.mass
+    marginal = sent = hidden = asked = None
+    if problem.observed is not None and (problem.observed.accounting is not None or not solver.credal.exact):
+        # A data file takes no rules, and rounded masses miss the counts; but what each report hides can be assumed.
+        hidden = SparseChances(*shares(mass, reports.cell_report))
+    else:
+        sent = SparseChances(*shares(mass, reports.cell_outcome))
+        if not problem.marginal.known:
+            chances = mass.sums(reports.cell_outcome, problem.outcomes.size)
+            marginal = SparseChances(np.flatnonzero(chances.num), chances[chances.num > 0])
+    if not problem.task_selector.fixed and len(problem.tasks) > 1:
+        asked = {task.name: _asking_chances(member, index) for index, task in enumerate(problem.tasks)}
+    return PinnedMember(
+        outcomes=problem.outcomes,
+        reports=reports,
+        has_mass=mass.num > 0,
+        marginal=marginal,
+        sent=sent,
+        hidden=hidden,
+        asked=asked,
+        drops_assumptions=bool(problem.assumptions),
+        moves_prediction=not problem.marginal.known and isinstance(update.rule, Conditioning | Pretence),
+    )
+
+
+def _asking_chances(member: Member, task: int) -> SparseChances:
+    asked = member.asked(task)
+    cells = np.flatnonzero(asked.num)
+    return SparseChances(cells, asked[cells].over(member.mass[cells]))

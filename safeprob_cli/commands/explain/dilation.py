@@ -1,41 +1,30 @@
 """Precise probabilities that every report makes imprecise (Seidenfeld and Wasserman, 1993)."""
 
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.commands.explain.result import Dilation
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.numerics.indexing import distinct, marks, pairs
-from safeprob_cli.numerics.ratios import Indices, Ratios
+from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.updates.chances import bounds_asked_or_not
 
 
-class Dilation(NamedTuple):
-    """A value with one chance under all members, whose bounds after each report differ and enclose that chance."""
-
-    value: int
-    before: Fraction
-    reports: Indices
-    lower: Ratios
-    upper: Ratios
-    strict: bool
-    """Whether it is never at an end of its bounds."""
-
-
-def dilations(solver: ProblemSolver, task: int) -> list[Dilation]:
+def find_dilations(solver: ProblemSolver, task: int) -> list[Dilation]:
     """The strict ones come first."""
     reports, possible = solver.problem.reports, solver.credal.engine.possible
     report, value, _ = pairs(reports.cell_report[possible], solver.values(task)[possible])
     values, place = distinct(value)
     count = len(distinct(report)[0])
-    if count == 1 or not (np.bincount(place) == count).any():
+    in_every_report = np.bincount(place) == count
+    if count == 1 or not in_every_report.any():
         return []
     alone = np.arange(len(reports.labels))
     before = bounds_asked_or_not(solver, task, 0 * alone)
     precise = (before.upper - before.lower).num == 0
-    if not (precise & (np.bincount(place) == count)).any():
+    if not (precise & in_every_report).any():
         return []
     after = bounds_asked_or_not(solver, task, alone)
     row = np.searchsorted(values, after.value)

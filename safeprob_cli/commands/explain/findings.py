@@ -14,5 +14,5 @@ from safeprob_cli.updates.focus import request
 def findings(problem: Problem, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
     wanted = request(problem, update, task)
     return ungated_findings(
-        "explain", lambda: explain(ProblemSolver(problem), wanted, progress), explain_page, explain_fields
+        "explain", lambda: explain(ProblemSolver(problem), wanted, detail, progress), explain_page, explain_fields
     )

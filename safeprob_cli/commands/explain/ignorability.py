@@ -16,40 +16,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.commands.explain.result import Dependence, Ignorable
 from safeprob_cli.credal.credal_set import CredalSet, combine
 from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.explain import MAX_CALLS_A_COMPARISON, MAX_COMPARISONS_UNWEIGHED
 from safeprob_cli.model.problem import ANY_TASK, Gains, Task
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs
 from safeprob_cli.numerics.ratios import Indices, Mask, dot, over_common, times
-from safeprob_cli.updates.comparison import compare
+from safeprob_cli.updates.averages import ROUNDING
+from safeprob_cli.updates.comparison import Comparison, compare
 from safeprob_cli.updates.predictions import conditioned
-
-_FIRST_TRIES = 16
-"""So many comparisons are made, in hope of a refutation, before the cost of them all is weighed."""
-_CALLS_A_COMPARISON = 8
 
 Vector = Sequence[Fraction]
 
 
-class Dependence(NamedTuple):
-    """Two chances of a value under one member, which would be equal if the selector were ignorable."""
+class _EventPair(NamedTuple):
+    """A value of the task, whose chance is to be the same given either event."""
 
-    group: int
-    value: int
-    base: Fraction
-    selected: Fraction
-
-
-class Ignorable(NamedTuple):
-    holds: bool | None
-    dependence: Dependence | None = None
-    reason: str | None = None
-    """Why it is undecided."""
-
-
-class _Comparison(NamedTuple):
     group: int
     value: int
     base: Gains
@@ -74,15 +59,12 @@ def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ig
     problem, joint = solver.problem, solver.credal.engine
     value = task.values.of(problem.reports.cell_outcome)
     outcome, cell_group = problem.reports.cell_outcome, group[problem.reports.cell_report]
-    if problem.marginal.known and (bounds := joint.bounds(cell_group, value)) is not None:
-        table = compare(conditioned(solver, group, task), bounds)
-        if (worst := table.worst()) is None or not worst.gap:
-            return Ignorable(True)
-        row, end = worst.row, table.upper if worst.sign > 0 else table.lower
-        found = Dependence(table.group.item(row), table.value.item(row), table.predicted.at(row), end.at(row))
-        return Ignorable(False, found)
+    bounds = joint.bounds(cell_group, value) if problem.marginal.known else None
+    if bounds is not None:
+        return _compare_with_conditioning(compare(conditioned(solver, group, task), bounds))
     if group.max() + 1 == len(group) and _assumed_at_random(solver):
         return Ignorable(True)
+    # A group is in doubt only if one of its outcomes can also send a report outside it.
     size, groups = problem.outcomes.size, int(group.max()) + 1
     options = np.bincount(outcome[joint.possible], minlength=size)
     entry_group, entry_outcome, entry = pairs(cell_group, outcome)
@@ -91,22 +73,27 @@ def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ig
     cells = doubtful[cell_group] & (options[outcome] > 0)
     rows = _rows(cell_group[cells], value[cells])
 
-    def comparison(own: int, hit: int) -> _Comparison:
+    def comparison(own: int, hit: int) -> _EventPair:
         sent = cell_group == own
         true = marks(outcome[sent], size)[outcome]
-        return _Comparison(own, hit, {ANY_TASK: times(true, 1)}, {ANY_TASK: times(sent, 1)})
+        return _EventPair(own, hit, {ANY_TASK: times(true, 1)}, {ANY_TASK: times(sent, 1)})
 
     return _decide(solver, value, itertools.starmap(comparison, rows), len(rows))
 
 
+def _compare_with_conditioning(table: Comparison) -> Ignorable:
+    """With a known marginal, the chance given that a report is true is what conditioning predicts."""
+    worst = table.worst()
+    if worst is None or not worst.gap:
+        return Ignorable(True)
+    row, bound = worst.row, table.upper if worst.sign > 0 else table.lower
+    found = Dependence(table.group.item(row), table.value.item(row), table.predicted.at(row), bound.at(row))
+    return Ignorable(False, found)
+
+
 def _assumed_at_random(solver: ProblemSolver) -> bool:
-    """At `bias: 1` the true marginal is the reference, provided that the data alone fix all its odds."""
-    problem = solver.problem
-    if problem.message_selector.bias != 1:
-        return False
-    if problem.marginal.known or problem.observed is None:
-        return True
-    return not problem.observed.smoothing and not len(solver.family.free)
+    """At `bias: 1` the true marginal is the baseline, provided that the data leave no outcome free of the bias."""
+    return solver.problem.message_selector.bias == 1 and not len(solver.family.free)
 
 
 def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) -> Ignorable:
@@ -126,17 +113,17 @@ def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) ->
     rows, free = _rows(cell_group[cells], solver.values(task)[cells]), marks(cells, len(low)) & (low < high)
     entangled = any(statement.mentions_task for statement in problem.assumptions)
 
-    def comparisons(own: int, hit: int) -> Iterator[_Comparison]:
+    def comparisons(own: int, hit: int) -> Iterator[_EventPair]:
         sent = cell_group == own
         base = {ANY_TASK: times(sent, 1)}
         if entangled:  # No box, but a convex set over cells and tasks.
-            yield _Comparison(own, hit, base, {task: times(sent, 1)})
+            yield _EventPair(own, hit, base, {task: times(sent, 1)})
             return
         for raised in [*distinct(tie[free & sent])[0].tolist(), -1]:
-            yield _Comparison(own, hit, base, {ANY_TASK: times(np.where(tie == raised, high, low), sent)})
+            yield _EventPair(own, hit, base, {ANY_TASK: times(np.where(tie == raised, high, low), sent)})
 
-    classes = np.bincount(pairs(cell_group[free], tie[free])[0], minlength=groups) * (not entangled)
-    count = sum(1 + classes.item(own) for own, _ in rows)
+    classes = np.bincount(pairs(cell_group[free], tie[free])[0], minlength=groups)
+    count = len(rows) if entangled else sum(1 + classes.item(own) for own, _ in rows)
     every = itertools.chain.from_iterable(itertools.starmap(comparisons, rows))
     return _decide(solver, solver.values(task), every, count)
 
@@ -148,11 +135,11 @@ def _rows(group: Indices, value: Indices) -> list[tuple[int, int]]:
     return list(zip(group[kept].tolist(), value[kept].tolist(), strict=True))
 
 
-def _decide(solver: ProblemSolver, values: Indices, comparisons: Iterable[_Comparison], count: int) -> Ignorable:
+def _decide(solver: ProblemSolver, values: Indices, comparisons: Iterable[_EventPair], count: int) -> Ignorable:
     credal, rounded = solver.credal, False
     for index, (group, value, base, selected) in enumerate(comparisons):
-        if index == _FIRST_TRIES:
-            credal.budget(count * _CALLS_A_COMPARISON)
+        if index == MAX_COMPARISONS_UNWEIGHED:
+            credal.budget(count * MAX_CALLS_A_COMPARISON)
         hit = values == value
         point = _unequal(credal, [_only(base, hit), base, _only(selected, hit), selected])
         if point is not None:
@@ -161,7 +148,7 @@ def _decide(solver: ProblemSolver, values: Indices, comparisons: Iterable[_Compa
                 return Ignorable(False, found)
             rounded = True
     if rounded:
-        raise UndecidedError("it rests on an optimiser's rounding")
+        raise UndecidedError(ROUNDING)
     return Ignorable(True)
 
 
@@ -180,7 +167,8 @@ def _unequal(credal: CredalSet, functions: Sequence[Gains]) -> Vector | None:
     settled: list[Vector] = []
     axes = [[Fraction(row == column) for column in range(4)] for row in (2, 3, 0, 1)]
     while len(settled) < 4:
-        direction = next(rest for axis in axes if any(rest := _orthogonal(axis, settled)))
+        remainders = (_orthogonal(axis, settled) for axis in axes)
+        direction = next(remainder for remainder in remainders if any(remainder))
         factors = over_common(direction)[0].tolist()
         for sign in (1, -1):
             member = credal.maximize(combine(*((sign * f, gains) for f, gains in zip(factors, functions, strict=True))))

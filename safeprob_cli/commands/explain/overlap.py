@@ -1,17 +1,21 @@
 """Where reports overlap, and whether they can be coarsened at random all the same."""
 
+import itertools
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.tipping import least_bias
+from safeprob_cli.commands.explain.result import CoarseningAtRandom, Overlaps
+from safeprob_cli.credal.emptiness import least_bias
+from safeprob_cli.credal.reduction import Merged, can_merge
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.explain import MAX_LEAST_BIAS_CELLS
 from safeprob_cli.model.problem import Marginal, Problem, Reports
-from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_of, starts_run
 from safeprob_cli.numerics.ratios import Indices
+from safeprob_cli.updates.averages import ROUNDING
 
 _SIMPLE_DENOMINATOR = 1000
 """A search to nine digits that ends on so simple a fraction is taken to have hit it."""
@@ -19,13 +23,7 @@ _ROUNDED_BIAS = Fraction(10_001, 10_000)
 """A rounded reference alone may push the least bias this far from 1."""
 
 
-class Overlap(NamedTuple):
-    outcomes: Indices
-    reports: Indices
-    """All that are true of each of these outcomes."""
-
-
-class Kinds(NamedTuple):
+class OutcomeKinds(NamedTuple):
     """Outcomes are of one kind if the same reports are true of them."""
 
     outcomes: Indices
@@ -34,39 +32,37 @@ class Kinds(NamedTuple):
     reports: list[tuple[int, ...]]
     """Of each kind."""
 
-    def shared(self) -> list[int]:
-        """The kinds with several reports, from the largest down."""
-        order = np.argsort(-np.bincount(self.kind), kind="stable").tolist()
-        return [kind for kind in order if len(self.reports[kind]) > 1]
 
-    def overlaps(self, kinds: list[int]) -> list[Overlap]:
-        order = np.argsort(self.kind, kind="stable")
-        starts = starts_of(self.kind[order], len(self.reports))
-        return [Overlap(self.outcomes[order[starts[k] : starts[k + 1]]], np.array(self.reports[k])) for k in kinds]
-
-
-class AtRandom(NamedTuple):
-    """Whether some selector that the spec allows, its `bias` aside, coarsens at random."""
-
-    possible: bool | None
-    least_bias: Number | None = None
-    """Infinite if no bias leaves a member."""
-    reason: str | None = None
-
-
-def find_kinds(reports: Reports) -> Kinds:
+def find_kinds(reports: Reports) -> OutcomeKinds:
     order = np.argsort(reports.cell_outcome, kind="stable")
     starts = np.flatnonzero(starts_run(reports.cell_outcome[order]))
     listed, ends = tuple(reports.cell_report[order].tolist()), [*starts.tolist(), len(order)]
     seen: dict[tuple[int, ...], int] = {}
-    kind = [seen.setdefault(listed[own], len(seen)) for own in map(slice, ends, ends[1:])]
-    return Kinds(reports.cell_outcome[order[starts]], np.array(kind), list(seen))
+    kind = [seen.setdefault(listed[start:end], len(seen)) for start, end in itertools.pairwise(ends)]
+    return OutcomeKinds(reports.cell_outcome[order[starts]], np.array(kind), list(seen))
 
 
-def at_random(solver: ProblemSolver, kinds: Kinds) -> AtRandom:
+def find_overlaps(solver: ProblemSolver, kinds: OutcomeKinds) -> Overlaps:
+    largest_first = np.argsort(-np.bincount(kinds.kind), kind="stable").tolist()
+    shared = [kind for kind in largest_first if len(kinds.reports[kind]) > 1]
+    place = np.full(len(kinds.reports), len(shared))
+    place[shared] = np.arange(len(shared))
+    order = np.argsort(place[kinds.kind], kind="stable")
+    starts = starts_of(place[kinds.kind[order]], len(shared))
+    senders = solver.problem.reports.cell_outcome[solver.credal.engine.possible] if shared else kinds.outcomes
+    return Overlaps(
+        outcomes=kinds.outcomes[order[: starts[-1]]],
+        starts=starts,
+        reports=tuple(kinds.reports[kind] for kind in shared),
+        possible_outcomes=len(kinds.outcomes),
+        selector_has_choice=bool(np.bincount(senders).max() > 1),
+    )
+
+
+def at_random(solver: ProblemSolver, kinds: OutcomeKinds) -> CoarseningAtRandom:
     problem = solver.problem
     if solver.family.spreads or len(kinds.outcomes) == problem.reports.cells:
-        return AtRandom(True, Fraction(1))
+        return CoarseningAtRandom(True, Fraction(1))
     try:
         if problem.observed is None and not problem.assumptions:
             return _by_structure(problem, kinds)
@@ -74,35 +70,43 @@ def at_random(solver: ProblemSolver, kinds: Kinds) -> AtRandom:
             raise UndecidedError("`assume` ties the selector to a marginal that is not known")
         return _by_search(solver)
     except UndecidedError as error:
-        return AtRandom(None, reason=str(error))
+        return CoarseningAtRandom(None, reason=str(error))
 
 
-def _answer(least: Fraction | None) -> AtRandom:
+def _least_bias(solver: ProblemSolver) -> Fraction | None:
+    """That leaves a member, to nine digits; None if none does."""
+    family = Merged(solver.family, []) if can_merge(solver.problem, []) else solver.family
+    if len(family.cell_report) > MAX_LEAST_BIAS_CELLS:
+        raise UndecidedError(f"a search over `bias` by linear programs takes at most {MAX_LEAST_BIAS_CELLS:,} cells")
+    return least_bias(family)
+
+
+def _answer(least: Fraction | None) -> CoarseningAtRandom:
     if least is None:
-        return AtRandom(False, np.inf)
-    return AtRandom(least == 1, least if least.denominator <= _SIMPLE_DENOMINATOR else float(least))
+        return CoarseningAtRandom(False, np.inf)
+    return CoarseningAtRandom(least == 1, least if least.denominator <= _SIMPLE_DENOMINATOR else float(least))
 
 
-def _by_search(solver: ProblemSolver) -> AtRandom:
+def _by_search(solver: ProblemSolver) -> CoarseningAtRandom:
     """With data, `bias` is 1 just at coarsening at random only if it binds every outcome."""
-    problem, family, least = solver.problem, solver.family, least_bias(solver)
+    family, least = solver.family, _least_bias(solver)
     found = _answer(least)
-    if problem.observed is None or problem.marginal.known:
+    if not family.bias_is_against_data:
         return found
-    if problem.observed.smoothing or len(family.free):
+    if len(family.free):
         reason = "some outcomes were never seen on their own, so the data fix no odds for them"
-        return found._replace(possible=None, reason="the odds are smoothed" if problem.observed.smoothing else reason)
-    if not family.reference.exact and least is not None and 1 < least < _ROUNDED_BIAS:
-        return AtRandom(None, reason="it rests on an optimiser's rounding")
+        return found._replace(possible=None, reason=reason)
+    if not family.baseline.exact and least is not None and 1 < least < _ROUNDED_BIAS:
+        return CoarseningAtRandom(None, reason=ROUNDING)
     return found
 
 
-def _by_structure(problem: Problem, kinds: Kinds) -> AtRandom:
+def _by_structure(problem: Problem, kinds: OutcomeKinds) -> CoarseningAtRandom:
     """Bias is a ratio of two outcomes' chances to send one report, so the marginal matters only by its support."""
     reports, selector = problem.reports, problem.message_selector
     if selector.unknown and np.bincount(reports.message[reports.cell_report]).max() == len(kinds.outcomes):
-        return AtRandom(True, Fraction(1))  # Always send the message that is always true.
-    found = _answer(least_bias(ProblemSolver(_one_of_each_kind(problem, kinds))))
+        return CoarseningAtRandom(True, Fraction(1))  # Always send the message that is always true.
+    found = _answer(_least_bias(ProblemSolver(_one_of_each_kind(problem, kinds))))
     if found.possible or problem.marginal.low[problem.live].all():
         return found
     return found._replace(
@@ -110,7 +114,7 @@ def _by_structure(problem: Problem, kinds: Kinds) -> AtRandom:
     )
 
 
-def _one_of_each_kind(problem: Problem, kinds: Kinds) -> Problem:
+def _one_of_each_kind(problem: Problem, kinds: OutcomeKinds) -> Problem:
     """Outcomes with the same reports, rule and class can all choose alike, so one stands for the rest."""
     reports, selector, key = problem.reports, problem.message_selector, kinds.kind
     for part in (selector.rule + 1, selector.tie):

@@ -109,8 +109,9 @@ def _data(problem: Problem) -> Iterator[str]:
         level = _as_typed(100 * observed.confidence)
         yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
         yield "Verdicts on updates and tipping points take the counts as exact."
-    if observed.smoothing:
-        yield f"The estimate adds {_as_typed(observed.smoothing)} complete cases to every outcome."
+    if observed.smoothing and not problem.marginal.known:
+        cases = _as_typed(observed.smoothing)
+        yield f"Smoothing adds {cases} complete cases to every outcome, for the updates' predictions alone."
     if problem.reports.sizes[observed.counts > 0].max() > 1:
         yield "Data cannot show that values are missing at random."
 
@@ -118,17 +119,24 @@ def _data(problem: Problem) -> Iterator[str]:
 def _idle_parts(problem: Problem) -> Iterator[str]:
     """What is declared but can make no difference, which is more often a slip than meant."""
     reports = problem.reports
-    if len(silent := np.flatnonzero(~marks(reports.message, len(reports.messages)))):
+    silent = np.flatnonzero(~marks(reports.message, len(reports.messages)))
+    if len(silent):
         names = listing([mention(reports.messages[message]) for message in silent[:4].tolist()], total=len(silent))
         yield f"No possible outcome fits the message {names}."
     outcomes = np.flatnonzero(problem.live)
-    if settled := [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]:
+    settled = [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]
+    if settled:
         yield f"Only one value is possible for {listing(settled)}, so there is nothing to predict."
 
 
 def _constraints(depends_on: tuple[str, ...], tied: bool, rules: int) -> list[str]:
-    blind = f"depends only on {listing(depends_on, most=6)}" if depends_on else "is blind"
-    return [blind] * tied + [f"obeys {count_of(rules, 'rule')}"] * (rules > 0)
+    """What is known of a selector, as predicates of a sentence."""
+    known = []
+    if tied:
+        known.append(f"depends only on {listing(depends_on, most=6)}" if depends_on else "is blind")
+    if rules > 0:
+        known.append(f"obeys {count_of(rules, 'rule')}")
+    return known
 
 
 def _message_selector(problem: Problem) -> str:
@@ -147,10 +155,24 @@ def _bias(solver: ProblemSolver) -> Iterator[str]:
         yield "Reports are coarsened at random (bias 1)."
     elif bias is not None:
         yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
-    if (bias is not None or any(claim.bounds for claim in problem.claims)) and len(free := solver.family.free):
+    if bias is not None:
+        yield _baseline(solver)
+    if bias is None and not any(claim.bounds for claim in problem.claims):
+        return
+    free = solver.family.free
+    if len(free):
         names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
         listed = listing(names, most=3 if len(names[0]) < 40 else 1, total=len(free))
         yield f"No bias binds outcomes that were never seen on their own: {listed}."
+
+
+def _baseline(solver: ProblemSolver) -> str:
+    """What `bias` is measured against."""
+    names = [variable.name for variable in solver.problem.outcomes.variables]
+    variables = listing(names, most=12)
+    if solver.family.bias_is_against_data:
+        return f"The baseline of bias is the missing-at-random fit, which conditions on {variables}."
+    return f"The baseline of bias is the marginal of {variables}."
 
 
 def _tasks(problem: Problem) -> Iterator[str]:

@@ -45,7 +45,9 @@ def coarsening(reports: Reports, group: Indices, updates: Sequence[str]) -> str:
         name = reports.labels[report] if split[message[report]] else reports.messages[message[report]]
         members.setdefault(group.item(report), {})[name] = None
     titles = ("repaired", *(f"repaired {number}" for number in range(2, len(updates) + 2)))
-    lines = ["updates:"] * (not updates) + [f"  {next(t for t in titles if t not in updates)}:", "    coarsen:"]
+    title = next(title for title in titles if title not in updates)
+    lines = [] if updates else ["updates:"]
+    lines += [f"  {title}:", "    coarsen:"]
     for number, names in enumerate(members.values(), 1):
         short = f"      group {number}: {flow(list(names))}"
         long = [f"      group {number}:", *(f"        - {scalar(name)}" for name in names)]

@@ -3,10 +3,11 @@
 from typing import Literal
 
 from safeprob_cli.commands.shared.ungated import ungated_findings
+from safeprob_cli.commands.simulate.analysis import simulate
 from safeprob_cli.commands.simulate.fields import simulate_fields
 from safeprob_cli.commands.simulate.page import simulate_page
-from safeprob_cli.commands.simulate.play import Simulation, simulate
-from safeprob_cli.commands.simulate.selectors import Given, given_member
+from safeprob_cli.commands.simulate.result import Simulation
+from safeprob_cli.commands.simulate.selectors import GivenMember, given_member
 from safeprob_cli.compile.given_selector import read_selector, without_selector
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail, Progress
@@ -34,12 +35,12 @@ def findings(
     def play() -> Simulation:
         solver = ProblemSolver(problem)
         given = None if selector is None else _given(solver, selector)
-        return simulate(solver, wanted, given, rounds, seed)
+        return simulate(solver, wanted, given, rounds, seed, detail)
 
     return ungated_findings("simulate", play, simulate_page, simulate_fields)
 
 
-def _given(solver: ProblemSolver, selector: Selector) -> Given:
+def _given(solver: ProblemSolver, selector: Selector) -> GivenMember:
     if selector == "uniform":
         return given_member(solver, without_selector(solver.problem), uniform=True)
     with read_selector(solver.problem, *selector) as problem:

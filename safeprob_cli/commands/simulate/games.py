@@ -1,10 +1,11 @@
 """Which distribution `safeprob simulate` plays."""
 
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from safeprob_cli.commands.simulate.membership import broken_line, is_single
-from safeprob_cli.commands.simulate.selectors import Given
+from safeprob_cli.commands.simulate.result import SelectorKind
+from safeprob_cli.commands.simulate.selectors import GivenMember
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import KeyPath, UndecidedError
@@ -13,11 +14,9 @@ from safeprob_cli.numerics.indexing import scattered
 from safeprob_cli.numerics.ratios import Ratios, filled
 from safeprob_cli.updates.safety import Assessment, assess
 
-Kind = Literal["spec", "counterexample", "member", "uniform", "given"]
 
-
-class Game(NamedTuple):
-    kind: Kind
+class PlayedMember(NamedTuple):
+    kind: SelectorKind
     member: Member
     asked: int
     """The task whose rounds count; ANY_TASK where all do."""
@@ -32,18 +31,18 @@ class Game(NamedTuple):
     """Why `inside` is undecided."""
 
 
-def choose_game(solver: ProblemSolver, result: Assessment, selector: Given | None) -> Game:
+def choose_game(solver: ProblemSolver, result: Assessment, selector: GivenMember | None) -> PlayedMember:
     """Unless one is given or the spec has only one, the member that is hardest on this update, or else on naive."""
     if selector is not None:
         return _given(solver, result.task, selector)
     credal, key = solver.credal, solver.credal.key(result.task)
     most_asked = credal.maximize({key: filled(solver.problem.reports.cells, 1)})
     if _is_pinned(solver, result.task):
-        return Game("spec", most_asked, key, credal.exact)
+        return PlayedMember("spec", most_asked, key, credal.exact)
     against = result if result.counterexample else assess(solver, solver.problem.updates[0], result.task)
     if against.counterexample is not None:
-        return Game("counterexample", against.counterexample.member, key, credal.exact, against)
-    return Game("member", _mixed(solver, key, most_asked) if credal.convex else most_asked, key, credal.exact)
+        return PlayedMember("counterexample", against.counterexample.member, key, credal.exact, against)
+    return PlayedMember("member", _mixed(solver, key, most_asked) if credal.convex else most_asked, key, credal.exact)
 
 
 def _is_pinned(solver: ProblemSolver, task: int) -> bool:
@@ -64,10 +63,12 @@ def _mixed(solver: ProblemSolver, key: int, member: Member) -> Member:
     return Member(asked(ANY_TASK), asked)
 
 
-def _given(solver: ProblemSolver, task: int, selector: Given) -> Game:
+def _given(solver: ProblemSolver, task: int, selector: GivenMember) -> PlayedMember:
     member, by_task, from_reference, uniform = selector
     exact = not from_reference or solver.family.reference.exact
-    game = Game("uniform" if uniform else "given", member, task if by_task else ANY_TASK, exact, None, from_reference)
+    game = PlayedMember(
+        "uniform" if uniform else "given", member, task if by_task else ANY_TASK, exact, None, from_reference
+    )
     try:
         broken = broken_line(solver, member, exact)
     except UndecidedError as error:

@@ -13,8 +13,9 @@ from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import distinct, first_of, scattered
 from safeprob_cli.numerics.ratios import Ratios
+from safeprob_cli.updates.averages import ROUNDING
 
-Breach = tuple[KeyPath, Fraction]
+MissedLine = tuple[KeyPath, Fraction]
 """A line of the spec, and by how much it is missed."""
 
 
@@ -36,18 +37,20 @@ def broken_line(solver: ProblemSolver, member: Member, exact: bool) -> KeyPath |
                 return path
             rounded |= miss > 0
     if rounded:
-        raise UndecidedError("it rests on an optimiser's rounding")
+        raise UndecidedError(ROUNDING)
     return None
 
 
-def _linear(solver: ProblemSolver, member: Member) -> Iterator[Breach]:
+def _linear(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
     constraints = solver.family.constraints
-    tasks = range(len(solver.problem.tasks) * constraints.with_tasks)
-    lines, point = constraints.lines, Ratios.joined([member.mass, *map(member.asked, tasks)]).fractions()
-    return ((path, row.miss(point)) for path, rows in lines.items() for row in rows)
+    columns = [member.mass]
+    if constraints.with_tasks:
+        columns += [member.asked(task) for task in range(len(solver.problem.tasks))]
+    point = Ratios.joined(columns).fractions()
+    return ((path, row.miss(point)) for path, rows in constraints.lines.items() for row in rows)
 
 
-def _bias(solver: ProblemSolver, member: Member) -> Iterator[Breach]:
+def _bias(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
     bias, reports, family = solver.problem.message_selector.bias, solver.problem.reports, solver.family
     if bias is None:
         return
@@ -61,7 +64,7 @@ def _bias(solver: ProblemSolver, member: Member) -> Iterator[Breach]:
         yield ("message_selector", "bias"), 1 - bias * min(own) / max(own)
 
 
-def _tasks(solver: ProblemSolver, member: Member) -> Iterator[Breach]:
+def _tasks(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
     selector, cells = solver.problem.task_selector, np.flatnonzero(member.mass.num)
     asking = TaskSelection(selector, solver.credal.engine)
     classes, place = distinct(cells if selector.tie is None else selector.tie[cells])

@@ -15,7 +15,7 @@ from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, filled, plus, sums, times, total
 
 
-class Given(NamedTuple):
+class GivenMember(NamedTuple):
     member: Member
     by_task: bool
     """Whether it says in which rounds each task is asked."""
@@ -25,9 +25,10 @@ class Given(NamedTuple):
     """Whether it is `--selector uniform`."""
 
 
-def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = False) -> Given:
-    """`problem` is the setting's, with the selector's keys. Whatever is still open is shared as evenly as it can be."""
-    if assumed := bool(problem.assumptions):
+def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = False) -> GivenMember:
+    """`problem` is the solver's, with the selector's keys. Whatever is still open is shared as evenly as it can be."""
+    assumed = bool(problem.assumptions)
+    if assumed:
         mass = _assumed_mass(problem)
     else:
         weights = problem.marginal.low if problem.marginal.known else solver.family.reference.weights
@@ -36,7 +37,7 @@ def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = Fal
         mass = _evenly(selector.low, selector.high, selector.scale, outcome) * Ratios(weights[outcome], whole)
     by_task = len(problem.tasks) > 1 and not (problem.task_selector.fixed and solver.problem.task_selector.fixed)
     from_reference = not assumed and not problem.marginal.known
-    return Given(Member(mass, _asked(solver, problem, mass)), by_task, from_reference, uniform)
+    return GivenMember(Member(mass, _asked(solver, problem, mass)), by_task, from_reference, uniform)
 
 
 def _assumed_mass(problem: Problem) -> Ratios:

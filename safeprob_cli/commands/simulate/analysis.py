@@ -1,0 +1,134 @@
+"""Play the game many times, and set what an update predicted and promised beside what happened."""
+
+import numpy as np
+
+from safeprob_cli.commands.simulate.games import PlayedMember, choose_game
+from safeprob_cli.commands.simulate.losses import mean_losses
+from safeprob_cli.commands.simulate.result import Frequencies, PlayedChances, PlayedSelector, Simulation
+from safeprob_cli.commands.simulate.selectors import GivenMember
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.model.detail import Detail
+from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.numerics.indexing import find_pairs, float_sums
+from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
+from safeprob_cli.updates.chances import shares
+from safeprob_cli.updates.focus import Request, choose
+from safeprob_cli.updates.forecast import Forecast
+from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
+from safeprob_cli.updates.predictions import forecast as forecast_of
+from safeprob_cli.updates.probing import compare_with_member
+
+_Z = 1.959963984540054
+"""The normal quantile of a two-sided 95% interval."""
+
+
+def simulate(
+    solver: ProblemSolver, wanted: Request, selector: GivenMember | None, rounds: int, seed: int, detail: Detail
+) -> Simulation:
+    problem, found = solver.problem, choose(solver, wanted).result
+    forecast = forecast_of(solver, found.update, problem.tasks[found.task])
+    game = choose_game(solver, found, selector)
+    counts = draw(game.member.asked(game.asked), game.member.mass, rounds, seed)
+    table = _frequencies(solver, forecast, found.task, game, counts)
+    can_be_scored = len(table.group) > 0 and table.has_prediction.all()
+    return Simulation(
+        update=found.update.name,
+        task=problem.tasks[found.task].name,
+        verdict=found.verdict,
+        rounds=rounds,
+        seed=seed,
+        asked=int(counts.sum()),
+        all_rounds_count=game.asked == ANY_TASK,
+        selector=_describe(problem, game, detail),
+        frequencies=table,
+        losses=mean_losses(solver, forecast, found.task, game, counts) if can_be_scored else [],
+    )
+
+
+def draw(asked: Ratios, mass: Ratios, rounds: int, seed: int) -> Indices:
+    """How often each cell comes up with the task asked.
+
+    The tallies of independent rounds are multinomial, so one draw is the same as playing them all. NumPy keeps
+    the stream of RandomState the same from one version to the next, and not that of Generator.
+    """
+    chances = np.append(asked.floats(), (mass - asked).floats().sum())
+    possible, counts = np.flatnonzero(chances), np.zeros(len(chances), dtype=np.int64)
+    generator = np.random.RandomState(np.random.PCG64(seed))
+    counts[possible] = generator.multinomial(rounds, chances[possible] / chances.sum())
+    return counts[:-1]
+
+
+def _frequencies(
+    solver: ProblemSolver, forecast: Forecast, task: int, game: PlayedMember, counts: Indices
+) -> Frequencies:
+    problem, mass = solver.problem, game.member.asked(game.asked)
+    group, value = forecast.group[problem.reports.cell_report], solver.values(task)
+    table, sent = compare_with_member(forecast, group, value, mass), mass.num > 0
+    hits = sums(counts[sent], find_pairs(table.group, table.value, group[sent], value[sent]), len(table.group))
+    rounds = sums(counts, group, forecast.groups)[table.group]
+    trials, has_prediction = np.maximum(rounds, 1), forecast.predicts[table.group]
+    observed = hits / trials
+    lower, upper = _wilson_intervals(observed, trials)
+    return Frequencies(
+        reports=problem.reports.labels,
+        report_group=forecast.group,
+        values=problem.tasks[task].values,
+        group=table.group,
+        value=table.value,
+        has_prediction=has_prediction,
+        predicted=table.predicted,
+        true=table.lower,
+        predictions_exact=forecast.exact,
+        truth_exact=game.exact,
+        gap=np.where(has_prediction, np.abs((table.predicted - table.lower).floats()), 2),
+        weight=float_sums(mass.floats(), group, forecast.groups)[table.group],
+        hits=hits,
+        rounds=rounds,
+        observed=observed,
+        standard_error=np.sqrt(observed * (1 - observed) / trials),
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _wilson_intervals(observed: Floats, trials: Indices) -> tuple[Floats, Floats]:
+    """Wilson's (1927) at 95%, which unlike the standard error do not vanish at a frequency of 0 or 1."""
+    pull = _Z**2 / trials
+    centre, half = observed + pull / 2, np.sqrt(pull * observed * (1 - observed) + pull**2 / 4)
+    lower, upper = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    return np.where(observed == 0, 0, lower), np.where(observed == 1, 1, upper)
+
+
+def _describe(problem: Problem, game: PlayedMember, detail: Detail) -> PlayedSelector:
+    against, mechanism = game.against, None
+    if against is not None and against.counterexample is not None and against.forecast is not None:
+        focus = against.forecast.group == against.counterexample.group
+        mechanism = describe_mechanism(problem, game.member, focus, game.exact, game.asked)
+    by_task = not problem.task_selector.fixed or game.asked != ANY_TASK
+    return PlayedSelector(
+        kind=game.kind,
+        against=None if against is None else against.update.name,
+        from_reference=game.from_reference,
+        in_credal_set=game.inside,
+        breaks=".".join(map(str, game.breaks)) or None,
+        reason=game.reason,
+        mechanism=mechanism,
+        chances=_played_chances(problem, game) if game.kind == "given" and not detail.brief else None,
+        joint=None if detail.brief else joint_table(problem, game.member, game.exact, by_task),
+    )
+
+
+def _played_chances(problem: Problem, game: PlayedMember) -> PlayedChances:
+    reports, member = problem.reports, game.member
+    cells, sent = shares(member.mass, reports.cell_outcome)
+    outcome = reports.cell_outcome[cells]
+    options = np.bincount(reports.cell_outcome)[outcome]
+    unevenness = float_sums(np.abs(sent.floats() - 1 / options), outcome).round(12)[outcome]
+    rows, asked = np.lexsort((outcome, -unevenness)), None
+    if game.asked == ANY_TASK:
+        rows = rows[options[rows] > 1]
+    else:
+        asked = member.asked(game.asked)[cells[rows]].over(member.mass[cells[rows]])
+    return PlayedChances(
+        problem.outcomes, reports.labels, outcome[rows], reports.cell_report[cells[rows]], sent[rows], asked
+    )
