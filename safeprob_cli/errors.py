@@ -2,14 +2,32 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from enum import StrEnum
+from types import TracebackType
+from typing import Any, NamedTuple, Self, TypeVar
 
-MAX_FAULTS = 50
+from safeprob_cli.limits.spec import MAX_FAULTS
 
 T = TypeVar("T")
 
 KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead from the top of a spec to one of its parts."""
+
+
+class FaultCode(StrEnum):
+    """The kinds of fault that a caller may need to tell apart. No code reads a fault's words."""
+
+    INVALID = "invalid"
+    """Any fault of no other kind."""
+    SYNTAX = "syntax"
+    UNKNOWN_KEY = "unknown_key"
+    MISSING_KEY = "missing_key"
+    UNKNOWN_NAME = "unknown_name"
+    """Of a label, a variable, a message or the like."""
+    TOO_LARGE = "too_large"
+    """The input is past a stated limit."""
+    NO_GRID = "no_grid"
+    """A variable is numeric, so the outcomes cannot be listed."""
 
 
 class Fault(NamedTuple):
@@ -29,6 +47,7 @@ class Fault(NamedTuple):
     column: int | None = None
     excerpt: str | None = None
     """The spec's own line. Lines of data files are never quoted."""
+    code: FaultCode = FaultCode.INVALID
 
 
 class InputError(Exception):
@@ -39,9 +58,21 @@ class InputError(Exception):
         super().__init__("; ".join(fault.message for fault in self.faults))
 
 
-def refuse(message: str, path: KeyPath = (), hint: str | None = None, *, on_key: bool = False) -> InputError:
+def refuse(
+    message: str,
+    path: KeyPath = (),
+    hint: str | None = None,
+    *,
+    on_key: bool = False,
+    code: FaultCode = FaultCode.INVALID,
+) -> InputError:
     """The error for one fault in the spec."""
-    return InputError([Fault(message, path, hint, on_key)])
+    return InputError([Fault(message, path, hint, on_key, code=code)])
+
+
+def too_large(message: str, path: KeyPath = (), hint: str | None = None, *, on_key: bool = False) -> InputError:
+    """The error for a part of the spec that is past a stated limit."""
+    return refuse(message, path, hint, on_key=on_key, code=FaultCode.TOO_LARGE)
 
 
 class UndecidedError(Exception):
@@ -49,11 +80,24 @@ class UndecidedError(Exception):
 
 
 class Faults:
-    """Gathers faults, so that one run reports all that do not depend on one another."""
+    """Gathers faults, so that one run reports all that do not depend on one another.
+
+    `with Faults() as faults:` raises what was gathered when its block ends.
+    """
 
     def __init__(self) -> None:
         self.found: list[Fault] = []
         self.failed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if isinstance(error, InputError):
+            self.add(error)
+        elif error is not None:
+            return
+        self.settle()
 
     def add(self, error: InputError) -> None:
         self.failed = True
@@ -63,17 +107,20 @@ class Faults:
 
     @contextmanager
     def catch(self) -> Iterator[None]:
+        """A fault ends the block and is kept; the code after the block goes on."""
         try:
             yield
         except InputError as error:
             self.add(error)
 
     def attempt(self, read: Callable[[], T], instead: T) -> T:
+        """What `read` returns or, if it finds a fault, `instead`."""
         with self.catch():
             return read()
         return instead
 
     def settle(self) -> None:
+        """Raise all the faults so far, if there are any."""
         if self.failed:
             raise InputError(self.found)
 
@@ -85,11 +132,9 @@ def skip() -> InputError:
 
 def each(read: Callable[..., T], arguments: Iterable[Sequence[Any]]) -> list[T]:
     """Call `read` on each tuple of arguments, and raise all their faults together."""
-    faults, results = Faults(), []
-    for argument in arguments:
-        try:
-            results.append(read(*argument))
-        except InputError as error:
-            faults.add(error)
-    faults.settle()
+    results = []
+    with Faults() as faults:
+        for argument in arguments:
+            with faults.catch():
+                results.append(read(*argument))
     return results

@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import FaultCode, KeyPath, refuse
 
 _NEEDS_QUOTES = frozenset(',=|()?"')
 _SHOWN_CHARACTERS = 60
 _MENTIONED_CHARACTERS = 400
 _LISTED_NAMES = 8
 _COMPARED_NAMES = 2000
+_SAME_TRUTH = {"true": "yes", "yes": "true", "false": "no", "no": "false"}
+"""These are different labels, but one is easily written for the other, as by Python's True."""
 
 
 def fold(text: str) -> str:
@@ -34,13 +36,23 @@ def mention(name: str) -> str:
     return cite(name, _MENTIONED_CHARACTERS)
 
 
-def suggest(text: str, names: Sequence[str]) -> str | None:
-    """A hint that offers the nearest name, or else lists the names."""
+def nearest(text: str, names: Sequence[str]) -> str | None:
+    """The name that `text` may have been meant for, if one is close."""
     import difflib
 
-    folded = {fold(name)[:_SHOWN_CHARACTERS]: name for name in names[:_COMPARED_NAMES]}
-    if near := difflib.get_close_matches(fold(text)[:_SHOWN_CHARACTERS], folded, n=1):
-        return f"did you mean {cite(folded[near[0]])}?"
+    by_folded = {fold(name)[:_SHOWN_CHARACTERS]: name for name in names[:_COMPARED_NAMES]}
+    folded = fold(text)[:_SHOWN_CHARACTERS]
+    if _SAME_TRUTH.get(folded) in by_folded:
+        return by_folded[_SAME_TRUTH[folded]]
+    close = difflib.get_close_matches(folded, by_folded, n=1)
+    return by_folded[close[0]] if close else None
+
+
+def suggest(text: str, names: Sequence[str]) -> str | None:
+    """A hint that offers the nearest name, or else lists the names."""
+    near = nearest(text, names)
+    if near is not None:
+        return f"did you mean {cite(near)}?"
     if not names:
         return None
     rest = f" and {len(names) - _LISTED_NAMES:,} more" if len(names) > _LISTED_NAMES else ""
@@ -98,4 +110,5 @@ class Labels:
         if found:
             rivals = " or ".join(cite(self.names[index]) for index in found[:_LISTED_NAMES])
             raise refuse(f"{cite(text)} could be {rivals}", path, "type it exactly", on_key=on_key)
-        raise refuse(f"unknown {kind} {cite(text)}", path, suggest(text, self.names), on_key=on_key)
+        hint = suggest(text, self.names)
+        raise refuse(f"unknown {kind} {cite(text)}", path, hint, on_key=on_key, code=FaultCode.UNKNOWN_NAME)

@@ -1,175 +1,128 @@
-"""Events: a mapping is an *and*, a list an *or*, and `{not: EVENT}` the complement."""
+"""Events as trees: a mapping is an *and*, a list an *or*, and `{not: EVENT}` the complement."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from safeprob_cli.compile.conditions import all_of, any_of, read_condition
+from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.label_sets import as_indices, label_codes
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.errors import KeyPath, each, refuse
-from safeprob_cli.labels import Labels, cite, quote
-from safeprob_cli.model.problem import ANY_TASK
-from safeprob_cli.numerics.indexing import distinct, marks
-from safeprob_cli.numerics.ratios import Indices, Mask
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import entries, items, text, texts, unexpected
+from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.errors import KeyPath, refuse, skip
+from safeprob_cli.labels import Labels, cite
+from safeprob_cli.model.events import AllOf, AnyVariable, Asked, Event, Missing, Not, Numeric, Reported
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.spec.nodes import Node, not_text, unexpected
+from safeprob_cli.spec.sections.statements import RELATIONS
 
-_WORDS_SHOWN = 6
-
-
-class Points(NamedTuple):
-    """Where an event is evaluated: at outcomes, with their reports and the task if those are decided."""
-
-    outcome: Indices
-    report: Indices | None = None
-    task: int = ANY_TASK
+ABOUT_REPORTS = frozenset({"message", "report", "missing"})
+ABOUT_REPORTS_AND_TASKS = ABOUT_REPORTS | {"task"}
 
 
-def cells(scope: Scope, task: int = ANY_TASK) -> Points:
+@dataclass(frozen=True)
+class EventReader:
+    """Reads the events of one part of a spec."""
+
+    variables: VariableTable
+    decided: frozenset[str] = frozenset()
+    """Those of `message`, `report`, `missing` and `task` that this part may speak of."""
+    scope: Scope | None = None
+    """Has the names of messages, reports and tasks."""
+
+    def read(self, node: Node, path: KeyPath) -> Event:
+        if isinstance(node, dict):
+            self._check_distinct(node, path)
+            return all_of(_flattened(read_entries(node, path, self._entry)))
+        if isinstance(node, list) and (not node or set(map(type, node)) != {str}):
+            return any_of(read_items(node, path, self.read))
+        declared = self.variables.declared
+        if len(declared) > 1:
+            example = "{above: 0}" if isinstance(declared[0], Numeric) else declared[0].labels[0]
+            hint = f"write it like {{{declared[0].name}: {example}}}"
+            raise unexpected(node, "an event that names its variables", path, hint)
+        return read_condition(self.variables, declared[0], node, path)
+
+    def _check_distinct(self, event: dict[str, Node], path: KeyPath) -> None:
+        """Two spellings of one variable would quietly make an event that never holds."""
+        if event.keys() <= self.variables.by_name.keys():
+            return
+        names = Labels(self.variables.by_name)
+        seen = set()
+        for key in event:
+            index = names.find(key)
+            if index is not None and index in seen:
+                raise refuse(f"{cite(names[index])} is listed twice", (*path, key), on_key=True)
+            seen.add(index)
+
+    def _entry(self, key: str, node: Node, path: KeyPath) -> Event:
+        if key == "not":
+            return Not(self.read(node, path))
+        if key not in ABOUT_REPORTS_AND_TASKS:
+            return read_condition(self.variables, self._variable(key, path), node, path)
+        if key not in self.decided:
+            raise refuse(f"'{key}' is not yet decided here", path, on_key=True)
+        if key == "missing":
+            return Missing(tuple(self.variables.find_all(_names(node, path, "a variable"), path)))
+        if self.scope is None:
+            raise skip()
+        if key == "task":
+            tasks = self.scope.task_names()
+            codes = label_codes(tasks, node, path, key)
+            return Asked(tuple(tasks[code] for code in codes), codes)
+        if key == "message" and not self.scope.from_file:
+            return _messages(self.scope, node, path)
+        return _reports(self.scope, key, node, path)
+
+    def _variable(self, key: str, path: KeyPath) -> AnyVariable:
+        if key in (*RELATIONS, "same_as") and not Labels(self.variables.by_name).matches(key):
+            hint = f"write it like {{{self.variables.declared[0].name}: {{{key}: ...}}}}"
+            raise refuse(f"`{key}` belongs below the name of a variable", path, hint, on_key=True)
+        return self.variables.find(key, path, on_key=True)
+
+
+def _flattened(parts: list[Event]) -> list[Event]:
+    """The same conjunction, with the parts of inner ones in their place."""
+    flat: list[Event] = []
+    for part in parts:
+        flat += part.parts if isinstance(part, AllOf) else [part]
+    return flat
+
+
+def _names(node: Node, path: KeyPath, wanted: str) -> list[str]:
+    """One name alone is a list of one."""
+
+    def name(item: Node, where: KeyPath) -> str:
+        if not isinstance(item, str) or not item:
+            raise not_text(item, wanted, where)
+        return item
+
+    return read_items(node if isinstance(node, list) else [node], path, name)
+
+
+def _messages(scope: Scope, node: Node, path: KeyPath) -> Reported:
     reports = scope.need_reports()
-    return Points(reports.cell_outcome, reports.cell_report, task)
+    codes = label_codes(reports.messages, node, path, "message")
+    is_named = marks(as_indices(codes), len(reports.messages))
+    names = tuple(reports.messages[code] for code in codes)
+    return Reported("message", names, np.flatnonzero(is_named[reports.message]).tolist())
 
 
-def holds(scope: Scope, node: Node, path: KeyPath, points: Points) -> Mask:
-    """Whether the event holds at each point."""
-    if _is_plain(scope, node):
-        return marks(outcomes_in(scope, node, path), scope.outcomes.size)[points.outcome]
-    result = np.full(len(points.outcome), isinstance(node, dict))
+def _reports(scope: Scope, key: str, node: Node, path: KeyPath) -> Reported:
+    """Each row of a data file is its own message."""
+    names = _names(node, path, "a report")
+    found = read_items(names, path, lambda name, where: find_report(scope, name, where))
+    reports = [report for report in found if report is not None]
+    return Reported("message" if key == "message" else "report", tuple(names), reports)
+
+
+def keys_of(node: Node) -> Iterator[str]:
+    """The variables and reserved words that an event uses as keys, before it is read."""
     if isinstance(node, dict):
-        conditions = list(entries(node, path, "an event"))
-        _check_distinct(scope, node, path)
-        each(lambda *entry: np.logical_and(result, _condition(scope, points, *entry), out=result), conditions)
-    else:
-        parts = items(node, path, "an event")
-        each(lambda part, where: np.logical_or(result, holds(scope, part, where, points), out=result), parts)
-    return result
-
-
-def _check_distinct(scope: Scope, event: dict[str, Node], path: KeyPath) -> None:
-    """Two spellings of one variable would quietly make an event that never holds."""
-    names, seen = Labels(scope.variables), set()
-    for key in event:
-        if (variable := names.find(key)) is not None and variable in seen:
-            raise refuse(f"{cite(names[variable])} is listed twice", (*path, key), on_key=True)
-        seen.add(variable)
-
-
-def outcomes_in(scope: Scope, node: Node, path: KeyPath) -> Indices:
-    """The outcomes of an event, in any order and perhaps repeated. A small event takes little time."""
-    variables = scope.outcomes.variables
-    if isinstance(node, str) or (isinstance(node, list) and all(type(item) is str for item in node)):
-        if len(variables) == 1 or node == []:
-            return _array(label_codes(variables[0].labels, node, path, "outcome"))
-        hint = f"write it like {{{variables[0].name}: {variables[0].labels[0]}}}"
-        raise unexpected(node, "an event that names its variables", path, hint)
-    if not _is_plain(scope, node):
-        return np.flatnonzero(holds(scope, node, path, Points(np.arange(scope.outcomes.size))))
-    if isinstance(node, list):
-        found: list[Indices] = []
-
-        def gather(part: Node, where: KeyPath) -> None:
-            found.append(outcomes_in(scope, part, where))
-            if len(found) % 16 == 0 and sum(map(len, found)) > scope.outcomes.size:
-                found[:] = [distinct(np.concatenate(found))[0]]
-
-        each(gather, items(node, path, "an event"))
-        return np.concatenate(found)
-
-    def offsets(name: str, labels: Labels, stride: int, _: None) -> Indices:
-        codes = label_codes(labels, node[name], (*path, name), name) if name in node else range(len(labels))
-        return (_array(codes) if isinstance(codes, range) else distinct(_array(codes))[0]) * stride
-
-    members = np.zeros(1, dtype=np.int64)
-    for part in each(offsets, variables):
-        members = (members[:, None] + part).ravel()
-    return members
-
-
-def _array(codes: Sequence[int]) -> Indices:
-    return np.arange(codes.start, codes.stop) if isinstance(codes, range) else np.array(codes, dtype=np.int64)
-
-
-def _is_plain(scope: Scope, node: Node) -> bool:
-    """Whether an event names declared variables only, so that its outcomes can be listed directly."""
-    if isinstance(node, dict):
-        return all(any(key == variable.name for variable in scope.outcomes.variables) for key in node)
-    return isinstance(node, str) or all(_is_plain(scope, item) for item in node)
-
-
-def label_codes(labels: Labels, node: Node, path: KeyPath, kind: str) -> Sequence[int]:
-    """The labels that a label, a range, a list of those or `{not: ...}` stands for."""
-    if isinstance(node, dict) and list(node) == ["not"]:
-        excluded = _array(label_codes(labels, node["not"], (*path, "not"), kind))
-        return np.flatnonzero(~marks(excluded, len(labels))).tolist()
-    if isinstance(node, list):
-        try:
-            return list(map(labels.exact.__getitem__, node))
-        except (KeyError, TypeError):
-            found: set[int] = set()
-            each(lambda item, at: found.update(label_codes(labels, item, at, kind)), items(node, path, "labels"))
-            return sorted(found)
-    label = text(node, path, "a label")
-    span = None if labels.matches(label) else labels.span(label)
-    if span is not None and not span:
-        raise refuse(f"the range {cite(label)} runs against the declared order", path, "swap its ends")
-    if span is None and "," in label and not labels.matches(label):
-        raise refuse(f"unknown {kind} {cite(label)}", path, "put a list of labels in [brackets]")
-    return span or [labels.index(label, kind, path)]
-
-
-def _condition(scope: Scope, points: Points, key: str, node: Node, path: KeyPath) -> Mask:
-    if key == "not":
-        return ~holds(scope, node, path, points)
-    if key == "task" and points.task != ANY_TASK:
-        return np.full(len(points.outcome), points.task in label_codes(scope.names(key), node, path, key))
-    if key in ("message", "report", "missing") and points.report is not None:
-        return _reports_where(scope, key, node, path)[points.report]
-    if key in ("message", "report", "missing", "task"):
-        raise refuse(f"'{key}' is not yet decided here", path, on_key=True)
-    variable = scope.variable(key, path, on_key=True)
-    chosen = marks(_array(label_codes(variable.labels, node, path, variable.name)), len(variable.labels) + 1)
-    return chosen[variable.of(points.outcome)]
-
-
-def _reports_where(scope: Scope, key: str, node: Node, path: KeyPath) -> Mask:
-    reports = scope.need_reports()
-    count = len(reports.labels)
-    if key == "message" and not scope.from_file:
-        return marks(_array(label_codes(reports.messages, node, path, key)), len(reports.messages))[reports.message]
-    if key != "missing":
-        found = each(lambda name, where: find_report(scope, name, where), texts(node, path, "a report"))
-        return marks(_array([report for report in found if report is not None]), count)
-    left_open = np.zeros(count, dtype=np.bool_)
-    same_report = reports.cell_report[1:] == reports.cell_report[:-1]
-    for variable in scope.grid(node, path).variables:
-        codes = variable.of(reports.cell_outcome)
-        left_open[reports.cell_report[1:][same_report & (codes[1:] != codes[:-1])]] = True
-    return left_open
-
-
-def keys_of(node: Node) -> list[str]:
-    """The variables and reserved words that an event uses as keys."""
-    if isinstance(node, dict):
-        return [*node, *keys_of(node.get("not", ""))]
-    return [key for item in node for key in keys_of(item)] if isinstance(node, list) else []
-
-
-def in_words(node: Node, joint: str = " or ") -> str:
-    """A valid event, briefly."""
-    if isinstance(node, str):
-        return quote(node)
-    if isinstance(node, list):
-        parts = [_bracketed(item) for item in node[:_WORDS_SHOWN]] + ["..."] * (len(node) > _WORDS_SHOWN)
-        return joint.join(parts) or "nothing"
-    return " and ".join(map(_condition_in_words, node, node.values())) or "anything"
-
-
-def _bracketed(node: Node) -> str:
-    return in_words(node) if isinstance(node, str) or len(node) < 2 else f"({in_words(node)})"
-
-
-def _condition_in_words(key: str, node: Node) -> str:
-    if key == "not":
-        return f"not {_bracketed(node)}"
-    return f"{_bracketed(node)} missing" if key == "missing" else f"{key}={in_words(node, '|')}"
+        yield from node
+        yield from keys_of(node.get("not", ""))
+    elif isinstance(node, list):
+        for item in node:
+            yield from keys_of(item)

@@ -2,52 +2,56 @@
 
 from collections.abc import Sequence
 
+from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.compile.updates import BUILT_IN
-from safeprob_cli.errors import KeyPath, each, refuse
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.compile.updates import BUILT_IN, update_names
+from safeprob_cli.errors import Faults, KeyPath, refuse
+from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Task, Update, gated_tasks
-from safeprob_cli.model.verdicts import Expectation, Level, Verdict
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import entries, word
-
-_WORDS: tuple[Verdict | Level, ...] = (
-    Verdict.VALID,
-    Verdict.SAFE,
-    Verdict.UNSAFE,
-    *(level for level in Level if level is not Level.VALID),
-)
+from safeprob_cli.model.verdicts import Expectation, Verdict
+from safeprob_cli.spec.sections.top import Spec
+from safeprob_cli.spec.sections.updates import Expected, LevelWithin, UpdateGate
 
 
-def read_expectations(scope: Scope, root: dict[str, Node], updates: Labels) -> tuple[Expectation, ...]:
-    def for_task(update: str, name: str, node: Node, path: KeyPath) -> Expectation:
-        tasks = scope.names("task")
-        task = tasks[tasks.index(name, "task", path, on_key=True)]
-        return Expectation(update, task, word(node, path, "verdict", _WORDS), path)
+def read_expectations(scope: Scope, spec: Spec) -> tuple[Expectation, ...]:
+    """A declared update that `expect` does not name must be safe. So must `naive`, in a spec with nothing else."""
+    updates = update_names(spec.updates)
+    gates: list[Expectation] = []
 
-    def read(name: str, node: Node, path: KeyPath) -> list[Expectation]:
+    def read_update(name: str, gate: UpdateGate, path: KeyPath) -> None:
         update = updates[updates.index(name, "update", path, on_key=True)]
-        if isinstance(node, dict) and node:
-            return each(lambda *entry: for_task(update, *entry), entries(node, path, "tasks"))
-        return [Expectation(update, None, word(node, path, "verdict", _WORDS), path)]
 
-    listed = each(read, entries(root.get("expect", {}), ("expect",), "a mapping of updates to verdicts"))
-    gates = [gate for part in listed for gate in part]
+        def read_task(task_name: str, expected: Expected, where: KeyPath) -> None:
+            tasks = scope.task_names()
+            task = tasks[tasks.index(task_name, "task", where, on_key=True)]
+            gates.append(_expectation(scope, update, task, expected, where))
+
+        if isinstance(gate, dict):
+            read_entries(gate, path, read_task)
+        else:
+            gates.append(_expectation(scope, update, None, gate, path))
+
+    read_entries(spec.expect, ("expect",), read_update)
     named = {*BUILT_IN, *(gate.subject for gate in gates)}
-    gates += [Expectation(n, None, Verdict.SAFE, ("updates", n)) for n in updates.names if n not in named]
-    if not any(root.get(key) for key in ("expect", "updates", "claims", "decisions")):
+    gates += [Expectation(name, None, Verdict.SAFE, ("updates", name)) for name in updates.names if name not in named]
+    if not (spec.expect or spec.updates or spec.claims or spec.decisions):
         gates.append(Expectation("naive", None, Verdict.SAFE, ("messages",)))
     return tuple(gates)
+
+
+def _expectation(scope: Scope, update: str, task: str | None, expected: Expected, path: KeyPath) -> Expectation:
+    if isinstance(expected, LevelWithin):
+        return Expectation(update, task, expected.level, path, scope.grid(expected.within, (*path, "within")))
+    return Expectation(update, task, expected, path)
 
 
 def check_expectations(gates: Sequence[Expectation], updates: Sequence[Update], tasks: Sequence[Task]) -> None:
     """Refuse a gate that would test nothing."""
     by_name = {update.name: update for update in updates}
-
-    def check(gate: Expectation) -> None:
-        if not gated_tasks(gate._replace(expected=Verdict.SAFE), by_name[gate.subject], tasks):
-            raise refuse(f"the table of {cite(gate.subject)} is for another task", gate.path, on_key=True)
-        if not gated_tasks(gate, by_name[gate.subject], tasks):
-            raise refuse(f"'{gate.expected}' needs a task whose values are numbers", gate.path)
-
-    each(check, zip(gates))
+    with Faults() as faults:
+        for gate in gates:
+            update = by_name[gate.subject]
+            if not gated_tasks(gate._replace(expected=Verdict.SAFE), update, tasks):
+                faults.add(refuse(f"the table of {cite(gate.subject)} is for another task", gate.path, on_key=True))
+            elif not gated_tasks(gate, update, tasks):
+                faults.add(refuse(f"'{gate.expected}' needs a task whose values are numbers", gate.path))

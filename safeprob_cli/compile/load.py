@@ -1,14 +1,20 @@
-"""From the bytes of a spec to what it declares."""
+"""From the text of a spec, or a Python mapping, to what it declares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from safeprob_cli.compile.problem import compile_problem
-from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, refuse
+from safeprob_cli.compile.compiler import compile_spec
+from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, UndecidedError, refuse
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.data import TableSource
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.spec import models, shapes
-from safeprob_cli.spec.document import parse_document
+from safeprob_cli.model.statements import Contrast, Mean, Probability
+from safeprob_cli.spec.document import Document, parse_document, text_of
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.reading import is_about_inference, valid_parts
+from safeprob_cli.spec.sections.top import Spec
+from safeprob_cli.spec.validation import validate
 
 if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
@@ -16,47 +22,130 @@ if TYPE_CHECKING:
 
 
 class SpecFile:
-    """A spec's text, with what is needed to read it and to point into it."""
+    """A spec, with what is needed to read it and to point into it.
 
-    def __init__(self, file: str, data: bytes, folder: Path, overrides: Sequence["Override"] = ()) -> None:
-        self.file, self.data, self.folder, self.overrides = file, data, folder, overrides
+    `file` is its name in errors, and `source` its YAML or a mapping. The files that it names are relative to `folder`.
+    `overrides` change single keys, and `data` replaces `observed.file`.
+    """
+
+    def __init__(
+        self,
+        file: str,
+        source: bytes | Mapping[Any, Any],
+        folder: Path,
+        overrides: Sequence["Override"] = (),
+        data: TableSource | None = None,
+    ) -> None:
+        self.file = file
+        self.source = source
+        self.folder = folder
+        self.overrides = overrides
+        self.data = data
         self.name = "stdin" if file == "-" else Path(file).stem
-        self._changed: list[tuple[KeyPath, Override]] = []
+        self._overridden: list[tuple[KeyPath, Override]] = []
 
-    def load(self) -> "Problem | Inference":
-        root, found = parse_document(self.data)
+    def compile(self) -> "CompiledSpec | Inference":
+        """Raises InputError with every independent fault. `place` gives these their lines."""
+        root, syntax_faults = self._parse()
         if root == "":
             raise refuse("this spec is empty", (), "`safeprob init FILE` writes one to start from")
-        for override in self.overrides:
-            root, path = override.apply(root)
-            self._changed.append((path, override))
-        faults = Faults()
-        if found:
-            faults.add(InputError(found))
-        if isinstance(root, dict) and "inference" in root and "outcomes" in root:
-            raise refuse("`inference` cannot stand beside `outcomes`", ("inference",), "make two specs", on_key=True)
-        is_inference = (
-            isinstance(root, dict) and any(key[:5].lower() == "infer" for key in root) and "outcomes" not in root
-        )
-        top = shapes.fields(root, (), models.InferenceSpec if is_inference else models.Spec, faults)
-        with faults.catch():
-            self.name = shapes.text(top.get("name", self.name), ("name",))
-        if not is_inference:
-            return compile_problem(top, self.name, self.folder, faults)
-        if "inference" not in top:
-            faults.settle()
-        from safeprob_cli.compile.inference import compile_inference
+        root = self._with_overrides(root)
+        if isinstance(root, dict) and isinstance(root.get("name"), str):
+            self.name = root["name"] or self.name
+        with Faults() as faults:
+            if syntax_faults:
+                faults.add(InputError(syntax_faults))
+            if is_about_inference(root):
+                return self._compile_inference(root)
+            if self.data is not None:
+                root = _with_data_file(root)
+            return compile_spec(valid_parts(root, faults), self.name, self.folder, self.data, faults)
 
-        return compile_inference(top, self.name, faults)
+    def load(self) -> "Problem | Inference":
+        """Like `compile`, with the whole problem in place of a compiled spec."""
+        compiled = self.compile()
+        if not isinstance(compiled, CompiledSpec):
+            return compiled
+        design = compiled.cases and compiled.cases.design
+        if compiled.confidence and design and not design.whole_weights:
+            hint = "weights do not say how many cases there were; give whole counts, or drop `confidence`"
+            raise refuse("`confidence` needs counts, and these are not whole", ("observed", "confidence"), hint)
+        for claim in compiled.claims:
+            is_linear = isinstance(claim.quantity, Probability | Mean) and claim.contrast is Contrast.DIFFERENCE
+            if claim.by or not is_linear or compiled.adjust is not None:
+                raise UndecidedError("the whole problem holds only probabilities and means")
+        return compiled.whole_problem()
 
     def place(self, faults: Sequence[Fault]) -> list[Fault]:
-        """The faults with their files, lines and columns, in the same order."""
-        from safeprob_cli.spec.positions import place_faults
+        """The faults with their files, lines and columns, in the same order. A mapping has subscripts for lines."""
+        from safeprob_cli.spec.positions import place_faults, place_in_mapping
 
-        return place_faults(map(self._blame, faults), self.file, self.data)
+        blamed = [self._blame_override(fault) for fault in faults]
+        if isinstance(self.source, bytes):
+            return place_faults(blamed, self.file, self.source)
+        return place_in_mapping(blamed, self.file, self.source)
 
-    def _blame(self, fault: Fault) -> Fault:
-        for path, override in reversed(self._changed):
+    def named_files(self) -> list[Path]:
+        """The existing files that the spec or its overrides name, with globs expanded. This never raises InputError.
+
+        In a faulty spec, any word that is the name of a file counts.
+        """
+        from safeprob_cli.spec.named_files import files_in_faulty_text, matching_files, patterns_in_tree
+
+        patterns: list[str] = []
+        try:
+            root, syntax_faults = self._parse()
+            patterns += patterns_in_tree(root)
+            root = self._with_overrides(root)
+            patterns += patterns_in_tree(root)
+            if syntax_faults:
+                raise InputError(syntax_faults)
+            if not is_about_inference(root):
+                validate(Spec, root if self.data is None else _with_data_file(root))
+            doubtful = []
+        except InputError:
+            text = text_of(self.source) if isinstance(self.source, bytes) else ""
+            settings = [override.text.replace("=", ": ", 1) for override in self.overrides]
+            doubtful = files_in_faulty_text("\n".join([text, *settings]), self.folder)
+        return list(dict.fromkeys([*matching_files(patterns, self.folder), *doubtful]))
+
+    def _parse(self) -> Document:
+        if isinstance(self.source, bytes):
+            return parse_document(self.source)
+        from safeprob_cli.spec.python_values import node_of
+
+        return Document(node_of(self.source), [])
+
+    def _with_overrides(self, root: Node) -> Node:
+        self._overridden = []
+        for override in self.overrides:
+            root, path = override.apply(root)
+            self._overridden.append((path, override))
+        return root
+
+    def _blame_override(self, fault: Fault) -> Fault:
+        for path, override in reversed(self._overridden):
             if fault.file is None and fault.path[: len(path)] == path:
                 return override.blame(fault)
         return fault
+
+    def _compile_inference(self, root: Node) -> "Inference":
+        from safeprob_cli.compile.inference import compile_inference
+        from safeprob_cli.spec.sections.inference import InferenceSpec
+
+        if self.data is not None:
+            raise refuse("a spec with `inference` reads no table of data", ("inference",), on_key=True)
+        return compile_inference(validate(InferenceSpec, root), self.name)
+
+
+def _with_data_file(root: Node) -> Node:
+    """Data that are given apart from the spec stand in for `observed.file`, and even for all of `observed`."""
+    if not isinstance(root, dict):
+        return root
+    observed = root.get("observed") or {}
+    if not isinstance(observed, dict):
+        return root
+    if "counts" in observed:
+        hint = "leave out one of the two"
+        raise refuse("a table of data cannot be given beside `counts`", ("observed", "counts"), hint, on_key=True)
+    return root | {"observed": observed | {"file": observed.get("file") or "the data"}}

@@ -2,77 +2,90 @@
 
 import numpy as np
 
-from safeprob_cli.compile.events import outcomes_in
-from safeprob_cli.compile.outcomes import name_outcomes
+from safeprob_cli.compile.events import EventReader
+from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.report_names import revealing_name
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.errors import InputError, KeyPath, each, refuse, skip
+from safeprob_cli.errors import InputError, KeyPath, refuse, skip, too_large
 from safeprob_cli.labels import Labels, cite
+from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_of
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.spec import models
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import entries, fields
+from safeprob_cli.spec.sections.messages import MessageEntry, MessagesSection, RevealingMessage
 
-MAX_CELLS = 2**24
 PATH = ("messages",)
 
 
 def too_many_cells(path: KeyPath) -> InputError:
     message = f"the reports leave more than {MAX_CELLS:,} outcomes possible in all, which is the limit"
-    return refuse(message, path, "merge labels, or leave out variables that are not needed", on_key=True)
+    return too_large(message, path, "merge labels, or leave out variables that are not needed", on_key=True)
 
 
-def read_messages(scope: Scope, node: Node) -> Reports:
-    declared = list(entries(node, PATH, "a mapping of names to events"))
-    if not declared:
-        raise refuse("there must be at least one message", PATH)
-    scope.messages = Labels(name for name, _, _ in declared)
+def read_messages(scope: Scope, section: MessagesSection | None) -> Reports:
+    """Without the section there is one message, which is always true."""
+    section = section or {"nothing": {}}
+    scope.messages = Labels(section)
+    members = _outcomes_of_messages(scope, section)
+    message = np.repeat(np.arange(len(members)), list(map(len, members)))
+    message, outcome, _ = pairs(message, np.concatenate(members))
+    if scope.live is not None:
+        silent = np.flatnonzero(scope.live & ~marks(outcome, len(scope.live)))
+        if len(silent):
+            hint = "add it to a message, or add a message that is always true, such as `nothing: {}`"
+            raise refuse(f"no message is true of {scope.name_outcomes(silent)}", PATH, hint, on_key=True)
+    return _split_by_what_is_revealed(scope, scope.messages, message, outcome)
+
+
+def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indices]:
+    """The possible outcomes of which each message is true. What a message reveals goes into the scope."""
+    reader = EventReader(scope.variables)
+    live = scope.live
+    rules_out_some = live is not None and not live.all()
+    everything = np.arange(scope.outcomes.size) if live is None else np.flatnonzero(live)
     cell_count = 0
 
-    def possible(outcomes: Indices) -> Indices:
-        return outcomes if scope.live is None else outcomes[scope.live[outcomes]]
-
-    everything = possible(np.arange(scope.outcomes.size))
-
-    def members(index: int, event: Node, path: KeyPath) -> Indices:
+    def read(name: str, entry: MessageEntry, path: KeyPath) -> Indices:
         nonlocal cell_count
         if cell_count > MAX_CELLS:
             raise skip()
-        if isinstance(event, dict) and ("when" in event or "reveal" in event):
-            found = fields(event, path, models.Message)
-            if (revealed := scope.grid(found.get("reveal", []), (*path, "reveal"))).variables:
-                scope.revealed[index] = revealed
-            event, path = found.get("when", {}), (*path, "when")
-        outcomes = everything if event == {} else possible(outcomes_in(scope, event, path))
+        if not isinstance(entry, str | list | dict):
+            _note_revealed(scope, name, entry, path)
+            entry, path = entry.when, (*path, "when")
+        outcomes = everything if entry == {} else scope.outcomes_in(reader.read(entry, path))
+        if live is not None and rules_out_some:
+            outcomes = outcomes[live[outcomes]]
         cell_count += len(outcomes)
         if cell_count > MAX_CELLS:
             raise too_many_cells(path)
         return outcomes
 
-    parts = each(members, ((index, event, path) for index, (_, event, path) in enumerate(declared)))
-    message = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-    message, outcome, _ = pairs(message, np.concatenate(parts))
-    if scope.live is not None and len(left := np.flatnonzero(scope.live & ~marks(outcome, len(scope.live)))):
-        hint = "add it to a message, or add a message that is always true, such as `nothing: {}`"
-        raise refuse(f"no message is true of {name_outcomes(scope, left)}", PATH, hint, on_key=True)
-    return _split_by_what_is_revealed(scope, scope.messages, message, outcome)
+    return read_entries(section, PATH, read)
+
+
+def _note_revealed(scope: Scope, name: str, message: RevealingMessage, path: KeyPath) -> None:
+    if message.reveal:
+        scope.revealed[scope.message_names().exact[name]] = scope.grid(message.reveal, (*path, "reveal"))
 
 
 def _split_by_what_is_revealed(scope: Scope, messages: Labels, message: Indices, outcome: Indices) -> Reports:
+    """A report is a message together with the values that it reveals. The pairs come sorted by message."""
     shown = np.zeros(len(outcome), dtype=np.int64)
     starts = starts_of(message, len(messages))
     for index, revealed in scope.revealed.items():
         own = slice(starts[index], starts[index + 1])
-        shown[own] = revealed.of(outcome[own])
+        shown[own] = np.maximum(revealed.of(outcome[own]), 0)
     report_message, report_value, report = pairs(message, shown)
-    labels = Labels(
-        revealing_name(messages[index], scope.revealed[index], value) if index in scope.revealed else messages[index]
-        for index, value in zip(report_message.tolist(), report_value.tolist(), strict=True)
-    )
+
+    def report_name(index: int, value: int) -> str:
+        if index in scope.revealed:
+            return revealing_name(messages[index], scope.revealed[index], value)
+        return messages[index]
+
+    labels = Labels(map(report_name, report_message.tolist(), report_value.tolist()))
     if scope.revealed and len(labels.exact) < len(labels):
         name = next(name for index, name in enumerate(labels.names) if labels.exact[name] != index)
         raise refuse(f"two reports are both named {cite(name)}", (*PATH, name), "rename a message", on_key=True)
-    keys = distinct(report * scope.outcomes.size + outcome)[0]
-    return Reports(labels, messages, report_message, keys // scope.outcomes.size, keys % scope.outcomes.size)
+    cells, _ = distinct(report * scope.outcomes.size + outcome)
+    cell_report, cell_outcome = np.divmod(cells, scope.outcomes.size)
+    return Reports(labels, messages, report_message, cell_report, cell_outcome)

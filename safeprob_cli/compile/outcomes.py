@@ -1,131 +1,100 @@
-"""`outcomes` and `derived`."""
+"""`outcomes`: the declared variables, and the grid of their joint values."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from safeprob_cli.compile.events import outcomes_in
-from safeprob_cli.compile.scope import RESERVED, Scope
-from safeprob_cli.errors import KeyPath, each, refuse
-from safeprob_cli.labels import Labels, cite, fold
+from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.variables import check_name
+from safeprob_cli.errors import KeyPath, refuse, too_large
+from safeprob_cli.labels import Labels, cite
+from safeprob_cli.limits.spec import MAX_OUTCOMES, MAX_VARIABLES
+from safeprob_cli.model.events import Declared, Labelled, Numeric
 from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import entries, texts, unexpected
+from safeprob_cli.spec.nodes import unexpected
+from safeprob_cli.spec.sections.outcomes import NumericEntry, OutcomesSection, VariableEntry
 
-MAX_OUTCOMES = 2**22
-MAX_VARIABLES = 1000
-
+PATH = ("outcomes",)
 INTEGER_RANGE = re.compile(r"\s*(-?[0-9]{1,100})\s*\.\.\s*(-?[0-9]{1,100})\s*")
 
-_Run = tuple[str | range, int, KeyPath]
-"""A label, or integers and the width to which zeros pad them; and its place."""
+
+class _Integers(NamedTuple):
+    """The labels that `1..6` or `01..12` stands for."""
+
+    values: range
+    width: int
+    """To which zeros pad them."""
+
+    @property
+    def size(self) -> int:
+        """`len` fails on a range past 64 bits."""
+        return self.values.stop - self.values.start
+
+    def labels(self) -> Iterator[str]:
+        return (str(value).zfill(self.width) for value in self.values)
 
 
-def read_outcomes(node: Node) -> Grid:
-    path = ("outcomes",)
-    declared = list(entries(node, path, "labels")) if isinstance(node, dict) else [("outcome", node, path)]
-    if not declared:
-        raise refuse("there must be at least one variable", path)
-    runs = each(_runs, declared)
-    sizes = [sum(1 if isinstance(run, str) else run.stop - run.start for run, _, _ in part) for part in runs]
-    check_size(sizes)
-    return grid_of([name for name, _, _ in declared], each(_labels, [(part,) for part in runs]))
+def read_outcomes(section: OutcomesSection) -> list[Declared]:
+    """A plain list of labels declares one variable, called `outcome`."""
+    if not isinstance(section, dict):
+        return [_variable("outcome", section, PATH)]
+    if len(section) > MAX_VARIABLES:
+        raise too_large(f"there may be at most {MAX_VARIABLES:,} variables", PATH)
+    return read_entries(section, PATH, _variable)
 
 
-def check_size(sizes: Sequence[int]) -> None:
-    if len(sizes) > MAX_VARIABLES:
-        raise refuse(f"there may be at most {MAX_VARIABLES:,} variables", ("outcomes",))
-    if (size := math.prod(sizes)) > MAX_OUTCOMES:
-        count = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
-        hint = "merge labels, or leave out variables that no message or task uses"
-        raise refuse(f"this makes {count} outcomes, and the limit is {MAX_OUTCOMES:,}", ("outcomes",), hint)
-
-
-def grid_of(names: Sequence[str], labels: Sequence[Labels]) -> Grid:
-    strides = [math.prod(map(len, labels[index + 1 :])) for index in range(len(labels))]
-    return Grid(tuple(map(Variable, names, labels, strides)))
-
-
-def check_name(name: str, path: KeyPath) -> None:
-    if fold(name) in RESERVED:
-        raise refuse(f"{cite(name)} is reserved", path, "give the variable another name", on_key=True)
-
-
-def _runs(name: str, node: Node, path: KeyPath) -> list[_Run]:
+def _variable(name: str, entry: VariableEntry, path: KeyPath) -> Declared:
     check_name(name, path)
-    if isinstance(node, str) and not INTEGER_RANGE.fullmatch(node):
-        raise unexpected(node, "a list of labels or a range such as 1..6", path, "write it like [a, b, c]")
-    if not node:
+    if isinstance(entry, NumericEntry):
+        return Numeric(name, *entry.range)
+    if isinstance(entry, str) and not INTEGER_RANGE.fullmatch(entry):
+        hint = "write it like [a, b, c] or, for a number in a data file, {range: [low, high]}"
+        raise unexpected(entry, "a list of labels or a range such as 1..6", path, hint)
+    if not entry:
         raise refuse("there must be at least one label", path)
-    runs: list[_Run] = []
-    for label, where in texts(node, path, "a label"):
-        if ".." not in label or not (match := INTEGER_RANGE.fullmatch(label)):
-            runs.append((label, 0, where))
-        elif int(match[1]) > int(match[2]):
-            raise refuse(f"the range {cite(label)} is empty", where, f"write {match[2]}..{match[1]}")
-        else:
-            width = len(match[1]) if match[1].startswith("0") else 0
-            runs.append((range(int(match[1]), int(match[2]) + 1), width, where))
-    return runs
+    return Labelled(name, _labels([entry] if isinstance(entry, str) else entry, path))
 
 
-def _labels(runs: list[_Run]) -> Labels:
-    if len(runs) == 1 and isinstance(run := runs[0][0], range) and not runs[0][1]:
-        return Labels(run)
+def _labels(listed: list[str], path: KeyPath) -> Labels:
+    if not any(".." in label for label in listed):
+        labels = Labels(listed)
+        if len(labels.exact) == len(labels):
+            return labels
+    runs = read_items(listed, path, _label_or_integers)
+    check_size([sum(run.size if isinstance(run, _Integers) else 1 for run in runs)], path)
+    if len(runs) == 1 and isinstance(runs[0], _Integers) and not runs[0].width:
+        return Labels(runs[0].values)
     seen: dict[str, None] = {}
-    for run, width, path in runs:
-        for label in [run] if isinstance(run, str) else (str(value).zfill(width) for value in run):
+    for index, run in enumerate(runs):
+        for label in run.labels() if isinstance(run, _Integers) else [run]:
             if label in seen:
-                raise refuse(f"the label {cite(label)} is declared twice", path)
+                raise refuse(f"the label {cite(label)} is declared twice", (*path, index))
             seen[label] = None
     return Labels(seen)
 
 
-def read_derived(scope: Scope, node: Node) -> None:
-    """Add each derived variable to the scope, where later ones can use it."""
-
-    def declare(name: str, definition: Node, path: KeyPath) -> None:
-        check_name(name, path)
-        if name in scope.variables:
-            raise refuse(f"there already is a variable {cite(name)}", path, on_key=True)
-        variable = None
-        try:
-            variable = _partition(scope, name, definition, path)
-        finally:
-            scope.variables[name] = variable
-
-    each(declare, entries(node, ("derived",), "a mapping of variables to their labels' events"))
+def _label_or_integers(label: str, path: KeyPath) -> str | _Integers:
+    match = INTEGER_RANGE.fullmatch(label)
+    if match is None:
+        return label
+    low, high = match.groups()
+    if int(low) > int(high):
+        raise refuse(f"the range {cite(label)} is empty", path, f"write {high}..{low}")
+    return _Integers(range(int(low), int(high) + 1), len(low) if low.startswith("0") else 0)
 
 
-def _partition(scope: Scope, name: str, node: Node, path: KeyPath) -> Variable:
-    parts = list(entries(node, path, "a mapping of labels to events"))
-    if not parts:
-        raise refuse("there must be at least one label", path)
-    labels = Labels(label for label, _, _ in parts)
-    codes = np.full(scope.outcomes.size, -1)
-
-    def assign(code: int, event: Node, where: KeyPath) -> None:
-        members = outcomes_in(scope, event, where)
-        if scope.live is not None:
-            taken = members[(codes[members] >= 0) & scope.live[members]]
-            if len(taken):
-                both = f"{cite(labels[codes[taken[0]]])} and {cite(labels[code])}"
-                raise refuse(f"{name_outcomes(scope, taken[:1])} is both {both}", where)
-        codes[members] = code
-
-    each(assign, [(code, event, where) for code, (_, event, where) in enumerate(parts)])
-    if scope.live is None:
-        codes[codes < 0] = 0
-    elif len(left := np.flatnonzero((codes < 0) & scope.live)):
-        hint = "a derived variable gives every outcome one label"
-        raise refuse(f"{cite(name)} has no label for {name_outcomes(scope, left)}", path, hint, on_key=True)
-    return Variable(name, labels, derived=codes)
+def check_size(sizes: Sequence[int], path: KeyPath = PATH, hint: str | None = None) -> None:
+    """Refuse variables with so many labels each if their grid would be too large."""
+    size = math.prod(sizes)
+    if size > MAX_OUTCOMES:
+        count = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
+        hint = hint or "merge labels, or leave out variables that no message or task uses"
+        raise too_large(f"this makes {count} outcomes, and the limit is {MAX_OUTCOMES:,}", path, hint)
 
 
-def name_outcomes(scope: Scope, outcomes: Indices) -> str:
-    """The first of some outcomes, and how many more there are."""
-    more = f" and {len(outcomes) - 1:,} more" if len(outcomes) > 1 else ""
-    return f"the outcome {cite(scope.outcomes.name(int(outcomes[0])))}{more}"
+def grid_of(variables: Sequence[Labelled]) -> Grid:
+    """The last variable runs fastest."""
+    sizes = [len(variable.labels) for variable in variables]
+    strides = [math.prod(sizes[index + 1 :]) for index in range(len(sizes))]
+    return Grid(tuple(Variable(own.name, own.labels, stride) for own, stride in zip(variables, strides, strict=True)))

@@ -1,144 +1,180 @@
-"""A document in, a Problem out: the sections in the order in which they depend on one another."""
+"""The problem over the grid of all declared variables: its sections, in the order in which they need one another."""
 
-from fractions import Fraction
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from safeprob_cli.compile.derived import lay_derived
 from safeprob_cli.compile.expectations import check_expectations, read_expectations
-from safeprob_cli.compile.marginal import check_no_clash, read_marginal, read_network
+from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.messages import read_messages
-from safeprob_cli.compile.outcomes import read_derived, read_outcomes
+from safeprob_cli.compile.outcomes import check_size, grid_of
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import read_message_selector, read_task_selector
 from safeprob_cli.compile.tasks import read_tasks
-from safeprob_cli.compile.updates import BUILT_IN, built_in_updates, read_updates
-from safeprob_cli.errors import Faults, each, refuse, skip
-from safeprob_cli.labels import Labels
-from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Decision, LinearStatement, Marginal, Observed, Problem
-from safeprob_cli.spec import shapes
-from safeprob_cli.spec.document import Node
+from safeprob_cli.compile.updates import built_in_updates, read_updates, update_names
+from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse, skip
+from safeprob_cli.labels import cite
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.events import Asked, Numeric, Reported
+from safeprob_cli.model.lowering import lower_statement
+from safeprob_cli.model.problem import Decision, LinearStatement, Marginal, Observed, Problem
+from safeprob_cli.model.space import Grid
+from safeprob_cli.model.statements import Statement
+from safeprob_cli.spec.reading import ValidParts
+from safeprob_cli.spec.sections.observed import ObservedCounts, ObservedFile
 
-_MAY_BE_EMPTY = ("derived", "updates", "assume", "claims", "decisions", "expect")
+
+class Ingredients(NamedTuple):
+    """What is read before any grid is needed."""
+
+    name: str
+    parts: ValidParts
+    folder: Path
+    variables: VariableTable
+    cases: Cases | None
+    """Of `observed.file`."""
+    network_marginal: Marginal | None
 
 
-def compile_problem(root: dict[str, Node], name: str, folder: Path, faults: Faults) -> Problem:
-    root = {key: node for key, node in root.items() if node != "" or key not in _MAY_BE_EMPTY}
-    tolerance = faults.attempt(lambda: _tolerance(root.get("tolerance")), Fraction(0))
-    scope, marginal = _space(root, folder, faults)
+def open_scope(ingredients: Ingredients, needed_by: KeyPath | None) -> Scope:
+    """Raises InputError if there is no grid. `needed_by` is the key that asks for one beside a data file, if any."""
+    labelled = []
+    for variable in ingredients.variables.declared:
+        if isinstance(variable, Numeric):
+            asker = "this command" if needed_by is None else "this"
+            message = f"{asker} needs every variable to have labels, and {cite(variable.name)} is a number"
+            hint = "numbers serve claims alone; for the rest, declare labels and read the column through `bins`"
+            path = needed_by or ("outcomes", variable.name)
+            raise refuse(message, path, hint, on_key=True, code=FaultCode.NO_GRID)
+        labelled.append(variable)
+    size_hint = None
+    if ingredients.cases is not None and ingredients.parts.spec.marginal == "unknown":
+        size_hint = "only a check of claims takes any number of columns; for the rest, leave some out or merge labels"
+    check_size([len(variable.labels) for variable in labelled], hint=size_hint)
+    return Scope(ingredients.variables, grid_of(labelled))
+
+
+def lay_out(ingredients: Ingredients, scope: Scope, faults: Faults) -> Problem | None:
+    """The problem without its statements, or None if there are faults. The scope gets all that could be read."""
+    parts = ingredients.parts
+    spec = parts.spec
     with faults.catch():
-        read_derived(scope, root.get("derived", {}))
-    observed = faults.attempt(lambda: _reports(scope, root), None)
-    tasks = faults.attempt(lambda: read_tasks(scope, root.get("tasks")), None)
+        parts.need("marginal")
+        marginal = ingredients.network_marginal or read_marginal(scope, spec.marginal, ingredients.folder)
+        scope.live = marginal.high > 0
     with faults.catch():
-        message_selector = read_message_selector(scope, root.get("message_selector", "unknown"))
+        lay_derived(scope)
     with faults.catch():
-        task_selector = read_task_selector(scope, root.get("task_selector", "fixed"))
+        observed = _read_reports(ingredients, scope)
     with faults.catch():
-        declared = read_updates(scope, root.get("updates", {}), tasks)
-    listed = root.get("updates", {})
-    update_names = Labels(dict.fromkeys([*BUILT_IN, *(listed if isinstance(listed, dict) else ())]))
+        parts.need("tasks")
+        scope.tasks = read_tasks(scope, spec.tasks)
     with faults.catch():
-        gates = read_expectations(scope, root, update_names)
-    assumptions, claims = _statements(scope, root, faults)
-    decisions: tuple[Decision, ...] = ()
-    if "decisions" in root:
-        from safeprob_cli.compile.decisions import read_decisions
-
-        decisions = faults.attempt(lambda: read_decisions(scope, root["decisions"], tasks, update_names), ())
-    faults.settle()
-    assert marginal is not None and tasks is not None
-    reports = scope.need_reports()
-    updates = (*built_in_updates(reports), *declared)
-    derived = tuple(v for v in scope.variables.values() if v is not None and v.derived is not None)
-    problem = Problem(
-        name, scope.outcomes, marginal, reports, message_selector, tasks, task_selector, updates,
-        observed, assumptions, claims, decisions, tolerance, gates, derived,
-    )  # fmt: skip
-    each(lambda check: check(problem), zip([_check_ties, _check_bias, _check_assumptions, _check_gates]))
-    return problem
-
-
-def _tolerance(node: Node | None) -> Fraction:
-    if node is None:
-        return DEFAULT_TOLERANCE
-    tolerance = shapes.probability(node, ("tolerance",))
-    if tolerance == 1:
-        raise refuse("a tolerance of 1 would pass every update", ("tolerance",), "for a percentage, write 1%")
-    return tolerance
-
-
-def _space(root: dict[str, Node], folder: Path, faults: Faults) -> tuple[Scope, Marginal | None]:
-    """Nothing else can be read without the outcomes, so a fault in them ends the reading."""
-    node = root.get("marginal", "unknown" if root.get("observed") or root.get("assume") else None)
-    scope, marginal = None, None
-    if node is None and not any("'marginal'" in (fault.hint or "") for fault in faults.found):
-        faults.add(refuse("the key 'marginal' is missing", (), "write `marginal: uniform`, or give a table"))
+        message_selector = read_message_selector(scope, spec.message_selector)
     with faults.catch():
-        if "outcomes" not in root:
-            raise skip()
-        if isinstance(node, dict):
-            check_no_clash(root["outcomes"], node)
-        if isinstance(node, dict) and "network" in node:
-            grid, marginal = read_network(root["outcomes"], node, folder)
-            scope = Scope(grid, folder)
-        else:
-            scope = Scope(read_outcomes(root["outcomes"]), folder)
-            marginal = None if node is None else read_marginal(scope, node)
-    if scope is None:
-        faults.settle()
-    assert scope is not None
-    scope.live = None if marginal is None else marginal.high > 0
-    return scope, marginal
-
-
-def _reports(scope: Scope, root: dict[str, Node]) -> Observed | None:
-    node = root.get("observed")
-    scope.from_file = isinstance(node, dict) and "file" in node
-    if not scope.from_file:
-        scope.reports = read_messages(scope, root.get("messages", {"nothing": {}}))
-    if node is None:
+        task_selector = read_task_selector(scope, spec.task_selector)
+    with faults.catch():
+        updates = read_updates(scope, spec.updates)
+    with faults.catch():
+        parts.need("updates")
+        expectations = read_expectations(scope, spec)
+    with faults.catch():
+        decisions = _read_decisions(parts, scope)
+    if faults.failed:
         return None
-    from safeprob_cli.compile.observed import read_counts, read_file
-
-    if not scope.from_file:
-        return read_counts(scope, node)
-    if "messages" in root:
-        hint = "the file's distinct rows are the reports"
-        raise refuse("`messages` cannot stand beside a data file", ("messages",), hint, on_key=True)
-    scope.reports, observed = read_file(scope, node)
-    scope.messages = scope.reports.messages
-    return observed
-
-
-def _statements(scope: Scope, root: dict[str, Node], faults: Faults) -> list[tuple[LinearStatement, ...]]:
-    if "assume" not in root and "claims" not in root:
-        return [(), ()]
-    from safeprob_cli.compile.statements import read_assumptions, read_claims
-
-    return [
-        faults.attempt(lambda: read_assumptions(scope, root.get("assume", [])), ()),
-        faults.attempt(lambda: read_claims(scope, root.get("claims", {})), ()),
-    ]
+    reports = scope.need_reports()
+    return Problem(
+        name=ingredients.name,
+        outcomes=scope.outcomes,
+        marginal=marginal,
+        reports=reports,
+        message_selector=message_selector,
+        tasks=scope.need_tasks(),
+        task_selector=task_selector,
+        updates=(*built_in_updates(reports), *updates),
+        observed=observed,
+        assumptions=(),
+        claims=(),
+        decisions=decisions,
+        tolerance=spec.tolerance,
+        expectations=expectations,
+        derived=tuple(map(scope.laid, scope.variables.derived)),
+    )
 
 
-def _check_ties(problem: Problem) -> None:
-    if problem.message_selector.tie is not None and not problem.marginal.known:
+def _read_reports(ingredients: Ingredients, scope: Scope) -> Observed | None:
+    """Put the reports into the scope, and return how often each was seen."""
+    ingredients.parts.need("messages", "observed")
+    spec = ingredients.parts.spec
+    if isinstance(spec.observed, ObservedFile):
+        from safeprob_cli.compile.observed import lay_cases
+
+        if ingredients.cases is None:
+            raise skip()
+        scope.from_file = True
+        scope.reports, observed = lay_cases(scope, spec.observed, ingredients.cases)
+        scope.messages = scope.reports.messages
+        return observed
+    scope.reports = read_messages(scope, spec.messages)
+    if isinstance(spec.observed, ObservedCounts):
+        from safeprob_cli.compile.observed import read_counts
+
+        return read_counts(scope, spec.observed)
+    return None
+
+
+def _read_decisions(parts: ValidParts, scope: Scope) -> tuple[Decision, ...]:
+    if not parts.spec.decisions:
+        return ()
+    from safeprob_cli.compile.decisions import read_decisions
+
+    parts.need("updates")
+    return read_decisions(scope, parts.spec.decisions, update_names(parts.spec.updates))
+
+
+def with_statements(
+    problem: Problem, scope: Scope, assumptions: Sequence[Statement], claims: Sequence[Statement]
+) -> Problem:
+    """The finished problem. Raises InputError where its sections, each valid, do not go together."""
+    with Faults() as faults:
+        with faults.catch():
+            _check_message_selector(problem)
+        with faults.catch():
+            _check_assumptions_on_tasks(problem, assumptions)
+        check_expectations(problem.expectations, problem.updates, problem.tasks)
+    return problem._replace(assumptions=lower_all(scope, assumptions), claims=lower_all(scope, claims))
+
+
+def lower_all(scope: Scope, statements: Sequence[Statement]) -> tuple[LinearStatement, ...]:
+    """The statements as functions of the masses of the cells."""
+    lowered = []
+    for statement in statements:
+        cells = scope.cells_for(statement.events, statement.variables)
+        linear = lower_statement(statement, cells, len(scope.task_names()))
+        named = Grid(tuple(map(scope.laid, statement.variables)))
+        if len(scope.outcomes.variables) == 1 or statement.mentions(Reported):
+            named = scope.outcomes
+        lowered.append(linear._replace(variables=named.variables))
+    return tuple(lowered)
+
+
+def _check_message_selector(problem: Problem) -> None:
+    selector = problem.message_selector
+    if selector.tie is not None and not problem.marginal.known:
         message = "`depends_on` needs a known marginal: with an uncertain one it is not linear"
         raise refuse(message, ("message_selector", "depends_on"), "use `rules` or `bias`", on_key=True)
-
-
-def _check_bias(problem: Problem) -> None:
-    if problem.message_selector.bias is not None and not problem.takes_bias:
+    if selector.bias is not None and not problem.takes_bias:
         message = "`bias` needs a known marginal, or `observed`, to give the odds that it bounds"
         raise refuse(message, ("message_selector", "bias"), on_key=True)
 
 
-def _check_assumptions(problem: Problem) -> None:
-    for statement in problem.assumptions:
-        if statement.mentions_task and problem.task_selector.tie is not None:
+def _check_assumptions_on_tasks(problem: Problem, assumptions: Sequence[Statement]) -> None:
+    if problem.task_selector.tie is None:
+        return
+    for statement in assumptions:
+        if statement.mentions(Asked):
             selector = "is `fixed`" if problem.task_selector.fixed else "has `depends_on`"
             message = f"an assumption cannot mention `task` while the task selector {selector}: it is not linear"
             raise refuse(message, statement.path, "write `task_selector: unknown`, or give it only `rules`")
-
-
-def _check_gates(problem: Problem) -> None:
-    check_expectations(problem.expectations, problem.updates, problem.tasks)

@@ -1,66 +1,137 @@
-"""What the sections read so far have declared."""
+"""The grid of all declared variables, and what the sections read so far have laid on it."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
-from safeprob_cli.errors import KeyPath, each, refuse, skip
+import numpy as np
+
+from safeprob_cli.compile.label_sets import as_indices, other_codes
+from safeprob_cli.compile.variables import RESERVED as RESERVED
+from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.errors import KeyPath, skip, too_large
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.problem import Reports
+from safeprob_cli.limits.spec import MAX_JOINT_VALUES
+from safeprob_cli.model.evaluation import holds
+from safeprob_cli.model.events import AllOf, AnyOf, AnyVariable, Derived, Event, HasLabel, Labelled, Not, variables_of
+from safeprob_cli.model.points import Points
+from safeprob_cli.model.problem import Reports, Task
 from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.numerics.ratios import Mask
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import texts
-
-MAX_JOINT_VALUES = 2**36
-RESERVED = ("message", "report", "task", "missing", "not", "when", "reveal", "predict")
+from safeprob_cli.numerics.indexing import distinct
+from safeprob_cli.numerics.ratios import Indices, Mask
 
 
 class Scope:
     """A part that is still None had a fault, and whatever needs it is skipped."""
 
-    def __init__(self, outcomes: Grid, folder: Path) -> None:
+    def __init__(self, variables: VariableTable, outcomes: Grid) -> None:
+        self.variables = variables
         self.outcomes = outcomes
-        self.folder = folder
-        self.variables: dict[str, Variable | None] = {v.name: v for v in outcomes.variables}
+        self.on_grid = {variable.name: variable for variable in outcomes.variables}
+        """The declared variables, and the derived ones that have been laid on the grid."""
         self.live: Mask | None = None
+        """The outcomes that the marginal does not rule out."""
         self.messages: Labels | None = None
         self.reports: Reports | None = None
         self.revealed: dict[int, Grid] = {}
         """What each message with a `reveal` shows."""
         self.from_file = False
         """Whether the reports are the rows of a data file."""
-        self.tasks: Labels | None = None
+        self.named_tasks: Labels | None = None
+        self.tasks: tuple[Task, ...] | None = None
 
     def need_reports(self) -> Reports:
         if self.reports is None:
             raise skip()
         return self.reports
 
-    def names(self, built_in: str) -> Labels:
-        """The labels of `message`, `report` or `task`."""
-        found = {"message": self.messages, "report": self.reports and self.reports.labels, "task": self.tasks}
-        if (labels := found[built_in]) is None:
+    def message_names(self) -> Labels:
+        if self.messages is None:
             raise skip()
-        return labels
+        return self.messages
 
-    def variable(self, name: str, path: KeyPath, *, on_key: bool = False) -> Variable:
-        if name not in self.variables:
-            if name in RESERVED:
-                raise refuse(f"'{name}' cannot be used here: a variable is needed", path, on_key=on_key)
-            names = Labels(self.variables)
-            name = names[names.index(name, "variable", path, on_key=on_key)]
-        if (variable := self.variables[name]) is None:
+    def task_names(self) -> Labels:
+        if self.named_tasks is None:
             raise skip()
-        return variable
+        return self.named_tasks
 
-    def grid(self, node: Node, path: KeyPath, beside: tuple[str, ...] = ()) -> Grid:
-        """The listed variables, other than the built-in ones in `beside`."""
-        listed = [(name, where) for name, where in texts(node, path, "a variable") if name not in beside]
-        variables = each(self.variable, listed)
-        names = [variable.name for variable in variables]
-        for index, name in enumerate(names):
-            if name in names[:index]:
-                raise refuse(f"{cite(name)} is listed twice", listed[index][1])
-        grid = Grid(tuple(variables))
+    def need_tasks(self) -> tuple[Task, ...]:
+        if self.tasks is None:
+            raise skip()
+        return self.tasks
+
+    def laid(self, variable: AnyVariable) -> Variable:
+        """The variable as a function of the outcome."""
+        if variable.name not in self.on_grid:
+            raise skip()
+        return self.on_grid[variable.name]
+
+    def grid(self, names: Sequence[str], path: KeyPath, beside: Sequence[str] = ()) -> Grid:
+        """The joint values of the variables listed at `path`, other than the built-in names in `beside`."""
+        grid = Grid(tuple(map(self.laid, self.variables.find_all(names, path, beside))))
         if grid.size > MAX_JOINT_VALUES:
-            raise refuse(f"these variables have more than {MAX_JOINT_VALUES:,} joint values", path)
+            raise too_large(f"these variables have more than {MAX_JOINT_VALUES:,} joint values", path)
         return grid
+
+    def name_outcomes(self, outcomes: Indices) -> str:
+        """The first of some outcomes, and how many more there are."""
+        more = f" and {len(outcomes) - 1:,} more" if len(outcomes) > 1 else ""
+        return f"the outcome {cite(self.outcomes.name(int(outcomes[0])))}{more}"
+
+    def cells_for(self, events: Sequence[Event], also: Sequence[AnyVariable] = ()) -> Points:
+        """The cells, ready for evaluating these events and variables."""
+        return self._with_derived(Points.of_cells(self.outcomes, self.need_reports()), events, also)
+
+    def outcomes_in(self, event: Event) -> Indices:
+        """The outcomes of an event, in any order and perhaps repeated.
+
+        One that only lists labels takes time for its own size and not the grid's, as there may be a million of them.
+        """
+        if isinstance(event, HasLabel) and len(self.outcomes.variables) == 1 and isinstance(event.variable, Labelled):
+            return as_indices(event.codes)
+        if isinstance(event, AnyOf):
+            return self._union(event.parts)
+        chosen = _labels_by_variable(event)
+        if chosen is not None:
+            return self._product(chosen)
+        everywhere = Points.of_outcomes(self.outcomes, np.arange(self.outcomes.size))
+        return np.flatnonzero(holds(event, self._with_derived(everywhere, [event])))
+
+    def _with_derived(self, points: Points, events: Sequence[Event], also: Sequence[AnyVariable] = ()) -> Points:
+        """The labels of derived variables are looked up, which is quicker than evaluating their events again."""
+        assert points.outcome is not None
+        named = {*also, *(variable for event in events for variable in variables_of(event))}
+        derived = [variable for variable in named if isinstance(variable, Derived)]
+        return replace(points, codes={variable: self.laid(variable).of(points.outcome) for variable in derived})
+
+    def _union(self, parts: Sequence[Event]) -> Indices:
+        found = [np.zeros(0, dtype=np.int64)]
+        listed = 0
+        for part in parts:
+            found.append(self.outcomes_in(part))
+            listed += len(found[-1])
+            if listed > 2 * self.outcomes.size:  # Repeats must not fill the memory.
+                found = [distinct(np.concatenate(found))[0]]
+                listed = len(found[0])
+        return np.concatenate(found)
+
+    def _product(self, chosen: dict[str, Indices]) -> Indices:
+        """The outcomes with one of the chosen labels of each variable, or with any where none are chosen."""
+        outcomes = np.zeros(1, dtype=np.int64)
+        for variable in self.outcomes.variables:
+            codes = chosen[variable.name] if variable.name in chosen else np.arange(len(variable.labels))
+            outcomes = (outcomes[:, None] + codes * variable.stride).ravel()
+        return outcomes
+
+
+def _labels_by_variable(event: Event) -> dict[str, Indices] | None:
+    """The labels that an event allows each declared variable that it names; None if it says anything else."""
+    chosen: dict[str, Indices] = {}
+    for part in event.parts if isinstance(event, AllOf) else [event]:
+        match part:
+            case HasLabel(Labelled(name), codes) if name not in chosen:
+                chosen[name] = distinct(as_indices(codes))[0]
+            case Not(HasLabel(Labelled(name, labels), codes)) if name not in chosen:
+                chosen[name] = other_codes(labels, codes)
+            case _:
+                return None
+    return chosen

@@ -7,21 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, each, refuse
+from safeprob_cli.errors import Faults, InputError, KeyPath, refuse, too_large
 from safeprob_cli.labels import cite
+from safeprob_cli.limits.spec import MAX_DENOMINATOR_DIGITS
 from safeprob_cli.model.space import Grid
-from safeprob_cli.numerals import MAX_DENOMINATOR_DIGITS, parse_ratio, short
+from safeprob_cli.numerals import parse_ratio, short
 from safeprob_cli.numerics.ratios import Exact, Indices, integers, total
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import ends, mapping, number, probability
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node, not_a_mapping
 
 ROUNDING = Fraction(1, 10**9)
 """How far from 1 probabilities may sum and still be rescaled."""
 
 _TOO_LONG = 10**MAX_DENOMINATOR_DIGITS
 
+IntegerRatio = tuple[int, int]
 
-class Table(NamedTuple):
+
+class NumberTable(NamedTuple):
     """The listed values of a grid, and the two ends of each one's entry over `scale`."""
 
     values: Indices
@@ -30,56 +33,81 @@ class Table(NamedTuple):
     scale: int
 
 
-def read_table(grid: Grid, node: Node, path: KeyPath, *, ranges: bool = False, signed: bool = False) -> Table:
-    values: list[int] = []
-    lows: list[tuple[int, int]] = []
-    highs: dict[int, tuple[int, int]] = {}
-
-    def visit(depth: int, start: int, node: Node, path: KeyPath) -> None:
-        variable = grid.variables[depth]
-        table = mapping(node, path, f"a table of {variable.name} labels")
-        exact, is_last, seen = variable.labels.exact, depth + 1 == len(grid.variables), set[int]()
-
-        def entry(label: str, item: Node) -> None:
-            if (code := exact.get(label)) is None:
-                code = variable.labels.index(label, variable.name, (*path, label), on_key=True)
-            if code in seen:
-                raise refuse(f"{cite(variable.labels[code])} is listed twice", (*path, label), on_key=True)
-            seen.add(code)
-            value = start * len(variable.labels) + code
-            if not is_last:
-                return visit(depth + 1, value, item, (*path, label))
-            if ranges and isinstance(item, list):
-                low, high = ends(item, (*path, label), probability)
-                ratio, highs[len(values)] = low.as_integer_ratio(), high.as_integer_ratio()
-            elif not isinstance(item, str) or (ratio := parse_ratio(item)) is None or ratio[0] < 0:
-                ratio = number(item, (*path, label), None if signed else 0).as_integer_ratio()
-            values.append(value)
-            return lows.append(ratio)
-
-        each(entry, table.items())
-
-    visit(0, 0, node, path)
-    numerators, scale = common_scale([*lows, *highs.values()], path)
-    low = numerators[: len(lows)]
+def read_table(grid: Grid, node: Node, path: KeyPath, *, ranges: bool = False, signed: bool = False) -> NumberTable:
+    """With `ranges` an entry may be a range of probabilities, and if `signed` it may be negative."""
+    reader = _TableReader(grid, ranges, signed)
+    reader.read(node, path)
+    count = len(reader.values)
+    numerators, scale = common_scale([*reader.lows, *reader.highs.values()], path)
+    low = numerators[:count]
     high = low.copy()
-    high[list(highs)] = numerators[len(lows) :]
-    return Table(np.array(values, dtype=np.int64), low, high, scale)
+    high[list(reader.highs)] = numerators[count:]
+    return NumberTable(np.array(reader.values, dtype=np.int64), low, high, scale)
 
 
-def common_scale(ratios: Sequence[tuple[int, int]], path: KeyPath) -> tuple[Exact, int]:
+class _TableReader:
+    """Collects entries as pairs of integers, as a million Fractions would take seconds."""
+
+    def __init__(self, grid: Grid, ranges: bool, signed: bool) -> None:
+        self.variables = grid.variables
+        self.ranges = ranges
+        self.signed = signed
+        self.values: list[int] = []
+        self.lows: list[IntegerRatio] = []
+        self.highs: dict[int, IntegerRatio] = {}
+        """Of the entries that are ranges, by their place in `values`."""
+
+    def read(self, node: Node, path: KeyPath, depth: int = 0, outer_value: int = 0) -> None:
+        """The table of the variable at `depth`, below one joint value of those before it."""
+        variable = self.variables[depth]
+        if not isinstance(node, dict):
+            raise not_a_mapping(node, f"a table of {variable.name} labels", path)
+        exact = variable.labels.exact
+        first_value = outer_value * len(variable.labels)
+        is_innermost = depth + 1 == len(self.variables)
+        seen: set[int] = set()
+        with Faults() as faults:
+            for label, entry in node.items():
+                try:
+                    code = exact.get(label)
+                    if code is None:
+                        code = variable.labels.index(label, variable.name, (*path, label), on_key=True)
+                    if code in seen:
+                        raise refuse(f"{cite(variable.labels[code])} is listed twice", (*path, label), on_key=True)
+                    seen.add(code)
+                    if is_innermost:
+                        self._add(first_value + code, entry, (*path, label))
+                    else:
+                        self.read(entry, (*path, label), depth + 1, first_value + code)
+                except InputError as error:
+                    faults.add(error)
+
+    def _add(self, value: int, entry: Node, path: KeyPath) -> None:
+        ratio = parse_ratio(entry) if isinstance(entry, str) else None
+        if self.ranges and isinstance(entry, list):
+            low, high = numbers.chance(entry, path)
+            ratio = low.as_integer_ratio()
+            self.highs[len(self.values)] = high.as_integer_ratio()
+        elif ratio is None or ratio[0] < 0:
+            ratio = numbers.number(entry, path, least=None if self.signed else 0).as_integer_ratio()
+        self.values.append(value)
+        self.lows.append(ratio)
+
+
+def common_scale(ratios: Sequence[IntegerRatio], path: KeyPath) -> tuple[Exact, int]:
     """Numerators over one denominator, which is refused if it grows too long."""
-    denominators, scale = {den for _, den in ratios}, 1
-    for den in denominators:
-        scale = math.lcm(scale, den)
+    denominators = {denominator for _, denominator in ratios}
+    scale = 1
+    for denominator in denominators:
+        scale = math.lcm(scale, denominator)
         if scale >= _TOO_LONG:
             message = f"these numbers' common denominator has more than {MAX_DENOMINATOR_DIGITS:,} digits"
-            raise refuse(message, path, "write them as decimals", on_key=True)
-    factor = {den: scale // den for den in denominators}
-    return integers([num * factor[den] for num, den in ratios]), scale
+            raise too_large(message, path, "write them as decimals", on_key=True)
+    factor = {denominator: scale // denominator for denominator in denominators}
+    return integers([numerator * factor[denominator] for numerator, denominator in ratios]), scale
 
 
-def check_sum(table: Table, path: KeyPath, hint: str | None = None) -> int:
+def check_sum(table: NumberTable, path: KeyPath, hint: str | None = None) -> int:
     """The sum of a table of probabilities, over its scale."""
     weight = total(table.low)
     if abs(Fraction(weight, table.scale) - 1) > ROUNDING:

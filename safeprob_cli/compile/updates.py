@@ -1,131 +1,162 @@
 """`updates`, with the two that are always checked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import message_rules
 from safeprob_cli.compile.tables import check_sum, read_table
-from safeprob_cli.errors import KeyPath, each, refuse, skip
-from safeprob_cli.labels import cite, fold
-from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Reports, Robust, Task, Update
+from safeprob_cli.errors import Faults, KeyPath, refuse
+from safeprob_cli.labels import Labels, cite, fold
+from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Reports, Robust, Update
 from safeprob_cli.numerics.indexing import distinct, in_order_seen, numbered, pairs, starts_of
-from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.ratios import Ratios, filled, sums, times
-from safeprob_cli.spec import models
-from safeprob_cli.spec.document import Node
-from safeprob_cli.spec.shapes import entries, fields, mapping, one_key, text, texts, word
+from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, filled, sums, times
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.sections.selectors import SelectorRule
+from safeprob_cli.spec.sections.updates import (
+    CoarsenUpdate,
+    KeepUpdate,
+    PretendedRules,
+    PretendUpdate,
+    RobustUpdate,
+    TableUpdate,
+    UpdateEntry,
+)
 
 BUILT_IN = ("naive", "marginal")
 
-_MODELS = {
-    "coarsen": models.Coarsen,
-    "keep": models.Keep,
-    "pretend": models.Pretend,
-    "table": models.Lookup,
-    "robust": models.Robust,
-}
+
+def update_names(section: Mapping[str, UpdateEntry]) -> Labels:
+    return Labels(dict.fromkeys([*BUILT_IN, *section]))
 
 
 def built_in_updates(reports: Reports) -> list[Update]:
     alone = np.arange(len(reports.labels))
-    return [Update("naive", Conditioning(alone)), Update("marginal", Conditioning(0 * alone, on_nothing=True))]
+    together = np.zeros_like(alone)
+    return [Update("naive", Conditioning(alone)), Update("marginal", Conditioning(together, on_nothing=True))]
 
 
-def read_updates(scope: Scope, node: Node, tasks: Sequence[Task] | None) -> list[Update]:
-    def read(name: str, item: Node, path: KeyPath) -> Update:
+def read_updates(scope: Scope, section: Mapping[str, UpdateEntry]) -> list[Update]:
+    def read(name: str, entry: UpdateEntry, path: KeyPath) -> Update:
         if fold(name) in BUILT_IN:
             raise refuse(f"{cite(name)} is always checked", path, "give this update another name", on_key=True)
-        kind = one_key(mapping(item, path, f"a mapping with one of {', '.join(_MODELS)}"), list(_MODELS), path)
-        found = fields(item, path, _MODELS[kind])
-        if kind == "table":
-            return Update(name, _lookup(scope, found, path, tasks))
-        if kind == "robust":
-            return Update(name, Robust(word(found[kind], (*path, kind), "loss", Loss)))
-        if kind == "pretend":
-            return Update(name, _pretend(scope, found[kind], (*path, kind)))
-        return Update(name, (_coarsen if kind == "coarsen" else _keep)(scope, found[kind], (*path, kind)))
+        match entry:
+            case CoarsenUpdate():
+                return Update(name, _coarsen(scope, entry.coarsen, (*path, "coarsen")))
+            case KeepUpdate():
+                return Update(name, _keep(scope, entry.keep, (*path, "keep")))
+            case PretendUpdate():
+                return Update(name, _pretend(scope, entry, (*path, "pretend")))
+            case TableUpdate():
+                return Update(name, _lookup(scope, entry, path))
+            case RobustUpdate():
+                return Update(name, Robust(entry.robust))
 
-    return each(read, entries(node, ("updates",), "a mapping of names to updates"))
+    return read_entries(section, ("updates",), read)
 
 
-def _coarsen(scope: Scope, node: Node, path: KeyPath) -> Conditioning:
+def _coarsen(scope: Scope, groups: Mapping[str, list[str]], path: KeyPath) -> Conditioning:
+    """The reports that no group lists stay alone."""
     reports = scope.need_reports()
     count = len(reports.labels)
-    group, starts = np.arange(count), starts_of(reports.message, len(reports.messages))
-    declared = list(entries(node, path, "a mapping of groups to their messages or reports"))
+    starts = starts_of(reports.message, len(reports.messages))
+    group_names = list(groups)
+    group_of = np.full(count, -1)
 
-    def join(index: int, name: str, where: KeyPath) -> None:
-        if (message := reports.messages.find(name)) is not None:
-            members = np.arange(starts[message], starts[message + 1])
-        else:
-            report = find_report(scope, name, where)
-            members = np.array([] if report is None else [report], dtype=np.int64)
-        for other in set(group[members].tolist()) - {count + index}:
-            if other >= count:
-                raise refuse(f"{cite(name)} is already in the group {cite(declared[other - count][0])}", where)
-        group[members] = count + index
+    def reports_named(name: str, where: KeyPath) -> Indices:
+        message = reports.messages.find(name)
+        if message is not None:
+            return np.arange(starts[message], starts[message + 1])
+        report = find_report(scope, name, where)
+        return np.array([] if report is None else [report], dtype=np.int64)
 
-    def fill(index: int, names: Node, where: KeyPath) -> None:
-        each(join, ((index, *name) for name in texts(names, where, "a message or a report")))
+    with Faults() as faults:
+        for group, (group_name, names) in enumerate(groups.items()):
+            with faults.catch():
+                for index, members in enumerate(read_items(names, (*path, group_name), reports_named)):
+                    others = set(group_of[members].tolist()) - {-1, group}
+                    if others:
+                        message = f"{cite(names[index])} is already in the group {cite(group_names[min(others)])}"
+                        faults.add(refuse(message, (*path, group_name, index)))
+                    group_of[members] = group
+    return Conditioning(in_order_seen(np.where(group_of < 0, np.arange(count), count + group_of)))
 
-    each(fill, ((index, names, where) for index, (_, names, where) in enumerate(declared)))
-    return Conditioning(in_order_seen(group))
 
-
-def _keep(scope: Scope, node: Node, path: KeyPath) -> Conditioning:
-    grid, reports = scope.grid(node, path), scope.need_reports()
+def _keep(scope: Scope, names: Sequence[str], path: KeyPath) -> Conditioning:
+    """Reports are grouped by the values of these variables that they leave possible."""
+    grid = scope.grid(names, path)
+    reports = scope.need_reports()
     report, value, _ = pairs(reports.cell_report, grid.of(reports.cell_outcome))
     possible = np.split(value, np.searchsorted(report, np.arange(1, len(reports.labels))))
     return Conditioning(numbered(values.tobytes() for values in possible))
 
 
-def _pretend(scope: Scope, node: Node, path: KeyPath) -> Pretence:
-    if isinstance(node, str):
-        word(node, path, "selector", ("uniform",))
-        node = []
-    elif isinstance(node, dict):
-        node, path = fields(node, path, models.PretendRules)["rules"], (*path, "rules")
-    selector = message_rules(scope, node, path, ranges=False)
-    outcome, size = scope.need_reports().cell_outcome, scope.outcomes.size
-    free = selector.low != selector.high
-    rest = (filled(size, selector.scale) - sums(selector.low, outcome, size))[outcome]
-    ways = np.maximum(sums(free, outcome, size), 1)[outcome]
-    unit = math.lcm(*distinct(ways)[0].tolist())
-    chance = np.where(free, times(rest, filled(len(ways), unit) // ways), times(selector.low, unit))
-    return Pretence(chance, selector.scale * unit)
+def _pretend(scope: Scope, entry: PretendUpdate, path: KeyPath) -> Pretence:
+    """At each outcome, the chance that the rules leave is split evenly among the other true messages."""
+    rules: list[SelectorRule] = []
+    if isinstance(entry.pretend, PretendedRules):
+        rules, path = entry.pretend.rules, (*path, "rules")
+    elif isinstance(entry.pretend, list):
+        rules = entry.pretend
+    _check_no_ranges(rules, path)
+    selector = message_rules(scope, rules, path)
+    outcome = scope.need_reports().cell_outcome
+    size = scope.outcomes.size
+    is_free = selector.low != selector.high
+    left_over = (filled(size, selector.scale) - sums(selector.low, outcome, size))[outcome]
+    sharers = np.maximum(sums(is_free, outcome, size), 1)[outcome]
+    unit = math.lcm(*distinct(sharers)[0].tolist())
+    even_share = times(left_over, filled(len(sharers), unit) // sharers)
+    return Pretence(np.where(is_free, even_share, times(selector.low, unit)), selector.scale * unit)
 
 
-def _lookup(scope: Scope, found: dict[str, Node], path: KeyPath, tasks: Sequence[Task] | None) -> Lookup:
+def _check_no_ranges(rules: Sequence[SelectorRule], path: KeyPath) -> None:
+    with Faults() as faults:
+        for index, rule in enumerate(rules):
+            for name, (low, high) in rule.choose.items():
+                if low != high:
+                    where = (*path, index, "choose", name)
+                    faults.add(refuse("a pretended selector needs a number here, not a range", where))
+
+
+def _lookup(scope: Scope, entry: TableUpdate, path: KeyPath) -> Lookup:
     task, grid = None, scope.outcomes
-    if "task" in found:
-        task = scope.names("task").index(text(found["task"], (*path, "task")), "task", (*path, "task"))
-        if tasks is None:
-            raise skip()
-        grid = tasks[task].values
-    covered = np.ones(grid.size if task is None else 0, dtype=np.bool_)
-    for other in tasks or ():
-        covered &= other.values.of(np.arange(len(covered))) >= 0
-    rows: dict[int, tuple[np.ndarray, Ratios]] = {}
+    if entry.task is not None:
+        task = scope.task_names().index(entry.task, "task", (*path, "task"))
+        grid = scope.need_tasks()[task].values
+    predictable = _labelled_by_every_task(scope) if task is None else np.ones(0, dtype=np.bool_)
+    rows: dict[int, tuple[Indices, Ratios]] = {}
 
-    def read(name: str, item: Node, where: KeyPath) -> None:
-        table, report = read_table(grid, item, where), find_report(scope, name, where, on_key=True)
-        used = table.low > 0
+    def read_row(name: str, node: Node, where: KeyPath) -> None:
+        table = read_table(grid, node, where)
+        report = find_report(scope, name, where, on_key=True)
         if report in rows:
             raise refuse(f"{cite(name)} is listed twice", where, on_key=True)
-        if task is None and not covered[table.values[used]].all():
+        positive = table.low > 0
+        if task is None and not predictable[table.values[positive]].all():
             hint = "give every outcome a label under `derived`"
             raise refuse("this predicts an outcome for which a task's variable has no label", where, hint)
-        probabilities = Ratios(table.low[used], check_sum(table, where))
+        probabilities = Ratios(table.low[positive], check_sum(table, where))
         if report is not None:
-            rows[report] = table.values[used], probabilities
+            rows[report] = table.values[positive], probabilities
 
-    each(read, entries(found["table"], (*path, "table"), "a mapping of reports to tables"))
+    read_entries(entry.table, (*path, "table"), read_row)
     if not rows:
         raise refuse("this table has no report that can occur", (*path, "table"))
     values, probabilities = zip(*rows.values(), strict=True)
     report = np.repeat(list(rows), list(map(len, values)))
     return Lookup(grid, report, np.concatenate(values), Ratios.joined(probabilities), task)
+
+
+def _labelled_by_every_task(scope: Scope) -> Mask:
+    """A derived variable may give no label to an outcome that the marginal rules out."""
+    outcomes = np.arange(scope.outcomes.size)
+    labelled = np.ones(len(outcomes), dtype=np.bool_)
+    if scope.live is not None:
+        for task in scope.tasks or ():
+            labelled &= task.values.of(outcomes) >= 0
+    return labelled

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -215,6 +215,10 @@ class Decision(NamedTuple):
     choice: Actions | Scoring
     optimism: Fraction
     expectations: tuple[Expectation, ...]
+    asked: int | None = None
+    """The task that must be asked for the decision to be taken; None if it is always taken."""
+    promise: Literal["joint", "conditional"] | None = None
+    """The version of decision safety; None to let each update's kind choose."""
 
 
 class Problem(NamedTuple):

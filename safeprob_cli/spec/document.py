@@ -4,20 +4,16 @@ PyYAML's loaders turn `yes` and `on` into one key, `1:2` into 62 and `0.1` into 
 equal keys. Building the tree from the C parser's events avoids all that, and is several times faster.
 """
 
+import json
 import re
 from typing import Any, NamedTuple
 
 import yaml
-from yaml._yaml import CParser
 
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite
-
-MAX_BYTES = 256 * 2**20
-MAX_DEPTH = 64
-MAX_ALIASED_NODES = 5_000_000
-
-Node = str | list[Any] | dict[str, Any]
+from safeprob_cli.limits.spec import MAX_ALIASED_NODES, MAX_NESTING_DEPTH, MAX_SPEC_BYTES
+from safeprob_cli.spec.nodes import Node
 
 _DECIMAL_TAIL = re.compile(r"[0-9]+%?")
 _TEXT_TAGS = (None, "tag:yaml.org,2002:str")
@@ -30,10 +26,10 @@ class Document(NamedTuple):
 
 
 def parse_document(data: bytes) -> Document:
-    if len(data) > MAX_BYTES:
-        raise InputError([Fault(f"a spec may have at most {MAX_BYTES // 2**20} MiB", line=1, column=1)])
+    if len(data) > MAX_SPEC_BYTES:
+        raise InputError([Fault(f"a spec may have at most {MAX_SPEC_BYTES // 2**20} MiB", line=1, column=1)])
     try:
-        return _Builder().build(CParser(data))
+        return _Builder().build(event_parser(data))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, data) from None
     except yaml.reader.ReaderError as error:
@@ -41,6 +37,21 @@ def parse_document(data: bytes) -> Document:
         line, column = before.count(b"\n") + 1, len(before) - before.rfind(b"\n")
         fault = Fault(f"this is not YAML text: {error.reason}", hint="save the file as UTF-8")
         raise InputError([fault._replace(line=line, column=column)]) from None
+
+
+def event_parser(data: bytes) -> Any:
+    """libyaml's parser. PyYAML's own is many times slower, and differs in what it accepts."""
+    if not yaml.__with_libyaml__:
+        hint = "install a wheel that has it: pip install --force-reinstall --only-binary pyyaml pyyaml"
+        raise InputError(
+            [Fault("this PyYAML was built without libyaml, which safeprob needs", hint=hint, file="PyYAML")]
+        )
+    return yaml.CBaseLoader(data)
+
+
+def text_of(data: bytes) -> str:
+    """A spec as YAML decodes it: UTF-8, or UTF-16 after a byte order mark."""
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _at(mark: Any, message: str, hint: str | None = None) -> InputError:
@@ -109,8 +120,8 @@ class _Builder:
             self.anchors[event.anchor] = node
 
     def _check_place(self, items: list[Any], event: Any, depth: int) -> None:
-        if len(self.open) + depth > MAX_DEPTH:
-            raise _at(event.start_mark, f"a spec may nest at most {MAX_DEPTH} levels deep")
+        if len(self.open) + depth > MAX_NESTING_DEPTH:
+            raise _at(event.start_mark, f"a spec may nest at most {MAX_NESTING_DEPTH} levels deep")
         if depth and self.open and type(self.open[-1][1]) is yaml.MappingStartEvent and len(items) % 2 == 0:
             raise _at(event.start_mark, "a key must be text", "put quotes around it")
 

@@ -4,7 +4,7 @@ import os
 import sys
 
 from safeprob_cli.errors import Fault, InputError
-from safeprob_cli.spec.document import MAX_BYTES
+from safeprob_cli.limits.spec import MAX_SPEC_BYTES
 
 
 def find_specs(name: str) -> list[str]:
@@ -27,9 +27,9 @@ def read_spec(file: str) -> bytes:
     """Up to one byte past the limit, which the parser then refuses."""
     try:
         if file == "-":
-            return sys.stdin.buffer.read(MAX_BYTES + 1)
+            return sys.stdin.buffer.read(MAX_SPEC_BYTES + 1)
         with open(file, "rb") as stream:
-            return stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_SPEC_BYTES + 1)
     except OSError as error:
         empty = os.path.isdir(file) and os.access(file, os.R_OK)
         message = (

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.spec.document import MAX_DEPTH, Node, parse_document
+from safeprob_cli.limits.spec import MAX_NESTING_DEPTH
+from safeprob_cli.spec.document import parse_document
+from safeprob_cli.spec.nodes import Node
 
 _ASSIGNMENT = re.compile(r'((?:"[^"]*"|\([^)]*\)|[^="(])+)=(.*)', re.DOTALL)
 _STEP = re.compile(r'"([^"]*)"|((?:\([^)]*\)|[^.])+)')
@@ -45,7 +47,7 @@ def parse_override(text: str) -> Override:
     """Dots part the keys; a key that holds a dot or `=` goes in double quotes. The value is YAML."""
     match = _ASSIGNMENT.fullmatch(text)
     steps = tuple(quoted or plain.strip() for quoted, plain in _STEP.findall(match[1])) if match else ()
-    if match is None or not 0 < len(steps) <= MAX_DEPTH:
+    if match is None or not 0 < len(steps) <= MAX_NESTING_DEPTH:
         raise InputError([Fault(f"{cite(text)} is not KEY=VALUE, such as message_selector.bias=3")])
     document = parse_document(match[2].encode(errors="surrogateescape"))
     if document.faults:

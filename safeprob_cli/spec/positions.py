@@ -1,78 +1,113 @@
 """Lines and columns for key paths. They are found by a second parse, which only errors and annotations need."""
 
-import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import yaml
-from yaml._yaml import CParser
 
 from safeprob_cli.errors import Fault, KeyPath
+from safeprob_cli.spec.document import event_parser, text_of
 
 Position = tuple[int, int]
-
-
-def locate(data: bytes, wanted: Collection[tuple[KeyPath, bool]]) -> list[Position]:
-    """For each path, the place of its key or its value; of its nearest ancestor if it is not written out."""
-    prefixes = {path[:length] for path, _ in wanted for length in range(len(path) + 1)}
-    keys, values = _walk(data, prefixes) if wanted else ({}, {})
-
-    def place(path: KeyPath, on_key: bool) -> Position:
-        if path in values:
-            return keys.get(path, values[path]) if on_key else values[path]
-        return place(path[:-1], True) if path else (1, 1)
-
-    return [place(path, on_key) for path, on_key in wanted]
-
-
-def _walk(data: bytes, wanted: set[KeyPath]) -> tuple[dict[KeyPath, Position], dict[KeyPath, Position]]:
-    keys: dict[KeyPath, Position] = {}
-    values: dict[KeyPath, Position] = {}
-    parser: Any = CParser(data)
-
-    def position(event: Any) -> Position:
-        return event.start_mark.line + 1, event.start_mark.column + 1
-
-    def visit(event: Any, path: KeyPath) -> None:
-        if path not in wanted:
-            depth = int(isinstance(event, yaml.CollectionStartEvent))
-            while depth:
-                event = parser.get_event()
-                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            return
-        is_block = isinstance(event, yaml.CollectionStartEvent) and not event.flow_style
-        values[path] = keys[path] if is_block and path in keys else position(event)
-        if isinstance(event, yaml.SequenceStartEvent):
-            for index, item in enumerate(iter(next_item, None)):
-                visit(item, (*path, index))
-        elif isinstance(event, yaml.MappingStartEvent):
-            for key in iter(next_item, None):
-                child = (*path, getattr(key, "value", ""))
-                if child in wanted:
-                    keys[child] = position(key)
-                visit(parser.get_event(), child)
-
-    def next_item() -> Any:
-        event = parser.get_event()
-        return None if isinstance(event, yaml.CollectionEndEvent) else event
-
-    while (event := parser.get_event()) is not None:
-        if isinstance(event, yaml.CollectionStartEvent):
-            visit(event, ())
-            break
-    return keys, values
+"""A line and a column, each from 1."""
 
 
 def place_faults(faults: Iterable[Fault], file: str, data: bytes) -> list[Fault]:
     """Give each fault that lies in the spec its file, line, column and excerpt."""
     faults = list(faults)
-    found = iter(locate(data, [(f.path, f.on_key) for f in faults if f.file is None and f.line is None]))
-    lines = re.split(r"\r\n?|\n", data.decode(json.detect_encoding(data), "replace"))
+    places = _Places(data, [fault.path for fault in faults if fault.file is None and fault.line is None])
+    lines = re.split(r"\r\n?|\n", text_of(data))
 
     def place(fault: Fault) -> Fault:
-        line, column = next(found) if fault.line is None else (fault.line, fault.column or 1)
+        if fault.file is not None:
+            return fault
+        line, column = places.of(fault.path, fault.on_key) if fault.line is None else (fault.line, fault.column or 1)
         excerpt = lines[line - 1] if line <= len(lines) else None
         return fault._replace(file=file, line=line, column=column, excerpt=excerpt)
 
-    return [place(fault) if fault.file is None else fault for fault in faults]
+    return [place(fault) for fault in faults]
+
+
+def place_in_mapping(faults: Iterable[Fault], name: str, spec: Mapping[Any, Any]) -> list[Fault]:
+    """A spec that was given in Python has no lines, so each fault's file is like `spec['claims']['helps']`."""
+
+    def place(fault: Fault) -> Fault:
+        if fault.file is not None:
+            return fault
+        return fault._replace(file=name + "".join(f"[{step!r}]" for step in _written_steps(spec, fault.path)))
+
+    return [place(fault) for fault in faults]
+
+
+def _written_steps(value: Any, path: KeyPath) -> KeyPath:
+    """The path, without the index that a name gets when it stands alone for a list of one."""
+    for step in path[:-1]:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            return path
+    return path[:-1] if isinstance(value, str) else path
+
+
+class _Places:
+    """Where the keys and values on the way to some paths start. The rest of the document is passed over."""
+
+    def __init__(self, data: bytes, paths: Collection[KeyPath]) -> None:
+        self.wanted = {path[:length] for path in paths for length in range(len(path) + 1)}
+        self.keys: dict[KeyPath, Position] = {}
+        self.values: dict[KeyPath, Position] = {}
+        if not paths:
+            return
+        self.parser = event_parser(data)
+        for event in iter(self.parser.get_event, None):
+            if isinstance(event, yaml.CollectionStartEvent):
+                self._visit(event, ())
+                break
+
+    def of(self, path: KeyPath, on_key: bool) -> Position:
+        """The place of a path's key or value; of its nearest ancestor's key if it is not written out."""
+        if on_key and path in self.keys:
+            return self.keys[path]
+        if path in self.values:
+            return self.values[path]
+        if not path:
+            return 1, 1
+        stands_alone_for_a_list = path[-1] == 0 and path[:-1] in self.values
+        return self.of(path[:-1], on_key=not stands_alone_for_a_list)
+
+    def _visit(self, event: Any, path: KeyPath) -> None:
+        if path not in self.wanted:
+            self._pass_over(event)
+            return
+        starts_on_next_line = isinstance(event, yaml.CollectionStartEvent) and not event.flow_style
+        self.values[path] = self.keys[path] if starts_on_next_line and path in self.keys else _position(event)
+        if isinstance(event, yaml.SequenceStartEvent):
+            for index, item in enumerate(self._items()):
+                self._visit(item, (*path, index))
+        elif isinstance(event, yaml.MappingStartEvent):
+            for key in self._items():
+                child = (*path, getattr(key, "value", ""))
+                if child in self.wanted:
+                    self.keys[child] = _position(key)
+                self._visit(self.parser.get_event(), child)
+
+    def _items(self) -> Iterator[Any]:
+        """The first event of each item, or key, that is left in the current collection."""
+        for event in iter(self.parser.get_event, None):
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
+            yield event
+
+    def _pass_over(self, event: Any) -> None:
+        depth = 1 if isinstance(event, yaml.CollectionStartEvent) else 0
+        while depth:
+            event = self.parser.get_event()
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+
+
+def _position(event: Any) -> Position:
+    return event.start_mark.line + 1, event.start_mark.column + 1

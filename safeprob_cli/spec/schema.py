@@ -1,27 +1,24 @@
-"""The JSON Schema of a spec, in draft 7, which editors support best. Import this lazily, as it loads pydantic."""
+"""The JSON Schema of a spec, from the models that validate it. It is in draft 7, which editors support best."""
 
+import ast
+import inspect
+import itertools
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema
-from typing_extensions import is_typeddict
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from safeprob_cli.spec import models
-
-Schema = dict[str, Any]
-
-_CONFIG = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+from safeprob_cli.spec.sections.inference import InferenceSpec
+from safeprob_cli.spec.sections.top import Spec
+from safeprob_cli.spec.validation import JsonSchema, Section
 
 
-class _Untitled(GenerateJsonSchema):
-    """An editor would show "At Least" above the description of `at_least`."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-
-def spec_schema() -> Schema:
+def spec_schema() -> JsonSchema:
     """`if` picks the kind of spec, so that an editor reports the faults of that kind alone."""
+    _, generated = models_json_schema(
+        [(Spec, "validation"), (InferenceSpec, "validation")],
+        ref_template="#/definitions/{model}",
+        schema_generator=_ForEditors,
+    )
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "safeprob spec",
@@ -29,34 +26,43 @@ def spec_schema() -> Schema:
         "if": {"required": ["inference"]},
         "then": {"$ref": "#/definitions/InferenceSpec"},
         "else": {"$ref": "#/definitions/Spec"},
-        "definitions": _definitions(),
+        "definitions": generated["$defs"],
     }
 
 
-def _definitions() -> dict[str, Schema]:
-    found: dict[str, Schema] = _generate(models.Spec | models.InferenceSpec)["$defs"]
-    for name, schema in found.items():
-        if "properties" in schema:
-            keys = schema["properties"] | _inherited(getattr(models, name))
-            schema["properties"] = {key: _isolated(part) for key, part in keys.items()}
+class _ForEditors(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        """An editor would show "At Least" above the description of `at_least`."""
+        return False
+
+    def nullable_schema(self, schema: Any) -> JsonSchema:
+        """In the models None means that a key is left out. A spec cannot say it."""
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchema:
+        """Defaults are Python values, and the descriptions give them in words."""
+        return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: Any) -> JsonSchema:
+        generated = super().model_schema(schema)
+        generated.pop("description", None)
+        keys = generated["properties"]
+        for key, description in _descriptions(schema["cls"]).items():
+            # Draft 7 ignores whatever stands beside `$ref`.
+            allowed = {"allOf": [keys[key]]} if "$ref" in keys[key] else keys[key]
+            keys[key] = {**allowed, "description": description}
+        return generated
+
+
+def _descriptions(model: type[Section]) -> dict[str, str]:
+    """The text below each field, by its key. Pydantic can read these itself, but would do so at every start-up."""
+    found = {}
+    for base in reversed(model.__mro__[: model.__mro__.index(Section)]):
+        (definition,) = ast.parse(inspect.getsource(base)).body
+        assert isinstance(definition, ast.ClassDef)
+        for lines in itertools.pairwise(definition.body):
+            match lines:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    if name in model.model_fields:
+                        found[model.model_fields[name].alias or name] = inspect.cleandoc(text)
     return found
-
-
-def _generate(model: Any) -> Schema:
-    adapter: TypeAdapter[Any] = TypeAdapter(model, config=_CONFIG)
-    return adapter.json_schema(ref_template="#/definitions/{model}", schema_generator=_Untitled)
-
-
-def _inherited(model: Any) -> dict[str, Schema]:
-    """The keys of a model's bases with their descriptions, since pydantic reads only a class's own docstrings."""
-    keys: dict[str, Schema] = {}
-    for base in filter(is_typeddict, model.__orig_bases__):
-        # A TypedDict takes its configuration only from a type around it.
-        keys |= _generate(base | None)["$defs"][base.__name__]["properties"]
-    return keys
-
-
-def _isolated(schema: Schema) -> Schema:
-    """Draft 7 ignores whatever stands beside `$ref`."""
-    rest = {keyword: value for keyword, value in schema.items() if keyword != "$ref"}
-    return {"allOf": [{"$ref": schema["$ref"]}], **rest} if "$ref" in schema else schema

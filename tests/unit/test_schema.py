@@ -7,10 +7,9 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
-from typing_extensions import is_typeddict
 
 from safeprob_cli.commands.init.text import STARTER
-from safeprob_cli.spec import models
+from safeprob_cli.spec.validation import Section
 from tests.support.running import SPECS, invoke
 
 PARSERS = {"1.2": YAML(typ="safe", pure=True).load, "1.1": yaml.safe_load}
@@ -76,6 +75,12 @@ def mappings(node):
         yield from mappings(child)
 
 
+def keys_of_models(base):
+    for model in base.__subclasses__():
+        yield from (field.alias or name for name, field in model.model_fields.items())
+        yield from keys_of_models(model)
+
+
 def test_it_is_draft_7(validator):
     schema = validator.schema
     Draft7Validator.check_schema(schema)
@@ -90,7 +95,7 @@ def test_it_is_draft_7(validator):
 def test_every_key_of_the_models_has_a_description(validator):
     keys = [item for part in validator.schema["definitions"].values() for item in part.get("properties", {}).items()]
     assert [key for key, part in keys if "description" not in part] == []
-    assert dict(keys).keys() == {key for m in vars(models).values() if is_typeddict(m) for key in m.__annotations__}
+    assert dict(keys).keys() == set(keys_of_models(Section))
 
 
 @pytest.mark.parametrize("version", PARSERS)

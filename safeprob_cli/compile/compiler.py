@@ -1,0 +1,177 @@
+"""A valid spec about outcomes in, a CompiledSpec out.
+
+Variables, data and statements come first, and need no grid. The problem over the grid of all variables is built at
+once if some section needs it. Otherwise it waits until a command asks, so that a data file may have many columns.
+"""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
+from safeprob_cli.compile.derived import check_partitions, read_derived
+from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader, keys_of
+from safeprob_cli.compile.marginal import read_network
+from safeprob_cli.compile.outcomes import read_outcomes
+from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_statements
+from safeprob_cli.compile.scope import Scope
+from safeprob_cli.compile.selectors import bias_of
+from safeprob_cli.compile.statements import StatementReader
+from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.data import TableSource
+from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.statements import Statement
+from safeprob_cli.spec.reading import ValidParts
+from safeprob_cli.spec.sections.marginal import MarginalNetwork
+from safeprob_cli.spec.sections.observed import ObservedFile
+from safeprob_cli.spec.sections.outcomes import NumericEntry
+from safeprob_cli.spec.sections.statements import StatementEntry
+from safeprob_cli.spec.sections.top import Spec
+
+
+def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource | None, faults: Faults) -> CompiledSpec:
+    """Files are relative to `folder`, and `data` replaces `observed.file`. Raises `faults` with those found here."""
+    parts = _with_marginal_checked(parts, faults)
+    spec = parts.spec
+    ingredients = _read_ingredients(parts, name, folder, data, faults)
+    variables = ingredients.variables
+    data_alone = isinstance(spec.observed, ObservedFile) and spec.marginal == "unknown"
+    needed_by = _key_that_needs_grid(spec) if data_alone else None
+    may_be_data_alone = data_alone or "observed" in parts.faulty
+
+    scope, problem = None, None
+    with faults.catch():
+        if needed_by is None and may_be_data_alone:
+            check_partitions(variables)
+        else:
+            scope = open_scope(ingredients, needed_by)
+            problem = lay_out(ingredients, scope, faults)
+    reader = StatementReader(EventReader(variables, ABOUT_REPORTS_AND_TASKS, scope), _binned(spec))
+    with faults.catch():
+        assumptions = reader.assumptions(spec.assume)
+    with faults.catch():
+        claims = reader.claims(spec.claims)
+    with faults.catch():
+        adjust = _adjust(spec, variables)
+    faults.settle()
+
+    whole_problem = functools.cache(lambda: _finish(ingredients, scope, problem, assumptions, claims))
+    if scope is not None:
+        whole_problem()
+    return CompiledSpec(
+        name=name,
+        variables=variables.declared,
+        assumptions=assumptions,
+        claims=claims,
+        bias=bias_of(spec.message_selector),
+        confidence=None if spec.observed is None else spec.observed.confidence,
+        cases=ingredients.cases,
+        adjust=adjust,
+        data_alone=data_alone,
+        judges_updates=not spec.claims or bool(spec.tasks or spec.updates or spec.expect),
+        gates_decisions=any(decision.expect for decision in spec.decisions.values()),
+        whole_problem=whole_problem,
+    )
+
+
+def _finish(
+    ingredients: Ingredients,
+    scope: Scope | None,
+    problem: Problem | None,
+    assumptions: Sequence[Statement],
+    claims: Sequence[Statement],
+) -> Problem:
+    """Lay the problem out if that has not been done, and add its statements."""
+    if scope is None:
+        scope = open_scope(ingredients, None)
+        with Faults() as faults:
+            problem = lay_out(ingredients, scope, faults)
+    assert problem is not None
+    return with_statements(problem, scope, assumptions, claims)
+
+
+def _with_marginal_checked(parts: ValidParts, faults: Faults) -> ValidParts:
+    """`marginal` may be left out only where data or assumptions say something of it."""
+    spec = parts.spec
+    if spec.has("marginal") or spec.observed or spec.assume or parts.faulty & {"marginal", "observed", "assume"}:
+        return parts
+    if isinstance(spec.outcomes, dict) and any(isinstance(entry, NumericEntry) for entry in spec.outcomes.values()):
+        return parts  # What it lacks is a data file, which has its own error.
+    hint = "write `marginal: uniform`, or give a table"
+    faults.add(refuse("the key 'marginal' is missing", (), hint, code=FaultCode.MISSING_KEY))
+    return parts._replace(faulty=parts.faulty | {"marginal"})
+
+
+def _read_ingredients(
+    parts: ValidParts, name: str, folder: Path, data: TableSource | None, faults: Faults
+) -> Ingredients:
+    """Nothing else can be read without the declared variables, so a fault in them is raised at once."""
+    spec = parts.spec
+    declared: Sequence[Declared]
+    network_marginal = None
+    if isinstance(spec.marginal, MarginalNetwork):
+        declared, network_marginal = read_network(spec.outcomes, spec.marginal, folder)
+    else:
+        declared = read_outcomes(spec.outcomes)
+    _check_numbers_have_data(parts, declared)
+    variables = VariableTable(declared)
+    with faults.catch():
+        read_derived(variables, spec.derived)
+    cases = faults.attempt(lambda: _read_cases(spec, variables, folder, data), None)
+    return Ingredients(name, parts, folder, variables, cases, network_marginal)
+
+
+def _check_numbers_have_data(parts: ValidParts, declared: Sequence[Declared]) -> None:
+    spec = parts.spec
+    number = next((variable for variable in declared if isinstance(variable, Numeric)), None)
+    if number is None or "observed" in parts.faulty:
+        return
+    if not isinstance(spec.observed, ObservedFile):
+        hint = "name the file under `observed`, or list the values, such as 1..6"
+        raise refuse("a variable with a `range` needs a data file", ("outcomes", number.name), hint)
+    if spec.marginal != "unknown":
+        message = f"the marginal must be unknown, as {cite(number.name)} is a number"
+        raise refuse(message, ("marginal",), "leave it out, and say what is known under `assume`", on_key=True)
+
+
+def _read_cases(spec: Spec, variables: VariableTable, folder: Path, data: TableSource | None) -> Cases | None:
+    if not isinstance(spec.observed, ObservedFile):
+        return None
+    from safeprob_cli.compile.readings import read_observed_cases
+
+    return read_observed_cases(spec.observed, variables, folder, data)
+
+
+def _key_that_needs_grid(spec: Spec) -> KeyPath | None:
+    """A place in a spec with a data file that speaks of whole outcomes or rows, if there is one."""
+    for key in ("tasks", "updates", "expect", "decisions"):
+        if getattr(spec, key):
+            return (key,)
+    if spec.task_selector != "fixed":
+        return ("task_selector",)
+    statements: dict[KeyPath, StatementEntry] = {("assume", index): entry for index, entry in enumerate(spec.assume)}
+    statements |= {("claims", name): entry for name, entry in spec.claims.items()}
+    for path, entry in statements.items():
+        if not {"message", "report", "task"}.isdisjoint(keys_of(entry.event_nodes)):
+            return path
+    return None
+
+
+def _binned(spec: Spec) -> list[str]:
+    if not isinstance(spec.observed, ObservedFile):
+        return []
+    return [name for name, column in spec.observed.columns.items() if getattr(column, "bins", None)]
+
+
+def _adjust(spec: Spec, variables: VariableTable) -> tuple[Labelled | Derived, ...] | None:
+    if not isinstance(spec.observed, ObservedFile) or spec.observed.adjust is None:
+        return None
+    path = ("observed", "adjust")
+    if spec.marginal != "unknown":
+        hint = "a marginal ties all the variables together; leave out one of the two keys"
+        raise refuse("`adjust` needs the marginal to be unknown", path, hint, on_key=True)
+    return variables.find_labelled(spec.observed.adjust, path)

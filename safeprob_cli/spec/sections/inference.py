@@ -1,0 +1,208 @@
+"""A spec with `inference` in place of `outcomes`: a statistical model, and the methods to judge on it."""
+
+import re
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from safeprob_cli.errors import refuse
+from safeprob_cli.labels import fold
+from safeprob_cli.model import inference as declared
+from safeprob_cli.model.inference import Kind, Loss
+from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node, not_a_mapping, unexpected
+from safeprob_cli.spec.validation import (
+    Forms,
+    MayBeEmpty,
+    Prepared,
+    ReadBy,
+    Section,
+    ShownAs,
+    Word,
+    as_validator,
+    one_key,
+)
+from safeprob_cli.spec.values import Named, NumberShape, RangeShape, Stretch, Text
+
+BETA_IN_WORDS = re.compile(r"beta\s*(\(.*)?")
+"""How people write a beta prior, which YAML cuts at its comma inside brackets."""
+
+
+def within(node: Node, low: Fraction | int, high: Fraction | int) -> Fraction:
+    value = numbers.number(node)
+    if not low <= value <= high:
+        raise unexpected(node, f"a number from {float(low):.13g} to {float(high):.13g}")
+    return value
+
+
+def whole_number(node: Node, what: str, low: int, high: int) -> int:
+    """`18/18` and `100%` equal 1, but nobody who types them means that."""
+    value = numbers.number(node)
+    wanted = f"a whole number from {low} to {high:.13g}"
+    if "/" in node or "%" in node:
+        raise unexpected(node, wanted, (), f"write the number of {what} alone, with no / or %")
+    if not low <= value <= high or value.denominator != 1:
+        raise unexpected(node, wanted)
+    return int(value)
+
+
+def is_cut_at_comma(node: Node) -> bool:
+    """Whether this is the start of a `beta(a, b)` that YAML has split."""
+    return isinstance(node, str) and bool(BETA_IN_WORDS.fullmatch(fold(node))) and node.count("(") > node.count(")")
+
+
+def _trials(node: Node) -> int:
+    return whole_number(node, "trials", 1, declared.MAX_TRIALS)
+
+
+def _draws(node: Node) -> int:
+    return whole_number(node, "draws", 1, declared.MAX_SAMPLE_SIZE)
+
+
+def _standard_deviation(node: Node) -> Fraction:
+    return within(node, *declared.SD_RANGE)
+
+
+def _level(node: Node) -> Fraction:
+    numbers.level(node)
+    return within(node, *declared.LEVEL_RANGE)
+
+
+def _prior_parameter(node: Node) -> tuple[str, Fraction]:
+    """As typed, for the method's name, and as a number."""
+    return str(node), within(node, *declared.PRIOR_RANGE)
+
+
+def _two_parameters(node: Node) -> Node:
+    if not isinstance(node, list) or len(node) != 2:
+        raise refuse("a beta prior is two numbers, [a, b]")
+    return node
+
+
+def _without_beta_in_words(node: Node) -> Node:
+    for index, item in enumerate(node if isinstance(node, list) else ()):
+        if isinstance(item, str) and BETA_IN_WORDS.fullmatch(fold(item)):
+            raise refuse("a beta prior is listed as {beta: [a, b]}", (index,), "for beta(2, 3), write {beta: [2, 3]}")
+    return node
+
+
+def _without_cut_names(node: Node) -> Node:
+    for name in node if isinstance(node, dict) else ():
+        if is_cut_at_comma(name):
+            hint = 'put quotes around it, as in "beta(2, 3)"'
+            raise refuse("this method's name is cut short at its comma", (name,), hint, on_key=True)
+    return node
+
+
+class BinomialModel(Section):
+    binomial: Annotated[int, ReadBy(_trials, NumberShape)]
+    """The number of trials."""
+
+
+class NormalSample(Section):
+    n: Annotated[int, ReadBy(_draws, NumberShape)]
+    """The number of draws."""
+    sd: Annotated[Fraction, ReadBy(_standard_deviation, NumberShape)]
+    """The standard deviation of one draw."""
+
+
+class NormalModel(Section):
+    normal: NormalSample
+    """The mean of n draws with known standard deviation."""
+
+
+def _model_form(node: Node) -> object:
+    if not isinstance(node, dict):
+        raise not_a_mapping(node, "{binomial: N} or {normal: ...}")
+    return BinomialModel if one_key(list(node), ("binomial", "normal")) == "binomial" else NormalModel
+
+
+PriorParameter = Annotated[tuple[str, Fraction], ReadBy(_prior_parameter, NumberShape)]
+
+
+class BetaPrior(Section):
+    beta: Annotated[list[PriorParameter], Prepared(_two_parameters), ShownAs(RangeShape)]
+    """The two parameters of a beta prior."""
+
+
+MethodWord = Annotated[
+    Literal[Kind.JEFFREYS, Kind.LAPLACE, Kind.FIDUCIAL, Kind.CLOPPER_PEARSON, Kind.POSSIBILITY], Word("method")
+]
+
+
+def _method_form(node: Node) -> object:
+    return BetaPrior if isinstance(node, dict) else MethodWord
+
+
+MethodEntry = Annotated[MethodWord | BetaPrior, Forms(_method_form)]
+
+
+class HypothesisEntry(Section):
+    inside: Stretch | None = None
+    """The parameter lies in [low, high]."""
+    outside: Stretch | None = None
+    """The parameter lies outside [low, high]."""
+
+    def check(self) -> None:
+        self.one_of("inside", "outside")
+
+
+class InferenceSection(Section):
+    model: Annotated[BinomialModel | NormalModel, Forms(_model_form)]
+    """How the data arise."""
+    data: Annotated[Fraction, ReadBy(numbers.number, NumberShape)] | None = None
+    """The number of successes, or the sample mean."""
+    methods: Annotated[list[MethodEntry], Prepared(_without_beta_in_words)] | None = None
+    """The methods to judge; all that fit the model if left out."""
+    level: Annotated[Fraction, ReadBy(_level, NumberShape)] = Fraction(95, 100)
+    """The level of intervals and of belief; 0.95 if left out."""
+    hypothesis: HypothesisEntry | None = None
+    """A set of parameter values, to test for false confidence."""
+    loss: Annotated[Loss, Word("loss")] | None = None
+    """The loss that each method's action minimises."""
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _data_fit_the_model(cls, node: Node, info: ValidationInfo) -> Node:
+        model = info.data.get("model")
+        if isinstance(model, BinomialModel):
+            as_validator(lambda text: whole_number(text, "successes", 0, model.binomial))(node)
+        elif isinstance(model, NormalModel):
+            as_validator(lambda text: within(text, -declared.MAX_MAGNITUDE, declared.MAX_MAGNITUDE))(node)
+        return node
+
+    def check(self) -> None:
+        if self.methods is not None and not 0 < len(self.methods) <= declared.MAX_METHODS:
+            raise refuse(f"there must be between 1 and {declared.MAX_METHODS} methods", ("methods",))
+
+
+MethodVerdict = Annotated[Literal[Verdict.SAFE, Verdict.UNSAFE], Word("verdict")]
+
+
+class MethodGates(Section):
+    coverage: MethodVerdict | None = None
+    """Safe if intervals reach their level at every parameter value."""
+    hypothesis: MethodVerdict | None = None
+    """Safe if the chance of false confidence is at most 1 - `level`."""
+
+    def check(self) -> None:
+        if not self.model_fields_set:
+            raise refuse("`coverage` or `hypothesis` is needed here", (), "write {coverage: safe}, or just safe")
+
+
+def _gate_form(node: Node) -> object:
+    return MethodGates if isinstance(node, dict) else MethodVerdict
+
+
+MethodGate = Annotated[MethodVerdict | MethodGates, Forms(_gate_form)]
+
+
+class InferenceSpec(Section):
+    name: Text | None = None
+    """The title of the report; the file's stem if left out."""
+    inference: InferenceSection
+    """A statistical model, and the methods to judge on it."""
+    expect: Annotated[Named[MethodGate], Prepared(_without_cut_names), MayBeEmpty(dict)] = Field(default_factory=dict)
+    """Gates for each method."""

@@ -1,0 +1,50 @@
+"""`observed`: counts by report, or a data file."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, ClassVar
+
+from safeprob_cli.errors import refuse
+from safeprob_cli.spec.nodes import Node, not_a_mapping
+from safeprob_cli.spec.sections.data_file import ObservedRows
+from safeprob_cli.spec.validation import Forms, Section, one_key
+from safeprob_cli.spec.values import ConfidenceLevel, Named, Names, NonNegative
+
+
+class ObservedOptions(Section):
+    """The keys that go with counts and with a file alike."""
+
+    smoothing: NonNegative = Fraction(0)
+    """Complete cases added to every outcome. They shape the predictions of updates, and nothing else."""
+    confidence: ConfidenceLevel | None = None
+    """Widen each claim's bounds for sampling error at this level, and gate on those."""
+
+
+class ObservedCounts(ObservedOptions):
+    MISPLACED: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "adjust": ("`adjust` needs a data file", 'beside `counts`, "at random" conditions on every variable'),
+    }
+
+    counts: Named[NonNegative]
+    """How often each report was seen."""
+
+    def check(self) -> None:
+        if self.confidence is not None and any(count.denominator != 1 for count in self.counts.values()):
+            hint = "weights do not say how many cases there were; give whole counts, or drop `confidence`"
+            raise refuse("`confidence` needs counts, and these are not whole", ("confidence",), hint)
+
+
+class ObservedFile(ObservedOptions, ObservedRows):
+    """A data file, whose distinct rows are the reports."""
+
+    adjust: Names | None = None
+    """What "at random" conditions on, beside a claim's own variables. By default, every variable with labels."""
+
+
+def _form(node: Node) -> object:
+    if not isinstance(node, dict):
+        raise not_a_mapping(node, "`counts` or `file`")
+    return ObservedCounts if one_key(list(node), ("counts", "file")) == "counts" else ObservedFile
+
+
+ObservedSection = Annotated[ObservedCounts | ObservedFile, Forms(_form)]

@@ -1,0 +1,62 @@
+"""`message_selector` and `task_selector`: what is known of how a message or a task is chosen."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from safeprob_cli import numerals
+from safeprob_cli.errors import refuse
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
+from safeprob_cli.spec.values import Chance, EventNode, Named, Names, NumberShape
+
+
+def _odds_factor(node: Node) -> numerals.Number:
+    return numbers.number_or_infinity(node, least=1)
+
+
+class SelectorRule(Section):
+    when: EventNode = Field(default_factory=dict)
+    """Where the rule applies; everywhere if left out."""
+    choose: Named[Chance]
+    """A chance or a range for some options; the others share the rest freely."""
+
+
+class SelectorConstraints(Section):
+    depends_on: Names | None = None
+    """Outcomes that agree on these have equal chances; [] is a blind choice."""
+    rules: list[SelectorRule] = Field(default_factory=list)
+    """The first rule whose `when` holds applies."""
+
+
+class MessageConstraints(SelectorConstraints):
+    bias: Annotated[numerals.Number, ReadBy(_odds_factor, NumberShape)] = math.inf
+    """Given any report, true odds are within this factor of those under coarsening at random, which is 1."""
+
+
+MessageWord = Annotated[Literal["unknown"], Word("selector")]
+TaskWord = Annotated[Literal["fixed", "unknown"], Word("selector")]
+
+
+def _message_form(node: Node) -> object:
+    return MessageWord if isinstance(node, str) else MessageConstraints
+
+
+def _task_form(node: Node) -> object:
+    return TaskWord if isinstance(node, str) else SelectorConstraints
+
+
+MessageSelectorSection = Annotated[MessageWord | MessageConstraints, Forms(_message_form)]
+TaskSelectorSection = Annotated[TaskWord | SelectorConstraints, Forms(_task_form)]
+
+
+def check_takes_rows(section: MessageSelectorSection) -> None:
+    """Refuse what cannot be said of a selector whose messages are the rows of a data file."""
+    for key in ("depends_on", "rules"):
+        if isinstance(section, MessageConstraints) and section.has(key):
+            hint = "say what else is known under `assume`"
+            raise refuse(
+                "with a data file the selector takes only `bias`", ("message_selector", key), hint, on_key=True
+            )

@@ -1,0 +1,154 @@
+"""`assume` and `claims`: a quantity, the cases that it is about, and its thresholds."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, ClassVar, get_args
+
+from pydantic import Field
+
+from safeprob_cli.errors import refuse
+from safeprob_cli.model.events import Relation
+from safeprob_cli.model.statements import Contrast
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node, not_text
+from safeprob_cli.spec.validation import ReadBy, Section, Word
+from safeprob_cli.spec.values import EventNode, Names, Number, NumberShape, Text, TextShape
+
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+
+
+def _threshold(node: Node) -> str:
+    if not isinstance(node, str) or not node:
+        raise not_text(node, "a number")
+    return node
+
+
+def _quantile_level(node: Node) -> Fraction:
+    level = numbers.probability(node)
+    if level in (0, 1):
+        raise refuse("a quantile's level must lie strictly between 0 and 1", (), "0.9 is the 90th percentile")
+    return level
+
+
+Threshold = Annotated[str, ReadBy(_threshold, TextShape)]
+"""As typed: a number or, for a quantile of labels, a label."""
+
+
+class QuantileEntry(Section):
+    of: Text
+    """The variable. Labels count in declared order."""
+    at: Annotated[Fraction, ReadBy(_quantile_level, NumberShape)]
+    """The cumulative chance to reach, such as 0.9."""
+
+
+class F1Entry(Section):
+    predicted: EventNode
+    """The cases that are called positive."""
+    actual: EventNode
+    """The cases that are positive."""
+
+
+class AverageEntry(Section):
+    """A probability or a mean."""
+
+    event: EventNode | None = None
+    """The probability of this event."""
+    mean: Text | None = None
+    """The mean of a numeric variable, or of numeric labels."""
+
+    def check(self) -> None:
+        self.one_of("event", "mean")
+
+
+class StatementEntry(AverageEntry):
+    """The keys that assumptions and claims share."""
+
+    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "f1")
+
+    f1: F1Entry | None = None
+    """2TP / (2TP + FP + FN)."""
+    minus: AverageEntry | None = None
+    """Subtract this probability or mean, on the same cases."""
+    given: EventNode = Field(default_factory=dict)
+    """Condition on this event."""
+    versus: EventNode | None = None
+    """Compare with the same quantity, given this event in place of `given`."""
+    compare: Annotated[Contrast, Word("comparison")] = Contrast.DIFFERENCE
+    """How the two sides of `versus` are compared; by their difference if left out."""
+    times: Number = Fraction(1)
+    """Multiply what `versus` subtracts by this."""
+    equals: Threshold | None = None
+    """The quantity is exactly this."""
+    at_least: Threshold | None = None
+    """The quantity is this or more."""
+    at_most: Threshold | None = None
+    """The quantity is this or less."""
+
+    @property
+    def thresholds(self) -> dict[Relation, str]:
+        return {relation: getattr(self, relation) for relation in RELATIONS if self.has(relation)}
+
+    @property
+    def event_nodes(self) -> list[Node]:
+        nodes = [self.event, self.given, self.versus]
+        if self.minus is not None:
+            nodes.append(self.minus.event)
+        if self.f1 is not None:
+            nodes += [self.f1.predicted, self.f1.actual]
+        return [node for node in nodes if node is not None]
+
+    def check(self) -> None:
+        quantity = self.one_of(*self.QUANTITIES)
+        if self.has("minus") and quantity not in ("event", "mean"):
+            hint = "to compare two groups of cases, use `versus`"
+            raise refuse(f"`minus` goes with `event` or `mean`, not with `{quantity}`", ("minus",), hint, on_key=True)
+        for key in ("times", "compare"):
+            if self.has(key) and self.versus is None:
+                raise refuse(f"'{key}' needs `versus`", (key,), on_key=True)
+        if self.has("times") and self.compare is not Contrast.DIFFERENCE:
+            hint = "leave it out, and put the factor in the threshold"
+            raise refuse("`times` only goes with a difference", ("times",), hint, on_key=True)
+        if self.compare is Contrast.ODDS_RATIO and (quantity != "event" or self.has("minus")):
+            hint = "use `difference` or `ratio`"
+            raise refuse("an odds ratio needs the probability of one `event`", ("compare",), hint)
+
+
+_AS_AN_EVENT = "assume a probability instead, such as {event: {score: {at_most: 3}}, at_least: 0.5}"
+
+
+class AssumptionEntry(StatementEntry):
+    """Only what is linear in the joint distribution, and includes its boundary."""
+
+    MISPLACED: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "above": ("'above' is for claims only", "use at_least"),
+        "below": ("'below' is for claims only", "use at_most"),
+        "median": ("a median is not linear, so it is for claims only", _AS_AN_EVENT),
+        "quantile": ("a quantile is not linear, so it is for claims only", _AS_AN_EVENT),
+        "by": ("'by' is for claims only", "write one assumption for each value, with the value under `given`"),
+    }
+
+    def check(self) -> None:
+        super().check()
+        if self.has("f1") and self.has("versus"):
+            hint = "assume bounds on each side's F1 alone"
+            raise refuse("a comparison of two F1 scores is not linear", ("versus",), hint, on_key=True)
+        if self.compare is Contrast.ODDS_RATIO:
+            hint = "use `compare: ratio`; `message_selector.bias` limits the odds ratio of nonresponse"
+            raise refuse("an odds ratio is not linear, so it is for claims only", ("compare",), hint)
+        if not self.thresholds:
+            raise refuse("this assumes nothing", (), "add equals, at_least or at_most")
+
+
+class ClaimEntry(StatementEntry):
+    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "median", "quantile", "f1")
+
+    median: Text | None = None
+    """The least value of this variable whose cumulative chance reaches 1/2. Labels count in declared order."""
+    quantile: QuantileEntry | None = None
+    """The least value of a variable whose cumulative chance reaches a level."""
+    by: Names = Field(default_factory=list)
+    """One claim for each value of these variables that occurs."""
+    above: Threshold | None = None
+    """The quantity is strictly more than this."""
+    below: Threshold | None = None
+    """The quantity is strictly less than this."""

@@ -1,0 +1,79 @@
+"""The top level of a spec about outcomes."""
+
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import Field
+
+from safeprob_cli.errors import refuse
+from safeprob_cli.model.problem import DEFAULT_TOLERANCE
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.sections.decisions import DecisionEntry
+from safeprob_cli.spec.sections.marginal import MarginalSection
+from safeprob_cli.spec.sections.messages import MessagesSection, TasksSection
+from safeprob_cli.spec.sections.observed import ObservedFile, ObservedSection
+from safeprob_cli.spec.sections.outcomes import OutcomesSection, Partition
+from safeprob_cli.spec.sections.selectors import MessageSelectorSection, TaskSelectorSection, check_takes_rows
+from safeprob_cli.spec.sections.statements import AssumptionEntry, ClaimEntry
+from safeprob_cli.spec.sections.updates import UpdateEntry, UpdateGate
+from safeprob_cli.spec.validation import MayBeEmpty, ReadBy, Section
+from safeprob_cli.spec.values import Named, NumberShape, Text
+
+
+def _tolerance(node: Node) -> Fraction:
+    tolerance = numbers.probability(node)
+    if tolerance == 1:
+        raise refuse("a tolerance of 1 would pass every update", (), "for a percentage, write 1%")
+    return tolerance
+
+
+class MemberKeys(Section):
+    """The keys of a spec that can single out one member of its credal set, as `simulate --selector` does."""
+
+    marginal: MarginalSection = "unknown"
+    """The distribution of the outcome. It may be left out beside `observed` or `assume`."""
+    message_selector: MessageSelectorSection = "unknown"
+    """What is known of how a message is chosen."""
+    task_selector: TaskSelectorSection = "fixed"
+    """What is known of how a task is chosen."""
+    assume: Annotated[list[AssumptionEntry], MayBeEmpty(list)] = Field(default_factory=list)
+    """Statements that cut the credal set down."""
+
+
+class _Subject(Section):
+    """The keys that an error lists first."""
+
+    name: Text | None = None
+    """The title of the report; the file's stem if left out."""
+    outcomes: OutcomesSection
+    """A list of labels, or for each variable its labels or `{range: [low, high]}`. `1..6` declares integers."""
+
+
+class Spec(MemberKeys, _Subject):
+    derived: Annotated[Named[Partition], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """More variables, each a partition of the outcomes."""
+    messages: MessagesSection | None = None
+    """What can be said, and of which outcomes it is true."""
+    tasks: TasksSection | None = None
+    """What must be predicted: a variable, several, or an event."""
+    updates: Annotated[Named[UpdateEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """Updates to check beside `naive` and `marginal`."""
+    observed: ObservedSection | None = None
+    """How often each report was seen."""
+    claims: Annotated[Named[ClaimEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """Statements to answer with their lower and upper value."""
+    decisions: Annotated[Named[DecisionEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """Decision problems for `safeprob decide`."""
+    tolerance: Annotated[Fraction, ReadBy(_tolerance, NumberShape)] = DEFAULT_TOLERANCE
+    """The largest gap at which an update still counts as right."""
+    expect: Annotated[Named[UpdateGate], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """Gates: a verdict or a level for an update, or for each of its tasks."""
+
+    def check(self) -> None:
+        if not isinstance(self.observed, ObservedFile):
+            return
+        if self.messages is not None:
+            hint = "the file's distinct rows are the reports"
+            raise refuse("`messages` cannot stand beside a data file", ("messages",), hint, on_key=True)
+        check_takes_rows(self.message_selector)

@@ -1,0 +1,118 @@
+"""`updates`, and the gates on them under `expect`."""
+
+from typing import Annotated, Literal
+
+from safeprob_cli.errors import refuse
+from safeprob_cli.labels import fold
+from safeprob_cli.model.verdicts import Level, Verdict
+from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.spec.nodes import Node, not_a_mapping
+from safeprob_cli.spec.sections.selectors import SelectorRule
+from safeprob_cli.spec.validation import Forms, Section, Word, one_key
+from safeprob_cli.spec.values import Named, Names, TableNode, Text
+
+ScoringRule = Annotated[Loss, Word("loss")]
+
+
+class CoarsenUpdate(Section):
+    coarsen: Named[Names]
+    """Groups of messages or reports that are not told apart."""
+
+
+class KeepUpdate(Section):
+    keep: Names
+    """Use only what the report says of these variables."""
+
+
+class PretendedRules(Section):
+    rules: list[SelectorRule]
+    """The first rule whose `when` holds applies. Free chance is split evenly."""
+
+
+UniformWord = Annotated[Literal["uniform"], Word("selector")]
+
+
+def _pretended_form(node: Node) -> object:
+    if isinstance(node, str):
+        return UniformWord
+    return PretendedRules if isinstance(node, dict) else list[SelectorRule]
+
+
+class PretendUpdate(Section):
+    pretend: Annotated[UniformWord | list[SelectorRule] | PretendedRules, Forms(_pretended_form)]
+    """Apply Bayes' rule as if this were the message selector."""
+
+
+class TableUpdate(Section):
+    table: Named[TableNode]
+    """A prediction for each report."""
+    task: Text | None = None
+    """The one task whose values the table is over; else it is over outcomes."""
+
+
+class RobustUpdate(Section):
+    robust: ScoringRule
+    """The update whose worst expected loss is least."""
+
+
+_UPDATES_BY_KEY = {
+    "coarsen": CoarsenUpdate,
+    "keep": KeepUpdate,
+    "pretend": PretendUpdate,
+    "table": TableUpdate,
+    "robust": RobustUpdate,
+}
+
+
+def _update_form(node: Node) -> object:
+    if not isinstance(node, dict):
+        raise not_a_mapping(node, f"a mapping with one of {', '.join(_UPDATES_BY_KEY)}")
+    return _UPDATES_BY_KEY[one_key(list(node), list(_UPDATES_BY_KEY))]
+
+
+UpdateEntry = Annotated[CoarsenUpdate | KeepUpdate | PretendUpdate | TableUpdate | RobustUpdate, Forms(_update_form)]
+
+ExpectedWord = Annotated[
+    Literal[
+        Verdict.VALID,
+        Verdict.SAFE,
+        Verdict.UNSAFE,
+        Level.CALIBRATED,
+        Level.RIGHT_ON_AVERAGE,
+        Level.MEAN_VALID,
+        Level.UNBIASED,
+        Level.PIVOTAL,
+    ],
+    Word("verdict"),
+]
+
+
+class LevelWithin(Section):
+    level: Annotated[Literal[Level.RIGHT_ON_AVERAGE, Level.UNBIASED], Word("level beside `within`")]
+    """A level that is about averages."""
+    within: Names
+    """The level must hold within each joint value of these variables."""
+
+    def check(self) -> None:
+        if not self.within:
+            raise refuse("there must be at least one variable", ("within",))
+
+
+def _task_gate_form(node: Node) -> object:
+    return LevelWithin if isinstance(node, dict) and node else ExpectedWord
+
+
+Expected = Annotated[ExpectedWord | LevelWithin, Forms(_task_gate_form)]
+
+
+def _gate_form(node: Node) -> object:
+    """A task may be called `within`. What follows that key is then a verdict or a mapping, not a variable."""
+    if not isinstance(node, dict) or not node:
+        return ExpectedWord
+    within = node.get("within", {})
+    is_a_verdict = isinstance(within, str) and fold(within) in (*Verdict, *Level)
+    return Named[Expected] if is_a_verdict or isinstance(within, dict) else LevelWithin
+
+
+UpdateGate = Annotated[ExpectedWord | LevelWithin | Named[Expected], Forms(_gate_form)]
+"""For all of an update's tasks, or for each that it names."""

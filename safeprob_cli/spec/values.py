@@ -1,0 +1,76 @@
+"""The types of a spec's values: names, numbers, events and tables.
+
+An editor's YAML parser converts `1`, `yes` and dates, which safeprob reads as typed. So each type has a *shape* too,
+which is what the JSON Schema allows.
+"""
+
+from fractions import Fraction
+from typing import Annotated, Any, TypeVar
+
+from pydantic import StringConstraints
+from typing_extensions import TypeAliasType
+
+from safeprob_cli import numerals
+from safeprob_cli.spec import numbers
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.validation import JsonSchema, Prepared, ReadBy, ShownAs
+
+T = TypeVar("T")
+
+
+class Keywords:
+    """Marks a type with JSON Schema keywords, for what the type itself cannot say."""
+
+    def __init__(self, **keywords: Any) -> None:
+        self.keywords = keywords
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> JsonSchema:
+        return dict(handler(schema)) | self.keywords
+
+
+_DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_NUMERAL = rf"^\s*[-+\u2212]?({_DECIMAL}(\s*/\s*{_DECIMAL})?\s*%?|\.?[iI][nN][fF](inity)?)\s*$"
+_NO_SECTION_KEYS = Keywords(propertyNames={"not": {"enum": ["when", "reveal", "predict"]}})
+"""Or else a message or a task with a misspelt key would pass as an event."""
+
+TextShape = TypeAliasType("TextShape", Annotated[Any, Keywords(**{"not": {"type": ["array", "object"]}})])
+NamesShape = TypeAliasType("NamesShape", TextShape | list[TextShape])
+NumberShape = TypeAliasType("NumberShape", Annotated[str, Keywords(pattern=_NUMERAL)] | float)
+RangeShape = TypeAliasType("RangeShape", Annotated[list[NumberShape], Keywords(minItems=2, maxItems=2)])
+ChanceShape = TypeAliasType("ChanceShape", NumberShape | RangeShape)
+EventShape = TypeAliasType(
+    "EventShape", "TextShape | list[EventShape] | Annotated[dict[str, EventShape], _NO_SECTION_KEYS]"
+)
+TableShape = TypeAliasType("TableShape", "dict[str, ChanceShape | TableShape]")
+
+
+def _as_list(node: Node) -> Node:
+    return node if isinstance(node, list) else [node]
+
+
+def _unread(node: Node) -> Node:
+    return node
+
+
+Key = Annotated[str, StringConstraints(min_length=1)]
+"""A key that the user chooses."""
+Named = dict[Key, T]
+
+Text = Annotated[Key, ShownAs(TextShape)]
+Names = Annotated[list[Key], Prepared(_as_list), ShownAs(NamesShape)]
+"""One name alone is a list of one."""
+CellTexts = Annotated[list[str], Prepared(_as_list), ShownAs(NamesShape)]
+"""What the cells of a data file may hold, the empty text included."""
+
+Number = Annotated[Fraction, ReadBy(numbers.number, NumberShape)]
+NonNegative = Annotated[Fraction, ReadBy(numbers.non_negative, NumberShape)]
+Proportion = Annotated[Fraction, ReadBy(numbers.probability, NumberShape)]
+ConfidenceLevel = Annotated[Fraction, ReadBy(numbers.level, NumberShape)]
+Chance = Annotated[tuple[Fraction, Fraction], ReadBy(numbers.chance, ChanceShape)]
+Stretch = Annotated[tuple[numerals.Number, numerals.Number], ReadBy(numbers.stretch, RangeShape)]
+"""`[low, high]`, whose ends may be infinite."""
+
+EventNode = Annotated[Node, ReadBy(_unread, EventShape)]
+"""What its keys mean depends on the spec's variables, so `compile.events` reads it."""
+TableNode = Annotated[Node, ReadBy(_unread, TableShape)]
+"""Its depth depends on the spec's variables, and it may be huge, so `compile.tables` reads it."""
