@@ -1,12 +1,13 @@
-"""What a spec asks of a data file, and what the file holds. Reading is in `sources.tables`."""
+"""What a spec asks of a table. `data.reader` answers with `model.cases.Cases`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from safeprob_cli.errors import KeyPath
-from safeprob_cli.labels import Labels
+from safeprob_cli.model.events import Declared
 
 
 class FileSource(NamedTuple):
@@ -47,32 +48,69 @@ class Ends(NamedTuple):
     closed: Literal["left", "right", "both"]
 
 
-class Reading(NamedTuple):
-    """How the cells of a row give the possible labels of one variable."""
+class TickBox(NamedTuple):
+    """One item of cells that list several, and the labels for a cell with it and without it."""
 
-    variable: str
-    labels: Labels
+    item: str
+    ticked: int
+    unticked: int
+    separator: str | None = None
+
+
+class Reading(NamedTuple):
+    """How the cells of a row give the possible values of one variable. Labels are given by their index."""
+
+    variable: Declared
     column: str
     """Not used with `ends`."""
     codes: Mapping[str, frozenset[int]] = {}
+    """Cells that stand for labels."""
+    number_codes: Mapping[str, str] = {}
+    """Cells that stand for a number or an interval, as `<5` may for `0..5`."""
+    otherwise: frozenset[int] = frozenset()
+    """The labels for a cell that nothing else explains."""
     bins: tuple[Bin, ...] = ()
     """They must not overlap."""
     ends: Ends | None = None
+    tick_box: TickBox | None = None
+    missing: tuple[str, ...] | None = None
+    """Replaces the request's `missing`, and wins over labels."""
+    at: Mapping[str, tuple[str, ...]] = {}
+    """In a long table: the columns, and their values, that pick a case's row."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.ends.left, self.ends.right) if self.ends else (self.column,)
 
 
-class Request(NamedTuple):
-    """A section of a spec that names a data file."""
+class FileForm(NamedTuple):
+    """What a file does not say about itself."""
 
-    folder: Path
-    pattern: str
-    """`file` as typed: a path or a glob, relative to `folder`."""
+    encoding: str | None = None
+    decimal: Literal["comma", "point"] | None = None
+    sheet: str | None = None
+    skip: int | None = None
+    """Rows below the header that are not data."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A section of a spec that names a table. Columns are given by their names."""
+
+    source: TableSource
     readings: tuple[Reading, ...]
     path: KeyPath
     """The section's place in the spec."""
+    form: FileForm = field(default_factory=FileForm)
+    count: str | None = None
     weight: str | None = None
-    where: Mapping[str, tuple[str, ...]] = {}
+    cluster: str | None = None
+    strata: str | None = None
+    case: str | None = None
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    unsure: Literal["keep", "drop"] | None = None
+    empty_rows: Literal["cases", "skip"] | None = None
     missing: tuple[str, ...] = ()
-    encoding: str = "utf-8"
     complete: bool = False
     """Refuse a cell that leaves more than one label open."""
 
@@ -86,22 +124,10 @@ class Accounting(NamedTuple):
     filtered: int
     """Rows that `where` left out."""
     skipped: int
-    """Lines above a header, blank lines, and rows of empty cells in a file with a weight column."""
+    """Lines above a header, blank lines, the rows of `skip`, and empty rows that are no cases."""
     unsure: int = 0
     """Those of the filtered rows that might belong: `where` left them out only for a missing cell."""
 
     @property
     def used(self) -> int:
         return self.read - self.filtered - self.skipped
-
-
-class Cases(NamedTuple):
-    """The distinct rows of the data, in an order that does not depend on that of the files."""
-
-    masks: list[tuple[int, ...]]
-    """For each row and variable, the possible labels: bit `i` stands for label `i`."""
-    weights: list[Fraction]
-    """The total weight of each row, which is positive."""
-    counts: bool
-    """Whether the weight of every single row of the files was a whole number."""
-    accounting: Accounting

@@ -1,6 +1,8 @@
 """Data files, from bytes to cases. All data here are invented."""
 
+import csv
 import gzip
+import io
 import random
 import tempfile
 from collections import Counter
@@ -9,18 +11,14 @@ from fractions import Fraction
 import duckdb
 import pytest
 
-from safeprob_cli.data.tables import read_cases
 from safeprob_cli.errors import InputError
-from safeprob_cli.labels import Labels
-from safeprob_cli.model.data import Bin, Ends, Reading, Request
+from safeprob_cli.model.data import Bin, FileSource, PipedSource
+from tests.support.tables import cases_of, labelled, numeric, weights
 
-VOTE = Reading("vote", Labels(["sí", "no"]), "vote")
-SCORE = Reading("score", Labels(["1", "2"]), "score")
-AGE = Reading(
-    "age",
-    Labels(["low", "high"]),
-    "age",
-    bins=(Bin(0, Fraction(0), Fraction(1, 10)), Bin(1, Fraction(1, 10), Fraction(50))),
+VOTE = labelled("vote", ["sí", "no"])
+SCORE = labelled("score", ["1", "2"])
+AGE = labelled(
+    "age", ["low", "high"], bins=(Bin(0, Fraction(0), Fraction(1, 10)), Bin(1, Fraction(1, 10), Fraction(50)))
 )
 CLEAN = "vote,score,n\nsí,1,3\nno,2,4\n,1,5\nsí,1,1\n"
 ANSWER = {(1, 1): 4, (2, 2): 4, (3, 1): 5}
@@ -31,7 +29,7 @@ def read(tmp_path):
     def read(content=None, readings=(VOTE, SCORE), pattern="data.csv", **options):
         if content is not None:
             (tmp_path / pattern).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_cases(Request(tmp_path, pattern, tuple(readings), ("observed",), **options))
+        return cases_of(FileSource(tmp_path, pattern), readings, **options)
 
     return read
 
@@ -44,10 +42,6 @@ def faults(read):
         return caught.value.faults
 
     return faults
-
-
-def table(cases):
-    return dict(zip(cases.masks, cases.weights, strict=True))
 
 
 def parquet(file, query):
@@ -84,14 +78,14 @@ SAVED = {
 def test_files_as_people_save_them(read, form):
     content, skipped = SAVED[form]
     cases = read(content, weight="n")
-    assert table(cases) == ANSWER
-    assert cases.counts
+    assert weights(cases) == ANSWER
+    assert cases.design.whole_weights
     assert cases.accounting[:4] == (("data.csv",), 4 + skipped, 0, skipped)
 
 
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2)])
 def test_other_encodings_need_the_key(read, faults, encoding, line):
-    assert table(read(CLEAN.encode(encoding), weight="n", encoding=encoding)) == ANSWER
+    assert weights(read(CLEAN.encode(encoding), weight="n", encoding=encoding)) == ANSWER
     (fault,) = faults(weight="n")
     assert "`encoding`" in fault.hint
     assert 1 <= fault.line <= line
@@ -106,31 +100,31 @@ def test_a_late_undecodable_byte_has_its_line(faults):
     assert faults(b"vote,score\n" + b"no,1\n" * 5000 + b"s\xed,1\n")[0].line == 5002
 
 
-def test_a_row_of_empty_cells_is_a_case_unless_there_are_weights(read, faults):
-    assert table(read("vote,score\nno,1\n,\n\n")) == {(2, 1): 1, (3, 3): 1}
+def test_a_row_of_empty_cells_amid_answers_is_a_case(read, faults):
+    assert weights(read("vote,score\n,\nno,1\n\n")) == {(2, 1): 1, (3, 3): 1}
     (fault,) = faults("id,vote,score,n\n1,no,1,2\n2,,,\n", weight="n")
     assert (fault.line, fault.column, fault.message) == (3, 4, "the weight is empty")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_an_empty_line_in_one_column_is_a_case(read, faults, encoding):
-    assert table(read('vote\nno\n\nno\n""\n', [VOTE], encoding=encoding)) == {(2,): 2, (3,): 2}
+    assert weights(read('vote\nno\n\nno\n""\n', [VOTE], encoding=encoding)) == {(2,): 2, (3,): 2}
     (fault,) = faults("vote\nno\n\n", [VOTE], encoding=encoding)
     assert fault.line == 3
-    assert "write NA" in fault.hint
+    assert "empty_rows" in fault.hint
 
 
 def test_a_row_of_data_never_passes_for_the_header(read, faults):
-    smoker = Reading("smoker", Labels(["smoker", "other"]), "smoker")
+    smoker = labelled("smoker", ["smoker", "other"])
     assert "no column" in faults("id,status\n1,other\n2,smoker\n3,other\n", [smoker])[0].message
-    assert table(read("Poll,\n,smoker\n1,other\n2,smoker\n", [smoker])) == {(1,): 1, (2,): 1}
+    assert weights(read("Poll,\n,smoker\n1,other\n2,smoker\n", [smoker])) == {(1,): 1, (2,): 1}
 
 
 @pytest.mark.parametrize(
     ("row", "column", "cause"),
     [
-        ("secret,no,1", None, "has 3 cells"),
-        ("secret,no,1,1,1", None, "has 5 cells"),
+        ("secret,no,1", None, "fewer cells"),
+        ("secret,no,1,1,1", None, "more cells"),
         ('secret,"no,1,1', None, "quoted cell"),
         ("secret,maybe,1,1", 2, "'maybe' is not a label"),
         ("secret,no,51.5,1", 3, "'51.5' is in no bin"),
@@ -169,7 +163,7 @@ def test_filters(read, faults):
         [VOTE],
         where={"wave": ("2", "3"), "Site": ("a",)},
     )
-    assert table(cases) == {(1,): 1, (2,): 1}
+    assert weights(cases) == {(1,): 1, (2,): 1}
     assert cases.accounting[1:4] == (4, 2, 0)
     assert faults(None, [VOTE], where={"wave": ("2", "9")})[0].path == ("observed", "where", "wave")
     assert "leaves no rows" in faults(None, [VOTE], where={"wave": ("2",), "site": ("b",)})[0].message
@@ -182,8 +176,8 @@ def test_filters(read, faults):
         ("vote,score,n\n", "no rows"),
         ("vote,score,n\nno,1,0\n", "weight 0"),
         ("vote;score;n\nno;1;1.439\nno;2;78\n", "could mark thousands"),
-        ("vote,score,n\n" + "x" * 1_000_001, "at most"),
-        (b"PK\x03\x04", "workbook"),
+        ("vote,score,n\n" + "x" * 4_000_001, "at most"),
+        (b"PK\x03\x04", "damaged"),
         (b"PAR1 cut", "damaged"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
     ],
@@ -194,7 +188,7 @@ def test_files_that_cannot_be_used(faults, content, cause):
 
 
 def test_a_dot_marks_decimals_where_another_cell_shows_it(read):
-    assert read("vote;score;n\nno;1;1.439\nno;1;0.561\n", weight="n").weights == [2]
+    assert weights(read("vote;score;n\nno;1;1.439\nno;1;0.561\n", weight="n")) == {(2, 1): 2}
 
 
 @pytest.mark.parametrize("pattern", ["nothing.csv", "*.csv", ".", "a\0", "x" * 5000], ids=range(5))
@@ -215,10 +209,11 @@ def test_a_glob_in_an_awkward_folder_leaves_nothing_behind(tmp_path, monkeypatch
     column = "x'); DROP TABLE tally; --"
     (folder / "a[1].csv").write_text(f"vote,{column}\nno,1\n\nno,1\n")
     (folder / "a1.csv").write_text(f"{column}\tvote\n2\tno\n")
-    request = Request(folder, "a*.csv", (VOTE, SCORE._replace(column=column)), ("observed",))
-    assert table(read_cases(request)) == {(2, 1): 2, (2, 2): 1}
-    assert read_cases(request).accounting[:4] == (("a1.csv", "a[1].csv"), 4, 0, 1)
-    assert table(read_cases(request._replace(pattern="a[1].csv"))) == {(2, 1): 2}
+    readings = VOTE, SCORE._replace(column=column)
+    cases = cases_of(FileSource(folder, "a*.csv"), readings)
+    assert weights(cases) == {(2, 1): 2, (2, 2): 1}
+    assert cases.accounting[:4] == (("a1.csv", "a[1].csv"), 4, 0, 1)
+    assert weights(cases_of(FileSource(folder, "a[1].csv"), readings)) == {(2, 1): 2}
     assert not list(scratch.iterdir())
 
 
@@ -231,14 +226,14 @@ def test_parquet_types(read, faults, tmp_path):
         ) AS t(nested, ill, Score, age, seen, day, n)""",
     )
     readings = [
-        Reading("ill", Labels(["False", "True"]), "ill"),
+        labelled("ill", ["False", "True"]),
         SCORE,
         AGE,
-        Reading("seen", Labels(["2024-01-05", "never"]), "seen"),
+        labelled("seen", ["2024-01-05", "never"]),
     ]
     cases = read(None, readings, weight="n", where={"day": ("2024-01-05",)})
-    assert table(cases) == {(2, 1, 2, 1): Fraction(1, 10), (3, 3, 1, 3): Fraction(1, 10**7)}
-    assert not cases.counts
+    assert weights(cases) == {(2, 1, 2, 1): Fraction(1, 10), (3, 3, 1, 3): Fraction(1, 10**7)}
+    assert not cases.design.whole_weights
     (fault,) = faults(None, [SCORE], complete=True)
     assert fault.message.startswith("row 2: an empty cell leaves 'score' open")
 
@@ -258,7 +253,7 @@ def test_weights_are_summed_exactly(read):
         "0." + "3" * 35,
     ] * 3
     cases = read("vote,n\n" + "".join(f"no,{text}\n" for text in texts), [VOTE], weight="n")
-    assert cases.weights == [sum(Fraction(text.replace("25%", "1/4")) for text in texts)]
+    assert weights(cases) == {(2,): sum(Fraction(text.replace("25%", "1/4")) for text in texts)}
 
 
 @pytest.mark.parametrize(
@@ -267,7 +262,7 @@ def test_weights_are_summed_exactly(read):
 )
 def test_counts_are_whole_row_by_row(read, texts, counts):
     content = "vote,n\n" + "".join(f"no,{text}\n" for text in texts.split())
-    assert read(content, [VOTE], weight="n").counts is counts
+    assert read(content, [VOTE], weight="n").design.whole_weights is counts
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -282,46 +277,50 @@ def test_measurements_agree_with_exact_arithmetic_row_by_row(read, seed):
     edges = sorted(set(edges))
     bins = tuple(Bin(at, *pair) for at, pair in enumerate(zip([None, *edges], [*edges, None], strict=True)))
     readings = [
-        Reading("x", Labels("abcdef"[: len(bins)]), "x", bins=bins),
-        Reading("t", Labels(["1", "2", "3", "4", "later"]), "", ends=Ends("a", "b", "right")),
+        labelled("x", "abcdef"[: len(bins)], bins=bins),
+        numeric("t"),
     ]
     rows = [
         (
             near(noise.choice(edges)),
-            near(noise.randrange(2)),
-            near(noise.randrange(3, 6)),
+            noise.choice([near(3), f"{noise.gauss(0, 99):.6f}", repr(noise.gauss(0, 1) ** 7), "12", "1.5E3"]),
             repr(noise.random() ** 9),
         )
         for _ in range(500)
     ]
     expected = Counter()
-    for x, low, high, weight in (map(Fraction, row) for row in rows):
-        months = sum(1 << month for month in range(4) if low < month + 1 <= high)
-        expected[1 << sum(edge <= x for edge in edges), months] += weight
-    cases = read("x,a,b,n\n" + "".join(",".join(row) + "\n" for row in rows), readings, weight="n")
-    assert table(cases) == expected
-    assert cases.masks == sorted(expected)
+    for x, t, weight in (map(Fraction, row) for row in rows):
+        expected[1 << sum(edge <= x for edge in edges), t] += weight
+    cases = read("x,t,n\n" + "".join(",".join(row) + "\n" for row in rows), readings, weight="n")
+    assert weights(cases) == expected
 
 
 def test_a_numeric_missing_value_inside_a_bin(read):
-    assert table(read("age\n8.9\n9.0\n9.1\n", [AGE], missing=("9",))) == {(2,): 2, (3,): 1}
+    assert weights(read("age\n8.9\n9.0\n9.1\n", [AGE], missing=("9",))) == {(2,): 2, (3,): 1}
 
 
-def test_fuzzed_files_read_the_same_in_place_and_rewritten(read):
-    """For ASCII, latin-1 changes nothing but the route: Python reads the rows instead of DuckDB."""
+def test_fuzzed_files_are_refused_or_read_as_pythons_csv_module_reads_them(read):
     noise = random.Random(2)
-    pieces = [",", ",", "\n", "\n", "\r\n", "\r", '"', '""', " ", "no", "1", "no,1,\n", '"no"']
+    pieces = [",", ",", "\n", "\n", "\r\n", "\r", '"', '""', " ", "no", "1", "no,1,\n", '"no"', '"\n\n"']
     accepted = 0
-    for _ in range(60):
+    for _ in range(40):
         content = "vote,score,note\n" + "no,1,x\n" * 3
         at = noise.randrange(16, len(content) + 1)
         content = content[:at] + "".join(noise.choices(pieces, k=noise.randrange(1, 3))) + content[at:]
-        results = []
-        for encoding in ("utf-8", "latin-1"):
-            try:
-                results.append(read(content, encoding=encoding))
-                accepted += 1
-            except InputError as error:
-                results.append([fault.line for fault in error.faults])
-        assert results[0] == results[1], content
-    assert accepted > 10
+        try:
+            cases = read(content, empty_rows="cases")
+        except InputError as error:
+            assert all(fault.line for fault in error.faults), content
+            continue
+        _, *rows = csv.reader(io.StringIO(content, newline=None), skipinitialspace=True)
+        masks = {"no": 2, "1": 1, "": 3}
+        assert weights(cases) == Counter((masks[r[0].strip()], masks[r[1].strip()]) for r in rows if r[1:]), content
+        accepted += 1
+    assert accepted > 5
+
+
+def test_standard_input_is_read_like_a_file():
+    cases = cases_of(PipedSource(gzip.compress(CLEAN.encode())), [VOTE, SCORE], count="n")
+    assert (weights(cases), cases.size.sum(), cases.design) == (ANSWER, 13, None)
+    with pytest.raises(InputError, match="standard input is empty"):
+        cases_of(PipedSource(b"\n"), [VOTE])

@@ -9,7 +9,7 @@ from itertools import pairwise
 from safeprob_cli import numerals
 from safeprob_cli.commands.init.guesses import Guess, Profile
 from safeprob_cli.compile.outcomes import INTEGER_RANGE
-from safeprob_cli.data.cells import Words
+from safeprob_cli.data.cells import Cell, Words
 from safeprob_cli.labels import Labels, cite, fold
 
 MAX_LABELS = 60
@@ -88,7 +88,7 @@ def _labelled(column: Profile, counts: Counter[str]) -> Guess:
     totals: Counter[str] = Counter()
     notes: list[str] = []
     for text in sorted(dict.fromkeys(part for split in parts.values() for part in split), key=len):
-        same = Words(Labels(labels)).matches(text)
+        same = Words(Labels(labels)).matches(Cell(text))
         if not same:
             labels.append(text)
         elif not notes:

@@ -143,4 +143,4 @@ def _refuse_sums(sheet: Sheet, keys: Sequence[Profile], weight: Profile) -> None
 
 def _total(sheet: Sheet, row: int, column: Profile, otherwise: str) -> InputError:
     message = "this row looks like a total of other rows, which would count their cases twice"
-    return sheet.table.faults([(row, sheet.place(column), message, f"delete the rows of totals; {otherwise}")])
+    return InputError([sheet.table.fault(row, sheet.place(column), message, f"delete the rows of totals; {otherwise}")])

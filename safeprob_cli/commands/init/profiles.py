@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from safeprob_cli.commands.init.guesses import Profile
-from safeprob_cli.data import queries, scans
-from safeprob_cli.data.delimited import guess_header
-from safeprob_cli.data.scans import Database, Table
-from safeprob_cli.data.tables import check_encoding
+from safeprob_cli.data.database import Database, open_database
+from safeprob_cli.data.headers import Sought
+from safeprob_cli.data.keys import is_plain
+from safeprob_cli.data.sources import open_tables
+from safeprob_cli.data.table import Table
 from safeprob_cli.errors import Fault, InputError
+from safeprob_cli.model.data import FileForm, FileSource
 
 MAX_COLUMNS = 2000
 _LISTED_TEXTS = 100
@@ -35,7 +37,7 @@ class Sheet(NamedTuple):
 
     def combinations(self, columns: Sequence[Profile]) -> int:
         cells = ", ".join(_cell(self.place(column)) for column in columns)
-        return int(next(self.db.rows(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM filled)"))[0])
+        return int(self.db.row(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM filled)")[0])
 
     def split(self, key: Profile, labels: list[str], weight: Profile) -> tuple[int, float, float]:
         """The first row with one of these labels, the weight of such rows, and that of the others."""
@@ -46,7 +48,7 @@ class Sheet(NamedTuple):
         return self._split(f"place = {self.last_row}", weight)[1:]
 
     def _split(self, chosen: str, weight: Profile) -> tuple[int, float, float]:
-        amount = queries.number(f"c{self.place(weight)}")
+        amount = _number(f"c{self.place(weight)}")
         ((row, own, others),) = self.db.rows(
             f"""SELECT min(place) FILTER (chosen), sum(amount) FILTER (chosen), sum(amount) FILTER (NOT chosen)
             FROM (SELECT place, {chosen} AS chosen, {amount} AS amount FROM filled)"""
@@ -56,17 +58,12 @@ class Sheet(NamedTuple):
 
 @contextmanager
 def open_sheet(file: Path, encoding: str) -> Iterator[Sheet]:
-    check_encoding(encoding, ())
-    with scans.database() as db, scans.blaming(file):
-        table = scans.open_table(db, file, encoding, guess_header)
+    with open_database() as db:
+        _, (table,) = open_tables(db, FileSource(Path(), str(file)), FileForm(encoding), Sought(), ())
         if len(table.names) > MAX_COLUMNS:
             raise InputError([Fault(f"a draft reads at most {MAX_COLUMNS:,} columns", file=str(file))])
-
-        def first_pass(relation: str) -> int:
-            db.connection.execute(f"CREATE OR REPLACE TABLE cells AS FROM {relation}")
-            return int(next(db.rows("SELECT count(*) FROM cells"))[0])
-
-        scans.scan(db, table, first_pass)
+        with table.blamed():
+            db.rows(f"CREATE TABLE cells AS FROM {table.relation}")
         places = range(len(table.names))
         joined = f"concat({', '.join(f'c{index}' for index in places)})"
         db.connection.execute(
@@ -80,13 +77,17 @@ def open_sheet(file: Path, encoding: str) -> Iterator[Sheet]:
         yield Sheet(db, table, columns, rows, last_row, [(cell or "").strip() for cell in last])
 
 
+def _number(cell: str) -> str:
+    return f"CASE WHEN {is_plain(cell)} THEN try_cast({cell} AS DOUBLE) END"
+
+
 def _cell(index: int) -> str:
     return f"trim(coalesce(c{index}, ''))"
 
 
 def _profile(db: Database, index: int, names: tuple[str, ...]) -> Profile:
     db.connection.execute(
-        f"""CREATE OR REPLACE TABLE texts AS SELECT *, {queries.number("cell")} AS value
+        f"""CREATE OR REPLACE TABLE texts AS SELECT *, {_number("cell")} AS value
         FROM (SELECT {_cell(index)} AS cell, count(*) AS n FROM cells GROUP BY ALL)"""
     )
     ((rows, distinct, numbers, whole),) = db.rows(
@@ -111,7 +112,7 @@ def _profile(db: Database, index: int, names: tuple[str, ...]) -> Profile:
 
 
 def _below_next(db: Database, index: int) -> bool:
-    above = f"{queries.number(f'c{index}')} > {queries.number(f'c{index + 1}')}"
+    above = f"{_number(f'c{index}')} > {_number(f'c{index + 1}')}"
     return not list(db.rows(f"SELECT 1 FROM cells WHERE {above} LIMIT 1"))
 
 

@@ -1,0 +1,164 @@
+"""The query that folds one table into groups of like rows, and gives each word a small code."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from safeprob_cli.data.cells import Cell, DecimalMark
+from safeprob_cli.data.keys import Key, decimal_mark, is_empty, key_sql
+from safeprob_cli.data.table import Table
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, plus, times
+
+NO_NUMBER = -1000
+"""The `places` of a group whose cell is a word."""
+
+_PIECE = 2**31
+"""DuckDB sums in 128 bits and numpy holds 64, so a sum of digits is fetched in two pieces."""
+_SEARCHED_WORDS = 16
+"""So few words are found faster in a list than in an enum's hash table."""
+_WORTH_GROUPING = 0.9
+"""Rows are grouped if that shrinks the first of them to less than this share."""
+
+
+class CodedColumn(NamedTuple):
+    """One key's cells, with an entry in each array for each group of rows."""
+
+    words: Sequence[Cell]
+    code: Indices
+    """An index into `words`. It means nothing where the cell is a plain number."""
+    digits: Exact | None = None
+    """A plain number is `digits / 10^places`. For a key that is summed, this is the sum over the group."""
+    places: Indices | None = None
+    squares: Floats | None = None
+    """For a key that is summed, the sum of the squares of the digits."""
+    whole: bool = True
+    """For a key that is summed, whether all its plain numbers are whole."""
+
+
+class TableCount:
+    """The groups of one table's rows. Making it runs the query.
+
+    The words are listed from the first rows, so most tables are read once. If a later row holds another word, they are
+    listed from all rows and the query is run again.
+    """
+
+    def __init__(self, table: Table, positions: Mapping[Key, int], decimal: DecimalMark, *, drop_empty: bool) -> None:
+        self.table = table
+        self.positions = positions
+        self.decimals = {
+            key: decimal_mark(table, column, decimal, numeric=key.kind != "text") if key.kind != "mark" else None
+            for key, column in positions.items()
+        }
+        self._names = {key: f"k{index}" for index, key in enumerate(positions)}
+        self._sql = {
+            key: key_sql(key, self._names[key], table, positions[key], self.decimals[key]) for key in positions
+        }
+        self._kept = f"NOT ({all_empty(table)})" if drop_empty else "true"
+        self._codes: dict[Key, str] = {}
+        self._words: dict[Key, list[str]] = {}
+
+        self._learn_words(table.sample, list(positions))
+        groups, rows = table.db.row(f"SELECT count(*), sum(size) FROM ({self._query(table.sample, grouped=True)})")
+        self._grouped = groups < _WORTH_GROUPING * (rows or 0)
+        found = table.db.arrays(self._query(table.relation, grouped=self._grouped))
+        unknown = [key for key, name in self._names.items() if np.ma.is_masked(found[name])]
+        if unknown:
+            del found
+            self._learn_words(table.relation, unknown)
+            found = table.db.arrays(self._query(table.relation, grouped=self._grouped))
+        self.rows: Indices = np.asarray(found["size"], dtype=np.int64)
+        """How many rows each group has."""
+        self.columns = {key: self._column(key, found) for key in positions}
+        self._identity = self._identifying_arrays(found)
+        self._first_rows: Indices | None = None
+
+    def first_rows(self) -> Indices:
+        """The number of each group's first row. This reads the table again, which only faults pay for."""
+        if self._first_rows is None:
+            with self.table.blamed():
+                found = self.table.db.arrays(self._query(self.table.numbered, grouped=self._grouped, placed=True))
+            self._first_rows = np.asarray(found["first_row"])
+            if self._grouped:  # Groups come in no fixed order, so the two results are matched by sorting.
+                self._first_rows = np.empty_like(self.rows)
+                self._first_rows[np.lexsort(self._identity)] = found["first_row"][
+                    np.lexsort(self._identifying_arrays(found))
+                ]
+        return self._first_rows
+
+    def _with_steps(self, relation: str) -> str:
+        depth = max(len(sql.steps) for sql in self._sql.values())
+        relation = f"(FROM {relation} WHERE {self._kept})"
+        for level in range(depth):
+            steps = ", ".join(sql.steps[level] for sql in self._sql.values() if level < len(sql.steps))
+            relation = f"(SELECT *, {steps} FROM {relation})"
+        return relation
+
+    def _learn_words(self, relation: str, keys: Sequence[Key]) -> None:
+        """Lists the keys' words in a relation, and writes the SQL that gives a word's place in its list."""
+        db = self.table.db
+        lists = ", ".join(f"list_sort(list(DISTINCT {self._sql[key].word}), 'ASC', 'NULLS LAST')" for key in keys)
+        variable = db.new_name("words")
+        db.rows(f"SET VARIABLE {variable} = (SELECT [{lists}] FROM {self._with_steps(relation)})")
+        (found,) = db.row(f"SELECT getvariable('{variable}')")
+        for index, (key, texts) in enumerate(zip(keys, found, strict=True), 1):
+            filled = [text for text in texts or () if text is not None]
+            listed = f"getvariable('{variable}')[{index}]"
+            word = self._sql[key].word
+            if len(filled) <= _SEARCHED_WORDS:
+                self._words[key] = ["", "", *filled]
+                self._codes[key] = f"list_position([NULL] || {listed}, {word})::UTINYINT"
+            else:
+                enum = db.new_name("enum")
+                words = f"SELECT unnest({listed}) UNION SELECT '' EXCEPT SELECT NULL ORDER BY 1"
+                db.rows(f"CREATE TYPE {enum} AS ENUM ({words})")
+                (self._words[key],) = db.row(f"SELECT enum_range(NULL::{enum})")
+                self._codes[key] = f"enum_code(try_cast(coalesce({word}, '') AS {enum}))"
+
+    def _query(self, relation: str, *, grouped: bool, placed: bool = False) -> str:
+        def over_group(function: str, value: str) -> str:
+            return f"{function}({value})" if grouped else f"({value})"
+
+        selected = [f"{over_group('sum', '1')}::BIGINT AS size"]
+        if placed:
+            selected.append(f"{over_group('min', 'place')} AS first_row")
+        for key, name in self._names.items():
+            sql = self._sql[key]
+            selected.append(f"{self._codes[key]} AS {name}")
+            if sql.digits is None:
+                continue
+            digits = f"coalesce({sql.digits}, 0)"
+            selected.append(f"coalesce({sql.places}, {NO_NUMBER})::SMALLINT AS {name}_places")
+            if key.kind == "number":
+                selected.append(f"{digits} AS {name}_number")
+                continue
+            whole = f"coalesce({name}_value = floor({name}_value), true)"
+            selected += [
+                f"{over_group('sum', f'{digits} // {_PIECE}')}::BIGINT AS {name}_upper",
+                f"{over_group('sum', f'{digits} % {_PIECE}')}::BIGINT AS {name}_lower",
+                f"{over_group('sum', f'{digits}::DOUBLE * {digits}::DOUBLE')} AS {name}_squares",
+                f"{over_group('bool_and', whole)} AS {name}_all_whole",
+            ]
+        query = f"SELECT {', '.join(selected)} FROM {self._with_steps(relation)}"
+        return f"{query} GROUP BY ALL" if grouped else query
+
+    def _identifying_arrays(self, found: Mapping[str, Any]) -> list[Indices]:
+        names = (name + suffix for name in self._names.values() for suffix in ("", "_places", "_number"))
+        return [found[name] for name in names if name in found]
+
+    def _column(self, key: Key, found: Mapping[str, Any]) -> CodedColumn:
+        name = self._names[key]
+        words = [self.cell(key, text) for text in self._words[key]]
+        if key.kind != "sum":
+            return CodedColumn(words, found[name], found.get(f"{name}_number"), found.get(f"{name}_places"))
+        digits = plus(times(found[f"{name}_upper"], _PIECE), found[f"{name}_lower"])
+        whole = bool(found[f"{name}_all_whole"].all())
+        return CodedColumn(words, found[name], digits, found[f"{name}_places"], found[f"{name}_squares"], whole)
+
+    def cell(self, key: Key, text: str) -> Cell:
+        return self.table.cell(self.positions[key], text.strip(), self.decimals[key])
+
+
+def all_empty(table: Table) -> str:
+    """SQL for whether a row is empty in every column."""
+    return " AND ".join(is_empty(f"c{column}") for column in range(len(table.names)))

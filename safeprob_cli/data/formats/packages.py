@@ -1,0 +1,107 @@
+"""SPSS, Stata and SAS files, through pyreadstat, with their value labels and their declared missing values."""
+
+import itertools
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyreadstat
+
+from safeprob_cli.data.database import Database
+from safeprob_cli.data.formats.copied import as_text, copied_relation
+from safeprob_cli.data.headers import Sought
+from safeprob_cli.data.table import Codebook, Table, file_error
+from safeprob_cli.labels import fold
+from safeprob_cli.limits.data import MAX_PACKAGE_CELLS
+
+_DECLARE_MISSING = ("sav", "dta", "sas7bdat")
+_LEADING_COLUMNS = 3
+"""Read beside those that are sought, since an identifier among them shows that no row is empty."""
+
+
+def open_package(db: Database, path: Path, file: str, kind: str, encoding: str | None, sought: Sought) -> Table:
+    """`kind` is pyreadstat's name for the format. Such files are often very wide, so unused columns are left empty."""
+    _, metadata = _read(path, file, kind, encoding, metadataonly=True)
+    names: list[str] = metadata.column_names
+    wanted = set(map(fold, sought.names))
+    used = [name for at, name in enumerate(names) if not wanted or fold(name) in wanted or at < _LEADING_COLUMNS]
+    columns, metadata = _read_columns(path, file, kind, encoding, used, metadata.number_rows)
+    if len(used) < len(names) and not all(map(any, zip(*columns.values(), strict=True))):
+        columns, metadata = _read_columns(path, file, kind, encoding, names, metadata.number_rows)
+
+    copied = copied_relation(db, zip(*columns.values(), strict=True), len(columns))
+    places = {name: f"c{place}" for place, name in enumerate(columns)}
+    selected = ", ".join(
+        f"copied.{places[n]} AS c{at}" if n in places else f"'' AS c{at}" for at, n in enumerate(names)
+    )
+    table = Table(db, file, names, f"(SELECT {selected} FROM {copied} AS copied)")
+    for column, name in enumerate(names):
+        if name in columns:
+            table.codebooks[column] = _codebook(metadata, name, set(columns[name]))
+            if metadata.readstat_variable_types[name] != "string":
+                table.typed.add(column)
+    return table
+
+
+def _read(path: Path, file: str, kind: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:
+    if kind in _DECLARE_MISSING:
+        options["user_missing"] = True
+    if kind != "por":
+        options["encoding"] = encoding
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            values, metadata = getattr(pyreadstat, f"read_{kind}")(str(path), output_format="dict", **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        hint = "if its text is in an encoding that it does not declare, name that as `encoding`"
+        raise file_error(file, f"the file cannot be read: {error}", hint) from None
+    return values, metadata
+
+
+def _read_columns(
+    path: Path, file: str, kind: str, encoding: str | None, names: Sequence[str], rows: int | None
+) -> tuple[Mapping[str, Sequence[str]], Any]:
+    """The named columns as text. `rows` is the number that the file declares, if it does."""
+    most = MAX_PACKAGE_CELLS // max(len(names), 1)
+    if (rows or 0) <= most:
+        values, metadata = _read(path, file, kind, encoding, usecols=list(names), row_limit=0 if rows else most + 1)
+        if metadata.number_rows <= most:
+            return {name: _texts(values.pop(name), metadata.readstat_variable_types[name]) for name in names}, metadata
+    message = f"at most {MAX_PACKAGE_CELLS:,} cells are read from a file of this format"
+    raise file_error(file, message, "save it as Parquet or CSV")
+
+
+def _texts(values: Sequence[Any], stored_as: str) -> list[str]:
+    texts = {value: _text(value, stored_as) for value in set(values)}
+    return [texts.get(value, "") for value in values]
+
+
+def _text(value: object, stored_as: str) -> str:
+    """A special missing value of a numeric column is written as its package does, as `.a`."""
+    if isinstance(value, str) and stored_as != "string":
+        return f".{value}"
+    if isinstance(value, float) and stored_as == "float":
+        value = float(str(np.float32(value)))
+    return as_text(value).strip()
+
+
+def _codebook(metadata: Any, name: str, texts: Iterable[str]) -> Codebook:
+    stored_as = metadata.readstat_variable_types[name]
+    labels = metadata.variable_value_labels.get(name, {})
+    missing = {_text(value, stored_as) for value in metadata.missing_user_values.get(name, ())}
+    for declared, text in itertools.product(metadata.missing_ranges.get(name, ()), texts):
+        if text and _within(text, declared["lo"], declared["hi"]):
+            missing.add(text)
+    value_labels = {_text(value, stored_as): label.strip() for value, label in labels.items() if label.strip()}
+    return Codebook(value_labels, frozenset(missing))
+
+
+def _within(text: str, low: Any, high: Any) -> bool:
+    """Whether a cell lies in a range of SPSS's missing values. A single value is a range with equal ends."""
+    if text == as_text(low).strip():
+        return True
+    try:
+        return isinstance(low, float) and bool(low <= float(text) <= high)
+    except ValueError:
+        return False

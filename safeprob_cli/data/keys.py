@@ -1,0 +1,164 @@
+"""SQL that turns a text column into few distinct values without losing exactness.
+
+The SQL decides only the plain cases. Any other cell stays a *word*: its own text, for Python to judge.
+"""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from safeprob_cli.data.cells import Cell, DecimalMark
+from safeprob_cli.data.table import Codebook, Table
+from safeprob_cli.errors import InputError
+from safeprob_cli.labels import cite
+from safeprob_cli.limits.data import MAX_LANDMARKS
+from safeprob_cli.numerals import Number
+
+TOTAL_WORDS = (
+    r"(grand |sub-? ?)?totals?\b.*|.* total|sum(me|ma|a)?:?|all:?|overall|(ins)?gesamt.*|totaal|totale|totalt|ensemble"
+)
+"""How a row of totals names itself, in lower case."""
+
+UNMARKED = -1
+"""The position of a mark that a table has no column for."""
+
+_PLAIN_NUMBER = r" *[-+]?([0-9]{1,40}(MARK[0-9]{0,40})?|MARK[0-9]{1,40})([eE][-+]?[0-9]{1,2})? *"
+_GROUPED = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
+"""As in 1,234 and 1.234, which can be read in two ways."""
+_MARKED = r" *[-+]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+)[.,][0-9]+([eE][-+]?[0-9]+)? *"
+
+
+class Key(NamedTuple):
+    """A column, and how much of its cells a query must keep.
+
+    | kind | keeps |
+    |---|---|
+    | text | every cell, as a word |
+    | measurement | of a plain number, only which two landmarks it lies between |
+    | number | a plain number exactly, as digits and decimal places |
+    | sum | of plain numbers, only their exact sum |
+    | mark | only whether the cell is empty, names a total, or is something else |
+    """
+
+    column: str | int
+    """A name; or, for a mark, a position."""
+    kind: Literal["text", "measurement", "number", "sum", "mark"] = "text"
+    reserved: tuple[tuple[Number, Number], ...] = ()
+    """Closed intervals whose numbers stay words, such as codes for missing values."""
+    landmarks: tuple[Number, ...] = ()
+
+
+class KeySql(NamedTuple):
+    """The expressions that read one key of one table."""
+
+    word: str
+    """NULL is the empty word."""
+    steps: Sequence[str] = ()
+    """Working columns, each defined from those before it."""
+    digits: str | None = None
+    """A plain number is `digits / 10^places`; both are NULL for a word."""
+    places: str | None = None
+
+
+def is_plain(cell: str, decimal: DecimalMark = None) -> str:
+    """Whether a cell is a plain decimal. A cast alone would also take `1_0` and `nan`."""
+    pattern = _PLAIN_NUMBER.replace("MARK", "," if decimal == "comma" else r"\.")
+    return f"regexp_full_match({cell}, '{pattern}')"
+
+
+def is_empty(cell: str) -> str:
+    return f"({cell} IS NULL OR ({cell} < '!' AND trim({cell}) = ''))"
+
+
+def key_sql(key: Key, name: str, table: Table, column: int, decimal: DecimalMark) -> KeySql:
+    """`name` prefixes the working columns."""
+    cell = f"c{column}"
+    if column == UNMARKED:
+        return KeySql("'unmarked'")
+    if key.kind == "mark":
+        total = f"{cell} >= 'A' AND regexp_full_match(lower(trim({cell})), '{TOTAL_WORDS}')"
+        return KeySql(f"CASE WHEN {is_empty(cell)} THEN '' WHEN {total} THEN 'total' ELSE 'other' END")
+    if key.kind == "text" or len(key.landmarks) > MAX_LANDMARKS:
+        return KeySql(cell)
+
+    # Rounding to a double keeps order, so a number whose double lies outside an interval lies outside it too.
+    reserved = [*key.reserved, *_declared_numbers(table.codebooks.get(column, Codebook()))]
+    with_point = f"replace({cell}, ',', '.')" if decimal == "comma" else cell
+    steps = [f"CASE WHEN {is_plain(cell, decimal)} THEN {with_point} END AS {name}_plain"]
+    steps.append(f"try_cast({name}_plain AS DOUBLE) AS {name}_value")
+    inside = " OR ".join(f"{name}_value BETWEEN {_sql_double(low)} AND {_sql_double(high)}" for low, high in reserved)
+    inside = inside or "false"
+    if key.kind == "measurement":
+        points = sorted({_double(point) for point in [*key.landmarks, *(end for span in reserved for end in span)]})
+        stand_in = _stand_in(f"{name}_value", cell, points, math.nextafter(points[0], -math.inf), decimal)
+        return KeySql(f"CASE WHEN {inside} THEN {cell} ELSE {stand_in} END", steps)
+
+    steps += [
+        f"CASE WHEN {inside} THEN NULL ELSE replace(replace({name}_plain, ' ', ''), 'E', 'e') END AS {name}_text",
+        f"instr({name}_text, 'e') AS {name}_e, instr({name}_text, '.') AS {name}_dot",
+        f"CASE WHEN {name}_e = 0 THEN {name}_text ELSE split_part({name}_text, 'e', 1) END AS {name}_mantissa",
+        f"try_cast(replace({name}_mantissa, '.', '') AS BIGINT) AS {name}_whole",
+        f"CASE WHEN {name}_whole BETWEEN -{2**62 - 1} AND {2**62 - 1} THEN {name}_whole END AS {name}_digits",
+    ]
+    after_dot = f"CASE WHEN {name}_dot = 0 THEN 0 ELSE strlen({name}_mantissa) - {name}_dot END"
+    exponent = f"CASE WHEN {name}_e = 0 THEN 0 ELSE split_part({name}_text, 'e', 2)::INTEGER END"
+    return KeySql(
+        f"CASE WHEN {name}_digits IS NULL THEN {cell} END",
+        steps,
+        f"{name}_digits",
+        f"CASE WHEN {name}_digits IS NOT NULL THEN ({after_dot} - {exponent})::SMALLINT END",
+    )
+
+
+def _declared_numbers(codebook: Codebook) -> Iterable[tuple[Number, Number]]:
+    values = (Cell(text).number for text in sorted({*codebook.value_labels, *codebook.missing}))
+    return [(value, value) for value in values if value is not None]
+
+
+def _double(value: Number) -> float:
+    """The nearest double, kept far enough from the largest that it has neighbours."""
+    most = sys.float_info.max / 2
+    return float(max(-most, min(value, most)))
+
+
+def _sql_double(value: Number) -> str:
+    return f"'{_double(value)!r}'::DOUBLE"
+
+
+def _stand_in(value: str, cell: str, points: Sequence[float], lowest: float, decimal: DecimalMark) -> str:
+    """A binary search that gives all numbers between two points the same text; `lowest` is one below them all.
+
+    A cell whose double is a point keeps its own text, to be compared exactly.
+    """
+    if not points:
+        return f"'{lowest:.16e}'".replace(".", "," if decimal == "comma" else ".")
+    middle = len(points) // 2
+    point = _sql_double(points[middle])
+    below = _stand_in(value, cell, points[:middle], lowest, decimal)
+    above = _stand_in(value, cell, points[middle + 1 :], math.nextafter(points[middle], math.inf), decimal)
+    return f"CASE WHEN {value} < {point} THEN {below} WHEN {value} > {point} THEN {above} ELSE {cell} END"
+
+
+def decimal_mark(table: Table, column: int, declared: DecimalMark, *, numeric: bool) -> DecimalMark:
+    """The column's decimal mark. Between semicolons or tabs, its first cell that has only one reading tells it.
+
+    All of a `numeric` column is searched, and InputError is raised if its dots may all mark thousands.
+    """
+    if column in table.typed:
+        return None
+    if declared is not None or table.delimiter not in (";", "\t"):
+        return declared
+    cell = f"c{column}"
+    grouped = f"regexp_full_match({cell}, '{_GROUPED}')"
+    telling = f"regexp_full_match({cell}, '{_MARKED}') AND NOT {grouped}"
+    searched = table.relation if numeric else table.sample
+    for (has_comma,) in table.db.rows(f"SELECT contains({cell}, ',') FROM {searched} WHERE {telling} LIMIT 1"):
+        return "comma" if has_comma else None
+    if numeric and table.delimiter == ";":
+        dotted = f"SELECT place, {cell} FROM {table.numbered} WHERE contains({cell}, '.') AND {grouped} LIMIT 1"
+        for row, text in table.db.rows(dotted):
+            message = f"in a file with semicolons, the dot in {cite(text)} could mark thousands"
+            hint = "write `decimal: point` if it marks decimals, or `decimal: comma` if it marks thousands"
+            raise InputError([table.fault(row, column, message, hint)])
+    return None

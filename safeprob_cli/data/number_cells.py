@@ -1,0 +1,170 @@
+"""The column of `Cases` for a numeric variable: each row's exact number or interval."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.data.cells import Cell, CellError, GapMarks, Words, read_number
+from safeprob_cli.data.counting import NO_NUMBER, CodedColumn
+from safeprob_cli.data.exact_numbers import scale_for, scaled
+from safeprob_cli.data.label_cells import read_end
+from safeprob_cli.data.variables import ColumnSource, DecodedColumn, count_gaps
+from safeprob_cli.errors import InputError
+from safeprob_cli.labels import Labels, cite
+from safeprob_cli.model.cases import End, NumberColumn
+from safeprob_cli.model.data import Reading
+from safeprob_cli.model.events import Numeric
+from safeprob_cli.numerals import Number, short
+from safeprob_cli.numerics.ratios import Exact, Mask
+
+Interval = tuple[Number | None, Number | None]
+"""None is a missing end."""
+
+
+class NumberDecoder:
+    """Judges single cells. Plain numbers come here only when numpy has found one to be at fault."""
+
+    def __init__(self, reading: Reading, variable: Numeric, gaps: GapMarks) -> None:
+        self._reading = reading
+        self._variable = variable
+        self._name = cite(variable.name)
+        self._gaps = gaps
+        self._codes = Words(Labels(reading.number_codes))
+
+    def cell(self, cell: Cell) -> Interval:
+        """A number, an interval such as `3..6`, or a code for either."""
+        if self._gaps.listed(cell):
+            return None, None
+        meant = self._uncoded(cell)
+        if meant in self._gaps:
+            return None, None
+        low, high = meant.interval() or 2 * (read_number(meant, f"a value of {self._name}"),)
+        if low > high or low == math.inf or high == -math.inf:
+            raise CellError(f"{cite(cell.text)} runs backwards")
+        self._check_within(low, cell)
+        self._check_within(high, cell)
+        return low, high
+
+    def end(self, cell: Cell, side: int) -> Number | None:
+        end = read_end(cell, self._gaps, self._name, side)
+        if end is not None:
+            self._check_within(end, cell, side)
+        return end
+
+    def ends(self, left: Cell, right: Cell) -> None:
+        """Raises CellError unless the two cells are the ends of an interval that holds a number."""
+        low, high = self.end(left, 0), self.end(right, 1)
+        if low is not None and high is not None and low > high:
+            raise CellError(f"the interval that starts at {cite(left.text)} ends before that")
+        if low is None or high is None:
+            raise CellError(f"this interval holds no number of the range of {self._name}", "widen its `range`")
+
+    def _uncoded(self, cell: Cell) -> Cell:
+        for spelling in cell.spellings:
+            code = self._codes.find(spelling)
+            if code is not None:
+                return Cell(self._reading.number_codes[self._codes.labels[code]])
+        return cell
+
+    def _check_within(self, value: Number, cell: Cell, side: int = 0) -> None:
+        low, high = self._variable.low, self._variable.high
+        if not low <= value <= high:
+            message = f"{cite(cell.text)} is outside the range of {self._name}, {short(low, 12)} to {short(high, 12)}"
+            raise CellError(message, "widen the `range`, or list the value under `missing` if it is a code", side)
+
+
+class _Side(NamedTuple):
+    """The lower or the upper ends of all rows."""
+
+    column: CodedColumn
+    words: Mapping[int, Number | None]
+    """The end that each word gives, by its code."""
+
+    @property
+    def finite(self) -> dict[int, Fraction]:
+        return {code: end for code, end in self.words.items() if isinstance(end, Fraction)}
+
+    def rows_with(self, codes: list[int]) -> Mask:
+        listed = np.zeros(len(self.column.words), dtype=bool)
+        listed[codes] = True
+        rows: Mask = listed[self.column.code] & (self.column.places == NO_NUMBER)
+        return rows
+
+    @property
+    def open(self) -> Mask:
+        return self.rows_with([code for code, end in self.words.items() if not isinstance(end, Fraction)])
+
+    @property
+    def missing(self) -> Mask:
+        return self.rows_with([code for code, end in self.words.items() if end is None])
+
+
+def read_numbers(source: ColumnSource, reading: Reading, variable: Numeric) -> DecodedColumn:
+    """Raises InputError for a cell that is no number, or lies outside the variable's range."""
+    decoder = NumberDecoder(reading, variable, source.gaps)
+    lower, upper = _sides(source, decoder)
+    scale = scale_for([lower.column, upper.column], [*lower.finite.values(), *upper.finite.values()])
+    low = scaled(lower.column, lower.finite, scale)
+    high = low if reading.ends is None and lower.finite == upper.finite else scaled(upper.column, upper.finite, scale)
+    low_open, high_open = lower.open, upper.open
+
+    closed = "both" if reading.ends is None else reading.ends.closed
+    exact = (low == high) & ~low_open & ~high_open
+    low_end = _end_kinds(low_open, ~exact & (closed == "right"))
+    high_end = _end_kinds(high_open, ~exact & (closed == "left"))
+
+    faulty = (low > high) & ~low_open & ~high_open
+    faulty |= ~low_open & _outside(low, scale, variable)
+    faulty |= ~high_open & _outside(high, scale, variable)
+    faulty |= (low_end == End.EXCLUDED) & _equals(low, scale, variable.high)
+    faulty |= (high_end == End.EXCLUDED) & _equals(high, scale, variable.low)
+    if faulty.any():
+        check = decoder.cell if reading.ends is None else decoder.ends
+        raise InputError([source.tally.explain(source.tally.chosen(source.groups, faulty), source.keys, check)])
+
+    is_gap = lower.missing & upper.missing
+    gap_cells = {code: lower.column.words[code] for code, end in lower.words.items() if end is None}
+    gaps = count_gaps(gap_cells, lower.column.code[is_gap], source.size[is_gap])
+    return DecodedColumn(NumberColumn(low, high, scale, low_end, high_end), gaps)
+
+
+def _sides(source: ColumnSource, decoder: NumberDecoder) -> tuple[_Side, _Side]:
+    tally, keys, groups = source[:3]
+    if len(keys) == 1:
+        intervals, _ = tally.decoded(groups, keys, decoder.cell)
+        column = tally.column(keys[0], groups)
+        lows = {code: low for code, (_, (low, _)) in intervals.items()}
+        highs = {code: high for code, (_, (_, high)) in intervals.items()}
+        return _Side(column, lows), _Side(column, highs)
+
+    def read_side(side: int) -> _Side:
+        ends, _ = tally.decoded(groups, [keys[side]], lambda cell: decoder.end(cell, side))
+        return _Side(tally.column(keys[side], groups), {code: end for code, (_, end) in ends.items()})
+
+    return read_side(0), read_side(1)
+
+
+def _end_kinds(is_open: Mask, excluded: Mask) -> Exact:
+    kinds = np.full(len(is_open), End.INCLUDED, dtype=np.int8)
+    kinds[excluded] = End.EXCLUDED
+    kinds[is_open] = End.OPEN
+    return kinds
+
+
+def _outside(values: Exact, scale: int, variable: Numeric) -> Mask:
+    outside = np.zeros(len(values), dtype=bool)
+    if variable.low != -math.inf:
+        outside |= values < math.ceil(Fraction(variable.low) * scale)
+    if variable.high != math.inf:
+        outside |= values > math.floor(Fraction(variable.high) * scale)
+    return outside
+
+
+def _equals(values: Exact, scale: int, end: Number) -> Mask:
+    if end in (-math.inf, math.inf) or (Fraction(end) * scale).denominator != 1:
+        return np.zeros(len(values), dtype=bool)
+    equal: Mask = values == int(Fraction(end) * scale)
+    return equal

@@ -1,0 +1,168 @@
+"""From a request to the cases of its table. Import this lazily, as it loads DuckDB."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from safeprob_cli.data.counting import TableCount
+from safeprob_cli.data.database import open_database
+from safeprob_cli.data.empty_rows import EmptyRows, judge_empty_rows, may_have_empty_rows
+from safeprob_cli.data.headers import marked_header_rows, skip_hint
+from safeprob_cli.data.keys import Key
+from safeprob_cli.data.number_cells import read_numbers
+from safeprob_cli.data.plan import ReadPlan
+from safeprob_cli.data.sampling import read_amounts, read_design
+from safeprob_cli.data.sources import open_tables
+from safeprob_cli.data.table import Table
+from safeprob_cli.data.tally import Tally
+from safeprob_cli.data.totals import refuse_totals
+from safeprob_cli.data.units import CaseUnits, RowUnits, matching
+from safeprob_cli.data.variables import ColumnSource, DecodedColumn, only_rows, read_labels
+from safeprob_cli.errors import Fault, InputError, refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.limits.data import MAX_DATA_FAULTS
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.data import Accounting, Reading, Request
+from safeprob_cli.model.events import Labelled
+from safeprob_cli.numerics.ratios import Exact, Mask
+
+
+class _CountedTable(NamedTuple):
+    groups: TableCount
+    skipped: int
+    empty_rows: EmptyRows
+
+
+def read_cases(request: Request) -> Cases:
+    """The cases of the table that a request names. Raises InputError with the place of each fault."""
+    plan = ReadPlan(request)
+    with open_database() as db:
+        files, tables = open_tables(db, request.source, request.form, plan.sought, request.path)
+        counted = [_count(table, plan) for table in tables]
+        tally = Tally([table.groups for table in counted], plan.keys)
+        if not len(tally):
+            raise refuse(f"{cite(files[0])} has no rows of data", (*request.path, "file"))
+        units = RowUnits(tally)
+        if request.case is not None:
+            units = CaseUnits(tally, Key(request.case), plan.gaps_in(request.case))
+
+        kept, unsure = _filter(units, plan)
+        amounts = read_amounts(units, plan, kept)
+        positive = amounts.weight > 0
+        if not positive.any():
+            word = "weight" if amounts.size.any() else "count"
+            raise refuse(f"every row has {word} 0", (*request.path, word))
+        decoded = _read_variables(units, plan, kept, np.where(positive, amounts.size, 0))
+        design = read_design(units, plan, kept, amounts)
+
+    skipped = sum(table.skipped for table in counted)
+    filtered, doubtful = (int(tally.rows[rows[units.of_group]].sum()) for rows in (~kept, unsure))
+    dropped = doubtful if request.unsure == "drop" else 0
+    remarks = [*_remarks(request, counted, doubtful), *(text for own in decoded.values() for text in own.remarks)]
+    return Cases(
+        columns={
+            name: own.column if positive.all() else only_rows(own.column, positive) for name, own in decoded.items()
+        },
+        weight=amounts.weight[positive],
+        scale=amounts.scale,
+        size=amounts.size[positive],
+        design=design,
+        gaps={name: own.gaps for name, own in decoded.items()},
+        accounting=Accounting(files, int(tally.rows.sum()) + skipped, filtered, skipped, dropped),
+        remarks=tuple(remarks),
+    )
+
+
+def _count(table: Table, plan: ReadPlan) -> _CountedTable:
+    request = plan.request
+    positions = plan.positions(table)
+    with table.blamed():
+        marked = marked_header_rows(table)
+        if marked:
+            raise InputError([table.fault(marked, 0, "this row ends a survey tool's header", skip_hint(table, marked))])
+        count = TableCount(table, positions, request.form.decimal, drop_empty=False)
+        skipped = table.title_lines + table.skip + table.blank_lines(int(count.rows.sum()))
+        empty = EmptyRows()
+        if may_have_empty_rows(count):
+            empty = judge_empty_rows(table, plan.variable_columns(table), request.empty_rows)
+        if not empty.are_cases:
+            count = TableCount(table, positions, request.form.decimal, drop_empty=True)
+            skipped += empty.number
+    return _CountedTable(count, skipped, empty)
+
+
+def _filter(units: RowUnits, plan: ReadPlan) -> tuple[Mask, Mask]:
+    """The units that are kept, and those that `where` cannot place because a cell is missing."""
+    request, tally = plan.request, units.tally
+    everyone = np.ones(len(units.repeats), dtype=bool)
+    placed, possible = everyone.copy(), everyone.copy()
+    lacking = {}
+    for column, values in request.where.items():
+        gaps = plan.gaps_in(column)
+        groups = units.groups([Key(column)], gaps, everyone)
+        matched = matching(tally, column, values, (*request.path, "where", column))[groups]
+        lacking[column] = tally.where(Key(column), gaps.__contains__)[groups] & ~matched
+        placed &= matched
+        possible &= matched | lacking[column]
+    unsure = possible & ~placed
+    kept = possible if request.unsure == "keep" else placed
+    refuse_totals(tally, plan, (placed if request.unsure == "drop" else possible)[units.of_group])
+    if unsure.any() and request.unsure is None:
+        column = next(column for column, own in lacking.items() if (own & unsure).any())
+        rows = int(tally.rows[unsure[units.of_group]].sum())
+        message = f"`where` cannot place this row, as its {cite(column)} is missing"
+        if rows > 1:
+            message += f"; there are {rows:,} such rows"
+        hint = (
+            f"for bounds that allow for both, declare {cite(column)} as a variable and use `given` in the claims; "
+            "or write `unsure: keep` or `unsure: drop`"
+        )
+        raise tally.refusal(np.flatnonzero((lacking[column] & unsure)[units.of_group]), Key(column), message, hint)
+    if not kept.any():
+        raise refuse("this filter leaves no rows", (*request.path, "where"), on_key=True)
+    return kept, unsure
+
+
+def _read_variables(units: RowUnits, plan: ReadPlan, kept: Mask, size: Exact) -> dict[str, DecodedColumn]:
+    """Raises the faults of all variables together, in the order of the file."""
+    decoded = {}
+    faults: list[Fault] = []
+    for reading in plan.request.readings:
+        try:
+            decoded[reading.variable.name] = _read_variable(units, plan, reading, kept, size)
+        except InputError as error:
+            faults += error.faults
+        if len(faults) >= MAX_DATA_FAULTS:
+            break
+    if faults:
+        faults.sort(key=lambda fault: (fault.file or "", fault.line or 0, fault.column or 0))
+        raise InputError(list(dict.fromkeys(faults))[:MAX_DATA_FAULTS])
+    return decoded
+
+
+def _read_variable(units: RowUnits, plan: ReadPlan, reading: Reading, kept: Mask, size: Exact) -> DecodedColumn:
+    variable = reading.variable
+    path = (*plan.request.path, "columns", variable.name)
+    keys, gaps = plan.variables[variable.name], plan.gaps(reading)
+    if isinstance(units, CaseUnits) and reading.at:
+        source = ColumnSource(units.tally, keys, units.groups_at(reading.at, kept, (*path, "at")), gaps, size)
+    else:
+        source = ColumnSource(units.tally, keys, units.groups(keys, gaps, kept), gaps, size)
+    if isinstance(variable, Labelled):
+        return read_labels(source, reading, variable.labels, path, plan.request.complete)
+    return read_numbers(source, reading, variable)
+
+
+def _remarks(request: Request, counted: Sequence[_CountedTable], unsure: int) -> Iterator[str]:
+    if request.count is None and request.weight is None and request.case is None:
+        yield "Each row is one case, as no `count` is given."
+    if request.empty_rows is None:
+        as_cases = sum(table.empty_rows.number for table in counted if table.empty_rows.are_cases)
+        skipped = sum(table.empty_rows.number for table in counted) - as_cases
+        if as_cases:
+            yield f"Rows that are empty in every column count as cases that answered nothing: {as_cases:,}."
+        if skipped:
+            yield f"Rows that are empty in every column were skipped: {skipped:,}. `empty_rows: cases` counts them."
+    if unsure and request.unsure == "keep":
+        yield f"Rows that `where` cannot place were kept, as `unsure` says: {unsure:,}."
