@@ -5,7 +5,7 @@ name: Slovenian landslide
 outcomes: {attend: [yes, no], independence: [yes, no]}
 observed:
   file: slovenia.csv
-  weight: n
+  count: n
   missing: [don't know]
 message_selector: {bias: 2}
 claims:

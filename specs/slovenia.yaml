@@ -5,7 +5,7 @@ name: Slovenian plebiscite
 outcomes: {attend: [yes, no], independence: [yes, no]}
 observed:
   file: slovenia.csv
-  weight: n
+  count: n
   missing: [don't know]
 claims:
   majority: {event: {attend: yes, independence: yes}, above: 0.5}

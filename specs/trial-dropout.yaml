@@ -4,7 +4,7 @@ name: Trial with dropout
 outcomes: {arm: [drug, placebo], cured: [yes, no]}
 observed:
   file: trial-dropout.csv
-  weight: patients
+  count: patients
   confidence: 0.95
 claims:
   drug helps: {event: {cured: yes}, given: {arm: drug}, versus: {arm: placebo}, above: 0}

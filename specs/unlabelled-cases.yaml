@@ -4,7 +4,7 @@ name: Classifier with unlabelled cases
 outcomes: {predicted: [spam, ham], correct: [yes, no]}
 observed:
   file: unlabelled-cases.csv
-  weight: cases
+  count: cases
 assume:
   - event: {correct: no}
     given: {missing: correct}

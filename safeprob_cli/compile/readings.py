@@ -1,31 +1,34 @@
-"""The keys about a data file, as a request to its reader; and the cases that come back."""
+"""The keys about a data file, as a request to its reader."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-import numpy as np
-
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.label_sets import label_codes
-from safeprob_cli.compile.tables import common_scale
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import KeyPath, UndecidedError, refuse
-from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.cases import Cases, Design, LabelColumn
-from safeprob_cli.model.data import Bin, Ends, FileSource, Reading, Request, TableSource
+from safeprob_cli.data.cells import Cell, GapMarks
+from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.data import Bin, Ends, FileForm, FileSource, Reading, Request, TableSource, TickBox
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, ObservedRows
+
+_TICKED_AND_UNTICKED = (("yes", "no"), ("true", "false"), ("1", "0"))
 
 
 def read_observed_cases(
     section: ObservedRows, variables: VariableTable, folder: Path, replacement: TableSource | None
 ) -> Cases:
     """The rows of `observed.file`, which is relative to `folder`, or else those of its `replacement`."""
-    readings = {variable.name: _reading(variable, Column.model_validate({}), ()) for variable in variables.declared}
+    from safeprob_cli.data.reader import read_cases
+
+    readings = {variable.name: Reading(variable, variable.name) for variable in variables.declared}
 
     def read_column(name: str, column: Column, path: KeyPath) -> None:
         variable = variables.find(name, path, on_key=True)
@@ -35,68 +38,113 @@ def read_observed_cases(
         readings[variable.name] = _reading(variable, column, path)
 
     read_entries(section.columns, ("observed", "columns"), read_column)
+    _check_ranges(section.missing, ("observed", "missing"))
+    for reading in readings.values():
+        if reading.missing is None:
+            _check_no_clash(section.missing, reading)
     source = FileSource(folder, section.file) if replacement is None else replacement
-    where = {column: tuple(values) for column, values in section.where.items()}
-    request = _request(section, source, list(readings.values()), "observed")
-    request = request._replace(where=where, missing=tuple(section.missing))
-    return _cases(request)._replace(remarks=tuple(_remarks(request)))
+    request = replace(
+        _request(section, source, list(readings.values()), "observed"),
+        cluster=section.cluster,
+        strata=section.strata,
+        case=section.case,
+        where={column: tuple(values) for column, values in section.where.items()},
+        unsure=section.unsure,
+        empty_rows=section.empty_rows,
+        missing=tuple(section.missing),
+    )
+    return read_cases(request)
 
 
 def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder: Path) -> Cases:
     """The rows of `marginal.file`, each of which has one label for every variable."""
-    readings = [_reading(variable, Column.model_validate({}), ()) for variable in variables.declared]
+    from safeprob_cli.data.reader import read_cases
+
+    readings = [Reading(variable, variable.name) for variable in variables.declared]
     request = _request(section, FileSource(folder, section.file), readings, "marginal")
-    return _cases(request._replace(complete=True))
+    return read_cases(replace(request, complete=True))
 
 
-def _request(section: DataFile, source: TableSource, readings: list[Reading], key: str) -> Request:
-    if not isinstance(source, FileSource):
-        raise UndecidedError("only files can be read")
-    return Request(source.folder, source.pattern, tuple(readings), (key,), section.weight, encoding=section.encoding)
+def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:
+    form = FileForm(section.encoding, section.decimal, section.sheet, int(section.skip or 0))
+    return Request(source, tuple(readings), (key,), form, section.count, section.weight)
 
 
-def _cases(request: Request) -> Cases:
-    from safeprob_cli.data.tables import read_cases
-
-    rows = read_cases(request)
-    columns = {}
-    for reading, masks in zip(request.readings, zip(*rows.masks, strict=True), strict=True):
-        places = {mask: place for place, mask in enumerate(sorted(set(masks)))}
-        columns[reading.variable] = LabelColumn(tuple(places), np.array([places[mask] for mask in masks]))
-    weight, scale = common_scale([weight.as_integer_ratio() for weight in rows.weights], request.path)
-    if rows.counts:
-        return Cases(columns, weight, scale, weight, None, {}, rows.accounting)
-    ones = np.ones(len(weight), dtype=np.int64)
-    squares = np.array([float(own) ** 2 for own in rows.weights])
-    design = Design(squares, 0 * ones, None, np.array([len(ones)]), weighted=True, whole_weights=False)
-    return Cases(columns, weight, scale, ones, design, {}, rows.accounting)
+def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
+    for entry in missing:
+        ends = Cell(entry).interval()
+        if ends is not None and ends[0] > ends[1]:
+            raise refuse(f"{cite(entry)} runs backwards", path, "write the lower number first")
 
 
-def _remarks(request: Request) -> Iterator[str]:
-    if request.weight is None:
-        yield "Each row is one case, as no `weight` is given."
-    for reading in request.readings:
-        for cell in request.missing:
-            if not reading.bins and reading.ends is None and reading.labels.matches(cell):
-                yield f"{cite(cell)} is a label of {reading.variable}, so there it is not read as missing."
-            elif Labels(reading.codes).matches(cell):
-                yield f"{cite(cell)} is a code of {reading.variable}, so there it is not read as missing."
+def _check_no_clash(missing: Sequence[str], reading: Reading) -> None:
+    """A cell that is both an answer and a gap could be meant either way, so the column must say which."""
+    words = [("code", code) for code in (*reading.codes, *reading.number_codes)]
+    if missing and isinstance(reading.variable, Labelled) and reading.tick_box is None:
+        labels = reading.variable.labels.names
+        words += [("label", label) for label in labels if not reading.bins or Cell(label).number is None]
+    gaps = GapMarks(missing)
+    for kind, word in words:
+        if gaps.listed(Cell(word)):
+            name = reading.variable.name
+            hint = (
+                f"give {name} a `missing` of its own under `columns`: with {cite(word)} if it is a gap there, "
+                "and without if it is an answer"
+            )
+            raise refuse(f"{cite(word)} is listed as missing, but is a {kind} of {name}", ("observed", "missing"), hint)
 
 
 def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
-    if isinstance(variable, Numeric):
-        raise UndecidedError("only variables with labels can be read")
-    reading = Reading(variable.name, variable.labels, column.name or variable.name)
+    at = {name: tuple(values) for name, values in column.at.items()}
+    reading = Reading(variable, column.name or variable.name, at=at)
+    if column.missing is not None:
+        _check_ranges(column.missing, (*path, "missing"))
+        reading = reading._replace(missing=tuple(column.missing))
+        for code in column.codes:
+            if GapMarks(column.missing).listed(Cell(code)):
+                raise refuse(f"{cite(code)} is also listed as missing", (*path, "codes", code), on_key=True)
     if column.from_ and column.to and column.closed:
         return reading._replace(ends=Ends(column.from_, column.to, column.closed))
+    if isinstance(variable, Numeric):
+        return reading._replace(number_codes=_number_codes(variable, column, path))
+    if column.contains is not None:
+        return reading._replace(tick_box=_tick_box(variable, column.contains, column.separator, (*path, "contains")))
+    if column.otherwise is not None:
+        reading = reading._replace(otherwise=_some_labels(variable, column.otherwise, (*path, "otherwise")))
     return reading._replace(codes=_codes(variable, column, path), bins=_bins(variable, column, path))
+
+
+def _number_codes(variable: Numeric, column: Column, path: KeyPath) -> dict[str, str]:
+    for key in ("bins", "otherwise", "contains"):
+        if column.has(key):
+            raise refuse(f"`{key}` gives labels, but {cite(variable.name)} is a number", (*path, key), on_key=True)
+
+    def read(cell: str, meaning: Node, where: KeyPath) -> tuple[str, str]:
+        if not isinstance(meaning, str) or (Cell(meaning).number is None and Cell(meaning).interval() is None):
+            raise refuse("a code of a numeric variable stands for a number, or an interval such as 0..5", where)
+        return cell, meaning
+
+    return dict(read_entries(column.codes, (*path, "codes"), read))
+
+
+def _tick_box(variable: Labelled, item: str, separator: str | None, path: KeyPath) -> TickBox:
+    for yes, no in _TICKED_AND_UNTICKED:
+        ticked, unticked = variable.labels.find(yes), variable.labels.find(no)
+        if ticked is not None and unticked is not None:
+            return TickBox(item, ticked, unticked, separator)
+    raise refuse(f"`contains` needs {cite(variable.name)} to have the labels yes and no", path, on_key=True)
+
+
+def _some_labels(variable: Labelled, labels: Node, path: KeyPath) -> frozenset[int]:
+    codes = frozenset(label_codes(variable.labels, labels, path, variable.name))
+    if not codes:
+        raise refuse("a code must stand for at least one label", path)
+    return codes
 
 
 def _codes(variable: Labelled, column: Column, path: KeyPath) -> dict[str, frozenset[int]]:
     def read(cell: str, labels: Node, where: KeyPath) -> tuple[str, frozenset[int]]:
-        codes = frozenset(label_codes(variable.labels, labels, where, variable.name))
-        if not codes:
-            raise refuse("a code must stand for at least one label", where)
+        codes = _some_labels(variable, labels, where)
         if cell in variable.labels.exact and codes != {variable.labels.exact[cell]}:
             hint = "a label wins over a code, so rename the label"
             raise refuse(f"{cite(cell)} is a label of {variable.name}", where, hint, on_key=True)

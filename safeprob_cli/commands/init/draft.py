@@ -9,7 +9,7 @@ from safeprob_cli.commands.init.draft_columns import guess_column, guess_interva
 from safeprob_cli.commands.init.draft_weights import guess_weight, may_be_weight
 from safeprob_cli.commands.init.guesses import Draft, Guess, Profile
 from safeprob_cli.commands.init.profiles import Sheet
-from safeprob_cli.compile.scope import RESERVED
+from safeprob_cli.compile.variables import RESERVED
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import cite, fold
 

@@ -6,7 +6,13 @@ from pydantic import Field
 
 from safeprob_cli.errors import refuse
 from safeprob_cli.spec.validation import Section, Word
-from safeprob_cli.spec.values import CellTexts, EventNode, Named, Stretch, Text
+from safeprob_cli.spec.values import CellTexts, EventNode, Named, NonNegative, Stretch, Text
+
+_RIVALS = {
+    "from": ("name", "codes", "bins", "otherwise", "contains"),
+    "contains": ("codes", "bins", "otherwise"),
+}
+"""For two ways to read a column, the keys that belong to others."""
 
 
 class Column(Section):
@@ -14,8 +20,12 @@ class Column(Section):
 
     name: Text | None = None
     """The column's name in the file."""
+    missing: CellTexts | None = None
+    """This column's cells that mean a missing value. It replaces `observed.missing`, and wins over labels."""
     codes: Named[EventNode] = Field(default_factory=dict)
-    """For each other text that a cell may hold, the labels that it stands for."""
+    """For each other text that a cell may hold, the labels, or the number or interval, that it stands for."""
+    otherwise: EventNode | None = None
+    """The label of every cell that is no label, code or missing value."""
     bins: Named[Stretch] = Field(default_factory=dict)
     """For each label, the numbers with low <= value < high. The top bin also holds its high."""
     from_: Text | None = Field(default=None, alias="from")
@@ -24,29 +34,55 @@ class Column(Section):
     """The column with the high end of an interval."""
     closed: Annotated[Literal["left", "right", "both"], Word("kind of interval")] | None = None
     """Which ends belong to the interval. `from` and `to` need it."""
+    contains: Text | None = None
+    """For cells that list several items: `yes` if this is one of them, else `no`."""
+    separator: Text | None = None
+    """The text between those items, where the cells leave it in doubt."""
+    at: Named[CellTexts] = Field(default_factory=dict)
+    """With `case`: the values of other columns that pick the row to read."""
 
     def check(self) -> None:
         interval = {"from": self.from_, "to": self.to, "closed": self.closed}
-        if not any(interval.values()):
-            return
-        for key in ("name", "codes", "bins"):
+        if any(interval.values()):
+            self._refuse_beside("`from` and `to`", _RIVALS["from"])
+            for key, value in interval.items():
+                if value is None:
+                    hint = "`closed` says which ends belong to the interval: left, right or both"
+                    raise refuse(f"the key '{key}' is missing", (), hint if key == "closed" else None, on_key=True)
+        if self.contains is not None:
+            self._refuse_beside("`contains`", _RIVALS["contains"])
+        elif self.separator is not None:
+            raise refuse("`separator` needs `contains`", ("separator",), on_key=True)
+
+    def _refuse_beside(self, what: str, keys: tuple[str, ...]) -> None:
+        for key in keys:
             if self.has(key):
-                raise refuse(f"'{key}' cannot stand beside `from` and `to`", (key,), on_key=True)
-        for key, value in interval.items():
-            if value is None:
-                hint = "`closed` says which ends belong to the interval: left, right or both"
-                raise refuse(f"the key '{key}' is missing", (), hint if key == "closed" else None, on_key=True)
+                raise refuse(f"'{key}' cannot stand beside {what}", (key,), on_key=True)
 
 
 class DataFile(Section):
     """The keys that every data file has."""
 
     file: Text
-    """CSV, TSV or Parquet, relative to the spec: one row an outcome or a case, one column a variable."""
+    """A table, relative to the spec: CSV, JSON Lines, Parquet, Excel, SPSS, Stata or SAS. It may be a glob."""
+    count: Text | None = None
+    """The column that says how many cases a row stands for."""
     weight: Text | None = None
-    """The column of counts or weights."""
-    encoding: Text = "utf-8"
+    """The column with the sampling weight of a row's case."""
+    encoding: Text | None = None
     """The file's encoding, if it is not UTF-8."""
+    decimal: Annotated[Literal["comma", "point"], Word("decimal mark")] | None = None
+    """The decimal mark, which settles what 1,234 and 1.234 mean."""
+    skip: NonNegative | None = None
+    """How many rows below the header are not data."""
+    sheet: Text | None = None
+    """The sheet of a workbook in which several have data."""
+
+    def check(self) -> None:
+        if self.skip is not None and (self.skip.denominator != 1 or self.skip >= 2**31):
+            raise refuse("`skip` must be a whole number of rows", ("skip",))
+        if self.count is not None and self.count == self.weight:
+            raise refuse("`count` and `weight` name the same column", ("weight",), "keep the one that it holds")
 
 
 class MarginalFile(DataFile):
@@ -56,9 +92,31 @@ class MarginalFile(DataFile):
 class ObservedRows(DataFile):
     """A data file whose rows may have gaps. `observed.ObservedFile` adds the keys that are not about reading."""
 
+    cluster: Text | None = None
+    """The column that names the units that were drawn, such as schools or queries."""
+    strata: Text | None = None
+    """The column that names the strata in which units were drawn."""
+    case: Text | None = None
+    """For a file with several rows a case: the column that names the case."""
     where: Named[CellTexts] = Field(default_factory=dict)
-    """Keep only the rows with one of these values in each of these columns."""
+    """Keep only the cases with one of these values in each of these columns."""
+    unsure: Annotated[Literal["keep", "drop"], Word("choice")] | None = None
+    """What to do with the rows that `where` cannot place, as their cell is missing."""
+    empty_rows: Annotated[Literal["cases", "skip"], Word("choice")] | None = None
+    """Whether rows that are empty in every column are cases that answered nothing."""
     missing: CellTexts = Field(default_factory=list)
-    """Cells that mean a missing value, beside the empty cell and NA."""
+    """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
     columns: Named[Column] = Field(default_factory=dict)
     """How to read a variable that is not simply the column of its name."""
+
+    def check(self) -> None:
+        super().check()
+        if self.unsure is not None and not self.where:
+            raise refuse("`unsure` needs `where`", ("unsure",), on_key=True)
+        for name, column in self.columns.items():
+            if column.at and self.case is None:
+                hint = "name the column that tells whose row it is, as in `case: patient`"
+                raise refuse("`at` needs `case`", ("columns", name, "at"), hint, on_key=True)
+        for column_name, values in self.where.items():
+            if not values:
+                raise refuse("this filter leaves no rows", ("where", column_name))
