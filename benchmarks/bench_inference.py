@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import SAFEPROB, Figure, process
-from safeprob_cli.model.inference import MAX_TRIALS
+from safeprob_cli.limits.inference import MAX_TRIALS
 
 TRIALS = 10_000
 _BASELINE = f"""

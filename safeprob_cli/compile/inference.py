@@ -1,25 +1,37 @@
 """A spec with `inference` in place of `outcomes`."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 
-from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.gathering import read_items
+from safeprob_cli.compile.inference_gates import method_gates
 from safeprob_cli.errors import Faults, KeyPath, refuse
-from safeprob_cli.labels import Labels, cite, fold, suggest
-from safeprob_cli.model import inference as declared
-from safeprob_cli.model.inference import Binomial, Hypothesis, Inference, Kind, Method, Normal, Study
-from safeprob_cli.model.verdicts import Expectation, Verdict
+from safeprob_cli.labels import cite
+from safeprob_cli.limits.inference import MAX_INFERENCE_MAGNITUDE
+from safeprob_cli.model.inference import (
+    APPROXIMATE_INTERVALS,
+    BETA_PRIORS,
+    KINDS_FOR,
+    LOSSES_FOR,
+    ON_REQUEST,
+    Binomial,
+    EstimationLoss,
+    Hypothesis,
+    Inference,
+    Kind,
+    Method,
+    Normal,
+    Payoff,
+    Study,
+)
 from safeprob_cli.numerals import short
 from safeprob_cli.spec.sections.inference import (
-    BETA_IN_WORDS,
     BetaPrior,
     BinomialModel,
     HypothesisEntry,
     InferenceSpec,
     MethodEntry,
-    MethodGate,
-    MethodGates,
     NormalModel,
+    PayoffEntry,
 )
 
 PATH = ("inference",)
@@ -32,12 +44,16 @@ def compile_inference(spec: InferenceSpec, name: str) -> Inference:
     with Faults() as faults:
         with faults.catch():
             hypothesis = None if section.hypothesis is None else _hypothesis(section.hypothesis, model)
+        methods = _methods(section.methods, model)
         if section.loss is not None:
             with faults.catch():
-                _check_fits(section.loss, model, declared.LOSSES_FOR[type(model)], (*PATH, "loss"))
-        methods = _methods(section.methods, model)
-        gates = _gates(spec.expect, methods, section.hypothesis is not None)
-    return Inference(name, Study(model, methods, section.level, section.data, hypothesis, section.loss), gates)
+                _check_loss(section.loss, model, methods)
+        with faults.catch():
+            bet = () if section.bet is None else _bet(section.bet, model, methods)
+        gates = method_gates(spec, model, methods)
+    requested = frozenset(ON_REQUEST).intersection(gate.aspect for gate in gates)
+    study = Study(model, methods, section.level, section.data, hypothesis, section.loss, bet, requested)
+    return Inference(name, study, gates)
 
 
 def _model(entry: BinomialModel | NormalModel) -> Binomial | Normal:
@@ -52,11 +68,34 @@ def _check_fits(name: str, model: Binomial | Normal, fitting: tuple[str, ...], p
         raise refuse(f"{cite(name)} does not fit the {kind} model", path, f"use one of {', '.join(fitting)}")
 
 
+def _check_loss(loss: EstimationLoss, model: Binomial | Normal, methods: tuple[Method, ...]) -> None:
+    path = (*PATH, "loss")
+    _check_fits(loss, model, LOSSES_FOR[type(model)], path)
+    if all(method.kind in APPROXIMATE_INTERVALS for method in methods):
+        raise refuse("none of these methods takes an action", path, "each gives only an interval", on_key=True)
+
+
+def _bet(entries: list[PayoffEntry], model: Binomial | Normal, methods: tuple[Method, ...]) -> tuple[Payoff, ...]:
+    path = (*PATH, "bet")
+    if not isinstance(model, Binomial):
+        raise refuse("a bet on the frequency of successes does not fit the normal model", path, on_key=True)
+    if not any(method.kind in BETA_PRIORS for method in methods):
+        raise refuse("a bet needs a beta prior to price it", path, "list jeffreys under `methods`", on_key=True)
+
+    def read(entry: PayoffEntry, where: KeyPath) -> Payoff:
+        payoff = Payoff(*entry.frequency, entry.gain)
+        if not payoff.counts(model.n):
+            raise refuse(f"no count of {model.n:,} trials has a frequency in this range", (*where, "frequency"))
+        return payoff
+
+    return tuple(read_items(entries, path, read))
+
+
 def _hypothesis(entry: HypothesisEntry, model: Binomial | Normal) -> Hypothesis:
     side = entry.one_of("inside", "outside")
     ends = entry.inside or entry.outside
     assert ends is not None
-    least, most = (0, 1) if isinstance(model, Binomial) else (-declared.MAX_MAGNITUDE, declared.MAX_MAGNITUDE)
+    least, most = (0, 1) if isinstance(model, Binomial) else (-MAX_INFERENCE_MAGNITUDE, MAX_INFERENCE_MAGNITUDE)
     for index, end in enumerate(ends):
         if isinstance(end, Fraction) and not least <= end <= most:
             message = f"expected a number from {least:.13g} to {most:.13g}, found {short(end, 12)}"
@@ -65,9 +104,10 @@ def _hypothesis(entry: HypothesisEntry, model: Binomial | Normal) -> Hypothesis:
 
 
 def _methods(entries: list[MethodEntry] | None, model: Binomial | Normal) -> tuple[Method, ...]:
-    fitting = declared.KINDS_FOR[type(model)]
+    fitting = KINDS_FOR[type(model)]
     if entries is None:
-        return tuple(Method(kind.value, kind) for kind in fitting if kind is not Kind.BETA)
+        only_if_listed = (Kind.BETA, *APPROXIMATE_INTERVALS)
+        return tuple(Method(kind.value, kind) for kind in fitting if kind not in only_if_listed)
     methods: dict[str, Method] = {}
 
     def add(entry: MethodEntry, path: KeyPath) -> None:
@@ -83,31 +123,3 @@ def _methods(entries: list[MethodEntry] | None, model: Binomial | Normal) -> tup
 
     read_items(entries, (*PATH, "methods"), add)
     return tuple(methods.values())
-
-
-def _gated(name: str, names: Labels, path: KeyPath) -> str:
-    is_a_method = fold(name) in tuple(Kind) or BETA_IN_WORDS.fullmatch(fold(name))
-    if is_a_method and not names.matches(name):
-        raise refuse(f"{cite(name)} is not under `methods`", path, suggest(name, names.names), on_key=True)
-    return names[names.index(name, "method", path, on_key=True)]
-
-
-def _gates(
-    section: Mapping[str, MethodGate], methods: tuple[Method, ...], has_hypothesis: bool
-) -> tuple[Expectation, ...]:
-    names = Labels(method.name for method in methods)
-    if not section:
-        return tuple(
-            Expectation(name, "coverage", Verdict.SAFE, (*PATH, "methods", index))
-            for index, name in enumerate(names.names)
-        )
-
-    def read(name: str, gate: MethodGate, path: KeyPath) -> list[Expectation]:
-        method = _gated(name, names, path)
-        if not isinstance(gate, MethodGates):
-            return [Expectation(method, None, gate, path)]
-        if gate.hypothesis is not None and not has_hypothesis:
-            raise refuse("there is no `hypothesis` under `inference`", (*path, "hypothesis"), on_key=True)
-        return [Expectation(method, aspect, verdict, (*path, aspect)) for aspect, verdict in gate if verdict]
-
-    return tuple(gate for part in read_entries(section, ("expect",), read) for gate in part)

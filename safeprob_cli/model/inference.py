@@ -1,5 +1,6 @@
-"""A statistical model and the methods to be judged on it, as declared, with the limits on each part."""
+"""A statistical model and the methods to be judged on it, as declared."""
 
+import math
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -7,18 +8,10 @@ from typing import NamedTuple
 from safeprob_cli.model.verdicts import Expectation
 from safeprob_cli.numerals import Number
 
-# Every range includes its ends. The numerics are tested up to these limits and assume them.
-MAX_TRIALS = 100_000
-MAX_SAMPLE_SIZE = 10**15
-MAX_METHODS = 20
-LEVEL_RANGE = (Fraction(1, 10**6), 1 - Fraction(1, 10**12))
-PRIOR_RANGE = (Fraction(1, 10**9), Fraction(10**6))
-SD_RANGE = (Fraction(1, 10**50), Fraction(10**50))
-MAX_MAGNITUDE = 10**50
-"""Of a sample mean, and of a finite end of a hypothesis."""
-
 
 class Binomial(NamedTuple):
+    """The number of successes in `n` independent trials."""
+
     n: int
 
 
@@ -28,6 +21,10 @@ class Normal(NamedTuple):
     n: int
     sd: Fraction
 
+    @property
+    def standard_error(self) -> float:
+        return float(self.sd) / math.sqrt(self.n)
+
 
 class Kind(StrEnum):
     JEFFREYS = "jeffreys"
@@ -36,9 +33,44 @@ class Kind(StrEnum):
     FIDUCIAL = "fiducial"
     CLOPPER_PEARSON = "clopper-pearson"
     POSSIBILITY = "possibility"
+    WILSON = "wilson"
+    WALD = "wald"
+    AGRESTI_COULL = "agresti-coull"
 
 
-class Loss(StrEnum):
+BETA_PRIORS = (Kind.JEFFREYS, Kind.LAPLACE, Kind.BETA)
+"""For the binomial, these predict the trials before any is seen."""
+POSTERIORS = (*BETA_PRIORS, Kind.FIDUCIAL)
+"""These give a distribution of the parameter."""
+CONTOURS = (Kind.CLOPPER_PEARSON, Kind.POSSIBILITY)
+"""These give a possibility contour, the p-value of an exact test at each parameter value."""
+APPROXIMATE_INTERVALS = (Kind.WILSON, Kind.WALD, Kind.AGRESTI_COULL)
+"""These give an interval and nothing else. They are judged only where a spec lists them."""
+
+
+class Aspect(StrEnum):
+    """A use of a method that gets a verdict."""
+
+    COVERAGE = "coverage"
+    HYPOTHESIS = "hypothesis"
+    BET = "bet"
+    PIVOT = "pivot"
+    OVERRUN = "overrun"
+
+
+ON_REQUEST = (Aspect.PIVOT, Aspect.OVERRUN)
+"""These are judged only where a gate names them, and are no part of a method's overall verdict."""
+KINDS_WITH = {
+    Aspect.COVERAGE: tuple(Kind),
+    Aspect.HYPOTHESIS: tuple(Kind),
+    Aspect.BET: BETA_PRIORS,
+    Aspect.PIVOT: POSTERIORS,
+    Aspect.OVERRUN: (*POSTERIORS, *CONTOURS),
+}
+"""The methods that can be judged for each use."""
+
+
+class EstimationLoss(StrEnum):
     SQUARED = "squared"
     ABSOLUTE = "absolute"
     WEIGHTED_SQUARED = "weighted-squared"
@@ -48,7 +80,10 @@ KINDS_FOR: dict[type, tuple[Kind, ...]] = {
     Binomial: tuple(Kind),
     Normal: (Kind.JEFFREYS, Kind.FIDUCIAL, Kind.POSSIBILITY),
 }
-LOSSES_FOR: dict[type, tuple[Loss, ...]] = {Binomial: tuple(Loss), Normal: (Loss.SQUARED, Loss.ABSOLUTE)}
+LOSSES_FOR: dict[type, tuple[EstimationLoss, ...]] = {
+    Binomial: tuple(EstimationLoss),
+    Normal: (EstimationLoss.SQUARED, EstimationLoss.ABSOLUTE),
+}
 
 
 class Method(NamedTuple):
@@ -70,14 +105,32 @@ class Hypothesis(NamedTuple):
     high: Number
 
 
+class Payoff(NamedTuple):
+    """A part of a bet: what is gained if the frequency of successes is from `low` to `high`, ends included."""
+
+    low: Fraction
+    high: Fraction
+    gain: Fraction
+
+    def counts(self, n: int) -> range:
+        """The numbers of successes in `n` trials at which it is paid."""
+        return range(math.ceil(self.low * n), math.floor(self.high * n) + 1)
+
+
 class Study(NamedTuple):
+    """A model, the methods to judge on it, and the uses to judge them for."""
+
     model: Binomial | Normal
     methods: tuple[Method, ...]
     level: Fraction
     data: Fraction | None = None
     """A whole number of successes from 0 to n, or the sample mean."""
     hypothesis: Hypothesis | None = None
-    loss: Loss | None = None
+    loss: EstimationLoss | None = None
+    bet: tuple[Payoff, ...] = ()
+    """Where several payoffs apply, they add up."""
+    requested: frozenset[Aspect] = frozenset()
+    """Which of `ON_REQUEST` to judge."""
 
 
 class Inference(NamedTuple):

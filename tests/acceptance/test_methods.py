@@ -8,13 +8,16 @@ import pytest
 import yaml
 from scipy import stats
 
-from safeprob_cli.commands.inference import page as methods_page
-from safeprob_cli.commands.inference.analysis import judge
+from safeprob_cli.commands.inference.analysis import analyse
+from safeprob_cli.commands.inference.methods import binomial
+from safeprob_cli.commands.inference.page import inference_page
 from safeprob_cli.compile.load import SpecFile
-from safeprob_cli.report.blocks import Plot
+from safeprob_cli.model.detail import Detail
+from safeprob_cli.report.blocks import LineChart
 from safeprob_cli.report.view import View
 from tests.support.running import ROOT, SPECS, answer, as_text, run
 
+SKEWED = "beta(2, 1/2)"
 DRAWS = 200_000
 NOISE = 4 * math.sqrt(0.25 / DRAWS)
 
@@ -122,11 +125,41 @@ def test_normal_false_confidence_recurs_in_simulation(random):
     assert (stats.norm.cdf(0.05 - x) - stats.norm.cdf(-0.05 - x) <= 0.05).all()
 
 
-def test_the_manuals_example_passes():
-    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/inference.md").read_text(encoding="utf-8"), re.DOTALL)
-    entry = answer(example)
-    assert (entry["exit"], len(entry["gates"])) == (0, 4)
-    assert list(entry["verdicts"]) == yaml.safe_load(example)["inference"]["methods"]
+def test_the_manuals_examples_pass():
+    first, bet = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/inference.md").read_text(encoding="utf-8"), re.DOTALL)
+    entry = answer(first)
+    assert (entry["exit"], len(entry["gates"])) == (0, 5)
+    assert list(entry["verdicts"]) == yaml.safe_load(first)["inference"]["methods"]
+    entry = answer(bet)
+    (jeffreys,) = entry["inference"]
+    assert (entry["exit"], round(jeffreys["bet"]["promised"], 2), round(jeffreys["bet"]["worst"], 2)) == (0, 0.16, -20)
+
+
+def test_the_default_methods_leave_out_the_approximate_intervals():
+    assert list(by_method(study())) == ["jeffreys", "laplace", "fiducial", "clopper-pearson", "possibility"]
+
+
+def test_the_intervals_that_people_use():
+    worst = {name: round(found["coverage"]["worst"], 4) for name, found in by_method("binomial-intervals").items()}
+    assert (worst["wald"], worst["wilson"]) == (0, 0.8371)
+    assert worst["wilson"] < worst["agresti-coull"] < 0.95 < worst["clopper-pearson"]
+
+
+def test_a_requested_use_changes_no_overall_verdict():
+    entry = answer(study({"fiducial": {"pivot": "unsafe"}}, model={"binomial": 4}, methods=["fiducial"]))
+    assert (entry["exit"], entry["verdicts"]) == (0, {"fiducial": "safe"})
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "reason"),
+    [
+        ("jeffreys-bet", "bet", "It promises a gain of ~-4.308; at θ = ~0.5 the bet gains ~-90 on average."),
+        ("possibility-decisions", "overrun", "Its chance of an overrun is ~1, at θ = ~0; the limit is 0.05."),
+    ],
+)
+def test_a_failed_gate_gives_its_figures(name, verdict, reason):
+    spec = (SPECS / f"{name}.yaml").read_text(encoding="utf-8").replace(f"{verdict}: unsafe", f"{verdict}: safe")
+    assert reason in words(run(spec, "--format", "junit"))
 
 
 def test_json_marks_floats_and_writes_infinity_as_text():
@@ -146,17 +179,27 @@ def test_no_action_where_every_loss_is_infinite():
 @pytest.mark.parametrize(
     ("expect", "gates", "code"),
     [
-        (None, [("jeffreys", "coverage", False), ("beta(2, 1/2)", "coverage", False)], 1),
-        ({"jeffreys": "safe"}, [("jeffreys", None, False)], 1),
-        ({"Jeffreys": {"hypothesis": "safe"}}, [("jeffreys", "hypothesis", True)], 0),
-        ({"jeffreys": {"hypothesis": "unsafe"}}, [("jeffreys", "hypothesis", False)], 1),
-        ({"beta(2, 1/2)": "unsafe"}, [("beta(2, 1/2)", None, True)], 0),
+        (None, "jeffreys coverage, jeffreys hypothesis, skewed coverage, skewed hypothesis", 1),
+        ({"jeffreys": "safe", SKEWED: "unsafe"}, "jeffreys, skewed", 1),
+        ({"Jeffreys": {"hypothesis": "safe"}, SKEWED: "unsafe"}, "jeffreys hypothesis, skewed", 0),
+        ({"jeffreys": {"hypothesis": "unsafe"}, SKEWED: "unsafe"}, "jeffreys hypothesis, skewed", 1),
+        ({SKEWED: "unsafe"}, "skewed, jeffreys hypothesis", 0),
+        ({"jeffreys": "unsafe"}, "jeffreys, skewed hypothesis", 1),
+        ({SKEWED: {"coverage": "unsafe"}}, "skewed coverage, jeffreys hypothesis, skewed hypothesis", 1),
     ],
 )
 def test_gates(expect, gates, code):
+    """Neither prior keeps its coverage, and only Jeffreys' is safe for the hypothesis."""
     entry = answer(study(expect, methods=["jeffreys", {"beta": [2, "1/2"]}], hypothesis={"outside": [0.45, 0.55]}))
-    assert [(gate["name"], gate.get("aspect"), gate["passed"]) for gate in entry["gates"]] == gates
+    titles = [f"{gate['name']} {gate.get('aspect', '')}".strip() for gate in entry["gates"]]
+    assert ", ".join(titles).replace(SKEWED, "skewed") == gates
     assert entry["exit"] == code
+
+
+def test_a_given_bet_is_gated_for_each_beta_prior():
+    bet = [{"frequency": [0, 0.5], "gain": 1}]
+    entry = answer(study({"possibility": "safe"}, methods=["laplace", "possibility"], bet=bet))
+    assert [(gate["name"], gate["aspect"]) for gate in entry["gates"] if not gate["passed"]] == [("laplace", "bet")]
 
 
 def test_the_terminal_says_what_each_method_is_safe_for():
@@ -174,13 +217,12 @@ def test_an_interval_far_from_zero_keeps_its_width():
     assert "[~123455.9804, ~123456.0196]" in text
 
 
-def test_the_page_says_where_the_hypothesis_is_not_gated():
-    keys = {"methods": ["jeffreys", "possibility"], "hypothesis": {"outside": [0.45, 0.55]}}
-    text = words(run(study(**keys), "--brief"))
-    assert "The hypothesis is not gated. " in text and "`jeffreys: {coverage: safe, hypothesis: safe}`" in text
-    partly = {"jeffreys": {"coverage": "unsafe"}, "possibility": "safe"}
-    assert "is not gated for jeffreys. " in words(run(study(partly, **keys)))
-    for spec in (study(partly | {"jeffreys": {"hypothesis": "safe"}}, **keys), study(methods=["jeffreys"])):
+def test_the_page_names_the_default_methods_that_have_no_gate():
+    hypothesis = {"outside": [0.45, 0.55]}
+    result = run(study({"possibility": "safe", "laplace": "unsafe"}, hypothesis=hypothesis), "--brief")
+    assert result.exit_code == 0
+    assert "The hypothesis is not gated for jeffreys, fiducial and clopper-pearson," in words(result)
+    for spec in (study(hypothesis=hypothesis), study({"possibility": "safe"})):
         assert "not gated" not in words(run(spec))
 
 
@@ -205,21 +247,22 @@ def test_an_end_near_one_stays_whole_and_a_theorem_is_stated_once():
 @pytest.mark.parametrize(("method", "floor"), [("jeffreys", 0.85), ({"beta": [2, 3]}, 0.85), ({"beta": [900, 900]}, 0)])
 def test_coverage_plots_cut_off_only_narrow_dips(method, floor):
     spec = SpecFile("-", as_text(study(model={"binomial": 1000}, methods=[method])).encode(), ROOT).load()
-    chart = next(block for block in methods_page.methods_page(judge(spec), View()) if isinstance(block, Plot)).chart()
+    page = inference_page(analyse(spec, Detail(charts=True)), View())
+    chart = next(block for block in page if isinstance(block, LineChart))
     assert min(value for _, value in chart.lines[0][1]) == pytest.approx(floor)
     assert chart.marks == [("worst ~0", 0)]
     assert dict(chart.levels).get("cut off here", 0) == pytest.approx(floor)
 
 
 def test_curves_are_worked_out_once_and_only_for_html(monkeypatch):
-    calls, curves = [], methods_page.curves
-    monkeypatch.setattr(methods_page, "curves", lambda study: calls.append(study) or curves(study))
+    calls, curves = [], binomial.binomial_curves
+    monkeypatch.setattr(binomial, "binomial_curves", lambda *given: calls.append(given) or curves(*given))
     spec = study(data=7, methods=["jeffreys", "possibility"])
     for format in ("text", "json", "markdown", "github", "junit"):
         assert run(spec, "--format", format).exit_code == 1
     assert not calls
     captions = re.findall("<figcaption>(.*?)<", run(spec, "--format", "html").stdout)
-    assert len(calls) == 1
+    assert len(calls) == 2
     assert captions == [
         "Coverage of jeffreys",
         "Coverage of possibility",
@@ -256,8 +299,21 @@ BINOMIAL, NORMAL = "  model: {binomial: 18}\n", "  model: {normal: {n: 4, sd: 2}
         (BINOMIAL + "expect: {laplace: valid}", "valid", "unknown verdict"),
         (NORMAL + "expect: {laplace: safe}", "laplace", "'laplace' is not under `methods`"),
         (BINOMIAL + "expect: {'beta(1, 2)': safe}", "'beta", "is not under `methods`"),
-        (BINOMIAL + "expect: {wald: safe}", "wald", "unknown method"),
-        (BINOMIAL + "expect: {jeffreys: {}}", "{}", "`coverage` or `hypothesis` is needed"),
+        (BINOMIAL + "expect: {bootstrap: safe}", "bootstrap", "unknown method"),
+        (BINOMIAL + "expect: {wald: safe}", "wald", "'wald' is not under `methods`"),
+        (NORMAL + "  methods: [wilson]", "wilson", "'wilson' does not fit the normal model"),
+        (BINOMIAL + "  methods: [wilson]\n  loss: squared", "loss", "takes an action"),
+        (BINOMIAL + "  methods: [fiducial]\n  bet: [{frequency: [0, 0.5], gain: 1}]", "bet", "needs a beta prior"),
+        (NORMAL + "  bet: [{frequency: [0, 0.5], gain: 1}]", "bet", "does not fit the normal model"),
+        (BINOMIAL + "  bet: []", "[]", "between 1 and 20"),
+        (BINOMIAL + "  bet: [{frequency: [0, 5], gain: 1}]", "5", "write 5%"),
+        (BINOMIAL + "  bet: [{frequency: [0.01, 0.02], gain: 1}]", "[0.01", "no count of 18 trials"),
+        (BINOMIAL + "  bet: [{frequency: [0, 1], gain: 1e51}]", "1e51", "expected a number from"),
+        (BINOMIAL + "expect: {laplace: {bet: safe}}", "bet", "there is no `bet`"),
+        (BINOMIAL + "expect: {laplace: {overrun: safe}}", "overrun", "there is no `loss`"),
+        (BINOMIAL + "expect: {possibility: {pivot: safe}}", "pivot", "gives no distribution"),
+        ("  model: {binomial: 101}\n  loss: squared\nexpect: {laplace: {overrun: safe}}", "overrun", "at most 100"),
+        (BINOMIAL + "expect: {jeffreys: {}}", "{}", "a key such as `coverage` is needed"),
         (BINOMIAL + "  methods: [{beta: [2, 0.5]}]\nexpect: {beta(2, 0.5): unsafe}", "beta", "put quotes around it"),
         (BINOMIAL + "  methods: ['beta(2, 3)']", "'beta", "{beta: [a, b]}"),
         (BINOMIAL + "  methods: [beta(2, 3)]", "beta", "{beta: [a, b]}"),
@@ -281,5 +337,5 @@ def test_errors_have_their_place(body, at, message):
 
 
 def test_independent_errors_come_together():
-    entry = answer(f"inference:\n{BINOMIAL}  data: 19\n  level: 2\n  methods: [wald]\n")
+    entry = answer(f"inference:\n{BINOMIAL}  data: 19\n  level: 2\n  methods: [bootstrap]\n")
     assert [error["line"] for error in entry["errors"]] == [3, 4, 5]

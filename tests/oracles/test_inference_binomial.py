@@ -3,7 +3,6 @@
 import itertools
 import math
 from fractions import Fraction as F
-from functools import cache
 
 import numpy as np
 import pytest
@@ -12,98 +11,59 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
 
+from safeprob_cli.commands.inference.analysis import assess
 from safeprob_cli.commands.inference.methods import likelihood_ratio, tails
-from safeprob_cli.commands.inference.methods.assess import assess, curves
-from safeprob_cli.commands.inference.methods.binomial import _contour
-from safeprob_cli.commands.inference.methods.results import Side
-from safeprob_cli.commands.inference.methods.rounding import RELATIVE_ERROR, judge
-from safeprob_cli.model.inference import (
-    LEVEL_RANGE,
-    PRIOR_RANGE,
-    Binomial,
-    Hypothesis,
-    Kind,
-    Loss,
-    Method,
-    Study,
-)
+from safeprob_cli.commands.inference.methods.binomial import contour_table
+from safeprob_cli.commands.inference.methods.rounding import judge
+from safeprob_cli.commands.inference.result import Approach
+from safeprob_cli.limits.inference import CHANCE_RELATIVE_ERROR, INFERENCE_LEVEL_RANGE, PRIOR_RANGE
+from safeprob_cli.model.inference import ON_REQUEST, Binomial, EstimationLoss, Hypothesis, Kind, Method, Payoff, Study
 from safeprob_cli.model.verdicts import Verdict
+from tests.support.binomial import (
+    CLOPPER,
+    FIDUCIAL,
+    GRID,
+    JEFFREYS,
+    LAPLACE,
+    NAMED,
+    POSSIBILITY,
+    POSTERIORS,
+    SKEWED,
+    assessed,
+    fine_grid,
+    inside,
+    name,
+    outside,
+    pmf,
+    slow_cdf,
+    slow_contour,
+)
 
-JEFFREYS, LAPLACE, FIDUCIAL, CLOPPER, POSSIBILITY = NAMED = [Method(k, k) for k in Kind if k != Kind.BETA]
-SKEWED = Method("skewed", Kind.BETA, (F(5, 2), F(1, 3)))
-POSTERIORS = {JEFFREYS: [(0.5, 0.5)], LAPLACE: [(1, 1)], FIDUCIAL: [(0, 1), (1, 0)], SKEWED: [(2.5, 1 / 3)]}
-GRID = np.linspace(0, 1, 2001)
 DRAWS = 200_000
 seeded = settings(derandomize=True, deadline=None, database=None)
-
-
-def name(method):
-    return method.name
-
-
-def one(n, method, level="0.95", y=None, hypothesis=None, loss=None):
-    return assess(Study(Binomial(n), (method,), F(level), None if y is None else F(y), hypothesis, loss))[0]
-
-
-def inside(low, high):
-    return Hypothesis(True, *(end if end in (-math.inf, math.inf) else F(end) for end in (low, high)))
-
-
-def outside(low, high):
-    return inside(low, high)._replace(inside=False)
 
 
 def draws(n, theta):
     return np.random.default_rng(0).binomial(n, theta, DRAWS)
 
 
-def pmf(n, thetas):
-    return stats.binom.pmf(np.arange(n + 1)[:, None], n, thetas)
-
-
-def slow_contour(method, n, thetas):
-    """One row a count."""
-    chances = pmf(n, thetas)
-    if method is CLOPPER:
-        return np.minimum(1, 2 * np.minimum(chances.cumsum(0), chances[::-1].cumsum(0)[::-1]))
-    ratios = chances / pmf(n, np.arange(n + 1) / n).diagonal()[:, None]
-    return np.array([(chances * (ratios <= row * (1 + 1e-12))).sum(0) for row in ratios])
-
-
-@cache
-def fine_grid(n):
-    """With both sides of each parameter at which two counts have equal relative likelihood."""
-    best = [F(k, n) ** k * F(n - k, n) ** (n - k) for k in range(n + 1)]
-    odds = np.array([(best[k] / best[j]) ** (1 / (k - j)) for j, k in itertools.combinations(range(n + 1), 2)])
-    return np.sort(np.concatenate([GRID, odds / (1 + odds) - 1e-10, odds / (1 + odds) + 1e-10]))
-
-
-def slow_cdf(method, n, y, theta, atom_at_theta=True):
-    def part(a, b):
-        if a and b:
-            return stats.beta.cdf(theta, a, b)
-        return float(theta >= (b == 0) if atom_at_theta else theta > (b == 0))
-
-    return np.mean([part(a + y, b + n - y) for a, b in POSTERIORS[method]])
-
-
 def test_clopper_pearson_covers_least_beside_an_end():
-    found = one(18, CLOPPER).coverage
-    assert (round(found.worst, 4), found.side, found.verdict) == (0.9547, Side.BELOW, Verdict.SAFE)
+    found = assessed(18, CLOPPER).coverage
+    assert (round(found.worst, 4), found.side, found.verdict) == (0.9547, Approach.BELOW, Verdict.SAFE)
     covered = slow_contour(CLOPPER, 18, np.array([found.at - 1e-9]))[:, 0] > 0.05
     assert covered[draws(18, found.at)].mean() == pytest.approx(found.worst, abs=2e-3)
     assert (pmf(18, GRID) * (slow_contour(CLOPPER, 18, GRID) > 0.05)).sum(0).min() > found.worst + 1e-6
 
 
 def test_jeffreys_never_covers_a_small_parameter():
-    assert one(18, JEFFREYS).coverage[:4] == (0, 0, Side.AT, Verdict.UNSAFE)
+    assert assessed(18, JEFFREYS).coverage[:4] == (0, 0, Approach.AT, Verdict.UNSAFE)
     y = np.unique(draws(18, 1e-5))
     assert (stats.beta.ppf(0.025, y + 0.5, 18.5 - y) > 1e-5).all()
 
 
 @pytest.mark.parametrize(("theta", "known"), [(0.2, 0.0693), (0.5, 0.4807)])
 def test_known_contour(theta, known):
-    contour = one(18, POSSIBILITY, y=7).contour
+    contour = assessed(18, POSSIBILITY, y=7).contour
     assert round(dict(contour.values)[theta], 4) == known
     ratios = np.array([stats.binom.pmf(k, 18, theta) / stats.binom.pmf(k, 18, k / 18) for k in range(19)])
     assert (ratios[draws(18, theta)] <= ratios[7]).mean() == pytest.approx(known, abs=4e-3)
@@ -118,7 +78,7 @@ def forecasts(a, b, sequences):
 
 @pytest.mark.parametrize(("method", "known"), [(LAPLACE, 4.6151), (JEFFREYS, 2.8762), (SKEWED, None)])
 def test_regret_and_capital_by_playing_every_count(method, known):
-    found = one(100, method, y=70).gambling
+    found = assessed(100, method, y=70).gambling
     y = np.arange(101)
     sequences = np.random.default_rng(0).permuted(np.arange(100) < y[:, None], axis=1)
     said = forecasts(*POSTERIORS[method][0], sequences)
@@ -134,23 +94,23 @@ def test_regret_and_capital_by_playing_every_count(method, known):
     [(JEFFREYS, 0.5, 3.1797), (JEFFREYS, 0.1, 3.1794), (LAPLACE, 0.5, 2.7291), (LAPLACE, 0.1, 3.2405)],
 )
 def test_known_redundancy(method, theta, known):
-    assert round(dict(one(1000, method).gambling.redundancy)[theta], 4) == known
+    assert round(dict(assessed(1000, method).gambling.redundancy)[theta], 4) == known
     sequences = np.random.default_rng(0).random((2000, 1000)) < theta
     excess = np.log(np.where(sequences, theta, 1 - theta) / forecasts(*POSTERIORS[method][0], sequences))
     assert excess.sum(axis=1).mean() == pytest.approx(known, abs=0.06)
 
 
 def test_capital_past_a_float_keeps_its_log():
-    rich = one(2000, LAPLACE, y=2000).gambling
+    rich = assessed(2000, LAPLACE, y=2000).gambling
     assert (rich.capital, rich.log_capital) == (math.inf, pytest.approx(2000 * math.log(2) - math.log(2001)))
-    poor = one(2000, Method("sure", Kind.BETA, (F(10**6), F(1))), y=0).gambling
+    poor = assessed(2000, Method("sure", Kind.BETA, (F(10**6), F(1))), y=0).gambling
     assert poor.capital == 0 and -math.inf < poor.log_capital < -1000
 
 
 @pytest.mark.parametrize("method", [*NAMED, SKEWED], ids=name)
 @pytest.mark.parametrize(("n", "level"), [(1, 0.3), (2, 0.9), (7, 0.99), (12, 0.6), (18, 0.95)])
 def test_intervals_and_their_coverage(method, n, level):
-    lower, upper = np.array([one(n, method, level, y).interval for y in range(n + 1)]).T
+    lower, upper = np.array([assessed(n, method, level, y).interval for y in range(n + 1)]).T
     if method in POSTERIORS:
         for y in range(n + 1):
             assert lower[y] == 0 or slow_cdf(method, n, y, lower[y]) == pytest.approx((1 - level) / 2)
@@ -165,8 +125,8 @@ def test_intervals_and_their_coverage(method, n, level):
     def coverage(thetas):
         return (pmf(n, thetas) * ((lower[:, None] <= thetas) & (thetas <= upper[:, None]))).sum(0)
 
-    found = one(n, method, level).coverage
-    beside = found.at + {Side.AT: 0, Side.BELOW: -1e-10, Side.ABOVE: 1e-10}[found.side]
+    found = assessed(n, method, level).coverage
+    beside = found.at + {Approach.AT: 0, Approach.BELOW: -1e-10, Approach.ABOVE: 1e-10}[found.side]
     assert found.worst == pytest.approx(coverage(probes).min(), abs=1e-7)
     assert found.worst == pytest.approx(coverage(np.array([beside]))[0], abs=1e-7)
     assert found.verdict is (Verdict.SAFE if found.worst > level - 1e-12 else Verdict.UNSAFE)
@@ -189,7 +149,7 @@ def test_belief_and_false_confidence(method, n, is_inside, a, b, data):
     else:
         beliefs = 1 - slow_contour(method, n, false).max(axis=1, initial=0)
     chance = pmf(n, false)[beliefs >= level].sum(0).max(initial=0)
-    found = one(n, method, level, y, hypothesis).hypothesis
+    found = assessed(n, method, level, y, hypothesis=hypothesis).hypothesis
     assert found.belief == pytest.approx(beliefs[y], abs=1e-7)
     assert found.false_confidence == pytest.approx(chance, abs=1e-5)
     assert found.verdict is (Verdict.SAFE if chance <= 1 - level else Verdict.UNSAFE)
@@ -202,7 +162,7 @@ def test_belief_and_false_confidence(method, n, is_inside, a, b, data):
 def test_false_confidence_can_peak_away_from_the_hypothesis():
     """A strong prior makes counts near 0 believe in a range far above them."""
     method = Method("high", Kind.BETA, (F(200), F(50)))
-    found = one(100, method, "0.8", hypothesis=inside("0.58", "0.68")).hypothesis
+    found = assessed(100, method, "0.8", hypothesis=inside("0.58", "0.68")).hypothesis
     y = np.arange(101)
     believes = np.diff(stats.beta.cdf([[0.58], [0.68]], 200 + y, 150 - y), axis=0)[0] >= 0.8
     chances = pmf(100, GRID)[believes].sum(0)
@@ -211,15 +171,15 @@ def test_false_confidence_can_peak_away_from_the_hypothesis():
 
 
 def test_an_open_end_leaves_out_the_contours_jump():
-    closed = one(18, POSSIBILITY, y=7, hypothesis=outside("1/2", math.inf)).hypothesis.belief
-    opened = one(18, POSSIBILITY, y=7, hypothesis=inside(-math.inf, "1/2")).hypothesis.belief
+    closed = assessed(18, POSSIBILITY, y=7, hypothesis=outside("1/2", math.inf)).hypothesis.belief
+    opened = assessed(18, POSSIBILITY, y=7, hypothesis=inside(-math.inf, "1/2")).hypothesis.belief
     assert round(1 - closed, 4) == 0.4807 and opened > closed + 0.1
 
 
 def test_a_verdict_that_rests_on_rounding_is_undecided():
     """After one success Laplace believes [1/2, 1] to exactly 3/4, and a success has chance up to 1/2."""
     levels = ("0.7499", "0.75", "0.7501")
-    found = [one(1, LAPLACE, level, hypothesis=inside("1/2", 1)).hypothesis for level in levels]
+    found = [assessed(1, LAPLACE, level, hypothesis=inside("1/2", 1)).hypothesis for level in levels]
     assert [each.verdict for each in found] == [Verdict.UNSAFE, Verdict.UNDECIDED, Verdict.SAFE]
     assert found[1].false_confidence == 0.5
     assert "after 1 success is within rounding of the level" in found[1].reason
@@ -227,15 +187,15 @@ def test_a_verdict_that_rests_on_rounding_is_undecided():
 
 
 def test_a_figure_that_ties_with_its_limit_blames_no_count():
-    found = one(1, FIDUCIAL, hypothesis=inside("0.05", 1)).hypothesis
+    found = assessed(1, FIDUCIAL, hypothesis=inside("0.05", 1)).hypothesis
     assert found.verdict is Verdict.UNDECIDED and found.reason.startswith("the figure is within rounding of its limit")
 
 
 def test_fiducial_coverage_equals_the_level_while_its_intervals_overlap():
-    assert one(4, FIDUCIAL, F(15, 16)).coverage.verdict is Verdict.SAFE
-    assert one(4, FIDUCIAL).coverage.worst == pytest.approx(0.95)
-    assert one(4, FIDUCIAL, F(15, 16) - F(1, 10**15)).coverage.verdict is Verdict.UNDECIDED
-    assert one(5, FIDUCIAL).coverage.verdict is Verdict.UNSAFE
+    assert assessed(4, FIDUCIAL, F(15, 16)).coverage.verdict is Verdict.SAFE
+    assert assessed(4, FIDUCIAL).coverage.worst == pytest.approx(0.95)
+    assert assessed(4, FIDUCIAL, F(15, 16) - F(1, 10**15)).coverage.verdict is Verdict.UNDECIDED
+    assert assessed(5, FIDUCIAL).coverage.verdict is Verdict.UNSAFE
 
 
 def test_a_theorem_never_overrules_the_figures():
@@ -245,7 +205,7 @@ def test_a_theorem_never_overrules_the_figures():
 @pytest.mark.parametrize("n", [26, 1000, 10_000])
 @pytest.mark.parametrize("share", [0, 0.01, 0.37, 1])
 def test_the_contours_table_shows_the_contour(n, share):
-    thetas, values = np.array(_contour(n, int(share * n), 0.05).values).T
+    thetas, values = np.array(contour_table(n, int(share * n), 0.05).values).T
     assert 4 <= len(thetas) <= 13 and values.max() > 0.1 and values.min() > 1e-5
     assert (thetas == thetas.round(5)).all()
 
@@ -253,7 +213,7 @@ def test_the_contours_table_shows_the_contour(n, share):
 @settings(seeded, max_examples=15)
 @given(st.integers(1, 40), st.sampled_from([0.37, 0.8123, 0.99]))
 def test_the_contour_is_valid(n, level):
-    contour = one(n, POSSIBILITY, level, n // 3).contour
+    contour = assessed(n, POSSIBILITY, level, n // 3).contour
     thetas, alarms = np.array(contour.false_alarms).T
     slow = slow_contour(POSSIBILITY, n, thetas)
     assert np.array(contour.values)[:, 1] == pytest.approx(slow[n // 3])
@@ -277,7 +237,7 @@ def test_tails_are_well_within_the_allowed_error(top, bottom, k):
         term = term * count * (bottom - top) // ((n - count + 1) * top)
         total += term
     found = tails.at_least(n, k, tails.log_odds(F(top, bottom)))[0]
-    assert found == pytest.approx(total / bottom**n, rel=RELATIVE_ERROR / 1000, abs=0)
+    assert found == pytest.approx(total / bottom**n, rel=CHANCE_RELATIVE_ERROR / 1000, abs=0)
 
 
 def test_a_tail_too_small_for_a_float_parameter():
@@ -300,16 +260,17 @@ EXTREME = [Method(f"{a} {b}", Kind.BETA, (a, b)) for a, b in itertools.product(P
 @pytest.mark.parametrize(
     ("n", "y", "level", "loss"),
     [
-        (1, 0, 0, Loss.ABSOLUTE),
-        (1, 1, 1, Loss.WEIGHTED_SQUARED),
-        (300, 300, 1, Loss.SQUARED),
+        (1, 0, 0, EstimationLoss.ABSOLUTE),
+        (1, 1, 1, EstimationLoss.WEIGHTED_SQUARED),
+        (300, 300, 1, EstimationLoss.SQUARED),
         (300, 0, 0, None),
     ],
 )
 def test_at_the_limits(method, n, y, level, loss):
-    study = Study(Binomial(n), (method,), LEVEL_RANGE[level], F(y), inside(F(1, 10**900), "0.7"), loss)
-    (found,), (lines,) = assess(study), curves(study)
-    assert not np.isnan(floats_in((found, lines))).any()
+    study = Study(Binomial(n), (method,), INFERENCE_LEVEL_RANGE[level], F(y), inside(F(1, 10**900), "0.7"), loss)
+    requested = frozenset(ON_REQUEST if n == 1 else ())
+    found = assess(study._replace(bet=(Payoff(F(0), F(1, 3), F(10**50)),), requested=requested), method, charts=True)
+    assert not np.isnan(floats_in(found)).any()
     assert 0 <= found.interval[0] <= found.interval[1] <= 1
     assert all(0 <= chance <= 1 for chance in (found.coverage.worst, *found.hypothesis[:2]))
     if method in (CLOPPER, POSSIBILITY):
@@ -321,7 +282,8 @@ def test_at_the_limits(method, n, y, level, loss):
 @pytest.mark.parametrize("n", [18, 3000])
 def test_curves_are_short_and_keep_the_worst_dip(n):
     study = Study(Binomial(n), (JEFFREYS, FIDUCIAL, POSSIBILITY), F(19, 20), F(n // 3))
-    found, lines = assess(study), curves(study)
+    found = [assess(study, method, charts=True) for method in study.methods]
+    lines = [result.curves for result in found]
     for result, each in zip(found, lines, strict=True):
         thetas, coverage = np.array(each.coverage).T
         assert len(thetas) <= 2000 and (thetas[0], thetas[-1]) == (0, 1) and (np.diff(thetas) >= 0).all()

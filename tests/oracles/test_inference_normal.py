@@ -6,18 +6,16 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import kstest, norm
 
-from safeprob_cli.commands.inference.methods.assess import assess, curves
+from safeprob_cli.commands.inference import analysis
+from safeprob_cli.limits.inference import INFERENCE_LEVEL_RANGE, MAX_INFERENCE_MAGNITUDE, MAX_SAMPLE_SIZE, SD_RANGE
 from safeprob_cli.model.inference import (
     KINDS_FOR,
-    LEVEL_RANGE,
-    MAX_MAGNITUDE,
-    MAX_SAMPLE_SIZE,
-    SD_RANGE,
+    ON_REQUEST,
+    EstimationLoss,
     Hypothesis,
     Kind,
-    Loss,
     Method,
     Normal,
     Study,
@@ -27,6 +25,10 @@ from safeprob_cli.model.verdicts import Verdict
 FIDUCIAL, POSSIBILITY = Method("fiducial", Kind.FIDUCIAL), Method("possibility", Kind.POSSIBILITY)
 UNIT = Study(Normal(1, F(1)), (FIDUCIAL,), F(19, 20))
 INF = math.inf
+
+
+def assess(study):
+    return [analysis.assess(study, method, charts=True) for method in study.methods]
 
 
 def test_fiducial_covers_exactly_yet_is_always_falsely_confident():
@@ -74,24 +76,45 @@ def test_everything_and_nothing(inside):
     assert [found.hypothesis[:3] for found in assess(study)] == [(inside, 0, None)] * 2
 
 
-@pytest.mark.parametrize(("loss", "power"), [(Loss.SQUARED, 2), (Loss.ABSOLUTE, 1)])
+@pytest.mark.parametrize(("loss", "power"), [(EstimationLoss.SQUARED, 2), (EstimationLoss.ABSOLUTE, 1)])
 def test_actions_and_contour(loss, power):
     study = Study(Normal(4, F(6)), (FIDUCIAL, POSSIBILITY), F(9, 10), F(5), loss=loss)
     distances = norm.isf((np.arange(100_000) + 0.5) / 200_000, 0, 3)
     for found in assess(study):
         assert found.action == pytest.approx((5, (distances**power).mean()), rel=1e-4)
         assert found.interval == pytest.approx(norm.interval(0.9, 5, 3))
-    for line in (found.contour.values, curves(study)[1].contour):
+    for line in (found.contour.values, found.curves.contour):
         thetas, values = np.array(line).T
         assert values == pytest.approx(2 * norm.sf(abs(thetas - 5), 0, 3))
 
 
 def test_at_the_limits():
     methods = tuple(Method(kind, kind) for kind in KINDS_FOR[Normal])
-    far = F(MAX_MAGNITUDE)
+    far = F(MAX_INFERENCE_MAGNITUDE)
     for n, sd, level, inside, ends in itertools.product(
-        (1, MAX_SAMPLE_SIZE), SD_RANGE, LEVEL_RANGE, (True, False), ((-far, far), (far - 1, far), (far, far))
+        (1, MAX_SAMPLE_SIZE), SD_RANGE, INFERENCE_LEVEL_RANGE, (True, False), ((-far, far), (far - 1, far), (far, far))
     ):
-        for found in assess(Study(Normal(n, sd), methods, level, far, Hypothesis(inside, *ends), Loss.SQUARED)):
+        for found in assess(
+            Study(Normal(n, sd), methods, level, far, Hypothesis(inside, *ends), EstimationLoss.SQUARED)
+        ):
             assert 0 <= found.hypothesis.belief <= 1 and 0 <= found.hypothesis.false_confidence <= 1
             assert np.isfinite([*found.interval, *found.action]).all()
+
+
+@pytest.mark.parametrize("theta", [-3, 0, 40])
+def test_the_fiducial_distribution_function_is_a_pivot(theta):
+    study = Study(Normal(4, F(6)), (FIDUCIAL,), F(19, 20), hypothesis=Hypothesis(True, -INF, F(theta)))
+    means = np.random.default_rng(theta + 3).normal(theta, 3, 2000)
+    below = [analysis.assess(study._replace(data=F(mean)), FIDUCIAL).hypothesis.belief for mean in means]
+    assert kstest(below, "uniform").pvalue > 0.01
+    (found,) = assess(study._replace(requested=frozenset(ON_REQUEST)))
+    assert found.pivot.verdict is Verdict.SAFE and {distance for _, distance in found.pivot.distances} == {0}
+
+
+@pytest.mark.parametrize(("loss", "power"), [(EstimationLoss.SQUARED, 2), (EstimationLoss.ABSOLUTE, 1)])
+def test_overruns_recur_in_simulation(loss, power):
+    study = Study(Normal(4, F(6)), (FIDUCIAL, POSSIBILITY), F(3, 5), F(5), loss=loss, requested=frozenset(ON_REQUEST))
+    losses = abs(np.random.default_rng(0).normal(0, 3, 200_000)) ** power
+    for found in assess(study):
+        assert found.overrun.chance == pytest.approx((losses > found.action.expected_loss / 0.4).mean(), abs=3e-3)
+        assert found.overrun.verdict is Verdict.SAFE

@@ -8,8 +8,8 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import fold
-from safeprob_cli.model import inference as declared
-from safeprob_cli.model.inference import Kind, Loss
+from safeprob_cli.limits import inference as limits
+from safeprob_cli.model.inference import EstimationLoss, Kind
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_a_mapping, unexpected
@@ -54,25 +54,33 @@ def is_cut_at_comma(node: Node) -> bool:
 
 
 def _trials(node: Node) -> int:
-    return whole_number(node, "trials", 1, declared.MAX_TRIALS)
+    return whole_number(node, "trials", 1, limits.MAX_TRIALS)
 
 
 def _draws(node: Node) -> int:
-    return whole_number(node, "draws", 1, declared.MAX_SAMPLE_SIZE)
+    return whole_number(node, "draws", 1, limits.MAX_SAMPLE_SIZE)
 
 
 def _standard_deviation(node: Node) -> Fraction:
-    return within(node, *declared.SD_RANGE)
+    return within(node, *limits.SD_RANGE)
+
+
+def _bounded_number(node: Node) -> Fraction:
+    return within(node, -limits.MAX_INFERENCE_MAGNITUDE, limits.MAX_INFERENCE_MAGNITUDE)
+
+
+def _frequencies(node: Node) -> tuple[Fraction, Fraction]:
+    return numbers.ends(node, (), numbers.probability)
 
 
 def _level(node: Node) -> Fraction:
     numbers.level(node)
-    return within(node, *declared.LEVEL_RANGE)
+    return within(node, *limits.INFERENCE_LEVEL_RANGE)
 
 
 def _prior_parameter(node: Node) -> tuple[str, Fraction]:
     """As typed, for the method's name, and as a number."""
-    return str(node), within(node, *declared.PRIOR_RANGE)
+    return str(node), within(node, *limits.PRIOR_RANGE)
 
 
 def _two_parameters(node: Node) -> Node:
@@ -128,7 +136,17 @@ class BetaPrior(Section):
 
 
 MethodWord = Annotated[
-    Literal[Kind.JEFFREYS, Kind.LAPLACE, Kind.FIDUCIAL, Kind.CLOPPER_PEARSON, Kind.POSSIBILITY], Word("method")
+    Literal[
+        Kind.JEFFREYS,
+        Kind.LAPLACE,
+        Kind.FIDUCIAL,
+        Kind.CLOPPER_PEARSON,
+        Kind.POSSIBILITY,
+        Kind.WILSON,
+        Kind.WALD,
+        Kind.AGRESTI_COULL,
+    ],
+    Word("method"),
 ]
 
 
@@ -149,19 +167,28 @@ class HypothesisEntry(Section):
         self.one_of("inside", "outside")
 
 
+class PayoffEntry(Section):
+    frequency: Annotated[tuple[Fraction, Fraction], ReadBy(_frequencies, RangeShape)]
+    """It applies if the share of successes lies in [low, high]."""
+    gain: Annotated[Fraction, ReadBy(_bounded_number, NumberShape)]
+    """What is then gained; a loss is negative."""
+
+
 class InferenceSection(Section):
     model: Annotated[BinomialModel | NormalModel, Forms(_model_form)]
     """How the data arise."""
     data: Annotated[Fraction, ReadBy(numbers.number, NumberShape)] | None = None
     """The number of successes, or the sample mean."""
     methods: Annotated[list[MethodEntry], Prepared(_without_beta_in_words)] | None = None
-    """The methods to judge; all that fit the model if left out."""
+    """The methods to judge; if left out, every named posterior and contour that fits the model."""
     level: Annotated[Fraction, ReadBy(_level, NumberShape)] = Fraction(95, 100)
     """The level of intervals and of belief; 0.95 if left out."""
     hypothesis: HypothesisEntry | None = None
     """A set of parameter values, to test for false confidence."""
-    loss: Annotated[Loss, Word("loss")] | None = None
+    loss: Annotated[EstimationLoss, Word("loss")] | None = None
     """The loss that each method's action minimises."""
+    bet: list[PayoffEntry] | None = None
+    """The payoffs of a bet on the frequency of successes, for each beta prior to price."""
 
     @field_validator("data", mode="before")
     @classmethod
@@ -170,12 +197,14 @@ class InferenceSection(Section):
         if isinstance(model, BinomialModel):
             as_validator(lambda text: whole_number(text, "successes", 0, model.binomial))(node)
         elif isinstance(model, NormalModel):
-            as_validator(lambda text: within(text, -declared.MAX_MAGNITUDE, declared.MAX_MAGNITUDE))(node)
+            as_validator(_bounded_number)(node)
         return node
 
     def check(self) -> None:
-        if self.methods is not None and not 0 < len(self.methods) <= declared.MAX_METHODS:
-            raise refuse(f"there must be between 1 and {declared.MAX_METHODS} methods", ("methods",))
+        if self.methods is not None and not 0 < len(self.methods) <= limits.MAX_METHODS:
+            raise refuse(f"there must be between 1 and {limits.MAX_METHODS} methods", ("methods",))
+        if self.bet is not None and not 0 < len(self.bet) <= limits.MAX_PAYOFFS:
+            raise refuse(f"there must be between 1 and {limits.MAX_PAYOFFS} payoffs", ("bet",))
 
 
 MethodVerdict = Annotated[Literal[Verdict.SAFE, Verdict.UNSAFE], Word("verdict")]
@@ -186,10 +215,16 @@ class MethodGates(Section):
     """Safe if intervals reach their level at every parameter value."""
     hypothesis: MethodVerdict | None = None
     """Safe if the chance of false confidence is at most 1 - `level`."""
+    bet: MethodVerdict | None = None
+    """Safe if at every parameter value the bet gains on average what the prior promises."""
+    pivot: MethodVerdict | None = None
+    """Safe if the posterior chance below the true parameter is uniform."""
+    overrun: MethodVerdict | None = None
+    """Safe if, with chance at least `level`, the action's loss is within its expected loss over 1 - `level`."""
 
     def check(self) -> None:
         if not self.model_fields_set:
-            raise refuse("`coverage` or `hypothesis` is needed here", (), "write {coverage: safe}, or just safe")
+            raise refuse("a key such as `coverage` is needed here", (), "write {coverage: safe}, or just safe")
 
 
 def _gate_form(node: Node) -> object:

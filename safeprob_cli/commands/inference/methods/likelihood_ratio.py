@@ -10,10 +10,13 @@ gives 1 below it.
 
 import numpy as np
 
-from safeprob_cli.commands.inference.methods.rounding import RELATIVE_ERROR, tie
+from safeprob_cli.commands.inference.methods.rounding import tie
 from safeprob_cli.commands.inference.methods.search import first_true, roots
 from safeprob_cli.commands.inference.methods.tails import FAR, at_least, at_most, best_log_likelihood
-from safeprob_cli.numerics.ratios import Floats, Indices
+from safeprob_cli.limits.inference import CHANCE_RELATIVE_ERROR
+from safeprob_cli.numerics.ratios import Floats, Indices, Mask
+
+_FAINT = 1e-4
 
 
 def jump(n: int, y: Indices, k: Indices) -> Floats:
@@ -30,30 +33,48 @@ def height(n: int, y: Indices, k: Indices, t: Floats | float) -> Floats:
 def greatest(n: int, y: Indices, low: Floats | float, high: Floats | float, *, open_low: bool = False) -> Floats:
     """The contour's supremum from `low` to `high`: at `low`, or at the next peak if that comes in time."""
     probe = low + tie(low) if open_low else low - tie(low)
-    k = first_true(lambda k: jump(n, y, k) >= probe, y + 1, np.full(len(y), n + 1))
-    return np.maximum(height(n, y, k, low), height(n, y, k, np.minimum(high, jump(n, y, k))))
+    partner = first_true(lambda k: jump(n, y, k) >= probe, y + 1, np.full(len(y), n + 1))
+    next_peak = np.minimum(high, jump(n, y, partner))
+    return np.maximum(height(n, y, partner, low), height(n, y, partner, next_peak))
 
 
 def upper_ends(n: int, y: Indices, alpha: Floats | float) -> Floats:
-    """The supremum of the log-odds at which the contour exceeds `alpha`."""
+    """The supremum of the log-odds at which the contour exceeds `alpha`. With no failure it is infinite."""
     ends = np.full(len(y), np.inf)
     bounded = y < n
-    cut, y = np.broadcast_to(alpha, len(y))[bounded], y[bounded]
-    k = first_true(lambda k: height(n, y, k, jump(n, y, k)) <= cut, y + 2, np.full(len(y), n + 1))
-    found = jump(n, y, k - 1)
-    slides = height(n, y, k, found) > cut
-    y, k, cut = y[slides], k[slides], cut[slides]
-    found[slides] = roots(lambda t, i: height(n, y[i], k[i], t) - cut[i], found[slides], np.minimum(jump(n, y, k), FAR))
-    ends[bounded] = found
+    ends[bounded] = _finite_upper_ends(n, y[bounded], np.broadcast_to(alpha, len(y))[bounded])
     return ends
 
 
-def false_alarms(n: int, t: float, alpha: float) -> float:
+def _finite_upper_ends(n: int, y: Indices, alpha: Floats) -> Floats:
+    """Past its last peak above `alpha`, the contour either drops to `alpha` at once or slides down to it."""
+
+    def peak_is_low(k: Indices) -> Mask:
+        return height(n, y, k, jump(n, y, k)) <= alpha
+
+    def excess(t: Floats, y: Indices, k: Indices, alpha: Floats) -> Floats:
+        return height(n, y, k, t) - alpha
+
+    partner = first_true(peak_is_low, y + 2, np.full(len(y), n + 1))
+    ends = jump(n, y, partner - 1)
+    next_peak = np.minimum(jump(n, y, partner), FAR)
+    slides = height(n, y, partner, ends) > alpha
+    ends[slides] = roots(excess, ends[slides], next_peak[slides], y[slides], partner[slides], alpha[slides])
+    return ends
+
+
+def visible_range(n: int, y: int) -> tuple[float, float]:
+    """The log-odds between which the contour is high enough to show in a table or a chart."""
+    mirrored_low, high = upper_ends(n, np.array([n - y, y]), _FAINT)
+    return -mirrored_low, high
+
+
+def false_alarm_chance(n: int, t: float, alpha: float) -> float:
     """The chance at `t` of a count whose contour there is at most `alpha`. Such counts make up two tails."""
-    cut = alpha * (1 + RELATIVE_ERROR)
+    clearly_above = alpha * (1 + CHANCE_RELATIVE_ERROR)
 
-    def tail(t: float) -> float:
-        kept = first_true(lambda y: greatest(n, y, t, t) > cut, np.array([0]), np.array([n]))
-        return float(at_most(n, kept - 1, t)[0])
+    def lower_tail(t: float) -> float:
+        first_plausible = first_true(lambda y: greatest(n, y, t, t) > clearly_above, np.array([0]), np.array([n]))
+        return float(at_most(n, first_plausible - 1, t)[0])
 
-    return tail(t) + tail(-t)
+    return lower_tail(t) + lower_tail(-t)

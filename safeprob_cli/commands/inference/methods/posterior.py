@@ -6,10 +6,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import expit
 
-from safeprob_cli.commands.inference.methods.results import Action
+from safeprob_cli.commands.inference.methods.coverage import CountIntervals
 from safeprob_cli.commands.inference.methods.search import roots
 from safeprob_cli.commands.inference.methods.tails import beta_below, log_odds
-from safeprob_cli.model.inference import Hypothesis, Kind, Loss, Method
+from safeprob_cli.commands.inference.result import Action
+from safeprob_cli.model.inference import EstimationLoss, Hypothesis, Kind, Method
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Floats, Indices
 
@@ -26,30 +27,47 @@ _SPREADS = 40
 """A beta is log-concave in log-odds, so under exp(-38) of it lies this many standard deviations out."""
 
 
-def priors_of(method: Method) -> Priors | None:
-    """None for a method that has a contour in place of a posterior."""
-    return (method.prior,) if method.prior else _NAMED.get(method.kind)
+def priors_of(method: Method) -> Priors:
+    """The parts of the mixture, for a method that has a posterior."""
+    return (method.prior,) if method.prior else _NAMED[method.kind]
 
 
 def mirrored(priors: Priors) -> Priors:
+    """With successes and failures swapped."""
     return tuple(sorted((b, a) for a, b in priors))
 
 
-def below(priors: Priors, n: int, y: Indices, t: Floats | float) -> Floats:
-    return np.asarray(np.mean([beta_below(float(a) + y, float(b) + (n - y), t) for a, b in priors], axis=0))
+def mass_below(priors: Priors, n: int, y: Indices, t: Floats | float) -> Floats:
+    """The posterior's distribution function after `y` successes, at the log-odds `t`."""
+    parts = [beta_below(float(a) + y, float(b) + (n - y), t) for a, b in priors]
+    return np.asarray(np.mean(parts, axis=0))
 
 
 def quantiles(priors: Priors, n: int, y: Indices, mass: Floats | float) -> Floats:
-    """The log-odds that have `mass`, at most 1/2, below them."""
+    """The log-odds that have `mass`, at most 1/2, below them. Each is a root of the distribution function."""
+
+    def excess(t: Floats, y: Indices, mass: Floats) -> Floats:
+        return mass_below(priors, n, y, t) - mass
+
     ends = np.full(len(y), -np.inf)
-    free = (y > 0) | all(a > 0 for a, _ in priors)
-    target, y = np.broadcast_to(mass, len(y))[free], y[free]
+    has_point_mass = any(a == 0 for a, _ in priors)
+    finite = y > 0 if has_point_mass else np.full(len(y), True)
+    mass, y = np.broadcast_to(mass, len(y))[finite], y[finite]
     mean_a, mean_b = np.array(priors, dtype=float).mean(axis=0)
     a, b = mean_a + y, mean_b + (n - y)
-    variance = 1 / a + 1 / b
-    centre, reach = np.log(a / b), _SPREADS * (np.sqrt(variance) + variance)
-    ends[free] = roots(lambda t, i: below(priors, n, y[i], t) - target[i], centre - reach, centre + reach)
+    centre, variance = np.log(a / b), 1 / a + 1 / b
+    reach = _SPREADS * (np.sqrt(variance) + variance)
+    ends[finite] = roots(excess, centre - reach, centre + reach, y, mass)
     return ends
+
+
+def intervals(priors: Priors, n: int, alpha: float) -> CountIntervals:
+    """For each count, the interval that leaves out alpha / 2 of the posterior on each side."""
+    y = np.arange(n + 1)
+    lower = quantiles(priors, n, y, alpha / 2)
+    is_symmetric = mirrored(priors) == priors
+    mirrored_lower = lower if is_symmetric else quantiles(mirrored(priors), n, y, alpha / 2)
+    return CountIntervals(lower, -mirrored_lower[::-1])
 
 
 def doubts(priors: Priors, n: int, hypothesis: Hypothesis) -> tuple[Floats, Floats]:
@@ -64,6 +82,7 @@ def doubts(priors: Priors, n: int, hypothesis: Hypothesis) -> tuple[Floats, Floa
         return np.minimum(under + over, 1), under + over
     if 0 < hypothesis.low == hypothesis.high < 1:
         return np.zeros(n + 1), np.zeros(n + 1)
+    # The mass inside the range is a difference of tails. The smaller pair loses fewer digits.
     inside = np.where(from_low < to_high, from_low - over, to_high - under)
     return np.clip(inside, 0, 1), np.minimum(from_low, to_high)
 
@@ -73,19 +92,20 @@ def _split(priors: Priors, n: int, y: Indices, theta: Number) -> tuple[Floats, F
     if not 0 < theta <= 1:
         return np.full(len(y), float(theta > 1)), np.full(len(y), float(theta <= 0))
     t = log_odds(theta)
-    return below(priors, n, y, t), below(mirrored(priors), n, n - y, -t)
+    return mass_below(priors, n, y, t), mass_below(mirrored(priors), n, n - y, -t)
 
 
-def bayes_action(priors: Priors, n: int, y: int, loss: Loss) -> Action:
+def bayes_action(priors: Priors, n: int, y: int, loss: EstimationLoss) -> Action:
+    """The estimate of least posterior expected loss after `y` successes, with that loss."""
     shapes = tuple((a + y, b + n - y) for a, b in priors)
-    if loss is Loss.ABSOLUTE:
+    if loss is EstimationLoss.ABSOLUTE:
         t, distance = _median(priors, n, y)
         return Action(float(expit(t)), distance)
-    if loss is Loss.WEIGHTED_SQUARED:
+    if loss is EstimationLoss.WEIGHTED_SQUARED:
         return _weighted_mean(shapes)
     mean = sum(a / (a + b) for a, b in shapes) / len(shapes)
-    square = sum(a * (a + 1) / ((a + b) * (a + b + 1)) for a, b in shapes) / len(shapes)
-    return Action(float(mean), float(square - mean**2))
+    mean_square = sum(a * (a + 1) / ((a + b) * (a + b + 1)) for a, b in shapes) / len(shapes)
+    return Action(float(mean), float(mean_square - mean**2))
 
 
 def _median(priors: Priors, n: int, y: int) -> tuple[float, float]:
@@ -103,12 +123,15 @@ def _weighted_mean(shapes: Priors) -> Action:
 
     Where one is infinite, only the action that cancels its term has a finite expected loss.
     """
-    left, right = _inverse_moment(shapes), _inverse_moment(mirrored(shapes))
-    if left is None:
-        return Action(None, math.inf) if right is None else Action(0.0, float(right - 1))
-    if right is None:
-        return Action(1.0, float(left - 1))
-    return Action(float(right / (left + right)), float(left * right / (left + right) - 1))
+    at_zero, at_one = _inverse_moment(shapes), _inverse_moment(mirrored(shapes))
+    if at_zero is not None and at_one is not None:
+        total = at_zero + at_one
+        return Action(float(at_one / total), float(at_zero * at_one / total - 1))
+    if at_one is not None:
+        return Action(0.0, float(at_one - 1))
+    if at_zero is not None:
+        return Action(1.0, float(at_zero - 1))
+    return Action(None, math.inf)
 
 
 def _inverse_moment(shapes: Priors) -> Fraction | None:

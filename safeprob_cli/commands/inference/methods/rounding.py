@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from safeprob_cli.limits.inference import CHANCE_RELATIVE_ERROR
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerics.ratios import Floats
 
-RELATIVE_ERROR = 1e-9
-"""Allowed for in every computed chance. The errors measured against exact arithmetic are far smaller."""
 VALIDITY = "the method inverts an exact test, so neither its intervals nor its beliefs err too often"
 _TIE = 1e-12
 
@@ -22,13 +21,14 @@ def judge(least: float, most: float, alpha: float, theorem: str | None, cause: s
     A `theorem` that says so settles a close call, but never overrules the figures. `cause` says what
     keeps `least` and `most` apart.
     """
-    if least > alpha * (1 + RELATIVE_ERROR):
+    clearly_below, clearly_above = alpha * (1 - CHANCE_RELATIVE_ERROR), alpha * (1 + CHANCE_RELATIVE_ERROR)
+    if least > clearly_above:
         if theorem:
             return Verdict.UNDECIDED, f"the computed error rate {least:.12g} contradicts a theorem"
         return Verdict.UNSAFE, None
-    if theorem or most < alpha * (1 - RELATIVE_ERROR):
+    if theorem or most < clearly_below:
         return Verdict.SAFE, theorem
-    if most <= alpha * (1 + RELATIVE_ERROR) or least == most:
+    if most <= clearly_above or least == most:
         cause = "the figure is within rounding of its limit"
     return Verdict.UNDECIDED, f"{cause}; a slightly different level may settle it"
 

@@ -35,19 +35,22 @@ def beta_below(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     proper = (a > 0) & (b > 0)
     a, b, t = a[proper], b[proper], t[proper]
     edge = np.clip(t, -FAR, FAR)
-    inner = betainc(a, b, expit(edge))
-    high = edge > _NEAR_ONE
-    inner[high] = betaincc(b[high], a[high], expit(-edge[high]))
-    inner = inner * np.exp(a * np.minimum(t - edge, 0))
-    mass[proper] = inner - (1 - inner) * np.expm1(-b * np.maximum(t - edge, 0))
+    at_edge = betainc(a, b, expit(edge))
+    near_one = edge > _NEAR_ONE
+    at_edge[near_one] = betaincc(b[near_one], a[near_one], expit(-edge[near_one]))
+    # Beyond the edges, the lower tail shrinks at the rate a, and the upper one at the rate b.
+    below = at_edge * np.exp(a * np.minimum(t - edge, 0))
+    mass[proper] = below - (1 - below) * np.expm1(-b * np.maximum(t - edge, 0))
     return np.asarray(mass)
 
 
 def at_least(n: int, k: Indices | int, t: Floats | float) -> Floats:
+    """The chance of `k` or more successes in `n` trials."""
     return beta_below(k, n - k + 1, t)
 
 
 def at_most(n: int, k: Indices | int, t: Floats | float) -> Floats:
+    """The chance of `k` or fewer successes in `n` trials."""
     return at_least(n, n - k, -t)
 
 
