@@ -1,3 +1,30 @@
-"""A model checker for probability updates."""
+"""A model checker for probability updates.
+
+    from safeprob_cli import check
+
+    report = check("trial.yaml", data=frame)
+    assert report.passed, report
+
+The names below are loaded on first use, so that the command line starts quickly.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from safeprob_cli.api.functions import check, decide, explain, robust, simulate
+    from safeprob_cli.api.results import Report, SpecError
 
 __version__ = "0.1.0"
+__all__ = ["Report", "SpecError", "check", "decide", "explain", "robust", "simulate"]
+
+if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from safeprob_cli.api import functions
+
+        return getattr(functions, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,23 +1,12 @@
 """`safeprob check`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from safeprob_cli.api import analyses
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.commands.check.findings import findings
-from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.report.answer import Findings
-
-if TYPE_CHECKING:
-    from safeprob_cli.model.inference import Inference
-
-
-def _inference(inference: "Inference", detail: Detail, progress: Progress) -> Findings:
-    from safeprob_cli.commands.inference import findings
-
-    return findings.findings(inference, detail, progress)
 
 
 @click.command("check")
@@ -35,4 +24,4 @@ def command(**options: Any) -> None:
       3  a gate is undecided
       4  an internal error
     """
-    run(Options(**options), findings, _inference)
+    run(Options(**options), analyses.check)

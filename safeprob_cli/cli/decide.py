@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from safeprob_cli.api import analyses
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.commands.decide.findings import findings
 
 
 @click.command("decide")
@@ -19,4 +19,4 @@ def command(**options: Any) -> None:
 
     The exit code follows the decisions' `expect`: 0 if every gate passed, 1 if one failed, 3 if one is undecided.
     """
-    run(Options(**options), findings)
+    run(Options(**options), analyses.decide)

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from safeprob_cli.cli.focus import focus_options
-from safeprob_cli.cli.options import Options
+from safeprob_cli.api import analyses
+from safeprob_cli.cli.options import Options, focus_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.commands.explain.findings import findings
 
 
 @click.command("explain")
@@ -21,4 +20,4 @@ def command(update: str | None, task: str | None, **options: Any) -> None:
 
     Exits 0 whatever the verdict, and 2 on bad input.
     """
-    run(Options(**options), partial(findings, update=update, task=task))
+    run(Options(**options), partial(analyses.explain, update=update, task=task))

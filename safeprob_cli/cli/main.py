@@ -1,5 +1,6 @@
 """The `safeprob` command."""
 
+import errno
 import gc
 import importlib
 import io
@@ -40,6 +41,8 @@ class _LazyGroup(click.Group):
         except InputError as error:
             exit_with(error.faults, Exit.BAD_INPUT)
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EPIPE):
+                raise  # From click, as it prints a command's help.
             exit_with([crash_fault("safeprob", error)], Exit.CRASHED)
 
 

@@ -15,7 +15,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Options(NamedTuple):
+    """The values of `spec_options`."""
+
     specs: Sequence[str]
+    data: str | None
     format: str
     exact: bool
     brief: bool
@@ -37,6 +40,11 @@ def _overrides(ctx: click.Context, option: click.Parameter, texts: Sequence[str]
         raise click.BadParameter(visible(str(error))) from None
 
 
+def _output(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """None for standard output."""
+    return None if path == Path("-") else path
+
+
 def spec_options(*formats: str) -> Callable[[F], F]:
     """A command with these takes the fields of `Options` as keywords. Text and JSON are always among its formats."""
     decorators = [
@@ -46,6 +54,11 @@ def spec_options(*formats: str) -> Callable[[F], F]:
             nargs=-1,
             required=True,
             type=click.Path(readable=False, allow_dash=True),
+        ),
+        click.option(
+            "--data",
+            type=click.Path(readable=False, allow_dash=True),
+            help="Read this file in place of observed.file; - is standard input.",
         ),
         click.option(
             "--format",
@@ -69,7 +82,7 @@ def spec_options(*formats: str) -> Callable[[F], F]:
             "-o",
             "--output",
             type=click.Path(dir_okay=False, readable=False, path_type=Path),
-            callback=lambda ctx, option, path: None if path == Path("-") else path,
+            callback=_output,
             help="Write the result to this file, whole or not at all.",
         ),
     ]
@@ -80,3 +93,10 @@ def spec_options(*formats: str) -> Callable[[F], F]:
         return command
 
     return decorate
+
+
+def focus_options(command: F) -> F:
+    """For the commands on one update and one task, which take `update` and `task` besides."""
+    command = spec_options("markdown", "html")(command)
+    command = click.option("--task", metavar="NAME", help="By default, the update's worst.")(command)
+    return click.option("--update", metavar="NAME", help="By default, one that fails a gate, or else naive.")(command)

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from safeprob_cli.api import analyses
 from safeprob_cli.cli.options import Options, spec_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.commands.robust.findings import findings
 from safeprob_cli.numerics.losses import Loss
 
 
@@ -33,4 +33,4 @@ def command(loss: str, task: str | None, **options: Any) -> None:
       3  an answer could not be certified
       4  an internal error
     """
-    run(Options(**options), partial(findings, loss=Loss(loss), task=task))
+    run(Options(**options), partial(analyses.robust, loss=Loss(loss), task=task))

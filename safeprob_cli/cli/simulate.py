@@ -1,21 +1,16 @@
 """`safeprob simulate`."""
 
-import functools
-import os
+from functools import partial
 from typing import Any
 
 import click
 
-from safeprob_cli.cli.focus import focus_options
-from safeprob_cli.cli.options import Options
+from safeprob_cli.api import analyses
+from safeprob_cli.api.answering import open_selector
+from safeprob_cli.cli.options import Options, focus_options
 from safeprob_cli.cli.run import run
-from safeprob_cli.commands.simulate.findings import Selector, findings
 from safeprob_cli.limits.simulate import MAX_ROUNDS
-from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerals import parse
-from safeprob_cli.report.answer import Findings
-from safeprob_cli.spec.files import read_spec
 
 
 def _rounds(ctx: click.Context, option: click.Parameter, text: str) -> int:
@@ -23,13 +18,6 @@ def _rounds(ctx: click.Context, option: click.Parameter, text: str) -> int:
     if rounds is None or rounds.denominator != 1 or not 1 <= rounds <= MAX_ROUNDS:
         raise click.BadParameter(f"give a whole number from 1 to {MAX_ROUNDS:,}, such as 50000 or 1e7")
     return int(rounds)
-
-
-def _source(text: str) -> tuple[str, bytes]:
-    """The file that `--selector` names, or else the option itself, with its bytes."""
-    if os.path.exists(text) and not os.path.isdir(text):
-        return text, read_spec(text)
-    return "--selector", text.encode(errors="surrogateescape")
 
 
 @click.command("simulate")
@@ -45,21 +33,6 @@ def command(update: str | None, task: str | None, rounds: int, seed: int, select
 
     Exits 0 whatever the verdict, and 2 on bad input.
     """
-    read_once = functools.cache(_source)
-
-    def analyse(problem: Problem, detail: Detail, progress: Progress) -> Findings:
-        given: Selector | None = (
-            None if selector is None else "uniform" if selector == "uniform" else read_once(selector)
-        )
-        return findings(problem, detail, progress, update=update, task=task, rounds=rounds, seed=seed, selector=given)
-
-    chosen = Options(**options)
-    if (
-        selector
-        and chosen.output
-        and chosen.output.exists()
-        and os.path.exists(selector)
-        and chosen.output.samefile(selector)
-    ):
-        raise click.BadParameter("it would overwrite the selector", param_hint="--output")
-    run(chosen, analyse)
+    played = open_selector(selector)
+    analysis = partial(analyses.simulate, update=update, task=task, rounds=rounds, seed=seed, selector=played)
+    run(Options(**options), analysis, other_inputs=[selector] if selector else [])

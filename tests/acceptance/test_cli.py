@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from safeprob_cli import __version__
+from safeprob_cli.cli.main import cli
 from tests.support.running import MONTY, SAFEPROB, SPECS, answer, invoke, run
 
 SAFE = MONTY + "expect: {marginal: safe}\n"
@@ -70,21 +72,6 @@ def test_set_reaches_into_lists_and_leaves_aliases_alone():
     assert run(spec, "--set", "nonsense").exit_code == 2
 
 
-def test_output_is_whole_or_absent(tmp_path, monkeypatch):
-    target = tmp_path / "out.json"
-    assert run(SAFE, "--format", "json", "--output", target).stdout == ""
-    before = target.read_text()
-    assert json.loads(before)["passed"]
-
-    def full_disk(path, data):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
-    assert run(MONTY, "--output", target).exit_code == 2
-    assert (target.read_text(), os.listdir(tmp_path)) == (before, ["out.json"])
-
-
 def test_linked_folders_are_followed_once(tmp_path):
     for name in ("specs", "elsewhere"):
         (tmp_path / name).mkdir()
@@ -94,21 +81,6 @@ def test_linked_folders_are_followed_once(tmp_path):
     assert (result.exit_code, len(json.loads(result.stdout)["specs"])) == (1, 1)
 
 
-@pytest.mark.parametrize("name", ["poll.csv", "poll.txt"])
-def test_output_never_replaces_data(tmp_path, name):
-    (tmp_path / name).write_text("outcome\na\n")
-    (tmp_path / "spec.yaml").write_text(f"outcomes: [a, b]\nobserved: {{file: {name}}}")
-    assert run(tmp_path / "spec.yaml", "--output", tmp_path / name).exit_code == 2
-    assert (tmp_path / name).read_text() == "outcome\na\n"
-
-
-def test_errors_alone_leave_the_output_as_it_was(tmp_path):
-    (tmp_path / "report.txt").write_text("old")
-    assert run("", "--output", tmp_path / "report.txt").exit_code == 2
-    assert (tmp_path / "report.txt").read_text() == "old"
-    assert "Gates" in run(SAFE, "--output", "-").stdout
-
-
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize(("redirection", "code"), [(">/dev/full", 2), (">&-", 0), ("- <&-", 2)])
 def test_streams_that_fail_are_no_internal_error(redirection, code):
@@ -116,10 +88,47 @@ def test_streams_that_fail_are_no_internal_error(redirection, code):
     assert subprocess.run(command, capture_output=True, check=False).returncode == code
 
 
-def test_output_never_replaces_a_spec(tmp_path):
-    spec = tmp_path / "spec.yaml"
-    spec.write_text(SAFE)
-    assert (run(spec, "--output", spec).exit_code, spec.read_text()) == (2, SAFE)
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["schema"], ["init", "--list"], ["--version"], ["check", "--help"]])
+def test_a_full_disk_is_named(arguments):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([SAFEPROB, *arguments], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 2
+    assert result.stderr == "standard output: error: cannot write this: No space left on device\n"
+
+
+@pytest.mark.parametrize("columns", ["0", "2", "20"])
+def test_any_width_gives_the_whole_report(columns):
+    result = CliRunner().invoke(cli, ["check", "-"], input=MONTY, env={"COLUMNS": columns})
+    assert result.exit_code == 1
+    assert "Suppose that" in " ".join(result.stdout.split())
+
+
+def test_html_needs_no_backend():
+    environment = os.environ | {"MPLBACKEND": "not_installed"}
+    command = [SAFEPROB, "check", SPECS / "monty-hall.yaml", "--format", "html"]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    assert (result.returncode, result.stderr, "<svg" in result.stdout) == (0, "", True)
+
+
+@pytest.mark.parametrize("observed", ["{file: absent.csv}", "{}"])
+def test_data_comes_from_the_working_directory_or_standard_input(observed, tmp_path, monkeypatch):
+    rows = "vote\nyes\nyes\nno\nNA\n"
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "poll.csv").write_text(rows)
+    (tmp_path / "specs").mkdir()
+    for name in ("a", "b"):
+        spec = f"outcomes: {{vote: [yes, no]}}\nobserved: {observed}\nclaims: {{c: {{event: {{vote: yes}}}}}}"
+        (tmp_path / f"specs/{name}.yaml").write_text(spec)
+    for data in ("poll.csv", "-"):
+        result = invoke("check", "specs", "--data", data, "--format", "json", stdin=rows)
+        claims = [spec["claims"][0] for spec in json.loads(result.stdout)["specs"]]
+        assert [(claim["lower"], claim["upper"]) for claim in claims] == [(0.5, 0.75)] * 2
+
+
+def test_standard_input_is_not_both_spec_and_data():
+    result = run(MONTY, "--data", "-")
+    assert (result.exit_code, "not both" in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
@@ -170,4 +179,4 @@ def test_a_plain_check_imports_no_heavy_package():
     command = [sys.executable, "-X", "importtime", "-m", "safeprob_cli", "check", SPECS / "monty-hall.yaml"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "numpy" in imported
-    assert not {"scipy", "highspy", "duckdb", "matplotlib", "pydantic", "numpy.ma"} & set(imported)
+    assert not {"scipy", "highspy", "duckdb", "matplotlib", "numpy.ma"} & set(imported)

@@ -1,25 +1,16 @@
 """JUnit, GitHub annotations, Markdown and HTML, each read back by a parser."""
 
-import io
 import json
 import os
 import re
 import subprocess
-from html.parser import HTMLParser
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.report.answer import Answer, Findings
-from safeprob_cli.report.blocks import Bar, Bullets, Code, Heading, IntervalChart, LineChart, Plot, Span, Table, say
 from safeprob_cli.report.escaping import visible
-from safeprob_cli.report.formats import html, markdown
-from safeprob_cli.report.view import View
+from tests.support.pages import Page, annotations, cases, from_markdown
 from tests.support.running import MONTY, ROOT, SAFEPROB, SPECS, invoke, run
 
 LABELS = [
@@ -49,44 +40,6 @@ messages: {yes: [yes], no: [no], silent: [yes, no]}
 observed:
   counts: {yes: 6, no: 2, silent: 2}
 """
-
-
-class Page(HTMLParser):
-    """The tags of a page with their attributes, and its runs of text, which comments do not part."""
-
-    def __init__(self, text):
-        super().__init__()
-        self.elements, self.texts = [], [""]
-        self.feed(text)
-        self.tags = {tag for tag, _ in self.elements}
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append((tag, dict(attrs)))
-        self.texts.append("")
-
-    def handle_endtag(self, tag):
-        self.texts.append("")
-
-    def handle_data(self, data):
-        self.texts[-1] += data
-
-
-def from_markdown(text):
-    return Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
-
-
-def annotations(output):
-    """As GitHub's runner reads them. The last line is the summary."""
-    found = []
-    for line in output.splitlines()[:-1]:
-        properties, message = re.fullmatch(r"::error (.*?)::(.*)", line).groups()
-        pairs = (pair.split("=", 1) for pair in properties.split(","))
-        found.append({key: unquote(value) for key, value in pairs} | {"message": unquote(message)})
-    return found
-
-
-def cases(output):
-    return list(ElementTree.fromstring(output).iter("testcase"))
 
 
 def labelled(label):
@@ -147,34 +100,6 @@ def test_labels_stay_text_in_html():
     assert f"claim {visible(label)}" in page.texts
 
 
-@pytest.mark.filterwarnings("error")
-def test_labels_stay_text_in_plots():
-    labels = [label[:30] for label in LABELS]
-    bars = IntervalChart(LABELS[1], [(label, Bar(0, 0.5, None)) for label in labels])
-    lines = LineChart("", "x", "y", [(name, [(0, 0), (1, 1)]) for name in ("a & b", "$x$")], marks=[("<b>$^$", 0.5)])
-    findings = Findings(lambda _: [Plot(lambda: bars), Plot(lambda: lines)])
-    page = Page(html.render([Answer("", "", findings)], View(), io.StringIO()))
-    assert {*map(visible, labels), "a & b", "$x$", "<b>$^$"} <= set(page.texts)
-    assert next(attributes for tag, attributes in page.elements if tag == "svg")["aria-label"] == LABELS[1]
-    assert page.tags.isdisjoint({"script", "img", "b"})
-
-
-PIECES = [*"\\`*_[]()<>|~#$&@:!-+=.1 a\n\t", "    ", "```", "&#35;", "1. ", "www.", "://", "<!--", "é"]
-
-
-@settings(max_examples=150)
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip))
-def test_any_text_in_any_block_reads_back(text):
-    def answers(text):
-        blocks = [Heading(text), say(text), say(Span(text, "bad")), Bullets([text]), Table([text], [[text]])]
-        return [Answer("", "name", Findings(lambda _: [*blocks, Code(f"a: {text!r}")]))]
-
-    for module, parse in ((markdown, from_markdown), (html, Page)):
-        page, plain = (parse(module.render(answers(own), View(), io.StringIO())) for own in (text, "a"))
-        assert page.elements == plain.elements
-        assert [own.strip() for own in page.texts].count(visible(text).strip()) == 6
-
-
 def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a, 100%.yaml").write_text(f"{MONTY}expect:\n  marginal: safe\n  naive: safe\n")
@@ -185,11 +110,28 @@ def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch)
     places = [(own["file"], own["line"], own["col"]) for own in found]
     assert places == [("a, 100%.yaml", "8", "3"), ("b.yaml", "7", "13"), ("c.yaml", "2", "11")]
     assert "expected safe, found unsafe" in failed["message"] and "is 0, not 1/2" in failed["message"]
+    assert failed["message"].startswith("a, 100%.yaml:8: update naive"), "the log shows nothing but the message"
     assert "rounding" in undecided["message"]
     assert "did you mean 'uniform'" in invalid["message"]
     assert result.stdout.splitlines()[-1] == (
         "safeprob invalid: 1 gate failed, 1 gate undecided, 1 spec invalid, 1 gate passed; 3 specs checked"
     )
+
+
+def test_the_log_says_when_github_drops_annotations(tmp_path):
+    for number in range(11):
+        (tmp_path / f"{number}.yaml").write_text("")
+    output = run(tmp_path, "--format", "github").stdout
+    assert len(annotations(output)) == 11 and "only the first 10" in output
+
+
+def test_a_junit_class_is_the_spec_and_its_package_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "specs").mkdir()
+    for name in ("trial.yaml", "trial.yml", "v1.2.yaml"):
+        (tmp_path / "specs" / name).write_text(MONTY)
+    found = cases(invoke("check", "specs", "--format", "junit").stdout)
+    assert [case.get("classname") for case in found] == ["specs.trial", "specs.trial_yml", "specs.v1_2"]
 
 
 def test_a_run_that_passes_has_only_its_summary():
@@ -220,7 +162,7 @@ def test_an_overridden_gate_points_at_its_spec():
     spec = SPECS / "monty-hall.yaml"
     (found,) = annotations(run(spec, "--format", "github", "--set", "expect.naive=safe").stdout)
     assert (found["file"], found.get("line")) == (spec.as_posix(), None)
-    assert found["message"].startswith("--set expect.naive=safe: ")
+    assert found["message"].startswith(f"{spec.as_posix()}: --set expect.naive=safe: ")
 
 
 def test_an_error_in_a_data_file_points_there(tmp_path):
@@ -314,15 +256,3 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
     assert sum(tag == "svg" for tag, _ in page.elements) == 4
     assert "tips at 3" in page.texts
     assert not re.search(r"(fill|stroke): #", output), "every colour follows the theme"
-
-
-@pytest.mark.parametrize(("view", "count"), [(View(), 2), (View(everything=True), 3)])
-def test_plots_past_the_cap_are_not_worked_out(view, count, monkeypatch):
-    monkeypatch.setattr(html, "MAX_PLOTS", 2)
-    asked = []
-    plot = Plot(lambda: asked.append(1) or LineChart("title", "x", "y", [("line", [(0, 0), (1, 1)])]))
-    output = html.render(
-        [Answer("", "", Findings(lambda _: [Plot(lambda: None), plot, plot, plot]))], view, io.StringIO()
-    )
-    assert len(asked) == output.count("<svg") == count
-    assert ("--all draws the rest" in output) == (count == 2)

@@ -12,7 +12,7 @@ from safeprob_cli.report.summary import NO_GATES, LogEntry, entries, summary
 from safeprob_cli.report.view import View
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
     """An error for all that fails the job, an undecided gate included, and a notice for a pass under assumptions."""
     found = [entry for answer in answers for entry in entries(answer, view)]
     errors = [_annotation("error", entry) for entry in found if entry.status is not Exit.PASSED]

@@ -14,7 +14,7 @@ from safeprob_cli.report.view import View
 FORMAT = 1
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
     specs = [spec_entry(answer, view) for answer in answers]
     envelope = {"format": FORMAT, "passed": all(spec["passed"] for spec in specs), "specs": specs}
     return defused(json.dumps(envelope, allow_nan=False, check_circular=False)) + "\n"

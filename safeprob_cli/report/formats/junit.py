@@ -13,7 +13,7 @@ from safeprob_cli.report.summary import NO_GATES, LogEntry, entries, lacks_gates
 from safeprob_cli.report.view import View
 
 
-def render(answers: Sequence[Answer], view: View, stream: IO[str]) -> str:
+def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
     root = Element("testsuites", name="safeprob")
     for answer in answers:
         classname = _classname(answer.file)

@@ -1,0 +1,67 @@
+"""Each command as a function from a spec to its findings. A command's code is imported when it runs."""
+
+from typing import TYPE_CHECKING
+
+from safeprob_cli.compile.load import SpecFile
+from safeprob_cli.errors import refuse
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.problem import Problem
+from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.report.answer import Findings
+
+if TYPE_CHECKING:
+    from safeprob_cli.commands.simulate.findings import Selector
+
+
+def check(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
+    compiled = spec.load()
+    if not isinstance(compiled, Problem):
+        from safeprob_cli.commands.inference.findings import findings as inference_findings
+
+        return inference_findings(compiled, detail, progress)
+    from safeprob_cli.commands.check.findings import findings
+
+    return findings(compiled, detail, progress)
+
+
+def robust(spec: SpecFile, detail: Detail, progress: Progress, *, loss: Loss, task: str | None) -> Findings:
+    from safeprob_cli.commands.robust.findings import findings
+
+    return findings(_about_outcomes(spec).whole_problem(), detail, progress, loss=loss, task=task)
+
+
+def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
+    from safeprob_cli.commands.decide.findings import findings
+
+    return findings(_about_outcomes(spec).whole_problem(), detail, progress)
+
+
+def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
+    from safeprob_cli.commands.explain.findings import findings
+
+    return findings(_about_outcomes(spec).whole_problem(), detail, progress, update=update, task=task)
+
+
+def simulate(
+    spec: SpecFile,
+    detail: Detail,
+    progress: Progress,
+    *,
+    update: str | None,
+    task: str | None,
+    rounds: int,
+    seed: int,
+    selector: "Selector | None",
+) -> Findings:
+    from safeprob_cli.commands.simulate.findings import findings
+
+    problem = _about_outcomes(spec).whole_problem()
+    return findings(problem, detail, progress, update=update, task=task, rounds=rounds, seed=seed, selector=selector)
+
+
+def _about_outcomes(spec: SpecFile) -> CompiledSpec:
+    compiled = spec.compile()
+    if not isinstance(compiled, CompiledSpec):
+        raise refuse("this command needs a spec with `outcomes`", ("inference",), "use `safeprob check`", on_key=True)
+    return compiled
