@@ -109,3 +109,9 @@ def test_monty_hall_needs_a_bias_of_two():
     (error,) = answer(MONTY + "message_selector: {bias: 1.99}")["errors"]
     assert "the least `bias` that works is 2" in error["message"]
     assert figures(answer(MONTY + "message_selector: {bias: 2}"), "naive", "opens c", "a") == ("1/2", "1/3", "1/3")
+
+
+def test_a_right_mean_does_not_make_the_chances_right():
+    for name in ("only-the-mean", "use-the-marginal"):
+        levels = result_of(answer(SPECS / f"{name}.yaml"), "even")["levels"]
+        assert (levels["unbiased"], levels["right_on_average"]) == (True, False)

@@ -6,6 +6,7 @@ from itertools import permutations, product
 from unittest import mock
 
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
@@ -167,6 +168,46 @@ def test_one_counterexample_where_bounds_are_out_of_reach(game):
             assert_counterexample(game, result)
             levels = expected_levels(game, task, members[task], slow.forecasts(game, result["update"], task))
             assert all(result["levels"][level] in (None, holds) for level, holds in levels.items())
+
+
+def averages_within(game, task, member, said, variable, label, score):
+    """Of the predicted and the true score over the cells with this label, or None if they have no mass."""
+    cells = [(o, r, mass) for (o, _, r), mass in member.items() if mass and o["xy".index(variable)] == label]
+    size = sum(mass for _, _, mass in cells)
+    predicted = sum(mass * chance * score(value) for _, r, mass in cells for value, chance in said[r].items())
+    actual = sum(mass * score(slow.value_of(game, task, o)) for o, _, mass in cells)
+    return (predicted / size, actual / size) if size else None
+
+
+@settings(max_examples=60)
+@given(slow.games(), st.sampled_from("xy"), st.sampled_from(["right_on_average", "unbiased"]))
+def test_levels_within_a_variable(game, variable, level):
+    assume(0 < slow.size_of(game) <= 100)
+    gate = {"level": level, "within": variable}
+    entry = answer(slow.spec_of(game) | {"expect": dict.fromkeys(["naive", "marginal", *game.updates], gate)})
+    assume(not entry["errors"])
+    scores = {None: int} if level == "unbiased" else {value: value.__eq__ for value in [*"abc01", "yes", "no"]}
+    members = {task: slow.members(game, task) for task in game.tasks}
+    for result in entry["results"]:
+        task = result["task"]
+        if level == "unbiased" and task != "x":
+            assert "within" not in result
+            continue
+        said = {r: q for reports, q in slow.forecasts(game, result["update"], task).items() for r in reports}
+        averages = {
+            (f"{variable}={label}", value): [
+                averages_within(game, task, member, said, variable, label, score) for member in members[task]
+            ]
+            for label in slow.VARIABLES[variable]
+            for value, score in scores.items()
+        }
+        (found,) = result["within"]
+        assert found["holds"] is all(pair[0] == pair[1] for own in averages.values() for pair in own if pair)
+        if not found["holds"]:
+            example = found["counterexample"]
+            pair = Fraction(example["predicted"]), Fraction(example["actual"])
+            assert pair[0] != pair[1]
+            assert pair in averages[example["given"], example["value"]]
 
 
 @settings(max_examples=25)

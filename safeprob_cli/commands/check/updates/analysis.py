@@ -74,6 +74,8 @@ def _best_safe_updates(
     for task in range(len(solver.problem.tasks)):
         candidates = [own for own in found if own.task == task]
         if repair is not None and task in repair.tasks and repair.group.any():
+            # It tells more reports apart than the marginal does, so it is at least as sharp.
+            candidates = [own for own in candidates if own.update.name != "marginal"]
             candidates.append(assess(solver, repair.update, task))
         best = best_safe(solver, candidates)
         if best is not None:
