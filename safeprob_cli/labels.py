@@ -78,6 +78,7 @@ class Labels:
 
     @cached_property
     def exact(self) -> dict[str, int]:
+        """The index of each name."""
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
@@ -99,7 +100,9 @@ class Labels:
     def span(self, text: str) -> range | None:
         """The labels that `low..high` stands for; empty if the ends are in the wrong order."""
         low, dots, high = text.partition("..")
-        first, last = (self.find(low), self.find(high)) if dots else (None, None)
+        if not dots:
+            return None
+        first, last = self.find(low), self.find(high)
         return None if first is None or last is None else range(first, last + 1)
 
     def index(self, text: str, kind: str, path: KeyPath, *, on_key: bool = False) -> int:

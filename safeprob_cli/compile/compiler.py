@@ -164,7 +164,7 @@ def _key_that_needs_grid(spec: Spec) -> KeyPath | None:
 def _binned(spec: Spec) -> list[str]:
     if not isinstance(spec.observed, ObservedFile):
         return []
-    return [name for name, column in spec.observed.columns.items() if getattr(column, "bins", None)]
+    return [name for name, column in spec.observed.columns.items() if column.bins]
 
 
 def _adjust(spec: Spec, variables: VariableTable) -> tuple[Labelled | Derived, ...] | None:

@@ -13,26 +13,32 @@ from safeprob_cli.numerics.ratios import Indices, Ratios, integers
 
 
 class Variable(NamedTuple):
+    """A variable as a function of the outcome."""
+
     name: str
     labels: Labels
     stride: int = 1
+    """Of a declared variable: how far apart two outcomes are that differ by one step in its label alone."""
     derived: Indices | None = None
     """The label at each outcome; -1 at a ruled-out outcome that the definition leaves out."""
 
     def of(self, outcomes: Indices) -> Indices:
+        """The index of the label at each outcome."""
         if self.derived is not None:
             return self.derived[outcomes]
         return outcomes // self.stride % len(self.labels)
 
     def numbers(self) -> Ratios | None:
         """The labels as numbers, if all of them are."""
-        num, den = [], []
+        numerators, denominators = [], []
         for label in self.labels.names:
-            if (ratio := parse_ratio(label)) is None:
+            ratio = parse_ratio(label)
+            if ratio is None:
                 return None
-            num.append(ratio[0])
-            den.append(ratio[1])
-        return Ratios(integers(num), 1 if max(den) == 1 else integers(den))
+            numerators.append(ratio[0])
+            denominators.append(ratio[1])
+        all_whole = max(denominators) == 1
+        return Ratios(integers(numerators), 1 if all_whole else integers(denominators))
 
 
 class Grid(NamedTuple):
@@ -61,10 +67,12 @@ class Grid(NamedTuple):
         return labels[::-1]
 
     def assignment(self, value: int) -> str:
+        """Such as `x=1, y=a`."""
         parts = zip(self.variables, self.labels(value), strict=True)
         return ", ".join(f"{quote(variable.name)}={quote(label)}" for variable, label in parts)
 
     def name(self, value: int) -> str:
+        """The label alone if there is one variable, else the assignment."""
         return self.variables[0].labels[value] if len(self.variables) == 1 else self.assignment(value)
 
     def numbers(self) -> Ratios | None:
@@ -77,5 +85,6 @@ Interval = tuple[Fraction, Fraction]
 
 def row_part(variable: Variable, codes: Sequence[int]) -> str:
     """What the name of a file's row says of one variable."""
-    unknown = len(codes) == len(variable.labels) > 1
-    return f"{quote(variable.name)}={'?' if unknown else '|'.join(quote(variable.labels[c]) for c in codes)}"
+    is_gap = len(codes) > 1 and len(codes) == len(variable.labels)
+    labels = "?" if is_gap else "|".join(quote(variable.labels[code]) for code in codes)
+    return f"{quote(variable.name)}={labels}"

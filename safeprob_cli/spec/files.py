@@ -8,31 +8,39 @@ from safeprob_cli.limits.spec import MAX_SPEC_BYTES
 
 
 def find_specs(name: str) -> list[str]:
-    """The YAML files below a folder, hidden ones aside. Any other name, or a folder with none, stands for itself."""
+    """The YAML files below a folder, hidden ones aside. Any other name, or a folder with none, stands for itself.
+
+    A folder that cannot be listed is among the results, so that reading it gives the error.
+    """
+    if name == "-":
+        return [name]
     found: list[str] = []
-    seen: set[str] = set()
-    walk = os.walk(name, onerror=lambda error: found.append(error.filename), followlinks=True) if name != "-" else ()
-    for folder, folders, files in walk:
-        if os.path.realpath(folder) in seen:  # A link can lead back to where it started.
-            folders.clear()
+    visited: set[str] = set()
+    walk = os.walk(name, onerror=lambda error: found.append(error.filename), followlinks=True)
+    for folder, subfolders, files in walk:
+        real_folder = os.path.realpath(folder)
+        if real_folder in visited:  # A link can lead back to where it started.
+            subfolders.clear()
             continue
-        seen.add(os.path.realpath(folder))
-        folders[:] = sorted(child for child in folders if not child.startswith("."))
-        specs = (file for file in files if file.lower().endswith((".yaml", ".yml")) and not file.startswith("."))
-        found += [os.path.join(folder, file) for file in sorted(specs)]
+        visited.add(real_folder)
+        subfolders[:] = sorted(subfolder for subfolder in subfolders if not subfolder.startswith("."))
+        found += [os.path.join(folder, file) for file in sorted(files) if _is_spec(file)]
     return found or [name]
 
 
+def _is_spec(file: str) -> bool:
+    return file.lower().endswith((".yaml", ".yml")) and not file.startswith(".")
+
+
 def read_spec(file: str) -> bytes:
-    """Up to one byte past the limit, which the parser then refuses."""
+    """Up to one byte past the limit, which the parser then refuses. `-` is standard input."""
     try:
         if file == "-":
             return sys.stdin.buffer.read(MAX_SPEC_BYTES + 1)
         with open(file, "rb") as stream:
             return stream.read(MAX_SPEC_BYTES + 1)
     except OSError as error:
-        empty = os.path.isdir(file) and os.access(file, os.R_OK)
-        message = (
-            "no spec found: this folder has no .yaml or .yml file" if empty else f"cannot read this: {error.strerror}"
-        )
+        message = f"cannot read this: {error.strerror}"
+        if os.path.isdir(file) and os.access(file, os.R_OK):
+            message = "no spec found: this folder has no .yaml or .yml file"
         raise InputError([Fault(message, file=file)]) from None

@@ -36,9 +36,9 @@ def files_in_faulty_text(text: str, folder: Path) -> list[Path]:
 
 
 def matching_files(patterns: Iterable[str], folder: Path) -> list[Path]:
-    """The existing files that each pattern is the name of, or matches as a glob."""
+    """The existing files and folders that each pattern is the name of, or matches as a glob."""
     names = []
     for pattern in patterns:
-        if "\0" not in pattern:
+        if pattern and "\0" not in pattern:
             names += [pattern, *sorted(glob.glob(pattern, root_dir=folder, recursive=True))]
-    return [folder / name for name in names if os.path.isfile(folder / name)]
+    return [folder / name for name in names if os.path.exists(folder / name)]

@@ -10,15 +10,19 @@ from safeprob_cli.spec.document import parse_document
 from safeprob_cli.spec.nodes import Node
 
 _ASSIGNMENT = re.compile(r'((?:"[^"]*"|\([^)]*\)|[^="(])+)=(.*)', re.DOTALL)
+"""Splits at the first `=` outside quotes and brackets, as the name of a report may hold one."""
 _STEP = re.compile(r'"([^"]*)"|((?:\([^)]*\)|[^.])+)')
 
 
 class Override(NamedTuple):
     text: str
+    """As typed."""
     steps: tuple[str, ...]
+    """The keys and list indices that lead to the value."""
     value: Node
 
     def blame(self, fault: Fault) -> Fault:
+        """The fault, placed in this option and not in the spec's file."""
         return fault._replace(file=f"--set {self.text}", line=None, column=None)
 
     def apply(self, root: Node) -> tuple[Node, KeyPath]:
@@ -28,18 +32,21 @@ class Override(NamedTuple):
     def _change(self, node: Node | None, steps: tuple[str, ...]) -> tuple[Node, KeyPath]:
         if not steps:
             return self.value, ()
+        step, rest = steps[0], steps[1:]
         if isinstance(node, list):
-            if steps[0] not in map(str, range(len(node))):
-                message = f"{cite(steps[0])} is not a place in this list of {len(node)}"
+            if step not in map(str, range(len(node))):
+                message = f"{cite(step)} is not a place in this list of {len(node)}"
                 raise InputError([self.blame(Fault(message, hint="count from 0"))])
-            index = int(steps[0])
-            child, path = self._change(node[index], steps[1:])
+            index = int(step)
+            child, path = self._change(node[index], rest)
             return [*node[:index], child, *node[index + 1 :]], (index, *path)
-        if not isinstance(node, dict):
-            return {steps[0]: self._change(None, steps[1:])[0]}, ()
+        if not isinstance(node, dict):  # A word such as `unknown`, or nothing, gives way to a new mapping.
+            child, _ = self._change(None, rest)
+            return {step: child}, ()
         keys = Labels(node)
-        key = steps[0] if (found := keys.find(steps[0])) is None else keys[found]
-        child, path = self._change(node.get(key), steps[1:])
+        existing = keys.find(step)
+        key = step if existing is None else keys[existing]
+        child, path = self._change(node.get(key), rest)
         return node | {key: child}, (key, *path)
 
 

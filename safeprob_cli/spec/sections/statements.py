@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, ClassVar, get_args
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -14,7 +14,8 @@ from safeprob_cli.spec.nodes import Node, not_text
 from safeprob_cli.spec.validation import ReadBy, Section, Word
 from safeprob_cli.spec.values import EventNode, Names, Number, NumberShape, Text, TextShape
 
-RELATIONS: tuple[Relation, ...] = get_args(Relation)
+RELATIONS: tuple[Relation, ...] = ("equals", "at_least", "above", "at_most", "below")
+"""In the order in which reports show them."""
 
 
 def _threshold(node: Node) -> str:
