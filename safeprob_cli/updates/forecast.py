@@ -1,5 +1,6 @@
 """What an update says about a task: groups of reports, and one distribution for each."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Forecast(NamedTuple):
         return marks(self.row_group, self.groups)
 
     def at(self, group: Indices, value: Indices) -> Ratios:
+        """The probability of each of these values, given its group."""
         return self.probability.lookup(find_pairs(self.row_group, self.row_value, group, value))
 
     def merged(self) -> "Forecast":
@@ -45,7 +47,7 @@ class Forecast(NamedTuple):
             shown = rounded > 0
             keys = list(zip(self.row_value[shown].tolist(), rounded[shown].tolist(), strict=True))
             starts = starts_of(self.row_group[shown], self.groups).tolist()
-        merged = numbered(tuple(keys[rows]) for rows in map(slice, starts, starts[1:]))
+        merged = numbered(tuple(keys[start:end]) for start, end in itertools.pairwise(starts))
         kept = marks(first_of(merged, int(merged.max()) + 1), self.groups)[self.row_group]
         rows = merged[self.row_group[kept]], self.row_value[kept], self.probability[kept]
         return Forecast(merged[self.group], *rows, self.exact)
@@ -61,4 +63,5 @@ class Formula(NamedTuple):
     row_value: Indices
 
     def weights(self, marginal: Exact) -> Exact:
+        """Of each row, from the weights of the outcomes."""
         return sums(times(marginal[self.outcome], self.factor), self.row, len(self.row_group))

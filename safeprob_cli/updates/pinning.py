@@ -14,6 +14,7 @@ from safeprob_cli.numerics.ratios import Exact, Floats, Ratios, over_common, sum
 from safeprob_cli.updates.forecast import Formula
 
 _ALIKE = 1e-13
+"""Shares that differ by more than this in floats are surely not pinned."""
 
 
 def pin(solver: ProblemSolver, formula: Formula, weights: Exact) -> tuple[Exact, bool]:
@@ -22,19 +23,20 @@ def pin(solver: ProblemSolver, formula: Formula, weights: Exact) -> tuple[Exact,
     settled = np.bincount(group) <= 1
     weights = np.where(settled[group], 1, weights).astype(object)
     factor = Ratios(formula.factor, int(formula.factor.max())).floats()
-    one, other = (
-        _shares(formula, float_sums(marginal[formula.outcome] * factor, formula.row))
-        for marginal in solver.remember("probes", lambda: _probes(solver))
-    )
+    marginals = solver.remember("probes", lambda: _probes(solver))
+    one, other = (_shares(formula, float_sums(own[formula.outcome] * factor, formula.row)) for own in marginals)
+    # Only a group on which the two probes agree is worth an exact test.
     doubtful = ~settled & (np.bincount(group, np.abs(one - other) > _ALIKE) == 0)
-    if reference.exact or not solver.credal.exact:
+    if reference.exact or not solver.credal.exact:  # Then nothing is gained where the reference agrees too.
         own = _shares(formula, Ratios(weights, total(weights)).floats())
         doubtful &= np.bincount(group, ~(np.abs(own - one) <= _ALIKE)) > 0
     with contextlib.suppress(UndecidedError):
         check = solver.credal.budget()
         for candidate in np.flatnonzero(doubtful).tolist():
-            if (found := _pinned(solver, formula, candidate, check)) is not None:
-                weights[group == candidate], settled[candidate] = found, solver.credal.exact
+            found = _pinned(solver, formula, candidate, check)
+            if found is not None:
+                weights[group == candidate] = found
+                settled[candidate] = solver.credal.exact
     return weights, reference.exact or bool(settled.all())
 
 
@@ -64,7 +66,8 @@ def _pinned(solver: ProblemSolver, formula: Formula, group: int, check: Callable
     given = function(formula.factor[entries])
     marginal = credal.maximize(given).mass.sums(cells, size)
     found = (marginal[outcome] * formula.factor[entries]).sums(row, int(row.max()) + 1)
-    if not (whole := found.total()):
+    whole = found.total()
+    if not whole:
         return None
     # The shares sum to 1, so if none can rise, none can fall.
     for index, part in enumerate(found.fractions()):

@@ -9,11 +9,14 @@ from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, sums
 from safeprob_cli.updates.forecast import Forecast, Formula
 
 _LAST_DIGIT = 1e-15
+"""How far apart two floats for one probability may be."""
 
 
 def forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
     """The task need not be one of the problem's. A table for one task is good for that task alone."""
-    return solver.remember(("forecast", update.name, id(task)), lambda: (_forecast(solver, update, task), task))[0]
+    # The task is kept beside its forecast, so that no other object can take its id.
+    found, _ = solver.remember(("forecast", update.name, id(task)), lambda: (_forecast(solver, update, task), task))
+    return found
 
 
 def _forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
@@ -63,6 +66,7 @@ def conditioned(solver: ProblemSolver, group: Indices, task: Task) -> Forecast:
 def _by_bayes(
     solver: ProblemSolver, group: Indices, entry_group: Indices, outcome: Indices, factor: Exact, task: Task
 ) -> Forecast:
+    """Bayes' rule on the reference, where each entry's outcome has the likelihood `factor` for the entry's group."""
     row_group, row_value, row = pairs(entry_group, task.values.of(outcome))
     formula, reference = Formula(outcome, factor, row, row_group, row_value), solver.family.reference
     weights, exact = formula.weights(reference.weights), reference.exact

@@ -12,8 +12,8 @@ from safeprob_cli.commands.shared.snippets import Tree, flow, scalar
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import Labels
 from safeprob_cli.limits.explain import MAX_ASSUMPTIONS_TIMES_CELLS
+from safeprob_cli.limits.spec import MAX_DENOMINATOR_DIGITS, MAX_NUMBER_CHARACTERS
 from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.numerals import MAX_CHARACTERS, MAX_DENOMINATOR_DIGITS
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Indices, Ratios
 
@@ -42,7 +42,7 @@ def member_lines(member: PinnedMember) -> Iterator[str]:
 
 def _numbers(chances: Ratios) -> list[str]:
     texts = [str(chance) for chance in chances.fractions()]
-    if any(len(text) > MAX_CHARACTERS for text in texts):
+    if any(len(text) > MAX_NUMBER_CHARACTERS for text in texts):
         raise UndecidedError(_TOO_LONG)
     return texts
 
