@@ -22,7 +22,7 @@ _GRAIN = 2**34
 """Errors are first rounded to this many steps, which refutes most levels without long fractions."""
 
 
-class CellError(NamedTuple):
+class Residual(NamedTuple):
     """What happens less what was predicted, at each cell. It lies between -1 and 1."""
 
     rough: Floats
@@ -33,8 +33,8 @@ class CellError(NamedTuple):
     share: Fraction = Fraction(1)
     """Of the tolerance, that it may use."""
 
-    def within(self, given: Mask) -> "CellError":
-        return CellError(self.rough * given, lambda: self.precise() * given, given, self.share)
+    def within(self, given: Mask) -> "Residual":
+        return Residual(self.rough * given, lambda: self.precise() * given, given, self.share)
 
 
 class AverageCheck(NamedTuple):
@@ -44,10 +44,10 @@ class AverageCheck(NamedTuple):
     """One under which it does not hold."""
 
 
-def indicator_error(hit: Mask, chance: Fraction) -> CellError:
+def indicator_error(hit: Mask, chance: Fraction) -> Residual:
     """Of predicting that the cells `hit` have this chance."""
     ones = times(hit, 1)
-    return CellError(ones - float(chance), lambda: Ratios(ones) - chance)
+    return Residual(ones - float(chance), lambda: Ratios(ones) - chance)
 
 
 def all_hold(answers: Iterable[bool | None]) -> bool | None:
@@ -85,19 +85,19 @@ class ForecastErrors:
         forecast = self.forecast
         return (forecast.probability * numbers[forecast.row_value]).sums(forecast.row_group, forecast.groups)
 
-    def of_value(self, value: int) -> CellError:
+    def of_value(self, value: int) -> Residual:
         said, hit = self.predicted_chances(value), times(self.cell_value == value, 1)
-        return CellError(hit - said.floats()[self.cell_group], lambda: Ratios(hit) - said[self.cell_group])
+        return Residual(hit - said.floats()[self.cell_group], lambda: Ratios(hit) - said[self.cell_group])
 
     @cached_property
-    def of_mean(self) -> CellError:
+    def of_mean(self) -> Residual:
         """Its tolerance is a share of the predictions' own spread. Were it of the range, a far label would hide it."""
         forecast = self.forecast
         chances, rough = forecast.probability.floats(), self._unit_numbers.floats()
         said = float_sums(chances * rough[forecast.row_value], forecast.row_group, forecast.groups)
         deviations = chances * np.abs(rough[forecast.row_value] - said[forecast.row_group])
         spread = Fraction(float_sums(deviations, forecast.row_group).max())
-        return CellError(rough[self.cell_value] - said[self.cell_group], lambda: self._precise_mean_error, None, spread)
+        return Residual(rough[self.cell_value] - said[self.cell_group], lambda: self._precise_mean_error, None, spread)
 
     @cached_property
     def _unit_numbers(self) -> Ratios:
@@ -115,17 +115,17 @@ class ForecastErrors:
         """Whether an average of at most this size is surely within its share of the tolerance."""
         return size <= self.solver.limits(self.exact)[0] * share
 
-    def all_vanish(self, errors: Iterable[CellError]) -> bool | None:
+    def all_vanish(self, errors: Iterable[Residual]) -> bool | None:
         """Raises UndecidedError if that takes too long."""
         check_budget = self.solver.credal.budget()
 
-        def vanishes(error: CellError) -> bool | None:
+        def vanishes(error: Residual) -> bool | None:
             check_budget()
             return self.check(error).holds
 
         return all_hold(map(vanishes, errors))
 
-    def check(self, error: CellError) -> AverageCheck:
+    def check(self, error: Residual) -> AverageCheck:
         """Whether the error's average is within tolerance of 0 under every member."""
         given = np.ones(len(self.cell_value), dtype=np.bool_) if error.given is None else error.given
         member = self._refute_roughly(error, given)
@@ -140,7 +140,7 @@ class ForecastErrors:
             member = self._member_past(precise, given, past - self.solver.problem.tolerance * (1 - error.share))
         return AverageCheck(None if member is None else False, member)
 
-    def _refute_roughly(self, error: CellError, given: Mask) -> Member | None:
+    def _refute_roughly(self, error: Residual, given: Mask) -> Member | None:
         credal = self.solver.credal
         key, rounded = credal.key(self.task), np.rint(error.rough * _GRAIN).astype(np.int64)
         for sign in (1, -1):

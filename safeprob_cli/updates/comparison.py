@@ -21,7 +21,7 @@ class WorstRow(NamedTuple):
     """1 if the truth is above the prediction, else -1."""
 
 
-class Comparison(NamedTuple):
+class ForecastBounds(NamedTuple):
     """A row for each group that can be reported and each value that is predicted or possible, in order."""
 
     group: Indices
@@ -54,13 +54,15 @@ class Comparison(NamedTuple):
         return WorstRow(below.at(low), int(rows[low]), -1)
 
 
-def compare(forecast: Forecast, bounds: Bounds) -> Comparison:
+def compare(forecast: Forecast, bounds: Bounds) -> ForecastBounds:
     """Lines the rows up. A value that one side lacks has probability 0 there."""
     if np.array_equal(forecast.row_group, bounds.group) and np.array_equal(forecast.row_value, bounds.value):
-        return Comparison(bounds.group, bounds.value, forecast.probability, bounds.lower, bounds.upper)
+        return ForecastBounds(bounds.group, bounds.value, forecast.probability, bounds.lower, bounds.upper)
     shown = marks(bounds.group, forecast.groups)[forecast.row_group]
     group, value, _ = pairs(
         np.append(bounds.group, forecast.row_group[shown]), np.append(bounds.value, forecast.row_value[shown])
     )
     place = find_pairs(bounds.group, bounds.value, group, value)
-    return Comparison(group, value, forecast.at(group, value), bounds.lower.lookup(place), bounds.upper.lookup(place))
+    return ForecastBounds(
+        group, value, forecast.at(group, value), bounds.lower.lookup(place), bounds.upper.lookup(place)
+    )

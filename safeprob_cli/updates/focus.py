@@ -12,7 +12,7 @@ from safeprob_cli.updates.gates import judge_gate
 from safeprob_cli.updates.safety import Assessment, assess
 
 
-class Request(NamedTuple):
+class FocusRequest(NamedTuple):
     """The updates and tasks that the options allow."""
 
     updates: Sequence[Update]
@@ -24,7 +24,7 @@ class Focus(NamedTuple):
     fails_gate: bool
 
 
-def request(problem: Problem, update: str | None, task: str | None) -> Request:
+def request(problem: Problem, update: str | None, task: str | None) -> FocusRequest:
     """From the names given to `--update` and `--task`. Raises InputError for one that is unknown."""
     updates = [problem.updates[i] for i in _named([u.name for u in problem.updates], "update", update)]
     tasks = _named([t.name for t in problem.tasks], "task", task)
@@ -32,7 +32,7 @@ def request(problem: Problem, update: str | None, task: str | None) -> Request:
         covered = next(t.name for index, t in enumerate(problem.tasks) if updates[0].covers(index))
         message = f"the table of {cite(updates[0].name)} is only for the task {cite(covered)}"
         raise InputError([Fault(message, file="--task")])
-    return Request(updates, tasks)
+    return FocusRequest(updates, tasks)
 
 
 def _named(names: list[str], kind: str, name: str | None) -> Sequence[int]:
@@ -42,7 +42,7 @@ def _named(names: list[str], kind: str, name: str | None) -> Sequence[int]:
         raise InputError(fault._replace(file=f"--{kind}") for fault in error.faults) from None
 
 
-def choose(solver: ProblemSolver, wanted: Request) -> Focus:
+def choose(solver: ProblemSolver, wanted: FocusRequest) -> Focus:
     """The worst task of the first gate that fails; else that of the first update, which by default is `naive`."""
     for gate in solver.problem.expectations:
         failing = _failing(solver, gate, wanted)
@@ -53,7 +53,7 @@ def choose(solver: ProblemSolver, wanted: Request) -> Focus:
     return Focus(max(results, key=_badness), False)
 
 
-def _failing(solver: ProblemSolver, gate: Expectation, wanted: Request) -> list[Assessment]:
+def _failing(solver: ProblemSolver, gate: Expectation, wanted: FocusRequest) -> list[Assessment]:
     """Of the wanted updates and tasks, those that fail this gate."""
     update = next((update for update in wanted.updates if update.name == gate.subject), None)
     if update is None:

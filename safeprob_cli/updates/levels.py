@@ -14,8 +14,8 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.verdicts import Level
 from safeprob_cli.numerics.indexing import distinct, float_sums, marks
 from safeprob_cli.numerics.ratios import sums
-from safeprob_cli.updates.averages import ROUNDING, CellError, ForecastErrors, indicator_error
-from safeprob_cli.updates.comparison import Comparison, WorstRow, compare
+from safeprob_cli.updates.averages import ROUNDING, ForecastErrors, Residual, indicator_error
+from safeprob_cli.updates.comparison import ForecastBounds, WorstRow, compare
 from safeprob_cli.updates.pivots import are_rearrangements, ranks_are_right
 
 _UNBOUNDED = "it needs every group's bounds, which take too long"
@@ -33,7 +33,7 @@ def every_level(errors: ForecastErrors, holds: bool) -> Levels:
     return Levels(dict.fromkeys(Level) | dict.fromkeys(_applicable(errors), holds), {})
 
 
-def judge_levels(errors: ForecastErrors, table: Comparison, worst: WorstRow, safe: bool | None) -> Levels:
+def judge_levels(errors: ForecastErrors, table: ForecastBounds, worst: WorstRow, safe: bool | None) -> Levels:
     """`safe` is the verdict that the table's worst row gives; None if rounding would decide."""
     judge, levels = _LevelJudge(errors, table, worst, safe), Levels(dict.fromkeys(Level), {})
     tests: dict[Level, Callable[[], bool | None]] = {
@@ -58,7 +58,7 @@ def _applicable(errors: ForecastErrors) -> list[Level]:
     return [level for level in Level if errors.numbers is not None or level not in (Level.MEAN_VALID, Level.UNBIASED)]
 
 
-def _summed_gap(table: Comparison, worst: WorstRow) -> Fraction:
+def _summed_gap(table: ForecastBounds, worst: WorstRow) -> Fraction:
     """No sum of a group's errors is greater than this."""
     return worst.gap * int(np.bincount(table.group).max()) if table.complete else Fraction(2)
 
@@ -66,7 +66,7 @@ def _summed_gap(table: Comparison, worst: WorstRow) -> Fraction:
 class _LevelJudge:
     """A method for each level. It gives None where rounding would decide, and raises UndecidedError at a limit."""
 
-    def __init__(self, errors: ForecastErrors, table: Comparison, worst: WorstRow, safe: bool | None) -> None:
+    def __init__(self, errors: ForecastErrors, table: ForecastBounds, worst: WorstRow, safe: bool | None) -> None:
         self.errors, self.table, self.worst, self.safe = errors, table, worst, safe
         self.solver, self.forecast = errors.solver, errors.forecast
         self.summed_gap = _summed_gap(table, worst)
@@ -88,13 +88,13 @@ class _LevelJudge:
         possible = sums((predicted - tolerance).num > 0, bounds.group, reports)
         if (possible < needed)[bounds.group].any():
             return False
-        table = Comparison(bounds.group, bounds.value, predicted, bounds.lower, bounds.upper)
+        table = ForecastBounds(bounds.group, bounds.value, predicted, bounds.lower, bounds.upper)
         worst = table.worst()
         assert worst is not None
         self.summed_gap_by_report = _summed_gap(table, worst)
         return self.solver.tolerates(worst.gap, self.errors.exact)
 
-    def _first_report_error(self) -> CellError:
+    def _first_report_error(self) -> Residual:
         """One report often refutes validity where all reports' bounds would be costly."""
         value = self.errors.cell_value
         chance = self.forecast.at(self.forecast.group[:1], value[:1]).at(0)
@@ -119,7 +119,7 @@ class _LevelJudge:
     def right_on_average(self) -> bool | None:
         return self.errors.all_vanish(self._value_errors())
 
-    def _value_errors(self) -> Iterator[CellError]:
+    def _value_errors(self) -> Iterator[Residual]:
         """The worst row's value comes first, as the likeliest to refute the level."""
         first = self.table.value.item(self.worst.row)
         yield self.errors.of_value(first)

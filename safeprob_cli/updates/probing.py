@@ -8,11 +8,11 @@ from safeprob_cli.limits.updates import MAX_PROBES
 from safeprob_cli.numerics.indexing import marks, pairs, scattered
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, times
 from safeprob_cli.updates.chances import shares
-from safeprob_cli.updates.comparison import Comparison, compare
+from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.forecast import Forecast
 
 
-def compare_with_member(forecast: Forecast, cell_group: Indices, cell_value: Indices, mass: Ratios) -> Comparison:
+def compare_with_member(forecast: Forecast, cell_group: Indices, cell_value: Indices, mass: Ratios) -> ForecastBounds:
     """The predictions beside the true chances under one member, which are both the lower and the upper bounds."""
     cells = np.flatnonzero(mass.num)
     row_group, row_value, row = pairs(cell_group[cells], cell_value[cells])
@@ -20,7 +20,7 @@ def compare_with_member(forecast: Forecast, cell_group: Indices, cell_value: Ind
     return compare(forecast, Bounds(row_group, row_value, true, true))
 
 
-def find_wrong_row(solver: ProblemSolver, task: int, forecast: Forecast) -> Comparison | None:
+def find_wrong_row(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds | None:
     """One row that proves the forecast unsafe, with its exact bounds. None proves nothing.
 
     It is a row without a prediction if one can occur, or else the worst under an arbitrary vertex.
@@ -45,8 +45,8 @@ def find_wrong_row(solver: ProblemSolver, task: int, forecast: Forecast) -> Comp
 
 def _bounded_row(
     solver: ProblemSolver, task: int, forecast: Forecast, group: int, value: int, seen: Mask
-) -> Comparison:
+) -> ForecastBounds:
     reports, hit = forecast.group == group, solver.values(task) == value
     lower, upper = (Ratios.of([solver.credal.witness(task, reports, hit, sign).value]) for sign in (-1, 1))
     groups, values = np.array([group]), np.array([value])
-    return Comparison(groups, values, forecast.at(groups, values), lower, upper, seen)
+    return ForecastBounds(groups, values, forecast.at(groups, values), lower, upper, seen)

@@ -12,7 +12,7 @@ from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Update
 from safeprob_cli.model.verdicts import Level, Verdict, badness
 from safeprob_cli.updates.averages import ForecastErrors
-from safeprob_cli.updates.comparison import Comparison, compare
+from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.levels import Levels, every_level, judge_levels
 from safeprob_cli.updates.predictions import forecast as forecast_of
@@ -49,7 +49,7 @@ class Assessment(NamedTuple):
     exact: bool = True
     reason: str | None = None
     forecast: Forecast | None = None
-    comparison: Comparison | None = None
+    comparison: ForecastBounds | None = None
     counterexample: WrongPrediction | None = None
 
     @property
@@ -103,7 +103,7 @@ def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     return found._replace(counterexample=example, reason=None if table.complete else _ONE_ROW)
 
 
-def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> Comparison:
+def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds:
     """Every row if that is within reach; else one row that proves the forecast unsafe, if one turns up."""
     try:
         return compare(forecast, solver.bounds(task, forecast.group))
@@ -115,7 +115,7 @@ def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) ->
 
 
 def _attain(
-    solver: ProblemSolver, task: int, forecast: Forecast, table: Comparison, row: int, sign: int
+    solver: ProblemSolver, task: int, forecast: Forecast, table: ForecastBounds, row: int, sign: int
 ) -> WrongPrediction:
     """The row's upper bound if `sign` is 1, and its lower bound if it is -1."""
     group, value = table.group.item(row), table.value.item(row)

@@ -22,10 +22,10 @@ from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Conditioning, Pretence, Update
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.updates.chances import shares
-from safeprob_cli.updates.focus import Request, choose
+from safeprob_cli.updates.focus import FocusRequest, choose
 
 
-def explain(solver: ProblemSolver, wanted: Request, detail: Detail, progress: Progress) -> Explanation:
+def explain(solver: ProblemSolver, wanted: FocusRequest, detail: Detail, progress: Progress) -> Explanation:
     problem = solver.problem
     found, fails_gate = choose(solver, wanted)
     values, kinds = problem.tasks[found.task].values, find_kinds(problem.reports)

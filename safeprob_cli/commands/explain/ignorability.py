@@ -26,7 +26,7 @@ from safeprob_cli.model.problem import ANY_TASK, Gains, Task
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs
 from safeprob_cli.numerics.ratios import Indices, Mask, dot, over_common, times
 from safeprob_cli.updates.averages import ROUNDING
-from safeprob_cli.updates.comparison import Comparison, compare
+from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.predictions import conditioned
 
 Vector = Sequence[Fraction]
@@ -81,7 +81,7 @@ def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ig
     return _decide(solver, value, itertools.starmap(comparison, rows), len(rows))
 
 
-def _compare_with_conditioning(table: Comparison) -> Ignorable:
+def _compare_with_conditioning(table: ForecastBounds) -> Ignorable:
     """With a known marginal, the chance given that a report is true is what conditioning predicts."""
     worst = table.worst()
     if worst is None or not worst.gap:

@@ -98,7 +98,8 @@ def _rows(accounting: Accounting | None) -> Iterator[str]:
 
 
 def _data(problem: Problem) -> Iterator[str]:
-    if (observed := problem.observed) is None:
+    observed = problem.observed
+    if observed is None:
         return
     yield from _rows(observed.accounting)
     yield from observed.remarks
@@ -177,11 +178,12 @@ def _baseline(solver: ProblemSolver) -> str:
 
 def _tasks(problem: Problem) -> Iterator[str]:
     selector = problem.task_selector
+    known = _constraints(selector.depends_on, selector.tie is not None, len(selector.low) - 1)
     if selector.fixed:
         yield "That a task is asked tells nothing about the outcome."
     elif len(problem.tasks) == 1:
         yield "The one task is always asked. If it is asked only in some cases, add a task for the others."
-    elif known := _constraints(selector.depends_on, selector.tie is not None, len(selector.low) - 1):
+    elif known:
         yield f"The choice of task {' and '.join(known)}."
     else:
         yield "Nothing is known of how a task is chosen."

@@ -12,7 +12,7 @@ from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.numerics.indexing import find_pairs, float_sums
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
 from safeprob_cli.updates.chances import shares
-from safeprob_cli.updates.focus import Request, choose
+from safeprob_cli.updates.focus import FocusRequest, choose
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
 from safeprob_cli.updates.predictions import forecast as forecast_of
@@ -23,7 +23,7 @@ _Z = 1.959963984540054
 
 
 def simulate(
-    solver: ProblemSolver, wanted: Request, selector: GivenMember | None, rounds: int, seed: int, detail: Detail
+    solver: ProblemSolver, wanted: FocusRequest, selector: GivenMember | None, rounds: int, seed: int, detail: Detail
 ) -> Simulation:
     problem, found = solver.problem, choose(solver, wanted).result
     forecast = forecast_of(solver, found.update, problem.tasks[found.task])

@@ -6,11 +6,11 @@ import numpy as np
 
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
-    LevelWithin,
     PredictionTable,
     SafeCoarsening,
     UpdateCounterexample,
     UpdateResult,
+    WithinResult,
 )
 from safeprob_cli.commands.shared.layout import joint_fields
 from safeprob_cli.labels import Labels
@@ -50,7 +50,7 @@ def result_fields(result: UpdateResult, view: View) -> dict[str, Any]:
     return fields
 
 
-def _within_fields(within: LevelWithin, exact: bool, view: View) -> dict[str, Any]:
+def _within_fields(within: WithinResult, exact: bool, view: View) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "level": within.level,
         "variables": list(within.variables),

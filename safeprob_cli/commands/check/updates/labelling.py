@@ -3,11 +3,11 @@
 import numpy as np
 
 from safeprob_cli.commands.check.updates.result import (
-    LevelWithin,
     PredictionTable,
     StratumCounterexample,
     UpdateCounterexample,
     UpdateResult,
+    WithinResult,
 )
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
@@ -88,7 +88,7 @@ def _within_gates(solver: ProblemSolver, found: Assessment) -> list[Expectation]
     return [gate for gate in gates if found.task in gated_tasks(gate, found.update, problem.tasks)]
 
 
-def label_within(solver: ProblemSolver, gate: Expectation, found: Assessment, detail: Detail) -> LevelWithin:
+def label_within(solver: ProblemSolver, gate: Expectation, found: Assessment, detail: Detail) -> WithinResult:
     """What a gate with `within` finds for one task."""
     assert gate.within is not None
     problem, credal = solver.problem, solver.credal
@@ -103,4 +103,4 @@ def label_within(solver: ProblemSolver, gate: Expectation, found: Assessment, de
             joint=None if detail.brief else joint_table(problem, error.member, credal.exact),
         )
     names = tuple(variable.name for variable in gate.within.variables)
-    return LevelWithin(Level(gate.expected), names, holds, reason, example)
+    return WithinResult(Level(gate.expected), names, holds, reason, example)

@@ -5,9 +5,9 @@ import numpy as np
 from safeprob_cli.commands.check.updates.page_tables import prediction_blocks, safe_prediction_table
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
-    LevelWithin,
     UpdateCounterexample,
     UpdateResult,
+    WithinResult,
 )
 from safeprob_cli.commands.shared.layout import mechanism_text, reports_text
 from safeprob_cli.commands.shared.snippets import coarsening
@@ -101,12 +101,12 @@ def _safe_answer(result: UpdateResult, view: View) -> list[Block]:
     return blocks
 
 
-def _within_heading(result: UpdateResult, within: LevelWithin) -> Heading:
+def _within_heading(result: UpdateResult, within: WithinResult) -> Heading:
     verb = "may not be" if within.holds is None else "is not"
     return Heading(f"{result.update} {verb} {within.level} within {listing(within.variables)} for {result.task}")
 
 
-def within_text(result: UpdateResult, within: LevelWithin, view: View) -> str:
+def within_text(result: UpdateResult, within: WithinResult, view: View) -> str:
     """Why a level does not hold within some variables, or is undecided."""
     example = within.counterexample
     if within.holds is None:

@@ -66,7 +66,7 @@ class StratumCounterexample(NamedTuple):
     """None in a brief result."""
 
 
-class LevelWithin(NamedTuple):
+class WithinResult(NamedTuple):
     """Whether a level holds within each joint value of some variables."""
 
     level: Level
@@ -94,7 +94,7 @@ class UpdateResult(NamedTuple):
     """None where a level does not apply, or is undecided."""
     undecided_levels: Mapping[Level, str]
     """Each with its reason."""
-    within: tuple[LevelWithin, ...]
+    within: tuple[WithinResult, ...]
     """Those that a gate asks about."""
     table: PredictionTable | None
     counterexample: UpdateCounterexample | None
@@ -114,7 +114,7 @@ class UpdateGate(NamedTuple):
     gate: Gate
     culprit: UpdateResult | None
     """If the gate did not pass: of the tasks that it covers, the one that breaks it by most."""
-    within: LevelWithin | None
+    within: WithinResult | None
     """The culprit's answer, if the gate has `within`."""
 
 
