@@ -22,9 +22,14 @@ if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        import random
+
+        state = random.getstate()  # Rich draws a number as it loads, which would shift the caller's seeded draws.
         from safeprob_cli.api import functions
 
-        return getattr(functions, name)
+        random.setstate(state)
+        globals().update({public: getattr(functions, public) for public in __all__})
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
