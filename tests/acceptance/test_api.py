@@ -50,7 +50,7 @@ def test_the_pytest_gate_passes_and_fails_with_the_whole_report(files_of_the_pag
     failure = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
     assert failure.returncode == 1
     shown = " ".join(re.sub("^E ", "", failure.stdout, flags=re.MULTILINE).split())
-    assert " ".join(check("trial.yaml").split()) in shown
+    assert " ".join(check("trial.yaml", data=pandas.read_csv("trial.csv")).split()) in shown
 
 
 @pytest.mark.parametrize(
