@@ -4,6 +4,7 @@ KeyboardInterrupt would not do: Python raises it only between bytecodes, so neve
 turns it into an error of its own.
 """
 
+import atexit
 import os
 import signal
 import socket
@@ -37,6 +38,7 @@ def exit_on_interrupt() -> None:
         scratch = tempfile.TemporaryDirectory(prefix="safeprob-", ignore_cleanup_errors=True)
         tempfile.tempdir = scratch.name
         _cleanups.append(scratch.cleanup)
+        atexit.register(scratch.cleanup)
 
     # The handler stops Python code. While a library computes, Python only writes to the socket, which wakes the thread.
     signal.signal(signal.SIGINT, lambda number, frame: _exit_now())

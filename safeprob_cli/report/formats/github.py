@@ -14,7 +14,7 @@ from safeprob_cli.report.view import View
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
     """An error for all that fails the job, an undecided gate included, and a notice for a pass under assumptions."""
-    found = [entry for answer in answers for entry in entries(answer, view)]
+    found = [entry for answer in answers if _needs_annotations(answer, view) for entry in entries(answer, view)]
     errors = [_annotation("error", entry) for entry in found if entry.status is not Exit.PASSED]
     notices = [_annotation("notice", entry) for entry in found if entry.status is Exit.PASSED and entry.message]
     lines = errors + notices
@@ -23,6 +23,11 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str
     status, counts = summary(answers)
     lines.append(f"safeprob found {status}: {counts}" if status == NO_GATES else f"safeprob {status}: {counts}")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _needs_annotations(answer: Answer, view: View) -> bool:
+    """Asked first, as finding the gates' lines reads the spec again."""
+    return answer.exit is not Exit.PASSED or any(answer.findings.rests_on(gate, view) for gate in answer.gates)
 
 
 def _annotation(kind: str, entry: LogEntry) -> str:
