@@ -72,10 +72,11 @@ def _bounds(scratch: Path) -> Iterator[Figure]:
 
     from safeprob_cli.compile.load import SpecFile
     from safeprob_cli.credal.family import CredalFamily
-    from safeprob_cli.model.problem import Problem
+    from safeprob_cli.model.compiled import CompiledSpec
 
-    problem = SpecFile("-", write_spec(scratch / "bounds.yaml", 1000).read_bytes(), scratch).load()
-    assert isinstance(problem, Problem)
+    spec = SpecFile("-", write_spec(scratch / "bounds.yaml", 1000).read_bytes(), scratch).compile()
+    assert isinstance(spec, CompiledSpec)
+    problem = spec.whole_problem()
     report, outcome, cells = problem.reports.cell_report, problem.reports.cell_outcome, problem.reports.cells
     alone = np.arange(len(problem.reports.labels))
     ours = seconds(lambda: CredalFamily(problem).credal(None).bounds(0, alone, outcome), 20)

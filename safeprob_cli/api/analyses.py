@@ -6,7 +6,6 @@ from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import refuse
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.report.answer import Findings
 
@@ -15,8 +14,8 @@ if TYPE_CHECKING:
 
 
 def check(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
-    compiled = spec.load()
-    if not isinstance(compiled, Problem):
+    compiled = spec.compile()
+    if not isinstance(compiled, CompiledSpec):
         from safeprob_cli.commands.inference.findings import findings as inference_findings
 
         return inference_findings(compiled, detail, progress)

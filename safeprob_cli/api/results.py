@@ -12,7 +12,7 @@ from safeprob_cli.report.formats import html, json, markdown, text
 from safeprob_cli.report.view import View
 
 if TYPE_CHECKING:
-    from safeprob_cli.claims.answer import Claim
+    from safeprob_cli.claims.result import ClaimResult
 
 
 class SpecError(ValueError):
@@ -65,7 +65,7 @@ class Report(str):
         return tuple(self._answer.gates)
 
     @property
-    def claims(self) -> Mapping[str, "Claim"]:
+    def claims(self) -> Mapping[str, "ClaimResult"]:
         """The claims that `check` answered, by name."""
         return {claim.name: claim for claim in getattr(self._answer.findings.result, "claims", ())}
 

@@ -1,99 +1,225 @@
-"""Claims: their bounds, whether they hold, and the figures to set beside them."""
+"""Answers a spec's claims: their bounds, their verdicts, and the figures to set beside them."""
 
-from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+import contextlib
+from dataclasses import replace
 
-from safeprob_cli.claims.estimates import Estimates, estimate
-from safeprob_cli.claims.statements import allows, both, extreme, question, side_holds
-from safeprob_cli.claims.tipping import Tipping, find_tipping
-from safeprob_cli.credal.credal_set import combine
-from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import InputError, UndecidedError, refuse
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.problem import LinearStatement
-from safeprob_cli.numerals import Number
+from safeprob_cli.claims.bounds import ClaimBounds, find_bounds, relaxes_agreement
+from safeprob_cli.claims.counterexample import counterexample
+from safeprob_cli.claims.estimates import count_cases, estimate
+from safeprob_cli.claims.groups import Group, groups_of
+from safeprob_cli.claims.lowered import CountedClaim, LoweredClaim
+from safeprob_cli.claims.question import Question
+from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, Ends, QuantityKind
+from safeprob_cli.claims.settlement import find_settlement
+from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.thresholds import verdict_on
+from safeprob_cli.claims.tipping import bias_curve, find_tipping
+from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.credal.solver import ProblemSolver, checked_credal_set
+from safeprob_cli.errors import Faults, InputError, UndecidedError, refuse
+from safeprob_cli.limits.claims import MAX_UNSEEN_NAMES
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.lowering import ranked_labels
+from safeprob_cli.model.mechanism import FirstNames
+from safeprob_cli.model.problem import ANY_TASK
+from safeprob_cli.model.projection import TooManyCellsError
+from safeprob_cli.model.statements import F1, Mean, Paired, Probability, Quantile
+from safeprob_cli.model.words import quantity_in_words, scale_in_words
 from safeprob_cli.numerics.ratios import as_float
 
-if TYPE_CHECKING:
-    from safeprob_cli.claims.sampling.confidence import Confidence
+_KINDS: dict[type, QuantityKind] = {
+    Probability: "probability",
+    Mean: "mean",
+    Quantile: "quantile",
+    F1: "f1",
+    Paired: "paired",
+}
 
 
-class Breach(NamedTuple):
-    """A member under which a claim is false, and as far from true as it gets."""
+def answer_claims(
+    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress
+) -> list[ClaimResult]:
+    """One result for each claim, or for each of its groups. `solver` is that of the whole problem, if one was made.
 
-    value: Fraction
-    member: Member
-
-
-class Claim(NamedTuple):
-    statement: LinearStatement
-    lower: Number | None = None
-    """A float where it rests on an optimiser, or is the safe end of an enclosure."""
-    upper: Number | None = None
-    holds: bool | None = None
-    reason: str | None = None
-    """Why it is undecided."""
-    breach: Breach | None = None
-    estimates: Estimates = Estimates()
-    tipping: Tipping | None = None
-    confidence: "Confidence | None" = None
-    may_be_empty: bool = False
-    """Whether the data allow that no case is among those given."""
-
-    @property
-    def exact(self) -> bool:
-        return isinstance(self.lower, Fraction) and isinstance(self.upper, Fraction)
-
-    def gate(self) -> Gate:
-        found = {True: "holds", False: "fails", None: "undecided"}[self.holds]
-        return Gate("claim", self.statement.name, "holds", found, self.holds, self.statement.path)
+    Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
+    """
+    source, faults, results = CellSource(spec, solver), Faults(), []
+    for statement in spec.claims:
+        with faults.catch():
+            try:
+                groups = groups_of(source, statement)
+            except UndecidedError as error:
+                results.append(_undecided(_described(Group(statement)), str(error)))
+                continue
+            for group in groups:
+                progress(group.statement.name)
+                results.append(answer(Question(source, group.statement, len(groups)), group, detail))
+    faults.settle()
+    return results
 
 
-def answer(solver: ProblemSolver, statement: LinearStatement) -> Claim:
+def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
+    result = _described(group)
     try:
-        claim = _bound(solver, statement)
+        result = _with_data_alone(question, result)
+        result = _with_bounds(question, result, detail)
+    except TooManyCellsError as error:
+        is_of_fit = question.spec.bias is not None and result.cases is not None
+        hint = "; list fewer variables under `observed.adjust`" if is_of_fit else ""
+        return _undecided(result, f"{error}{hint}")
     except UndecidedError as error:
-        return Claim(statement, reason=str(error))
-    claim = claim._replace(estimates=estimate(solver, statement), tipping=find_tipping(solver, statement))
-    if claim.holds is None and claim.tipping is not None and claim.tipping.status == "always":
-        claim = claim._replace(holds=True, reason=None)  # It holds without `bias`, so rounding cannot matter.
-    observed = solver.problem.observed
-    return claim if observed is None or observed.confidence is None else _widen(solver, claim, observed.confidence)
+        return _undecided(result, str(error))
+    if result.bounds is None:
+        return result
+    result = replace(result, at_random=estimate(question), tipping=find_tipping(question))
+    if result.verdict is ClaimVerdict.UNDECIDED and result.tipping is not None and result.tipping.status == "always":
+        result = replace(result, verdict=ClaimVerdict.HOLDS, reason=None)  # Rounded odds then make no difference.
+    with contextlib.suppress(UndecidedError):
+        result = _with_unseen(question, result)
+    if question.spec.confidence is not None:
+        result = _with_confidence(question, result)
+    return _with_curve(question, result) if detail.charts else result
 
 
-def _bound(solver: ProblemSolver, statement: LinearStatement) -> Claim:
-    asked, ends, breach = question(solver, statement), [], None
-    credal = asked.family.declared
-    holds: bool | None = True
-    for sign in (-1, 1):
-        if (found := extreme(credal, asked.statement, sign)) is None:
-            raise _never(solver, statement)
-        ends.append(found.outer if credal.exact and found.inner == found.outer else as_float(found.outer))
-        holds = both(holds, side := side_holds(statement, sign, found, credal.exact))
-        if side is False and breach is None:
-            breach = Breach(found.inner, asked.whole(found.member))
-    reason = "its bound lies within rounding of the threshold" if holds is None else None
-    may_be_empty = solver.problem.observed is not None and any(
-        not credal.greatest(combine((-1, side.denominator))) for side in asked.statement.averages
+def _described(group: Group) -> ClaimResult:
+    statement = group.statement
+    return ClaimResult(
+        name=statement.name,
+        path=statement.path,
+        quantity=quantity_in_words(statement),
+        scale=scale_in_words(statement),
+        kind=_KINDS[type(statement.quantity)],
+        contrast=None if statement.versus is None else statement.contrast,
+        thresholds=statement.thresholds,
+        labels=ranked_labels(statement.quantity),
+        group=group.labels,
     )
-    holds = holds if statement.bounds else None
-    return Claim(statement, ends[0], ends[1], holds, reason, breach, may_be_empty=may_be_empty)
 
 
-def _never(solver: ProblemSolver, statement: LinearStatement) -> InputError:
-    key = "versus" if solver.credal.greatest(statement.quantity.denominator) else "given"
+def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
+    return replace(result, verdict=ClaimVerdict.UNDECIDED if result.thresholds else None, reason=reason)
+
+
+def _with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
+    """The counts of cases, the complete-case figure and the worst-case bounds."""
+    lowered = question.data_alone
+    if lowered is None:
+        return result
+    result = replace(result, **count_cases(lowered)._asdict())
+    found = question.worst_case
+    if found is None:
+        return result
+    holds = found.verdict is ClaimVerdict.HOLDS and not lowered.may_be_empty(None)
+    return replace(result, worst_case=found.ends, worst_case_holds=holds)
+
+
+def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> ClaimResult:
+    bias = question.spec.bias
+    lowered = _checked_lowering(question)
+    if lowered is question.data_alone:
+        found = question.worst_case
+    else:
+        found = find_bounds(lowered, bias, relaxes_agreement([question.statement, *question.spec.assumptions]))
+    unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
+    if found is None:
+        if not result.group:
+            raise _never_happens(question, lowered)
+        return replace(result, verdict=unproven, given_may_be_empty=True)
+
+    result = replace(result, bounds=found.ends, sharp=found.sharp, verdict=found.verdict)
+    if question.source.has_counts() and lowered.may_be_empty(bias):
+        result = replace(result, verdict=unproven, given_may_be_empty=True)
+    if result.verdict is ClaimVerdict.UNDECIDED:
+        result = replace(result, reason=_why_undecided(found))
+    if found.breach is None:
+        return result
+    value = found.breach.inner if found.exact else as_float(found.breach.inner)
+    witness = found.breach.witness()
+    example = counterexample(question, lowered, witness, value, exact=found.exact, brief=detail.brief)
+    settlement = find_settlement(question) if result.verdict is ClaimVerdict.UNPROVEN else None
+    return replace(result, counterexample=example, settlement=settlement)
+
+
+def _checked_lowering(question: Question) -> LoweredClaim:
+    """The claim under the spec's own `bias`. Raises InputError if the assumptions leave no member."""
+    bias = question.spec.bias
+    if not question.only_counts or not question.spec.assumptions:
+        return question.at(bias)
+    checked_credal_set(question.without_bias.family, None)
+    try:
+        question.at(bias).credal(bias)
+    except EmptyError:
+        from safeprob_cli.credal.conflict import explain_bias
+
+        raise explain_bias(question.under_bias.family) from None
+    return question.at(bias)
+
+
+def _why_undecided(found: ClaimBounds) -> str:
+    if found.sharp:
+        return "its bound lies within rounding of the threshold"
+    return "its bounds are outer ones, and no filling of the gaps was found that breaks it"
+
+
+def _never_happens(question: Question, lowered: LoweredClaim) -> InputError:
+    statement = question.statement
+    first_can = lowered.credal(question.spec.bias).greatest(lowered.reduced.quantity.denominator)
+    if isinstance(statement.quantity, F1):
+        return refuse("no case that is given can be predicted or actual, so F1 is undefined", statement.path)
+    key = "versus" if first_can else "given"
     return refuse("this can never happen, so nothing can be conditioned on it", (*statement.path, key))
 
 
-def _widen(solver: ProblemSolver, claim: Claim, level: Fraction) -> Claim:
+def _with_unseen(question: Question, result: ClaimResult) -> ClaimResult:
+    if not question.source.has_counts():
+        return result
+    lowered = question.under_bias
+    if not isinstance(lowered, CountedClaim) or not question.source.projects(question.statement):
+        solver = question.source.solver
+        free = solver.family.free
+        names = tuple(solver.problem.outcomes.name(outcome) for outcome in free[:MAX_UNSEEN_NAMES].tolist())
+        is_unbound = _is_unbound(lowered) if isinstance(lowered, CountedClaim) else bool(len(free))
+        return replace(result, unseen=FirstNames(names, len(free)), unbound=is_unbound)
+    return replace(result, unseen=question.source.unseen(lowered.table), unbound=_is_unbound(lowered))
+
+
+def _is_unbound(lowered: CountedClaim) -> bool:
+    table = lowered.table
+    functions = [gains[ANY_TASK] for side in lowered.claim.averages for gains in side[:2]]
+    has_free_cell = table.reports_with(lowered.kept & (lowered.odds == 0)) & (table.weight > 0)
+    if not has_free_cell.any():
+        return False
+    return any((table.varies(function, among=lowered.kept) & has_free_cell).any() for function in functions)
+
+
+def _with_confidence(question: Question, result: ClaimResult) -> ClaimResult:
+    """The limits become the deciding interval."""
     from safeprob_cli.claims.sampling.confidence import confidence_limits
 
-    statement = claim.statement
-    assert claim.lower is not None and claim.upper is not None
     try:
-        limits = confidence_limits(solver, statement, level, claim.lower, claim.upper)
+        limits = confidence_limits(question, result)
     except UndecidedError as error:
-        return claim if claim.holds is False else claim._replace(holds=None, reason=str(error))
-    inside = allows(statement, -1, limits.lower) and allows(statement, 1, limits.upper)
-    return claim._replace(confidence=limits, holds=both(claim.holds, inside) if statement.bounds else None)
+        if result.holds is False:  # Wider limits would not hold either, but they might not refute.
+            return replace(result, verdict=ClaimVerdict.UNPROVEN, reason=str(error))
+        return _undecided(result, str(error))
+    result = replace(result, confidence=limits)
+    if not result.thresholds or result.given_may_be_empty:
+        return result
+    ends = Ends(limits.lower, limits.upper)
+    verdict = verdict_on(result.thresholds, ends, ends if result.sharp or result.holds is False else None)
+    if verdict is ClaimVerdict.HOLDS and result.verdict is not ClaimVerdict.HOLDS:
+        return result
+    if verdict is ClaimVerdict.UNDECIDED:
+        return _undecided(result, result.reason or "its limits rest on outer bounds, which no filling need attain")
+    return replace(result, verdict=verdict, reason=None)
+
+
+def _with_curve(question: Question, result: ClaimResult) -> ClaimResult:
+    tippings = [result.tipping, result.confidence and result.confidence.tipping]
+    marked = [tipping.bias for tipping in tippings if tipping is not None and tipping.bias is not None]
+    if not marked:
+        return result
+    if question.spec.bias is not None:
+        marked.append(float(question.spec.bias))
+    return replace(result, curve=bias_curve(question, marked))

@@ -1,90 +1,204 @@
 """What the usual analyses say of a claim: missing at random, and complete cases."""
 
-import contextlib
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.statements import ROUNDING, extreme, value_under
-from safeprob_cli.claims.tipping import least_bias
+from safeprob_cli.claims.cell_table import CellTable
+from safeprob_cli.claims.extremes import ROUNDING
+from safeprob_cli.claims.lowered import CountedClaim, LoweredClaim
+from safeprob_cli.claims.question import Question
+from safeprob_cli.claims.result import Estimate, SideSummary
+from safeprob_cli.claims.values import Expectation, RankedValues, claim_value, finite_span, side_value
 from safeprob_cli.credal.credal_set import excess
-from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
-from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import ANY_TASK, LinearStatement, Observed
+from safeprob_cli.limits.claims import MAX_EXACT_SHARES
+from safeprob_cli.model.evaluation import holds, leaves_open
+from safeprob_cli.model.events import Asked, Numeric, Reported, SameAs
+from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio
+from safeprob_cli.model.projection import TooManyCellsError
+from safeprob_cli.model.statements import Quantile, Statement
+from safeprob_cli.model.words import event_in_words
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.indexing import float_sums
-from safeprob_cli.numerics.lp.polytope import Rational
-from safeprob_cli.numerics.ratios import Ratios, as_float, sums, times, total
+from safeprob_cli.numerics.indexing import distinct, float_sums
+from safeprob_cli.numerics.ratios import Mask, Ratios, as_float, sums, times, total
 
 
-class Estimates(NamedTuple):
-    at_random: Number | None = None
-    """The value if reports are coarsened at random, from the data alone where there are data."""
-    allowed: bool = True
-    """Whether the rest of the spec allows that."""
-    unique: bool = True
-    """False where the data leave other values just as likely."""
-    complete_cases: Fraction | None = None
+class CaseCounts(NamedTuple):
+    cases: Fraction
+    incomplete: Fraction
+    sides: tuple[SideSummary, ...]
+    complete_cases: Number | None
 
 
-def estimate(solver: ProblemSolver, statement: LinearStatement) -> Estimates:
-    problem, found = solver.problem, Estimates()
-    if statement.mentions_task:
-        return found
-    with contextlib.suppress(UndecidedError):
-        if problem.observed is not None:
-            complete = np.where(problem.reports.sizes == 1, problem.observed.counts, 0)
-            found = Estimates(
-                complete_cases=value_under(statement, Member.of(Ratios(complete[problem.reports.cell_report])))
-            )
-            return _from_data(solver, problem.observed, statement)._replace(complete_cases=found.complete_cases)
-        if problem.marginal.known and least_bias(solver) == 1:
-            lower, upper = (extreme(solver.family.credal(Fraction(1)), statement, sign) for sign in (-1, 1))
-            return Estimates(lower.outer if lower and upper and lower.outer == upper.outer else None)
-    return found
+def incomplete_reports(lowered: LoweredClaim) -> Mask:
+    """The reports that leave one of the claim's own variables open."""
+    table, statement = lowered.table, lowered.statement
+    if statement.mentions(Reported):
+        return table.sizes > 1
+    return table.reports_with(leaves_open(statement.variables, table.points))
 
 
-def _from_data(solver: ProblemSolver, observed: Observed, statement: LinearStatement) -> Estimates:
-    reports, reference = solver.problem.reports, solver.family.baseline
-    spread = ObservedCountsEngine(reports.cell_report, observed.counts, reference.weights[reports.cell_outcome])
-    member = Member.of(spread.maximize(times(reference.weights[reports.cell_outcome] > 0, 1)))
-    value, exact = value_under(statement, member), reference.exact and spread.exact
+def complete_case_expectation(lowered: LoweredClaim) -> Expectation:
+    """Totals over the cases that have no gap in the claim's own variables."""
+    table = lowered.table
+    cells = np.flatnonzero(table.starts_report & ~incomplete_reports(lowered)[table.cell_report])
+    weight = table.weight[table.cell_report[cells]]
+    return lambda gains: Fraction(total(times(weight, gains[ANY_TASK][cells])))
+
+
+def count_cases(lowered: CountedClaim) -> CaseCounts:
+    """The cases that may be among those given, those of them with a gap, and what the others say."""
+    table, statement = lowered.table, lowered.statement
+    is_incomplete, expectation = incomplete_reports(lowered), complete_case_expectation(lowered)
+
+    def counted(reports: Mask) -> tuple[Fraction, Fraction]:
+        every, incomplete = total(table.cases[reports]), total(table.cases[reports & is_incomplete])
+        return Fraction(every, table.case_scale), Fraction(incomplete, table.case_scale)
+
+    possible = [table.reports_with(holds(given, table.points)) for given in statement.sides]
+    sides = tuple(
+        SideSummary(event_in_words(given), *counted(reports), side_value(statement, side, expectation))
+        for given, reports, side in zip(statement.sides, possible, lowered.claim.averages, strict=True)
+    )
+    complete_cases = claim_value(statement, lowered.claim, expectation)
+    return CaseCounts(*counted(possible[0] | possible[-1]), sides if len(sides) > 1 else (), complete_cases)
+
+
+def estimate(question: Question) -> Estimate:
+    """The claim's value if reports are coarsened at random: from the data alone, where there are data."""
+    if question.statement.mentions(Asked):
+        return Estimate()
+    try:
+        if question.source.has_counts():
+            return _from_data(question)
+        return _from_marginal(question)
+    except TooManyCellsError:
+        return Estimate(too_large=True)
+    except UndecidedError:
+        return Estimate()
+
+
+def _from_marginal(question: Question) -> Estimate:
+    if not question.takes_bias or question.least_bias != 1:
+        return Estimate()
+    lower, upper = (question.under_bias.reach(Fraction(1), sign) for sign in (-1, 1))
+    if lower is None or upper is None or lower.outer != upper.outer:
+        return Estimate()
+    return Estimate(lower.outer)
+
+
+def _from_data(question: Question) -> Estimate:
+    lowered, statement = question.under_bias, question.statement
+    if not isinstance(lowered, CountedClaim):
+        lowered = CountedClaim(statement, question.source.fitted_table(statement, ()), ())
+    table, found = lowered.table, Estimate(given=_conditioned_on(question, lowered.table))
+    assert table.baseline is not None
+    expectation = AtRandom(table)
+    value = claim_value(statement, lowered.claim, expectation)
     if value is None:
-        return Estimates()
-    allowed = solver.family.spreads or solver.remember("at random", lambda: _is_member(solver, member.mass, exact))
-    if not allowed and solver.problem.marginal.known:
-        return Estimates()  # The odds were the marginal's, so this is no figure from the data alone either.
-    unique = reference.unique or _is_determined(solver, observed, statement, member)
-    return Estimates(value if exact else as_float(value), allowed, unique)
+        return found
+    if not all(_is_determined(table, statement, side, expectation) for side in lowered.claim.averages):
+        return found._replace(determined=False)
+    if question.only_counts:
+        allowed = _meets_assumptions(question, lowered, expectation)
+    else:
+        allowed = _is_member(question, expectation)
+        if not allowed and not question.source.solver.family.bias_is_against_data:
+            return Estimate()  # The odds were the marginal's, so this is no figure from the data alone either.
+    is_exact = expectation.exact or isinstance(statement.quantity, Quantile)
+    return found._replace(value=value if is_exact else as_float(value), allowed=allowed)
 
 
-def _is_member(solver: ProblemSolver, mass: Ratios, exact: bool) -> bool:
-    """Rows that speak of tasks are passed over: they leave the task selector to adapt."""
-    masses, family = mass.fractions(), solver.family
-    for row in family.constraints.polytope(family.lines(None)).rows:
-        if all(column < len(masses) for column in row.terms):
-            size: Rational = max([0, *row.terms.values(), *(-factor for factor in row.terms.values())])
-            if row.miss(masses) > (0 if exact else ROUNDING * size):
+def _conditioned_on(question: Question, table: CellTable) -> tuple[str, ...]:
+    if not question.source.projects(question.statement):
+        return tuple(variable.name for variable in question.spec.variables)
+    assert table.patterns is not None
+    lines = table.patterns.lines
+    variables = [axis for axis in table.patterns.axes if not isinstance(axis, SameAs)]
+    return tuple(own.name for own in variables if not isinstance(own, Numeric) or len(lines[own].class_low) > 1)
+
+
+class AtRandom:
+    """Totals under the missing-at-random fit: each report shares its weight among its cells as the fit does."""
+
+    def __init__(self, table: CellTable) -> None:
+        assert table.baseline is not None
+        self.table, report = table, table.cell_report
+        is_open = ((table.sizes > 1) & (table.weight > 0))[report]
+        self._settled, self._open = np.flatnonzero(table.starts_report & ~is_open), np.flatnonzero(is_open)
+        self._settled_weight = table.weight[report[self._settled]]
+        reports, self._place = distinct(report[self._open])
+        self._fit, self._open_weight = table.baseline.fit[self._open], table.weight[reports]
+        self._whole = sums(self._fit, self._place, len(reports))
+        self._in_fractions = len(reports) <= MAX_EXACT_SHARES
+        self.exact = table.baseline.exact and self._in_fractions
+
+    def __call__(self, gains: Gains) -> Fraction:
+        gain = gains[ANY_TASK]
+        settled = total(times(self._settled_weight, gain[self._settled]))
+        gained = sums(times(self._fit, gain[self._open]), self._place, len(self._whole))
+        if self._in_fractions:
+            return settled + Ratios(gained, self._whole).dot(self._open_weight)
+        grain = 2**120
+        return settled + Ratios(times(gained, grain) // self._whole, grain).dot(self._open_weight)
+
+    def masses(self) -> list[Fraction]:
+        """Of each cell."""
+        table, whole = self.table, total(self.table.weight)
+        assert table.baseline is not None
+        fitted = np.maximum(sums(table.baseline.fit, table.cell_report, table.reports), 1)[table.cell_report]
+        return Ratios(times(table.baseline.fit, table.weight[table.cell_report]), times(fitted, whole)).fractions()
+
+
+def _is_determined(table: CellTable, statement: Statement, side: LinearRatio, expectation: Expectation) -> bool:
+    """Whether all fits that are equally likely give the side the same value."""
+    baseline = table.baseline
+    assert baseline is not None
+    if baseline.determines is None and not baseline.arbitrary.any():
+        return True
+    size, numerators = expectation(side.denominator), [side.numerator]
+    if isinstance(statement.quantity, Quantile):
+        ranked = RankedValues(side)
+        rank = ranked.first_to_reach(statement.quantity.level, lambda gains: expectation(gains) / size)
+        numerators = [ranked.up_to(rank - 1), ranked.up_to(rank)]
+    for numerator in numerators:
+        ratio = expectation(numerator) / size
+        gain = excess(numerator, side.denominator, ratio)[ANY_TASK]
+        if (table.varies(gain, among=baseline.arbitrary) & (table.weight > 0)).any():
+            return False
+        if baseline.determines is not None and baseline.leverage is not None:
+            moves = Ratios(gain, ratio.denominator).floats() * baseline.leverage
+            if not baseline.determines(float_sums(moves, baseline.outcome)):
                 return False
     return True
 
 
-def _is_determined(solver: ProblemSolver, observed: Observed, statement: LinearStatement, member: Member) -> bool:
-    """All likeliest marginals give each report the same probability, so a cell's mass is linear in them."""
-    reports, reference = solver.problem.reports, solver.family.baseline
-    fitted = sums(reference.weights[reports.cell_outcome], reports.cell_report, len(reports.labels))
-    chance = Ratios(
-        times(observed.counts, total(reference.weights)), times(np.maximum(fitted, 1), total(observed.counts))
-    )
-    for average in statement.averages:
-        ratio = member.value(average.numerator) / member.value(average.denominator)
-        gains = Ratios(excess(average.numerator, average.denominator, ratio)[ANY_TASK], ratio.denominator).floats()
-        function = float_sums(
-            gains * chance.floats()[reports.cell_report], reports.cell_outcome, len(reference.weights)
-        )
-        if not reference.determines(function):
-            return False
+def _meets_assumptions(question: Question, lowered: CountedClaim, expectation: AtRandom) -> bool:
+    for statement, assumption in zip(question.spec.assumptions, lowered.assumptions, strict=True):
+        value = claim_value(statement, assumption, expectation)
+        if value is None:
+            continue
+        slack = 0 if expectation.exact else ROUNDING * finite_span(statement, assumption.quantity)
+        for relation, number in statement.thresholds.items():
+            too_low, too_high = value < number - slack, value > number + slack
+            if (too_low and relation != "at_most") or (too_high and relation != "at_least"):
+                return False
     return True
+
+
+def _is_member(question: Question, expectation: AtRandom) -> bool:
+    """Rows that speak of tasks are passed over: they leave the task selector to adapt."""
+    solver = question.source.solver
+
+    def check() -> bool:
+        masses, family = expectation.masses(), solver.family
+        for row in family.constraints.polytope(family.lines(None)).rows:
+            if all(column < len(masses) for column in row.terms):
+                largest = max(map(abs, map(Fraction, row.terms.values())), default=Fraction(0))
+                if row.miss(masses) > (0 if expectation.exact else ROUNDING * largest):
+                    return False
+        return True
+
+    return solver.remember("at random", check)

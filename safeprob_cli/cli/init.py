@@ -100,7 +100,7 @@ def _draft(data: Path, encoding: str | None, file: Path) -> str:
         try:
             with open_sheet(data, encoding or "utf-8") as sheet:
                 text = draft_text(guess_spec(sheet), relative, encoding)
-            SpecFile(str(file), text.encode(), file.parent).load()
+            SpecFile(str(file), text.encode(), file.parent).compile()
         except InputError as error:
             raise InputError(fault._replace(file=str(data)) for fault in error.faults) from None
     return text

@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from safeprob_cli.compile.compiler import compile_spec
-from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, UndecidedError, refuse
+from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, refuse
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
-from safeprob_cli.model.problem import Problem
-from safeprob_cli.model.statements import Contrast, Mean, Probability
 from safeprob_cli.spec.document import Document, parse_document, text_of
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.reading import is_about_inference, valid_parts
@@ -60,21 +58,6 @@ class SpecFile:
             if self.data is not None:
                 root = _with_data_file(root)
             return compile_spec(valid_parts(root, faults), self.name, self.folder, self.data, faults)
-
-    def load(self) -> "Problem | Inference":
-        """Like `compile`, with the whole problem in place of a compiled spec."""
-        compiled = self.compile()
-        if not isinstance(compiled, CompiledSpec):
-            return compiled
-        design = compiled.cases and compiled.cases.design
-        if compiled.confidence and design and not design.whole_weights:
-            hint = "weights do not say how many cases there were; give whole counts, or drop `confidence`"
-            raise refuse("`confidence` needs counts, and these are not whole", ("observed", "confidence"), hint)
-        for claim in compiled.claims:
-            is_linear = isinstance(claim.quantity, Probability | Mean) and claim.contrast is Contrast.DIFFERENCE
-            if claim.by or not is_linear or compiled.adjust is not None:
-                raise UndecidedError("the whole problem holds only probabilities and means")
-        return compiled.whole_problem()
 
     def place(self, faults: Sequence[Fault]) -> list[Fault]:
         """The faults with their files, lines and columns, in the same order. A mapping has subscripts for lines."""

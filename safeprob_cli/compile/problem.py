@@ -17,10 +17,9 @@ from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse, skip
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
-from safeprob_cli.model.events import Asked, Numeric, Reported
+from safeprob_cli.model.events import Asked, Numeric
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.problem import Decision, LinearStatement, Marginal, Observed, Problem
-from safeprob_cli.model.space import Grid
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.spec.reading import ValidParts
 from safeprob_cli.spec.sections.observed import ObservedCounts, ObservedFile
@@ -96,7 +95,7 @@ def lay_out(ingredients: Ingredients, scope: Scope, faults: Faults) -> Problem |
         updates=(*built_in_updates(reports), *updates),
         observed=observed,
         assumptions=(),
-        claims=(),
+        claim_names=(),
         decisions=decisions,
         tolerance=spec.tolerance,
         expectations=expectations,
@@ -144,20 +143,15 @@ def with_statements(
         with faults.catch():
             _check_assumptions_on_tasks(problem, assumptions)
         check_expectations(problem.expectations, problem.updates, problem.tasks)
-    return problem._replace(assumptions=lower_all(scope, assumptions), claims=lower_all(scope, claims))
+    return problem._replace(
+        assumptions=lower_all(scope, assumptions), claim_names=tuple(claim.name for claim in claims)
+    )
 
 
 def lower_all(scope: Scope, statements: Sequence[Statement]) -> tuple[LinearStatement, ...]:
     """The statements as functions of the masses of the cells."""
-    lowered = []
-    for statement in statements:
-        cells = scope.cells_for(statement.events, statement.variables)
-        linear = lower_statement(statement, cells, len(scope.task_names()))
-        named = Grid(tuple(map(scope.laid, statement.variables)))
-        if len(scope.outcomes.variables) == 1 or statement.mentions(Reported):
-            named = scope.outcomes
-        lowered.append(linear._replace(variables=named.variables))
-    return tuple(lowered)
+    tasks = len(scope.task_names())
+    return tuple(lower_statement(own, scope.cells_for(own.events, own.variables), tasks) for own in statements)
 
 
 def _check_message_selector(problem: Problem) -> None:

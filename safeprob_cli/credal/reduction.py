@@ -1,78 +1,96 @@
-"""A smaller problem with the same answers for one statement.
+"""Fewer cells with the same answers to some statements, where only counts, assumptions and `bias` are known.
 
-Where only counts, assumptions and `bias` are known, the cells of a report that no statement tells apart act as one
-cell with their summed odds. A file with many variables has millions of cells, and a statement sees a few a report.
+The cells of a report that no statement tells apart act as one cell with their summed odds. Reports that are left
+with the same cells, and that `bias` does not constrain, act as one report with their summed counts.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.credal.family import CredalFamily
-from safeprob_cli.credal.reference import Reference
-from safeprob_cli.labels import Labels
-from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement, Marginal, Problem
-from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.numerics.indexing import distinct, first_of, pairs
-from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, sums, times
+from safeprob_cli.credal.family import CountsFamily
+from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
+from safeprob_cli.model.projection import row_numbers
+from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_run
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums
 
 
-def can_merge(problem: Problem, statements: Sequence[LinearStatement]) -> bool:
-    about_tasks = any(statement.mentions_task for statement in (*problem.assumptions, *statements))
-    return problem.only_counts and not about_tasks
+def kinds_of(functions: Sequence[Exact]) -> Indices:
+    """A number for each cell, which it shares with just the cells that agree with it in every function."""
+    return row_numbers((distinct(function)[1] for function in functions), len(functions[0]))
 
 
-class Merged(CredalFamily):
-    """Each merged cell is an outcome of its own. It keeps the whole problem's reference, summed."""
+class Reduction:
+    """`cell_report`, `counts` and `odds` describe the smaller problem.
 
-    def __init__(self, whole: CredalFamily, statements: Sequence[LinearStatement]) -> None:
-        problem, reports = whole.problem, whole.problem.reports
-        kind = times(whole.bound[reports.cell_outcome], 1)
-        for statement in (*problem.assumptions, *statements):
-            for average in statement.averages:
-                for gains in (average.numerator, average.denominator):
-                    kind = pairs(kind, distinct(gains[ANY_TASK])[1])[2]
-        report, _, self._merged_cell = pairs(reports.cell_report, kind)
-        self._whole, self._example = whole, first_of(self._merged_cell, len(report))
-        cells, zeros = np.arange(len(report)), 0 * report
-        super().__init__(
-            problem._replace(
-                outcomes=Grid((Variable("cell", Labels(range(len(cells)))),)),
-                marginal=Marginal(zeros, zeros + 1, 1, known=False),
-                reports=reports._replace(cell_report=report, cell_outcome=cells),
-                message_selector=problem.message_selector._replace(low=zeros, high=zeros + 1, scale=1, rule=zeros - 1),
-                task_selector=problem.task_selector._replace(rule=zeros, tie=None),
-                assumptions=tuple(map(self.restate, problem.assumptions)),
+    Its cells and reports are in an order that depends only on what the statements see, `bias` aside.
+    """
+
+    def __init__(
+        self, cell_report: Indices, counts: Exact, statements: Sequence[LinearStatement], odds: Exact, kept: Mask
+    ) -> None:
+        """`odds` are 0 at the cells that `bias` leaves free. Only the cells in `kept` can have mass."""
+        self._cells = cells = np.flatnonzero(kept & (counts > 0)[cell_report])
+        self._size, self._whole_odds = len(cell_report), odds[cells]
+        functions = [gains[ANY_TASK][cells] for own in statements for side in own.averages for gains in side[:2]]
+        kind = kinds_of(functions) if functions else 0 * cells
+        report, has_odds = cell_report[cells], self._whole_odds > 0
+
+        bound_report, _, _ = pairs(report[has_odds], kind[has_odds])
+        is_tilted = np.bincount(bound_report, minlength=len(counts)) > 1
+        is_bound = has_odds & is_tilted[report]
+        part_report, part_kind, self._part = pairs(report, 2 * kind + is_bound)
+
+        reports, place = distinct(part_report)
+        self.merged_report = np.full(len(counts), -1)
+        """The report of the smaller problem that each report becomes, or -1."""
+        self.merged_report[reports] = _alike_reports(place, part_kind, is_tilted[reports])
+        self.cell_report, _, self._merged_cell = pairs(self.merged_report[part_report], part_kind)
+        self.counts = sums(counts[reports], self.merged_report[reports], int(self.cell_report[-1]) + 1)
+        self._report_share = Ratios(counts[part_report], self.counts[self.merged_report[part_report]])
+
+        merged = self._merged_cell[self._part]
+        self.odds = sums(np.where(is_bound, self._whole_odds, 0), merged, len(self.cell_report))
+        self.example = cells[first_of(merged, len(self.cell_report))]
+        """One of the cells that each merged cell stands for."""
+
+    def apply(self, statement: LinearStatement) -> LinearStatement:
+        """One of the statements, on the merged cells."""
+
+        def merged(side: LinearRatio) -> LinearRatio:
+            numerator, denominator = side.numerator[ANY_TASK], side.denominator[ANY_TASK]
+            return side._replace(
+                numerator={ANY_TASK: numerator[self.example]}, denominator={ANY_TASK: denominator[self.example]}
             )
-        )
 
-    @cached_property
-    def baseline(self) -> Reference:
-        whole = self._whole.baseline
-        weights = whole.weights[self._whole.problem.reports.cell_outcome]
-        return Reference(sums(weights, self._merged_cell, len(self._example)), whole.exact)
+        versus = None if statement.versus is None else merged(statement.versus)
+        return statement._replace(quantity=merged(statement.quantity), versus=versus)
 
-    @cached_property
-    def bound(self) -> Mask:
-        return self._whole.bound[self._whole.problem.reports.cell_outcome[self._example]]
+    def family(self, assumptions: Sequence[LinearStatement], exact_odds: bool) -> CountsFamily:
+        """The credal sets of the smaller problem. The assumptions must be among the statements."""
+        merged = [self.apply(assumption) for assumption in assumptions]
+        return CountsFamily(self.cell_report, self.counts, merged, self.odds, exact_odds)
 
-    def restate(self, statement: LinearStatement) -> LinearStatement:
-        def merged(average: LinearRatio) -> LinearRatio:
-            numerator, denominator = average.numerator[ANY_TASK], average.denominator[ANY_TASK]
-            return average._replace(
-                numerator={ANY_TASK: numerator[self._example]}, denominator={ANY_TASK: denominator[self._example]}
-            )
+    def invert(self, mass: Ratios) -> Ratios:
+        """The masses before merging. Cells share by their odds; where none has any, the first takes all."""
+        part, parts = self._part, len(self._merged_cell)
+        is_first = marks(first_of(part, parts), len(part))
+        has_odds = marks(part[self._whole_odds > 0], parts)[part]
+        weight = np.where(has_odds, self._whole_odds, is_first.astype(np.int64))
+        share = Ratios(weight, sums(weight, part, parts)[part])
+        place = np.full(self._size, -1)
+        place[self._cells] = np.arange(len(part))
+        return ((mass[self._merged_cell] * self._report_share).reduced()[part] * share).lookup(place)
 
-        return statement._replace(
-            quantity=merged(statement.quantity), versus=statement.versus and merged(statement.versus)
-        )
 
-    def expand(self, mass: Ratios) -> Ratios:
-        """The whole problem's masses. Under `bias` bound cells share by their odds; else the first takes all."""
-        merged: Indices = self._merged_cell
-        weight = times(np.arange(len(merged)) == self._example[merged], 1)
-        if self.problem.message_selector.bias is not None:
-            odds = self._whole.baseline.weights[self._whole.problem.reports.cell_outcome]
-            weight = np.where(self.bound[merged], odds, weight)
-        return mass[merged] * Ratios(weight, sums(weight, merged, len(self._example))[merged])
+def _alike_reports(report: Indices, kind: Indices, is_tilted: Mask) -> Indices:
+    """Numbers for the reports, given each one's sorted kinds of cell. Only untilted ones with equal kinds share one."""
+    starts = np.flatnonzero(starts_run(report))
+    ends = np.append(starts[1:], len(report))
+    signature, first_free = kind[starts].copy(), int(kind.max()) + 1
+    several = np.flatnonzero((ends - starts > 1) & ~is_tilted)
+    listed = [kind[start:end].tobytes() for start, end in zip(starts[several], ends[several], strict=True)]
+    rank = {kinds: index for index, kinds in enumerate(sorted(set(listed)))}
+    signature[several] = [first_free + rank[kinds] for kinds in listed]
+    signature[is_tilted] = first_free + len(rank) + np.arange(is_tilted.sum())
+    return distinct(signature)[1]

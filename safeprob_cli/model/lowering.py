@@ -41,9 +41,7 @@ def lower_statement(statement: Statement, cells: Points, tasks: int = 0) -> Line
         versus=sides[1] if len(sides) > 1 else None,
         times=statement.times,
         bounds={str(relation): threshold for relation, threshold in statement.thresholds.items()},
-        is_mean=not isinstance(statement.quantity, Probability),
         text=quantity_in_words(statement),
-        variables=(),
         mentions_report=statement.mentions(Missing, Reported),
     )
 

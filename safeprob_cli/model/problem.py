@@ -168,11 +168,8 @@ class LinearStatement(NamedTuple):
     times: Fraction
     bounds: Mapping[str, Fraction]
     """By the key that gives each: equals, at_least, at_most, above or below."""
-    is_mean: bool
     text: str
     """The quantity in words."""
-    variables: tuple[Variable, ...]
-    """Those that it names."""
     mentions_report: bool
     """Whether it uses `message`, `report` or `missing`."""
 
@@ -232,7 +229,8 @@ class Problem(NamedTuple):
     updates: tuple[Update, ...]
     observed: Observed | None
     assumptions: tuple[LinearStatement, ...]
-    claims: tuple[LinearStatement, ...]
+    claim_names: tuple[str, ...]
+    """The claims themselves are lowered one by one, each onto what it needs."""
     decisions: tuple[Decision, ...]
     tolerance: Fraction
     expectations: tuple[Expectation, ...]

@@ -95,6 +95,38 @@ def side_in_words(quantity: Quantity, given: Event) -> str:
             return f"{side_in_words(first, given)} - {side_in_words(second, given)}"
 
 
+def scale_in_words(statement: Statement) -> str:
+    """What kind of number a statement's value is, such as `difference in mean change`."""
+    scale = _quantity_scale(statement.quantity)
+    if statement.versus is None:
+        return scale
+    if statement.contrast is Contrast.ODDS_RATIO:
+        return "odds ratio"
+    return f"ratio of {scale}" if statement.contrast is Contrast.RATIO else f"difference in {scale}"
+
+
+def _quantity_scale(quantity: Quantity) -> str:
+    match quantity:
+        case Probability() | F1():
+            return "proportion"
+        case Mean(variable):
+            return f"mean {variable.name}"
+        case Quantile(variable):
+            return variable.name
+        case Paired(first, second):
+            scales = [_quantity_scale(first), _quantity_scale(second)]
+            return f"difference in {scales[0]}" if scales[0] == scales[1] else " less ".join(scales)
+
+
+def statement_in_words(statement: Statement) -> str:
+    """Such as `P(cured=yes) is at least 0.5`."""
+    relations = [
+        f"is {'' if relation == 'equals' else relation.replace('_', ' ') + ' '}{number_in_words(number)}"
+        for relation, number in statement.thresholds.items()
+    ]
+    return f"{quantity_in_words(statement)} {' and '.join(relations)}".strip()
+
+
 def quantity_in_words(statement: Statement) -> str:
     """What a statement bounds, without its thresholds."""
     sides = [side_in_words(statement.quantity, given) for given in statement.sides]

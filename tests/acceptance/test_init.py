@@ -70,7 +70,7 @@ def test_example_comes_with_all_that_it_reads(name):
     assert invoke("init", "sub/copy.yaml", "--example", name).exit_code == 0
     copied = Path("sub/copy.yaml").read_bytes()
     assert copied == (SPECS / f"{name}.yaml").read_bytes()
-    assert SpecFile("copy.yaml", copied, Path("sub")).load().name
+    assert SpecFile("copy.yaml", copied, Path("sub")).compile().name
 
 
 def test_nothing_is_overwritten():

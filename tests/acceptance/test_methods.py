@@ -246,7 +246,7 @@ def test_an_end_near_one_stays_whole_and_a_theorem_is_stated_once():
 
 @pytest.mark.parametrize(("method", "floor"), [("jeffreys", 0.85), ({"beta": [2, 3]}, 0.85), ({"beta": [900, 900]}, 0)])
 def test_coverage_plots_cut_off_only_narrow_dips(method, floor):
-    spec = SpecFile("-", as_text(study(model={"binomial": 1000}, methods=[method])).encode(), ROOT).load()
+    spec = SpecFile("-", as_text(study(model={"binomial": 1000}, methods=[method])).encode(), ROOT).compile()
     page = inference_page(analyse(spec, Detail(charts=True)), View())
     chart = next(block for block in page if isinstance(block, LineChart))
     assert min(value for _, value in chart.lines[0][1]) == pytest.approx(floor)

@@ -8,9 +8,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from safeprob_cli.claims.statements import extreme, question, value_under
+from safeprob_cli.claims.extremes import reach
+from safeprob_cli.claims.lowered import CountedClaim, WholeClaim
+from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.values import claim_value
 from safeprob_cli.model.problem import ANY_TASK
-from tests.support.running import MONTY, answer, result_of, solver_of
+from tests.support.running import MONTY, answer, compiled, result_of
 
 LABELS = ["1", "2", "3", "4"]
 events = st.lists(st.sampled_from(LABELS), min_size=1, max_size=3, unique=True)
@@ -29,10 +32,20 @@ def surveys(draw, claim=None):
     }
 
 
-def ends(credal, statement):
-    found = [extreme(credal, statement, sign) for sign in (-1, 1)]
+def on_every_cell(spec):
+    """The spec's solver, and its claims with no cell merged or left out."""
+    source = CellSource(compiled(spec))
+    return source.solver, [WholeClaim(claim, source.table(claim, ()), source.solver) for claim in source.spec.claims]
+
+
+def ends(credal, lowered):
+    found = [reach(credal, lowered.statement, lowered.reduced, sign) for sign in (-1, 1)]
     assume(None not in found)
     return found
+
+
+def value_under(lowered, member):
+    return claim_value(lowered.statement, lowered.claim, member.value)
 
 
 def assert_member(credal, member):
@@ -48,13 +61,12 @@ def assert_member(credal, member):
 @settings(max_examples=60)
 @given(surveys() | surveys({"mean": "outcome"}), biases)
 def test_greedy_and_linear_engines_agree_and_witnesses_attain_their_bounds(spec, bias):
-    solver = solver_of(spec)
-    (statement,) = solver.problem.claims
+    solver, (statement,) = on_every_cell(spec)
     greedy, linear = solver.family.credal(bias), solver.family.credal(bias, linear=True)
     assert type(greedy.engine) is not type(linear.engine)
     for ours, theirs in zip(ends(greedy, statement), ends(linear, statement), strict=True):
-        assert ours.outer == theirs.outer == value_under(statement, ours.member)
-        assert_member(linear, ours.member)
+        assert ours.outer == theirs.outer == value_under(statement, ours.witness())
+        assert_member(linear, ours.witness())
     reports = len(solver.problem.reports.labels)
     for group in (np.arange(reports), np.arange(reports) // 2):
         fast, slow = (credal.bounds(0, group, solver.values(0) % 3) for credal in (greedy, linear))
@@ -67,30 +79,32 @@ def test_greedy_and_linear_engines_agree_and_witnesses_attain_their_bounds(spec,
 def test_merging_cells_changes_no_bound(spec, bias, assumed):
     spec |= {"message_selector": {"bias": bias or "inf"}, "assume": [{"event": e, "at_most": 0.8} for e in assumed]}
     assume(not answer(spec)["errors"])
-    solver = solver_of(spec)
-    (statement,) = solver.problem.claims
-    family, merged, whole = question(solver, statement)
-    assert family is not solver.family
-    for ours, theirs in zip(ends(family.declared, merged), ends(solver.credal, statement), strict=True):
-        assert ours.outer == theirs.outer == value_under(statement, whole(ours.member))
-        assert_member(solver.credal, whole(ours.member))
+    solver, (statement,) = on_every_cell(spec)
+    source = CellSource(compiled(spec))
+    merged = CountedClaim(statement.statement, source.fitted_table(statement.statement, ()), source.spec.assumptions)
+    merged.kept = np.ones(solver.problem.reports.cells, dtype=bool)
+    for sign, theirs in zip((-1, 1), ends(solver.credal, statement), strict=True):
+        ours = merged.reach(bias, sign) if bias else reach(merged.credal(None), merged.statement, merged.reduced, sign)
+        member = merged.on_table(ours.witness())
+        assert ours.outer == theirs.outer == value_under(statement, member)
+        assert_member(solver.credal, member)
 
 
 @settings(max_examples=30)
 @given(surveys(), biases)
 def test_lower_and_upper_are_conjugate(spec, bias):
     claim = spec["claims"]["c"]
-    solver = solver_of(spec | {"claims": {"a": claim, "not a": claim | {"event": {"not": claim["event"]}}}})
-    event, complement = (ends(solver.family.credal(bias), statement) for statement in solver.problem.claims)
+    solver, claims = on_every_cell(spec | {"claims": {"a": claim, "not a": claim | {"event": {"not": claim["event"]}}}})
+    event, complement = (ends(solver.family.credal(bias), statement) for statement in claims)
     assert event[0].outer == 1 - complement[1].outer
 
 
 @settings(max_examples=30)
 @given(surveys())
 def test_bounds_widen_with_bias(spec):
-    solver = solver_of(spec)
+    solver, (statement,) = on_every_cell(spec)
     credals = [solver.family.credal(bias) for bias in (Fraction(1), Fraction(2), Fraction(30), None)]
-    lower, upper = zip(*([end.outer for end in ends(c, solver.problem.claims[0])] for c in credals), strict=True)
+    lower, upper = zip(*([end.outer for end in ends(c, statement)] for c in credals), strict=True)
     assert list(lower) == sorted(lower, reverse=True)
     assert list(upper) == sorted(upper)
 
@@ -117,20 +131,17 @@ def test_a_claim_holds_up_to_its_tipping_point_and_no_further(spec, tenths):
 @given(surveys(), events, events, st.sampled_from([1, 2, -1]))
 def test_a_difference_encloses_a_grid_of_members(spec, one, other, times):
     spec["claims"]["c"] |= {"given": one, "versus": other, "times": times}
-    solver = solver_of(spec)
-    (statement,) = solver.problem.claims
+    solver, (statement,) = on_every_cell(spec)
     lower, upper = ends(solver.credal, statement)
     for end in (lower, upper):
         assert abs(end.outer - end.inner) <= Fraction(1, 10**9)
-        assert value_under(statement, end.member) == end.inner
-        assert_member(solver.credal, end.member)
+        assert value_under(statement, end.witness()) == end.inner
+        assert_member(solver.credal, end.witness())
     cells = solver.problem.reports.cell_outcome
     orders = itertools.permutations(range(4))
     corners = np.array([solver.credal.maximize({ANY_TASK: np.array(o)[cells]}).mass.floats() for o in orders])
     mixtures = np.random.default_rng(0).dirichlet(np.full(24, 0.05), 3000) @ corners
-    n1, d1, n2, d2 = (
-        mixtures @ gains[ANY_TASK] for side in (statement.quantity, statement.versus) for gains in side[:2]
-    )
+    n1, d1, n2, d2 = (mixtures @ gains[ANY_TASK] for side in statement.claim.averages for gains in side[:2])
     usable = (d1 > 1e-9) & (d2 > 1e-9)
     values = n1[usable] / d1[usable] - times * n2[usable] / d2[usable]
     assert lower.outer - 1e-9 <= values.min() and values.max() <= upper.outer + 1e-9

@@ -52,7 +52,11 @@ def result_of(entry, update, task=None):
     return next(r for r in entry["results"] if r["update"] == update and task in (None, r["task"]))
 
 
-def solver_of(spec):
+def compiled(spec):
     if isinstance(spec, Path):
-        return ProblemSolver(SpecFile(str(spec), spec.read_bytes(), spec.parent).load())
-    return ProblemSolver(SpecFile("-", as_text(spec).encode(), Path()).load())
+        return SpecFile(str(spec), spec.read_bytes(), spec.parent).compile()
+    return SpecFile("-", as_text(spec).encode(), Path()).compile()
+
+
+def solver_of(spec):
+    return ProblemSolver(compiled(spec).whole_problem())

@@ -1,49 +1,71 @@
-"""Everything that `safeprob check` finds out about a problem."""
+"""Everything that `safeprob check` finds out about a spec with outcomes."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
+from safeprob_cli.commands.check.premises import claim_assumptions, premises_of
+from safeprob_cli.commands.check.result import CheckResult, DataSummary
 from safeprob_cli.commands.check.updates.analysis import check_updates
-from safeprob_cli.commands.check.updates.result import CheckedUpdates
 from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import each
+from safeprob_cli.limits.claims import MAX_UNSEEN_NAMES
+from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.mechanism import FirstNames
+from safeprob_cli.numerics.ratios import total
 
 if TYPE_CHECKING:
-    from safeprob_cli.claims.answer import Claim
+    from safeprob_cli.claims.result import ClaimResult
+    from safeprob_cli.commands.check.decisions import DecisionGate
 
 
-class Checked(NamedTuple):
-    solver: ProblemSolver
-    updates: CheckedUpdates
-    claims: list["Claim"]
-    gates: list[Gate]
-    assumptions: list[str]
+def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult:
+    """A spec of claims on a data file never builds the grid of all its variables."""
+    needs_grid = spec.judges_updates or spec.gates_decisions or not spec.data_alone
+    solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
+    claims = _claims(spec, solver, detail, progress)
+    gates = [claim.gate for claim in claims if claim.gate is not None]
 
-
-def check(problem: Problem, detail: Detail, progress: Progress) -> Checked:
-    solver = ProblemSolver(problem)
-    claims = _claims(solver, progress)
-    updates = check_updates(solver, detail, progress, only_gated=bool(claims))
-    gates = [claim.gate() for claim in claims if claim.statement.bounds]
-    gates += updates.gates
-    if any(decision.expectations for decision in problem.decisions):
-        from safeprob_cli.commands.decide.analysis import decision_gates
+    updates, decisions = None, list["DecisionGate"]()
+    if solver is not None and spec.judges_updates:
+        updates = check_updates(solver, detail, progress, only_gated=bool(claims))
+        gates += updates.gates
+    if solver is not None and spec.gates_decisions:
+        from safeprob_cli.commands.check.decisions import decision_gates
 
         progress("decisions")
-        gates += decision_gates(solver)
-    return Checked(solver, updates, claims, gates, assumptions(solver))
+        decisions = decision_gates(solver)
+        gates += [decision.gate for decision in decisions]
+
+    premises = premises_of(spec, solver)
+    sentences = claim_assumptions(spec, solver, premises, claims) if claims else []
+    if solver is not None and (updates is not None or decisions):
+        sentences = list(dict.fromkeys([*assumptions(solver), *sentences]))
+    marginal_rows = None if solver is None else solver.problem.marginal.accounting
+    data = _data_summary(spec, solver, claims)
+    return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows)
 
 
-def _claims(solver: ProblemSolver, progress: Progress) -> list["Claim"]:
-    if not solver.problem.claims:
+def _claims(
+    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress
+) -> list["ClaimResult"]:
+    if not spec.claims:
         return []
-    from safeprob_cli.claims.answer import answer
+    from safeprob_cli.claims.answer import answer_claims
 
-    def one(index: int) -> "Claim":
-        progress(solver.problem.claims[index].name)
-        return answer(solver, solver.problem.claims[index])
+    return answer_claims(spec, solver, detail, progress)
 
-    return each(one, zip(range(len(solver.problem.claims))))
+
+def _data_summary(
+    spec: CompiledSpec, solver: ProblemSolver | None, claims: Sequence["ClaimResult"]
+) -> DataSummary | None:
+    if solver is None:
+        unseen = next((claim.unseen for claim in claims if claim.unseen is not None), FirstNames((), 0))
+    else:
+        free, outcomes = solver.family.free, solver.problem.outcomes
+        unseen = FirstNames(tuple(map(outcomes.name, free[:MAX_UNSEEN_NAMES].tolist())), len(free))
+    if spec.cases is not None:
+        return DataSummary(Fraction(total(spec.cases.size)), spec.cases.accounting, spec.cases.gaps, unseen)
+    observed = None if solver is None else solver.problem.observed
+    return observed and DataSummary(Fraction(total(observed.counts), observed.scale), None, {}, unseen)

@@ -5,21 +5,20 @@ from functools import partial
 from safeprob_cli.commands.check.analysis import check
 from safeprob_cli.commands.check.fields import check_fields
 from safeprob_cli.commands.check.page import check_page
+from safeprob_cli.commands.check.reasons import check_reason, check_rests_on
+from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.problem import Problem
 from safeprob_cli.report.answer import Findings
-from safeprob_cli.report.view import View
 
 
-def findings(problem: Problem, detail: Detail, progress: Progress) -> Findings:
-    checked = check(problem, detail, progress)
-
-    def why(gate: Gate, view: View) -> str:
-        from safeprob_cli.commands.check.reasons import check_reason
-
-        return check_reason(checked, gate, view)
-
+def findings(spec: CompiledSpec, detail: Detail, progress: Progress) -> Findings:
+    result = check(spec, detail, progress)
     return Findings(
-        partial(check_page, checked), partial(check_fields, checked), checked.gates, why=why, result=checked
+        page=partial(check_page, result),
+        fields=partial(check_fields, result),
+        gates=result.gates,
+        why=partial(check_reason, result),
+        result=result,
+        rests_on=partial(check_rests_on, result),
+        shows_gate=lambda gate, view: gate.kind == "claim",
     )

@@ -69,7 +69,7 @@ def explain(solver: ProblemSolver, wanted: FocusRequest, detail: Detail, progres
         by_report=by_report,
         by_group=by_group,
         pinned=None if example is None or detail.brief else _pin(solver, example.member, found.update),
-        claims=tuple(claim.name for claim in problem.claims),
+        claims=problem.claim_names,
         decisions=tuple(decision.name for decision in problem.decisions),
         assumptions=[] if detail.brief else assumptions(solver),
     )

@@ -8,7 +8,8 @@ import numpy as np
 
 from safeprob_cli.commands.explain.result import CoarseningAtRandom, Overlaps
 from safeprob_cli.credal.emptiness import least_bias
-from safeprob_cli.credal.reduction import Merged, can_merge
+from safeprob_cli.credal.family import BiasFamily
+from safeprob_cli.credal.reduction import Reduction
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.explain import MAX_LEAST_BIAS_CELLS
@@ -75,7 +76,12 @@ def at_random(solver: ProblemSolver, kinds: OutcomeKinds) -> CoarseningAtRandom:
 
 def _least_bias(solver: ProblemSolver) -> Fraction | None:
     """That leaves a member, to nine digits; None if none does."""
-    family = Merged(solver.family, []) if can_merge(solver.problem, []) else solver.family
+    family: BiasFamily = solver.family
+    assumptions = solver.problem.assumptions
+    if solver.problem.only_counts and family.counts is not None and not any(own.mentions_task for own in assumptions):
+        every_cell = np.ones(len(family.cell_report), dtype=np.bool_)
+        reduction = Reduction(family.cell_report, family.counts, assumptions, family.cell_odds, every_cell)
+        family = reduction.family(assumptions, family.exact_odds)
     if len(family.cell_report) > MAX_LEAST_BIAS_CELLS:
         raise UndecidedError(f"a search over `bias` by linear programs takes at most {MAX_LEAST_BIAS_CELLS:,} cells")
     return least_bias(family)

@@ -76,7 +76,7 @@ def _marginal(solver: ProblemSolver) -> Iterator[str]:
     outcomes = count_of(int(problem.live.sum()), "outcome")
     if problem.marginal.known:
         yield f"The marginal over {outcomes} is known exactly."
-        yield from _rows(problem.marginal.accounting)
+        yield from row_sentences(problem.marginal.accounting)
         return
     known = "is unknown" if problem.marginal.unknown else "lies within the given ranges"
     source = "the one of greatest entropy" if problem.observed is None else "the missing-at-random estimate"
@@ -88,7 +88,7 @@ def _marginal(solver: ProblemSolver) -> Iterator[str]:
         yield f"It could not be found: {error}."
 
 
-def _rows(accounting: Accounting | None) -> Iterator[str]:
+def row_sentences(accounting: Accounting | None) -> Iterator[str]:
     if accounting is not None:
         files, read, filtered, skipped, unsure = accounting
         used = f"{accounting.used:,} used, {filtered:,} filtered out, {skipped:,} skipped as title or blank"
@@ -101,7 +101,7 @@ def _data(problem: Problem) -> Iterator[str]:
     observed = problem.observed
     if observed is None:
         return
-    yield from _rows(observed.accounting)
+    yield from row_sentences(observed.accounting)
     yield from observed.remarks
     size = short(Fraction(total(observed.counts), observed.scale), 10)
     if observed.confidence is None:
@@ -156,10 +156,9 @@ def _bias(solver: ProblemSolver) -> Iterator[str]:
         yield "Reports are coarsened at random (bias 1)."
     elif bias is not None:
         yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
-    if bias is not None:
-        yield _baseline(solver)
-    if bias is None and not any(claim.bounds for claim in problem.claims):
+    if bias is None:
         return
+    yield _baseline(solver)
     free = solver.family.free
     if len(free):
         names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]

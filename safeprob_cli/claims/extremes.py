@@ -1,0 +1,147 @@
+"""The least and the greatest value of a claim over any credal set."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+from safeprob_cli.claims.result import Ends
+from safeprob_cli.claims.values import RankedValues, claim_value, extreme_contrast, with_infinity
+from safeprob_cli.credal.credal_set import CredalSet, combine, excess
+from safeprob_cli.credal.difference import PRECISION, Ratio, greatest_difference
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.limits.claims import MAX_RATIO_STEPS
+from safeprob_cli.model.problem import Gains, LinearRatio, LinearStatement
+from safeprob_cli.model.statements import Contrast, Quantile, Statement
+from safeprob_cli.numerals import Number
+
+ROUNDING = Fraction(1, 10**9)
+"""How far a probability that rests on a rounded baseline may be off."""
+
+_FIRST = 2**128
+"""The weight of an aim that comes before another."""
+
+
+class Reach(NamedTuple):
+    """An extreme lies between `inner`, which the witness has, and `outer`, which no member passes."""
+
+    inner: Number
+    outer: Number
+    witness: Callable[[], Member]
+
+
+class _SideEnd(NamedTuple):
+    value: Number
+    aim: Gains
+    """A linear function that is greatest where the side takes this value."""
+
+
+def reach(
+    credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int, goal: Fraction | None = None
+) -> Reach | None:
+    """The greatest (sign 1) or least (-1) value; None if what is given can never happen.
+
+    With a `goal`, the search may stop once it is known on which side of that the extreme lies.
+    """
+    is_quantile = isinstance(statement.quantity, Quantile)
+    if lowered.versus is None and not is_quantile:
+        found = credal.extreme(lowered.quantity.numerator, lowered.quantity.denominator, sign)
+        if found is None:
+            return None
+        value = with_infinity(statement, lowered.quantity, found.value)
+        return Reach(value, value, lambda: found.member)
+    if statement.contrast is Contrast.DIFFERENCE and not is_quantile:
+        return _difference(credal, statement, lowered, sign, goal)
+    return _from_each_side(credal, statement, lowered, sign)
+
+
+def _scaled(numerator: Gains, denominator: Gains, factor: Fraction) -> Ratio:
+    return combine((factor.numerator, numerator)), combine((factor.denominator, denominator))
+
+
+def _difference(
+    credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int, goal: Fraction | None
+) -> Reach | None:
+    assert lowered.versus is not None
+    first = _scaled(*lowered.quantity[:2], Fraction(sign))
+    second = _scaled(*lowered.versus[:2], sign * statement.times)
+    found = greatest_difference(credal, first, second, None if goal is None else sign * goal)
+    if found is None:
+        return None
+    inner, outer = (with_infinity(statement, lowered.quantity, sign * end) for end in (found.inner, found.outer))
+    return Reach(inner, outer, lambda: found.member)
+
+
+def _from_each_side(credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int) -> Reach | None:
+    """Each side goes to its own extreme. That is sharp if one member takes both there at once."""
+    signs = (sign,) if lowered.versus is None else (-1, 1)
+    ends: list[dict[int, _SideEnd]] = []
+    for side in lowered.averages:
+        if not credal.greatest(side.denominator):
+            return None
+        ends.append({own: _side_end(credal, statement, side, own) for own in signs})
+    ranges = [Ends(own[signs[0]].value, own[signs[-1]].value) for own in ends]
+    if lowered.versus is None:
+        outer, chosen = ends[0][sign].value, [ends[0][sign]]
+    else:
+        outer, corner = extreme_contrast(statement, ranges[0], ranges[1], sign)
+        chosen = [own[end] for own, end in zip(ends, corner, strict=True)]
+    aims = [(_FIRST, end.aim) for end in chosen] + [(1, side.denominator) for side in lowered.averages]
+    member = credal.maximize(combine(*aims))
+    inner = claim_value(statement, lowered, member.value)
+    found = Reach(outer if inner is None else inner, outer, lambda: member)
+    if found.inner == outer or isinstance(statement.quantity, Quantile) or not _is_regular(statement, ranges):
+        return found
+    return _tightened(credal, statement, lowered, sign, found, ranges[1].lower)
+
+
+def _side_end(credal: CredalSet, statement: Statement, side: LinearRatio, sign: int) -> _SideEnd:
+    """For a side that can happen."""
+
+    def extreme(numerator: Gains, direction: int) -> Fraction:
+        found = credal.extreme(numerator, side.denominator, direction)
+        assert found is not None
+        return found.value
+
+    if not isinstance(statement.quantity, Quantile):
+        value = extreme(side.numerator, sign)
+        return _SideEnd(with_infinity(statement, side, value), excess(side.numerator, side.denominator, value, sign))
+
+    # A quantile is greatest where the cumulative chances are least. Rounding must not move it inwards.
+    ranked, level = RankedValues(side), statement.quantity.level
+    cautious_level = level if credal.exact else min(max(level + sign * ROUNDING, level / 2), Fraction(1))
+    rank = ranked.first_to_reach(cautious_level, lambda up_to: extreme(up_to, -sign))
+    below = ranked.up_to(rank - 1 if sign > 0 else rank)
+    return _SideEnd(with_infinity(statement, side, ranked[rank]), excess(below, side.denominator, level, -sign))
+
+
+def _is_regular(statement: Statement, ranges: list[Ends]) -> bool:
+    """Whether a quotient's sides are finite, and the one that it divides by is positive."""
+    ceiling = 1 if statement.contrast is Contrast.ODDS_RATIO else math.inf
+    return ranges[1].lower > 0 and all(ends.lower > -math.inf and ends.upper < ceiling for ends in ranges)
+
+
+def _tightened(
+    credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int, found: Reach, least_divisor: Number
+) -> Reach:
+    """Dinkelbach's iteration on the quotient t of two sides that share reports: each step maximises first - t * second.
+
+    Odds are a ratio of linear functions too, and no smaller than the chance, so an odds ratio is found likewise.
+    """
+    sides: list[Ratio] = [(side.numerator, side.denominator) for side in lowered.averages]
+    if statement.contrast is Contrast.ODDS_RATIO:
+        sides = [(top, combine((1, bottom), (-1, top))) for top, bottom in sides]
+    for _ in range(MAX_RATIO_STEPS):
+        quotient = Fraction(found.inner)
+        step = greatest_difference(credal, _scaled(*sides[0], Fraction(sign)), _scaled(*sides[1], sign * quotient))
+        assert step is not None
+        outer = sign * min(sign * found.outer, sign * quotient + max(step.outer, Fraction(0)) / least_divisor)
+        inner = claim_value(statement, lowered, step.member.value)
+        if inner is None or sign * (inner - quotient) <= PRECISION * abs(quotient):
+            return found._replace(outer=outer)
+        found = Reach(inner, outer, _constant(step.member))
+    return found
+
+
+def _constant(member: Member) -> Callable[[], Member]:
+    return lambda: member

@@ -1,0 +1,1 @@
+"""The part of `check` that lays out the answers to claims."""

@@ -1,0 +1,149 @@
+"""What there is to say of a claim beyond its row of the table."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Settlement
+from safeprob_cli.commands.check.claims.figures import ClaimFigures, bias_text, count_text, gate_tipping
+from safeprob_cli.commands.check.result import Premises
+from safeprob_cli.commands.shared.layout import mechanism_text
+from safeprob_cli.labels import mention
+from safeprob_cli.model.words import number_in_words
+from safeprob_cli.numerics.ratios import as_float
+from safeprob_cli.report.view import View, listing
+
+_NAMED_ASSUMPTIONS = 6
+_ROUNDING = 1e-9
+
+
+def remarks(claim: ClaimResult, premises: Premises, view: View) -> list[str]:
+    """Nothing for a claim whose row says it all."""
+    figures = ClaimFigures(claim, view)
+    sentences = [*_on_verdict(claim, figures, view), *_on_tipping(claim, premises), *_on_estimates(claim, figures)]
+    return sentences + list(claim.confidence.remarks if claim.confidence else ())
+
+
+def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterator[str]:
+    if claim.reason is not None:
+        is_undecided = claim.verdict is ClaimVerdict.UNDECIDED or claim.bounds is None
+        yield f"{'It is undecided' if is_undecided else 'It has no confidence limits'}: {claim.reason}."
+    if claim.given_may_be_empty:
+        supposed = "" if claim.bounds is None else " The bounds suppose that some is."
+        yield f"No case is known to be among those given.{supposed}"
+    if claim.bounds is not None and not claim.sharp and claim.reason is None:
+        yield "The bounds are outer ones: the true range may be narrower."
+    if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty:
+        return
+    if claim.counterexample is None:
+        if claim.confidence is not None:
+            yield "It holds for these cases, but they are too few to rule out chance. More cases could settle it."
+        return
+    found = claim.counterexample
+    yield f"{mechanism_text(found.mechanism, view)} Then it is {figures.number(found.value)}."
+    if claim.settlement is not None:
+        subject = "It" if claim.confidence is None else "Sampling error aside, it"
+        yield f"{subject} would hold {_settlement_text(claim.settlement, figures)}."
+
+
+def _settlement_text(settlement: Settlement | MeanToSettle, figures: ClaimFigures) -> str:
+    if isinstance(settlement, Settlement):
+        steps = [_step_text(step, settlement.weighted) for step in settlement.steps]
+        return f"whatever the rest are, if {listing(steps, most=4)}"
+    among = f" with {settlement.side}" if settlement.side else ""
+    relation = settlement.relation.replace("_", " ")
+    text = f"if the {_cases(settlement.cases)}{among} averaged {relation} {figures.number(settlement.mean)}"
+    if settlement.other_side is None:
+        return text
+    return f"{text}, and those with {settlement.other_side or 'any values'} were like the complete ones there"
+
+
+def _cases(count: Fraction) -> str:
+    return "one incomplete case" if count == 1 else f"{count_text(count)} incomplete cases"
+
+
+def _step_text(step: CasesToSettle, weighted: bool) -> str:
+    verb = "did not have" if step.negated else "had"
+    pattern, cases = mention(step.pattern), count_text(step.cases)
+    if step.needed == (1 if weighted else step.cases):
+        subject = f"the one case of {pattern}" if step.cases == 1 else f"all {cases} cases of {pattern}"
+    elif weighted:
+        subject = f"at least {100 * step.needed}% by weight of the {cases} cases of {pattern}"
+    else:
+        subject = f"at least {count_text(step.needed)} of the {cases} cases of {pattern}"
+    return f"{subject} {verb} {step.way}"
+
+
+def _on_tipping(claim: ClaimResult, premises: Premises) -> Iterator[str]:
+    tipping = gate_tipping(claim, premises.confidence is not None)
+    if tipping is None:
+        return
+    if tipping.status == "undecided" and not claim.at_random.too_large:
+        yield f"Its tipping point is undecided: {tipping.reason}."
+    elif tipping.bias == math.inf:
+        yield "It holds under every finite bias, and fails only if the missing values lie beyond those seen."
+    elif tipping.status == "always" and premises.assumed and claim.cases is not None and not claim.worst_case_holds:
+        yield "It rests on what is assumed below: the data alone do not show it."
+    elif tipping.status == "never" and claim.unbound and claim.verdict is ClaimVerdict.UNPROVEN:
+        yield (
+            "No bias limits some of its gaps, as no complete case is like them. "
+            "Fewer variables under `observed.adjust` would bind more."
+        )
+
+
+def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
+    complete, possible = claim.complete_cases, claim.worst_case
+    if complete is not None and possible is not None and abs(complete) != math.inf:
+        margin = (
+            0 if all(isinstance(end, Fraction) for end in possible) else _ROUNDING * max(abs(as_float(complete)), 1)
+        )
+        if complete + margin < possible.lower or complete - margin > possible.upper:
+            yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
+    if not claim.at_random.determined:
+        yield "The data do not determine an at-random figure."
+    if not claim.at_random.allowed:
+        value = figures.number(claim.at_random.value)
+        yield f"The spec rules out missing at random, under which the data alone would give {value}."
+
+
+def claim_reason(claim: ClaimResult, view: View) -> str:
+    """For the formats that show no table."""
+    figures, sentences = ClaimFigures(claim, view), []
+    if claim.bounds is not None:
+        wanted = f"{claim.quantity} {figures.thresholds()}"
+        sentences.append(f"It is {claim.verdict} that {wanted}: its bounds are {figures.interval(claim.bounds)}.")
+    if claim.confidence is not None:
+        sentences.append(f"With sampling error they are {figures.interval(claim.deciding_interval, marked=False)}.")
+    if claim.given_may_be_empty:
+        sentences.append("No case is known to be among those given.")
+    tipping = gate_tipping(claim, claim.confidence is not None)
+    if claim.verdict is ClaimVerdict.UNDECIDED:
+        sentences.append(f"It is undecided: {claim.reason}.")
+    elif tipping is not None and tipping.bias is not None and tipping.bias < math.inf:
+        sentences.append(f"It holds only up to a bias of {bias_text(tipping.bias)}.")
+    return " ".join(sentences)
+
+
+def rests_on(claim: ClaimResult, premises: Premises) -> str:
+    """The premises that a claim which holds may need, as a phrase. Empty if the data alone show it."""
+    if claim.worst_case_holds and (premises.confidence is None or claim.incomplete == 0):
+        return ""
+    clauses = list(premises.assumed)
+    tipping = gate_tipping(claim, premises.confidence is not None)
+    if premises.bias is not None and (tipping is None or tipping.status != "always"):
+        clauses.insert(0, _bias_clause(claim, premises))
+    if not clauses:
+        return ""
+    return f"the assumption that {listing(clauses, most=_NAMED_ASSUMPTIONS)}"
+
+
+def _bias_clause(claim: ClaimResult, premises: Premises) -> str:
+    assert premises.bias is not None
+    most = number_in_words(premises.bias)
+    if not premises.bias_is_against_data:
+        return f"messages shift the marginal's odds by a factor of at most {most}"
+    given = claim.at_random.given
+    at_random = f"missing at random given {listing(given, most=8)}" if given else "missing completely at random"
+    if premises.bias == 1:
+        return f"values are {at_random}"
+    return f"the odds ratio of nonresponse is at most {most}, against {at_random}"

@@ -1,0 +1,89 @@
+"""What a spec's claims rest on, in the terms of the literature on missing data."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from safeprob_cli.commands.check.result import Premises
+from safeprob_cli.commands.shared.assumptions import row_sentences
+from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.events import Asked
+from safeprob_cli.model.words import number_in_words, statement_in_words
+from safeprob_cli.report.view import count_of, listing
+
+if TYPE_CHECKING:
+    from safeprob_cli.claims.result import ClaimResult
+
+_NAMED_VARIABLES = 8
+
+
+def premises_of(spec: CompiledSpec, solver: ProblemSolver | None) -> Premises:
+    assumed = [] if solver is None else list(_known_of_problem(spec, solver))
+    assumed += map(statement_in_words, spec.assumptions)
+    against_data = solver is None or solver.family.bias_is_against_data
+    return Premises(spec.bias, against_data, tuple(assumed), spec.confidence)
+
+
+def _known_of_problem(spec: CompiledSpec, solver: ProblemSolver) -> Iterator[str]:
+    problem, selector = solver.problem, solver.problem.message_selector
+    if not problem.marginal.unknown:
+        yield "the marginal is as given" if problem.marginal.known else "the marginal lies within the given ranges"
+    if selector.tie is not None:
+        depends = f"depends only on {listing(selector.depends_on, most=_NAMED_VARIABLES)}"
+        yield f"the choice of message {depends if selector.depends_on else 'is blind'}"
+    if rules := int(selector.rule.max()) + 1:
+        yield f"the choice of message obeys {count_of(rules, 'rule')}"
+    asking = problem.task_selector
+    if any(claim.mentions(Asked) for claim in spec.claims) and (asking.tie is not None or len(asking.low) > 1):
+        yield "being asked tells nothing" if asking.fixed else "tasks are chosen as `task_selector` says"
+
+
+def claim_assumptions(
+    spec: CompiledSpec, solver: ProblemSolver | None, premises: Premises, claims: Sequence["ClaimResult"]
+) -> list[str]:
+    """The sentences under a table of claims."""
+    sentences = [] if solver is None else list(row_sentences(solver.problem.marginal.accounting))
+    if spec.cases is not None:
+        sentences += [*row_sentences(spec.cases.accounting), *spec.cases.remarks]
+    has_gaps = any(claim.incomplete for claim in claims)
+    if has_gaps and premises.bias is None and not premises.assumed:
+        sentences.append("Nothing is assumed of why values are missing: the bounds are the worst case (Manski).")
+    elif premises.bias is None and not premises.assumed and not any(claim.cases for claim in claims):
+        sentences.append("Nothing is assumed of the marginal, or of how a message is chosen.")
+    sentences += [f"Assumed: {clause}." for clause in premises.assumed]
+    if premises.bias is not None:
+        sentences.append(f"Assumed: {bias_in_words(premises)}.")
+    if not premises.bias_is_against_data:
+        if any(claim.tipping is not None for claim in claims):
+            sentences.append("Bias is the factor by which a message may shift the marginal's odds between outcomes.")
+    elif has_gaps:
+        sentences += _baseline_sentences(claims)
+    return sentences
+
+
+def bias_in_words(premises: Premises) -> str:
+    assert premises.bias is not None
+    if premises.bias == 1:
+        return f"{'values are missing' if premises.bias_is_against_data else 'messages are chosen'} at random (bias 1)"
+    return f"the bias is at most {number_in_words(premises.bias)}"
+
+
+def _baseline_sentences(claims: Sequence["ClaimResult"]) -> Iterator[str]:
+    given = [claim.at_random.given for claim in claims if claim.at_random.given]
+    if given:
+        shared = [name for name in given[0] if all(name in own for own in given)]
+        others = ["each claim's own variables"] if any(len(own) > len(shared) for own in given) else []
+        named = listing([*shared, *others], most=_NAMED_VARIABLES)
+        yield f"At random means missing at random given what is seen of {named}. No data can show that."
+    elif any(claim.at_random.value is not None for claim in claims):
+        yield "At random means missing completely at random. No data can show that."
+    if any(claim.at_random.too_large for claim in claims):
+        yield (
+            "The at-random figures are left out, as there are too many variables to condition on. "
+            "List fewer under `observed.adjust`, or write `adjust: []`."
+        )
+    if any(claim.tipping is not None for claim in claims):
+        yield (
+            "Bias is the departure from missing at random, as an odds ratio of nonresponse. "
+            "A case with k gaps, each with the odds ratio G, needs about G^k."
+        )

@@ -1,0 +1,40 @@
+"""Limits on answering claims."""
+
+MAX_CLAIM_CELLS = 2**24
+"""Ways to fill the gaps in the variables that a claim and the assumptions name. Each takes about 100 bytes."""
+
+MAX_FITTED_CELLS = 1_500_000
+"""The same for the variables of `adjust`. The missing-at-random fit takes a few seconds at this size."""
+
+MAX_GROUPS = 5_000
+"""Of one claim's `by`. Each group is answered on its own, and this leaves room for every county of a country."""
+
+MAX_SEARCHED_CELLS = 3_000
+"""For a search over `bias` in which each step is a linear program of its own. It takes some 40 steps."""
+
+MAX_EXACT_TILTED_REPORTS = 100
+"""Under `bias` each report has its own denominator. Past this many, shares are rounded to 120 bits."""
+
+MAX_EXACT_SHARES = 2_000
+"""Likewise for the at-random figure, which is summed only once."""
+
+MAX_COMMON_BITS = 256
+"""Of a common denominator of the strata's seen values. Past it, the odds between strata are rounded."""
+
+MAX_RATIO_STEPS = 20
+"""Of Dinkelbach's iteration on a ratio of two sides. It converges faster than linearly."""
+
+MAX_WHOLE_OUTCOMES = 4_096
+"""Up to this many outcomes, a counterexample has every declared variable, and not just those of its claim."""
+
+MAX_JOINT_ROWS = 10_000
+"""Of a counterexample on a data file. Naming more rows would take longer than finding them."""
+
+MAX_UNSEEN_NAMES = 1_000
+"""Outcomes that were never seen on their own, as listed in the JSON."""
+
+MAX_SETTLED_PATTERNS = 200
+"""Kinds of gap that are tried in saying what would settle a claim. More could not be told in a sentence."""
+
+MAX_CLAIMS_SHOWN = 60
+"""Rows of the table of claims without `--all`: about two screens."""
