@@ -78,7 +78,7 @@ STUBBORN = Method("stubborn", Kind.BETA, (F(40), F(40)))
 
 def slow_overrun(actions, loss, alpha):
     """The greatest chance of an overrun on a fine grid."""
-    thetas = np.linspace(0, 1, 40_001)[1:-1]
+    thetas = np.linspace(0, 1, 40_001).clip(1e-9, 1 - 1e-9)
     overruns = np.array([loss_of(loss, value or 0, thetas) > expected / alpha for value, expected in actions])
     return (pmf(len(actions) - 1, thetas) * overruns).sum(0).max()
 
