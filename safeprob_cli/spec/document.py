@@ -72,6 +72,8 @@ def _syntax_hint(error: yaml.MarkedYAMLError, data: bytes) -> str:
     context = error.context or ""
     if line.lstrip(b" ").startswith(b"\t"):
         return "indent with spaces, not tabs"
+    if line.lstrip().startswith(b"```"):
+        return "remove the ``` lines, which mark code in Markdown"
     if _NO_BREAK_SPACE in line_above + line:
         return "replace the no-break spaces here with plain ones"
     if error.context_mark is not None and ("flow" in context or "quoted" in context):

@@ -248,5 +248,6 @@ def meant_key(key: str, known: Sequence[str]) -> str | None:
 
 
 def _is_misspelt(missing: str, mapping: Mapping[str, Any]) -> bool:
-    """Whether a key that is missing stands there under a wrong name, which has its own error."""
-    return any(isinstance(value, _Stray) and meant_key(key, value.known) == missing for key, value in mapping.items())
+    """Whether a key that is missing may stand there under a wrong name, which has its own error."""
+    meant = [meant_key(key, value.known) for key, value in mapping.items() if isinstance(value, _Stray)]
+    return missing in meant or None in meant

@@ -9,6 +9,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
 
 CASES = [
     ("", "1:1", "empty"),
+    ("```yaml\n" + MONTY + "```", "1:1", "Markdown"),
     ("- a", "1:1", "expected a mapping"),
     (HEAD, "1:1", "'marginal' is missing"),
     (HEAD + "marginl: uniform", "2:1", "did you mean 'marginal'?"),

@@ -39,6 +39,7 @@ def faults_of(source, **options):
         ("updates: {u: {keep: colour}}", 21, FaultCode.UNKNOWN_NAME, "unknown variable 'colour'"),
         ("updates: {u: {kep: []}}\nexpect: {u: safe}", 14, FaultCode.INVALID, "did you mean 'keep'?"),
         ("updates: {u: {pretend: [{chose: {}}]}}", 26, FaultCode.UNKNOWN_KEY, "did you mean 'choose'?"),
+        ("updates: {u: {pretend: [{pick: {}}]}}", 26, FaultCode.UNKNOWN_KEY, "'when', 'choose'"),
         ("updates: {u: {pretend: [{when: a}]}}", 25, FaultCode.MISSING_KEY, "'choose' is missing"),
         ("update: {u: {keep: []}}\nexpect: {u: safe}", 1, FaultCode.UNKNOWN_KEY, "did you mean 'updates'?"),
         ("message_selector: {bias:2}", 20, FaultCode.UNKNOWN_KEY, "space after the colon"),

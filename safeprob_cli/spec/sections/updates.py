@@ -99,7 +99,8 @@ class LevelWithin(Section):
 
 
 def _task_gate_form(node: Node) -> object:
-    return LevelWithin if isinstance(node, dict) and node else ExpectedWord
+    has_keys = isinstance(node, dict) and ("level" in node or "within" in node)
+    return LevelWithin if has_keys else ExpectedWord
 
 
 Expected = Annotated[ExpectedWord | LevelWithin, Forms(_task_gate_form)]
