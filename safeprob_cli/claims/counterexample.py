@@ -134,7 +134,7 @@ def _joint(question: Question, lowered: LoweredClaim, mass: Ratios, exact: bool)
     examples = cells[first_of(outcome, int(outcome.max()) + 1)].tolist()
     names = [outcome_name(question.spec, table, cell, axes, measured) for cell in examples]
     reports, report = distinct(table.cell_report[cells])
-    report_names = Labels(pattern_name(table.patterns, own, axes, measured) for own in reports.tolist())
+    report_names = Labels(pattern_name(table.patterns, own, axes, measured, short=False) for own in reports.tolist())
     order = np.lexsort((report, outcome))
     outcomes = Grid((Variable("outcome", Labels(names)),))
     return JointTable(outcomes, report_names, (), outcome[order], report[order], 0 * order, mass[cells[order]], exact)

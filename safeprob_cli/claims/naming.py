@@ -12,16 +12,22 @@ from safeprob_cli.model.projection import Axis, Patterns, set_bits
 from safeprob_cli.model.words import event_in_words, number_in_words
 
 _AGREEMENT = Labels(("no", "yes"))
+_SHORTEST_RANGE = 4
 
 
-def pattern_name(patterns: Patterns, pattern: int, axes: Iterable[Axis], measured: Iterable[Axis] = ()) -> str:
-    """What a pattern shows of these axes. A number that is not measured shows only its classes."""
+def pattern_name(
+    patterns: Patterns, pattern: int, axes: Iterable[Axis], measured: Iterable[Axis] = (), *, short: bool = True
+) -> str:
+    """What a pattern shows of these axes. A number that is not measured shows only its classes.
+
+    If `short`, a long run of labels is written as a range.
+    """
     parts = []
     for axis in axes:
         column = patterns.axes[axis]
         codes = set_bits(column.choices[column.choice[pattern]])
         if not isinstance(axis, Numeric):
-            parts.append(_labels_part(axis, codes))
+            parts.append(_labels_part(axis, codes, short=short))
             continue
         line = patterns.lines[axis]
         if axis in measured:
@@ -59,7 +65,7 @@ def outcome_name(
     return cell_name(table, cell, axes, measured)
 
 
-def _labels_part(axis: Axis, codes: list[int]) -> str:
+def _labels_part(axis: Axis, codes: list[int], *, short: bool = False) -> str:
     assert not isinstance(axis, Numeric)
     if isinstance(axis, SameAs):
         name, labels = event_in_words(axis), _AGREEMENT
@@ -67,6 +73,8 @@ def _labels_part(axis: Axis, codes: list[int]) -> str:
         name, labels = quote(axis.name), axis.labels
     if len(codes) == len(labels) > 1:
         return f"{name}=?"
+    if short and len(codes) >= _SHORTEST_RANGE and codes[-1] - codes[0] + 1 == len(codes):
+        return f"{name}={quote(labels[codes[0]])}..{quote(labels[codes[-1]])}"
     return f"{name}={'|'.join(quote(labels[code]) for code in codes)}"
 
 

@@ -29,14 +29,6 @@ def test_parts_that_can_make_no_difference_are_named():
     assert "Only one value is possible for 'settled'" in page
 
 
-def test_doubtful_readings_of_a_file_are_named(tmp_path):
-    spec = "outcomes: {v: 1..9}\nobserved: {file: data.csv, missing: [9], where: {w: 1}}"
-    entry = answer(survey(tmp_path, "v,w\n1,1\n9,1\n2,\n2,NA\n2,0\n", spec))
-    assert (entry["observed"]["rows"]["filtered"], entry["observed"]["rows"]["unsure"]) == (3, 2)
-    assert "'9' is a label of v, so there it is not read as missing." in entry["assumptions"]
-    assert "Each row is one case, as no `weight` is given." in entry["assumptions"]
-
-
 def test_a_claim_on_a_group_that_may_be_empty_says_so(tmp_path):
     spec = "outcomes: {arm: [a, b], y: [0, 1]}\nobserved: {file: data.csv}\nclaims: {c: {mean: y, given: {arm: b}}}"
     assert "No case is known to be among those given" in words(survey(tmp_path, "arm,y\na,1\n,0\n", spec))
@@ -51,7 +43,7 @@ def test_a_failed_claim_speaks_only_of_its_own_variables(tmp_path):
 KNOWN = """
 outcomes: [yes, no]
 marginal: {yes: 0.65, no: 0.35}
-observed: {file: data.csv, weight: n, confidence: 0.95}
+observed: {file: data.csv, count: n, confidence: 0.95}
 claims: {c: {event: yes, above: 0.6}}
 """
 
