@@ -21,7 +21,7 @@ from safeprob_cli.credal.reduction import Reduction
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.problem import LinearStatement
-from safeprob_cli.model.statements import Quantile, Statement
+from safeprob_cli.model.statements import Contrast, Quantile, Statement
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Exact, Mask
 
@@ -62,7 +62,7 @@ class LoweredClaim(ABC):
     def is_exact(self, bias: Fraction | None) -> bool:
         return self.credal(bias).exact
 
-    def work_done(self, bias: Fraction) -> int:
+    def work_done(self, bias: Fraction | None) -> int:
         """The counted work of the latest questions at this bias. A closed form counts as none."""
         return self._latest[1].work if self._latest is not None and self._latest[0] == bias else 0
 
@@ -159,6 +159,9 @@ class CountedClaim(LoweredClaim):
 
         if len(sides) == 1:
             value = end(sides[0], sign)
+        elif self.statement.contrast is Contrast.DIFFERENCE:
+            times = self.statement.times
+            value = end(sides[0], sign) - (times * end(sides[1], -sign if times > 0 else sign) if times else 0)
         else:
             first, second = (Ends(end(side, -1), end(side, 1)) for side in sides)
             value = extreme_contrast(self.statement, first, second, sign).value

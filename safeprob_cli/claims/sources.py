@@ -31,6 +31,7 @@ class CellSource:
     def __init__(self, spec: CompiledSpec, solver: ProblemSolver | None = None) -> None:
         self.spec, self._solver = spec, solver
         self._tables: dict[tuple[Needs, bool], CellTable | UndecidedError] = {}
+        self._latest_labels: tuple[Needs, CellTable] | None = None
         self._unseen: tuple[CellTable, FirstNames] | None = None
 
     @property
@@ -123,13 +124,19 @@ class CellSource:
         """`most_cells` does not count the patterns without a gap, which cost little."""
         cases = self.spec.cases
         assert cases is not None
+        latest = self._latest_labels
+        if latest is not None and latest[0] == needs and latest[1].points.size <= most_cells + latest[1].reports:
+            return latest[1]
         patterns = find_patterns(cases.columns, needs, MAX_CLAIM_CELLS)
         try:
             points = label_cells(patterns, most_cells + patterns.size)
         except TooManyCellsError:
             message = f"the gaps in these variables can be filled in more than {most_cells:,} ways"
             raise TooManyCellsError(message) from None
-        return CellTable(points, patterns.total(cases.weight), patterns.total(cases.size), patterns=patterns)
+        size = patterns.total(cases.size)
+        weight = size if cases.weight is cases.size else patterns.total(cases.weight)
+        self._latest_labels = needs, CellTable(points, weight, size, patterns=patterns)
+        return self._latest_labels[1]
 
     @cached_property
     def _whole_table(self) -> CellTable:

@@ -9,17 +9,25 @@ from safeprob_cli.claims.result import CurvePoint, Tipping
 from safeprob_cli.claims.thresholds import allows, threshold_on
 from safeprob_cli.credal.credal_set import MAX_WORK
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.statements import Quantile
+from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import as_float
-from safeprob_cli.numerics.threshold import simplest_between, threshold
+from safeprob_cli.numerics.threshold import PRECISION, simplest_between, threshold
 
+_SECANT_STEPS = 10
 _CURVE_POINTS = 24
 _CURVE_REACH = 20
 """A curve runs to at least this multiple of the least bias, and to twice the biases that it marks."""
 
 
-def search_tipping(question: Question, holds_at: Callable[[Fraction | None], bool]) -> Tipping | None:
+def search_tipping(
+    question: Question,
+    holds_at: Callable[[Fraction | None], bool],
+    margin_at: Callable[[Fraction], float] | None = None,
+) -> Tipping | None:
     """Where `holds_at`, a property that a greater bias can only end, stops holding. Its None is the worst case.
 
+    `margin_at` only shortens the search: it is a smooth function of the bias that is 0 at the tipping point.
     None for a claim without thresholds, or where there are no odds for `bias` to bound.
     """
     if not question.statement.thresholds or not question.takes_bias:
@@ -30,35 +38,67 @@ def search_tipping(question: Question, holds_at: Callable[[Fraction | None], boo
         least = question.least_bias
         if least is None or not holds_at(least):
             return Tipping("never")
-        found = threshold(lambda bias: not holds_at(bias), least)
+        found = None if margin_at is None else _bracket_guess(holds_at, _secant(margin_at, least), least)
+        found = found or threshold(lambda bias: not holds_at(bias), least)
     except UndecidedError as error:
         return Tipping("undecided", reason=str(error))
     return Tipping("tips", math.inf if found is None else float(simplest_between(*found)))
 
 
+def _secant(margin_at: Callable[[Fraction], float], least: Fraction) -> float | None:
+    """A guess at the root, by the secant method on 1 / (1 + bias), in which a bound is nearly linear."""
+    start = 1 / (1 + float(least))
+    earlier, later = start, start / 2
+    margins = margin_at(least), margin_at(Fraction(1 / later - 1))
+    for _ in range(_SECANT_STEPS):
+        if margins[0] == margins[1] or not all(map(math.isfinite, margins)):
+            return None
+        step = margins[1] * (later - earlier) / (margins[1] - margins[0])
+        earlier, later = later, max(later - step, later / 16)
+        if later > start:
+            return None
+        if abs(later - earlier) < float(PRECISION) * later / 10:
+            return 1 / later - 1
+        margins = margins[1], margin_at(max(Fraction(1 / later - 1), least))
+    return None
+
+
+def _bracket_guess(
+    holds_at: Callable[[Fraction], bool], guess: float | None, least: Fraction
+) -> tuple[Fraction, Fraction] | None:
+    """A bad guess costs time, and never changes the answer."""
+    if guess is None:
+        return None
+    low, high = (Fraction(guess) * (1 + sign * PRECISION / 2) for sign in (-1, 1))
+    low = max(low, least)
+    return (low, high) if holds_at(low) and not holds_at(high) else None
+
+
 def find_tipping(question: Question) -> Tipping | None:
     """The tipping point of the bounds, to nine digits. A rounded baseline is taken as it stands."""
-    thresholds, has_data = question.statement.thresholds, question.source.has_counts()
+    statement, has_data = question.statement, question.source.has_counts()
+    goals = {sign: goal for sign in (-1, 1) if (goal := threshold_on(statement.thresholds, sign)) is not None}
     work = 0
 
-    def holds_at(bias: Fraction | None) -> bool:
+    def outer_end(bias: Fraction | None, sign: int, goal: Fraction | None) -> Number:
         nonlocal work
         if work > MAX_WORK:
             raise UndecidedError("the search over `bias` reached its limit of work")
         lowered = question.at(bias)
-        if has_data and lowered.may_be_empty(bias):
-            return False
-        holds = True
-        for sign in (-1, 1):
-            goal = threshold_on(thresholds, sign)
-            if holds and goal is not None:
-                found = lowered.reach(bias, sign, goal)
-                holds = found is not None and allows(thresholds, sign, found.outer)
-        if bias is not None:
-            work += lowered.work_done(bias)
-        return holds
+        before = lowered.work_done(bias)
+        found = lowered.reach(bias, sign, goal)
+        work += lowered.work_done(bias) - before
+        return sign * math.inf if found is None else found.outer
 
-    return search_tipping(question, holds_at)
+    def holds_at(bias: Fraction | None) -> bool:
+        if has_data and question.at(bias).may_be_empty(bias):
+            return False
+        return all(allows(statement.thresholds, sign, outer_end(bias, sign, goal)) for sign, goal in goals.items())
+
+    def margin_at(bias: Fraction) -> float:
+        return min(sign * as_float(goal - outer_end(bias, sign, None)) for sign, goal in goals.items())
+
+    return search_tipping(question, holds_at, None if isinstance(statement.quantity, Quantile) else margin_at)
 
 
 def bias_curve(question: Question, marked: list[float]) -> tuple[CurvePoint, ...]:
