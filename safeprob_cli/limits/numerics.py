@@ -26,7 +26,7 @@ def pivots_allowed(size: int) -> int:
     return MAX_PIVOT_WORK // max(size, 1)
 
 
-def pivots_expected_at_most(size: int) -> int:
+def pivots_until_circling(size: int) -> int:
     """The simplex method takes a few pivots a row. Past this many, rounding has made it circle: exact steps go on."""
     return 1000 + 20 * size
 

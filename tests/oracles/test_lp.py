@@ -196,13 +196,14 @@ def test_too_many_pivots_are_undecided_and_a_hopeless_program_is_not_begun(monke
 
 def test_a_long_program_announces_its_pivots_and_can_be_interrupted(monkeypatch):
     monkeypatch.setattr(highs, "MIN_WATCHED_PROGRAM", 0)
-    polytope, heard = bias(random.Random(0), 30), []
-    with listening(heard.append):
-        LinearProgram(polytope).maximize({0: 1})
-    assert len(set(heard)) > 1 and heard[-1].startswith("a linear program of 130 variables, pivot ")
+    monkeypatch.setattr(highs, "_SECONDS_BETWEEN_NEWS", 0)
+    polytope = bias(random.Random(0), 300)
+    program = LinearProgram(polytope)
 
-    def interrupt(_):
-        raise KeyboardInterrupt
+    def interrupt(phrase):
+        raise KeyboardInterrupt(phrase)
 
-    with listening(interrupt), pytest.raises(KeyboardInterrupt):
-        LinearProgram(polytope).maximize({0: 1})
+    with listening(interrupt), pytest.raises(KeyboardInterrupt, match="a linear program of 1,264 variables, pivot "):
+        program.maximize({0: 1})
+    monkeypatch.setattr(highs, "_SECONDS_BETWEEN_NEWS", 1)
+    assert_certified(polytope, {0: 1}, program.maximize({0: 1}))

@@ -1,15 +1,19 @@
 """A linear program in floats, handed to HiGHS."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import highspy
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.numerics import MIN_WATCHED_PROGRAM, pivots_allowed, pivots_expected_at_most
+from safeprob_cli.limits.numerics import MIN_WATCHED_PROGRAM, pivots_allowed, pivots_until_circling
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Indices
+
+_SECONDS_BETWEEN_NEWS = 0.2
 
 
 def maximizing(
@@ -24,26 +28,21 @@ def maximizing(
     for name, value in options.items():
         highs.setOptionValue(name, value)
     size = rows + columns
-    highs.setOptionValue("simplex_iteration_limit", min(pivots_expected_at_most(size), pivots_allowed(size)))
+    highs.setOptionValue("simplex_iteration_limit", min(pivots_until_circling(size), pivots_allowed(size)))
     form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMaximize), 0.0
     matrix = starts.astype(np.int32), row.astype(np.int32), entries
     highs.passModel(columns, rows, len(entries), *form, *vectors, *matrix, np.zeros(columns, np.int32))
-    if size >= MIN_WATCHED_PROGRAM:
-        # Each call back into Python also lets Ctrl-C through.
-        phrase = f"a linear program of {columns:,} variables"
-        highs.cbSimplexInterrupt += lambda event: announce(
-            f"{phrase}, pivot {event.data_out.simplex_iteration_count:,}"
-        )
     return highs
 
 
 def final_basis(highs: Any) -> Any:
     """Run the simplex method, and give the basis at which it ends. Raises UndecidedError past the limit on pivots."""
-    if highs.run() == highspy.HighsStatus.kError and not highs.getInfo().valid:
-        # HiGHS refuses a thread count other than that of the first solve in the process. 0 accepts any.
-        highs.setOptionValue("threads", 0)
-        highs.run()
-    require_few_pivots(highs.getInfo().simplex_iteration_count, highs.getNumRow() + highs.getNumCol())
+    size = highs.getNumRow() + highs.getNumCol()
+    if size < MIN_WATCHED_PROGRAM:
+        _run(highs)
+    else:
+        _run_watched(highs)
+    require_few_pivots(highs.getInfo().simplex_iteration_count, size)
     return highs.getBasis()
 
 
@@ -52,3 +51,35 @@ def require_few_pivots(pivots: int, size: int) -> None:
     allowed = pivots_allowed(size)
     if pivots >= allowed:
         raise UndecidedError(f"a linear program needs more than the {allowed:,} pivots allowed at its size")
+
+
+def _run(highs: Any) -> None:
+    if highs.run() == highspy.HighsStatus.kError and not highs.getInfo().valid:
+        # HiGHS refuses a thread count other than that of the first solve in the process. 0 accepts any.
+        highs.setOptionValue("threads", 0)
+        highs.run()
+
+
+def _run_watched(highs: Any) -> None:
+    """Run in another thread, while this one announces progress and can take Ctrl-C.
+
+    HiGHS can crash on an exception inside its callback, and Python raises KeyboardInterrupt only in the main thread.
+    """
+    pivots, given_up = 0, threading.Event()
+    program = f"a linear program of {highs.getNumCol():,} variables"
+
+    def after_pivots(event: Any) -> None:
+        nonlocal pivots
+        pivots = event.data_out.simplex_iteration_count
+        event.interrupt(given_up.is_set())
+
+    highs.cbSimplexInterrupt.subscribe(after_pivots)
+    with ThreadPoolExecutor(1) as worker:
+        try:
+            running = worker.submit(_run, highs)
+            while not wait([running], _SECONDS_BETWEEN_NEWS).done:
+                announce(f"{program}, pivot {pivots:,}")
+        finally:
+            given_up.set()
+    highs.cbSimplexInterrupt.unsubscribe(after_pivots)
+    running.result()
