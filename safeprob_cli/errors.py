@@ -113,12 +113,6 @@ class Faults:
         except InputError as error:
             self.add(error)
 
-    def attempt(self, read: Callable[[], T], instead: T) -> T:
-        """What `read` returns or, if it finds a fault, `instead`."""
-        with self.catch():
-            return read()
-        return instead
-
     def settle(self) -> None:
         """Raise all the faults so far, if there are any."""
         if self.failed:

@@ -6,10 +6,7 @@ from fractions import Fraction
 
 from safeprob_cli.errors import KeyPath, refuse, too_large
 from safeprob_cli.labels import cite
-from safeprob_cli.limits.spec import MAX_DENOMINATOR_DIGITS as MAX_DENOMINATOR_DIGITS
 from safeprob_cli.limits.spec import MAX_NUMBER_CHARACTERS, MAX_NUMBER_EXPONENT
-
-MAX_CHARACTERS = MAX_NUMBER_CHARACTERS
 
 _SHORT_NUMERATOR = 10**5
 _SHORT_DENOMINATOR = 100

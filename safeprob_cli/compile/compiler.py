@@ -121,7 +121,9 @@ def _read_ingredients(
     variables = VariableTable(declared)
     with faults.catch():
         read_derived(variables, spec.derived)
-    cases = faults.attempt(lambda: _read_cases(spec, variables, folder, data), None)
+    cases = None
+    with faults.catch():
+        cases = _read_cases(spec, variables, folder, data)
     return Ingredients(name, parts, folder, variables, cases, network_marginal)
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from safeprob_cli.compile.label_sets import as_indices, other_codes
-from safeprob_cli.compile.variables import RESERVED as RESERVED
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import KeyPath, skip, too_large
 from safeprob_cli.labels import Labels, cite
