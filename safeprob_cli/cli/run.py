@@ -31,7 +31,8 @@ def run(options: Options, analysis: Analysis, other_inputs: Sequence[str] = ()) 
         specs = [spec for spec in opened if isinstance(spec, SpecFile)]
         guard_output(options.output, specs, [*files, *other_inputs], options.data)
 
-    detail = Detail(options.brief, options.everything, charts=options.format == "html")
+    charts, page_only = options.format == "html", options.format != "json"
+    detail = Detail(options.brief, options.everything, charts, page_only)
     with progress(not options.quiet) as show:
         answers = [_answer(spec, analysis, detail, show) if isinstance(spec, SpecFile) else spec for spec in opened]
         show("writing")

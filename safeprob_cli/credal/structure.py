@@ -1,48 +1,48 @@
 """How the reports overlap, which decides whether one selector is worst for every loss (van Ommen et al. 2016)."""
 
 import random
-from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
 
+from safeprob_cli.model.structure import ReportStructure
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, numbered, pairs, spans, starts_of
 from safeprob_cli.numerics.ratios import Indices
 
 
-class Structure(StrEnum):
-    PARTITION = "partition"
-    GRAPH = "graph"
-    MATROID = "matroid"
-    GENERAL = "general"
-
-
-def structure_of(cell_report: Indices, cell_outcome: Indices) -> Structure:
-    """The first that applies."""
+def structure_of(cell_report: Indices, cell_outcome: Indices) -> ReportStructure:
+    """The first structure that applies to reports with these cells, which are sorted by report."""
     report, outcome = distinct(cell_report)[1], distinct(cell_outcome)[1]
     sizes = np.bincount(report)
     if np.bincount(outcome).max() == 1:
-        return Structure.PARTITION
+        return ReportStructure.PARTITION
     if (sizes == 2).all():
-        return Structure.GRAPH
-    return Structure.MATROID if (sizes == sizes[0]).all() and _exchanges(report, outcome) else Structure.GENERAL
+        return ReportStructure.GRAPH
+    if (sizes == sizes[0]).all() and _has_basis_exchange(report, outcome):
+        return ReportStructure.MATROID
+    return ReportStructure.GENERAL
 
 
-def _exchanges(report: Indices, outcome: Indices) -> bool:
-    """Basis exchange: the outcomes that complete a report with one taken out must meet every report.
+def _has_basis_exchange(report: Indices, outcome: Indices) -> bool:
+    """Whether, for every report with one outcome taken out, the outcomes that complete it meet every report.
 
-    Sets are compared by sums of 128 random bits an outcome, so the first test needs no comparison of pairs.
+    Sets are compared by sums of 128 random bits an outcome, so that no pair of reports need be compared.
     """
     degree, reports = np.bincount(outcome), int(report.max()) + 1
-    draw = random.Random(0).getrandbits
-    tag = np.array([draw(128) for _ in degree], dtype=object)
-    whole = np.add.reduceat(tag[outcome], first_of(report, reports))
-    rest, filler, _ = pairs(numbered((whole[report] - tag[outcome]).tolist()), outcome)
-    holders, starts = report[np.argsort(outcome, kind="stable")], np.cumsum(degree) - degree
+    generator = random.Random(0)
+    tag = np.array([generator.getrandbits(128) for _ in degree], dtype=object)
+    report_tag = np.add.reduceat(tag[outcome], first_of(report, reports))
+    remainder_of_cell = numbered((report_tag[report] - tag[outcome]).tolist())
+    remainder, completer, _ = pairs(remainder_of_cell, outcome)
+    reports_by_outcome = report[np.argsort(outcome, kind="stable")]
+    first_report = np.cumsum(degree) - degree
     passed: set[bytes] = set()
-    ends = starts_of(rest, int(rest.max()) + 1).tolist()
-    for fillers in (filler[own] for own in map(slice, ends, ends[1:])):
-        if fillers.tobytes() not in passed:
-            if not marks(holders[spans(starts[fillers], degree[fillers])], reports).all():
-                return False
-            passed.add(fillers.tobytes())
+    for start, stop in pairwise(starts_of(remainder, int(remainder.max()) + 1).tolist()):
+        completers = completer[start:stop]
+        if completers.tobytes() in passed:
+            continue
+        met = reports_by_outcome[spans(first_report[completers], degree[completers])]
+        if not marks(met, reports).all():
+            return False
+        passed.add(completers.tobytes())
     return True

@@ -16,3 +16,5 @@ class Detail(NamedTuple):
     """Keep every row of long tables."""
     charts: bool = False
     """Work out the curves that HTML draws."""
+    page_only: bool = False
+    """Leave out what only the JSON holds."""

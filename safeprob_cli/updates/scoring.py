@@ -1,4 +1,4 @@
-"""What a forecast loses under a scoring rule: at each cell, and on average over the credal set."""
+"""What a forecast loses under a scoring rule: at each cell, and on average over the judged cases."""
 
 import math
 from collections.abc import Mapping
@@ -6,12 +6,15 @@ from fractions import Fraction
 
 import numpy as np
 
+from safeprob_cli.credal.rules.judged_cases import JudgedCases, JudgedMember
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.model.problem import ANY_TASK, Task
+from safeprob_cli.model.problem import Task
+from safeprob_cli.model.report_rule import ReportRule
+from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.indexing import distinct
+from safeprob_cli.numerics.indexing import distinct, starts_of
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, filled, plus, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, filled, plus, times
 from safeprob_cli.updates.forecast import Forecast
 
 Losses = Ratios | Floats
@@ -26,7 +29,7 @@ def cell_losses(
 ) -> Losses:
     """Exact for Brier and zero-one loss without `offset`, which adds a constant to the loss of each value.
 
-    A report without a prediction counts as giving every value 0; `is_silent` tells whether one can occur.
+    A report without a prediction counts as giving every value 0; `silent_reports` tells whether one can occur.
     """
     reports = solver.problem.reports
     group, value = forecast.group[reports.cell_report], task.values.of(reports.cell_outcome)
@@ -43,6 +46,7 @@ def cell_losses(
 
 
 def offsets(value: Indices, offset: Mapping[int, float] | None) -> Floats:
+    """What `offset` adds to the loss of each of these values."""
     if not offset:
         return np.zeros(len(value))
     values, place = distinct(value)
@@ -65,14 +69,14 @@ def _surprise(chances: Ratios) -> Floats:
     return losses
 
 
-def is_silent(solver: ProblemSolver, forecast: Forecast) -> bool:
-    """Whether a report that can occur has no prediction."""
-    silent = ~forecast.predicts[forecast.group[solver.problem.reports.cell_report]]
-    return bool(silent.any() and (silent & solver.credal.engine.possible).any())
+def silent_reports(cases: JudgedCases, forecast: Forecast) -> Mask:
+    """The reports that can occur and have no prediction."""
+    silent = ~forecast.predicts[forecast.group]
+    return silent & cases.occurring if silent.any() else silent
 
 
 def expected(mass: Ratios, losses: Losses) -> Number:
-    """Under one member. Cells without mass do not count."""
+    """The expected loss under one member. Cells without mass do not count."""
     sent = mass.num > 0
     if isinstance(losses, Ratios):
         return (mass[sent] * losses[sent]).total()
@@ -86,44 +90,55 @@ def gains_of(losses: Losses) -> Exact:
     if isinstance(losses, Ratios):
         return losses.gains()
     finite = np.where(np.isinf(losses), 0, losses)
-    return np.rint(np.ldexp(finite, _GAIN_BITS - math.frexp(np.abs(finite).max())[1])).astype(np.int64)
+    _, exponent = math.frexp(np.abs(finite).max())
+    return np.rint(np.ldexp(finite, _GAIN_BITS - exponent)).astype(np.int64)
 
 
-def worst_member(solver: ProblemSolver, losses: Losses) -> Ratios:
-    """The cells' masses under a member with the greatest expected loss."""
-    if not isinstance(losses, Ratios) and (infinite := np.isinf(losses)).any():
-        mass = _best(solver, times(infinite, 1))
-        if mass.num[infinite].any():
-            return mass
-    return _best(solver, gains_of(losses))
+def _infinite(losses: Losses) -> Mask:
+    return np.zeros(len(losses), dtype=np.bool_) if isinstance(losses, Ratios) else np.isinf(losses)
 
 
-def best_member(solver: ProblemSolver, losses: Losses) -> Ratios:
-    """The cells' masses under a member with the least expected loss."""
-    gains = -gains_of(losses)
-    if isinstance(losses, Ratios) or not (infinite := np.isinf(losses)).any():
-        return _best(solver, gains)
-    if (mass := _best(solver, times(infinite, -1))).num[infinite].any():
-        return mass
+def worst_member(cases: JudgedCases, losses: Losses) -> JudgedMember:
+    """A member with the greatest expected loss."""
+    infinite = _infinite(losses)
+    if infinite.any():
+        member = cases.maximize(times(infinite, 1))
+        if member.mass.num[infinite].any():
+            return member
+    return cases.maximize(gains_of(losses))
+
+
+def best_member(cases: JudgedCases, losses: Losses) -> JudgedMember:
+    """A member with the least expected loss."""
+    gains, infinite = -gains_of(losses), _infinite(losses)
+    if not infinite.any():
+        return cases.maximize(gains)
+    member = cases.maximize(times(infinite, -1))
+    if member.mass.num[infinite].any():
+        return member
     # Some member avoids the infinite cells, and there are finitely many vertices, so a large penalty finds it.
     penalty = 4**_GAIN_BITS
-    while (mass := _best(solver, plus(gains, times(infinite, -penalty)))).num[infinite].any():
+    while True:
+        member = cases.maximize(plus(gains, times(infinite, -penalty)))
+        if not member.mass.num[infinite].any():
+            return member
         penalty *= penalty
-    return mass
 
 
-def greatest_loss(solver: ProblemSolver, losses: Losses) -> Number:
-    """A Fraction where the losses and the credal set are exact. Pass floats for an inexact forecast."""
-    return expected(worst_member(solver, losses), losses if solver.credal.exact else as_floats(losses))
+def greatest_loss(cases: JudgedCases, losses: Losses) -> Number:
+    """The greatest expected loss: a Fraction where the losses and the credal set are exact."""
+    return expected(worst_member(cases, losses).mass, losses if cases.exact else as_floats(losses))
 
 
 def worst_case(
-    solver: ProblemSolver, forecast: Forecast, task: Task, loss: Loss, offset: Mapping[int, float] | None = None
+    cases: JudgedCases, forecast: Forecast, task: Task, loss: Loss, offset: Mapping[int, float] | None = None
 ) -> Number:
     """The greatest expected loss of a forecast, which is a Fraction only if all that it rests on is exact."""
-    losses = cell_losses(solver, forecast, task, loss, offset)
-    return greatest_loss(solver, losses if forecast.exact else as_floats(losses))
+    losses = cell_losses(cases.solver, forecast, task, loss, offset)
+    return greatest_loss(cases, losses if forecast.exact else as_floats(losses))
 
 
-def _best(solver: ProblemSolver, gains: Exact) -> Ratios:
-    return solver.credal.maximize({ANY_TASK: gains}).mass
+def labelled_rule(forecast: Forecast, choices: Grid) -> ReportRule:
+    """A forecast as plain data. Its values are those of `choices`."""
+    starts = starts_of(forecast.row_group, forecast.groups)
+    return ReportRule(choices, forecast.group, starts, forecast.row_value, forecast.probability, forecast.exact)

@@ -5,33 +5,15 @@ import textwrap
 
 import pytest
 
+from tests.support.decisions import DIE, DOORS, FAIR, GAME, decided, decisions, summary
 from tests.support.running import MONTY, SPECS, answer, run
 
-DOORS = {door: {car: int(door == car) for car in "abc"} for door in "abc"}
-GAME = {"outcomes": list("abc"), "marginal": "uniform", "messages": {"opens c": ["a", "b"], "opens b": ["a", "c"]}}
-FAIR = GAME | {"updates": {"fair": {"pretend": "uniform"}}}
 MUMPS = {
     "outcomes": {"mumps": ["yes", "no"], "sex": ["f", "m"]},
     "messages": {"woman": {"sex": "f"}, "man": {"sex": "m"}},
     "assume": [{"event": {"mumps": "yes"}, "equals": 0.9}],
     "tasks": {"mumps": "mumps"},
 }
-# The die of greatest entropy with mean 4.5 is irrational, so all that follows from it is inexact.
-DIE = {"outcomes": "1..6", "assume": [{"mean": "outcome", "equals": 4.5}]}
-
-
-def decisions(spec, *options):
-    entry = answer(spec, *options, command="decide")
-    assert not entry["errors"], entry["errors"]
-    return {decision["name"]: decision for decision in entry["decisions"]}
-
-
-def decided(spec, decision, *options):
-    return decisions(spec | {"decisions": {"d": decision}}, *options)["d"]
-
-
-def summary(update):
-    return update["decision_safety"], update["minimax"], update["admissible"]
 
 
 def test_denoeux():
@@ -285,7 +267,7 @@ def test_ruled_out_outcomes_need_no_entry_unless_they_are_predicted():
 
 
 def test_parts_past_a_limit_are_undecided_and_the_rest_stands(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.MAX_SIZE", 3)
+    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.MAX_RULE_PROGRAM_SIZE", 3)
     monkeypatch.setattr("safeprob_cli.credal.credal_set.MAX_WORK", 100)
     spec = GAME | {"decisions": {"d": {"utility": DOORS, "expect": {"naive": "safe"}}}}
     found = decisions(spec)["d"]
@@ -306,3 +288,46 @@ def test_pages_fit_80_columns(name, options):
     assert result.exit_code == 0
     assert max(map(len, result.stdout.splitlines())) <= 80
     assert ("e_admissible" in result.stdout) == ("--brief" not in options)
+
+
+def test_the_page_says_why_a_pretence_and_its_table_differ():
+    door, by_report = decisions(SPECS / "safety-versions.yaml").values()
+    pretended, table = door["updates"]["fair coin"], door["updates"]["written out"]
+    assert (pretended["promise"], pretended["versions"]) == ("joint", {"joint": "safe", "conditional": "unsafe"})
+    assert (table["promise"], table["versions"]) == ("conditional", {"joint": None, "conditional": "unsafe"})
+    assert table["promised"] == {"lower": "10/9", "upper": "14/9"}
+    assert by_report["updates"]["fair coin"]["counterexample"] == table["counterexample"]
+    text = " ".join(run(SPECS / "safety-versions.yaml", command="decide").stdout.split())
+    assert "fair coin is safe in the joint version" in text
+    assert "the same predictions as a table are unsafe" in text
+
+
+@pytest.mark.parametrize("loss", ["log", "brier", "zero-one"])
+def test_in_the_conditional_version_a_robust_update_counts_as_its_table(loss):
+    spec = {"outcomes": "1..4", "marginal": {"weights": {1: 2, 2: 2, 3: 1, 4: 1}}}
+    spec |= {"messages": {"low": [1, 2], "high": [2, 3, 4]}}
+    table = answer(spec, "--loss", loss, command="robust")["robust"][0]["predictions"]
+    spec |= {"updates": {"best": {"robust": loss}, "table": {"table": table}}}
+    found = decided(spec, {"loss": loss, "promise": "conditional"})["updates"]
+    assert found["best"]["decision_safety"] == found["table"]["decision_safety"] != "safe"
+
+
+def test_criteria_that_break_the_axioms_for_lotteries():
+    found = {name: own["criteria"] for name, own in decisions(SPECS / "lottery-axioms.yaml").items()}
+    assert (found["completeness"]["maximal"], found["completeness"]["expected"]) == (
+        ["on heads", "on tails"],
+        ["on tails"],
+    )
+    assert found["independence"]["gamma_maximin"] == ["half of each"]
+    assert len(found["independence"]["expected"]) == 3
+    rarely = decisions(SPECS / "lottery-axioms.yaml", "--set", "marginal={heads: 0.999, tails: 0.001}")
+    assert [rarely["continuity"]["criteria"][key] for key in ("maximin", "expected")] == [["sure 5"], ["10 or 0"]]
+
+
+def test_too_many_free_classes_leave_only_the_best_rule_undecided(monkeypatch):
+    monkeypatch.setattr("safeprob_cli.credal.rules.asked_polytope.MAX_ASKED_COLUMNS", 10)
+    spec = GAME | {"tasks": {"one": "outcome", "two": "outcome"}, "task_selector": {"depends_on": ["report"]}}
+    found = decided(spec, {"utility": DOORS, "task": "one"})
+    assert "leaves 2 classes free" in found["minimax"]["reason"]
+    assert summary(found["updates"]["marginal"]) == ("safe", None, None)
+    assert answer(spec, command="robust")["exit"] == 3

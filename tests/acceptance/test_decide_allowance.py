@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from tests.acceptance.test_decide import DIE, FAIR, GAME, decided, summary
+from tests.support.decisions import DIE, FAIR, GAME, decided, summary
 from tests.support.running import SPECS, answer, run
 
 ABC = {"outcomes": list("abc")}
@@ -93,16 +93,6 @@ def test_an_impossible_entry_makes_no_ties_in_an_inexact_credal_set():
     assert [found["criteria"][key] for key in ("expected", "gamma_maximin", "maximal", "e_admissible")] == [["x"]] * 4
 
 
-def test_the_output_says_that_the_task_selector_is_set_aside():
-    spec = {"outcomes": ["a", "b"], "marginal": "uniform", "tasks": {"isa": ["a"], "isb": ["b"]}}
-    spec |= {"task_selector": "unknown", "decisions": {"d": {"loss": "log", "expect": {"naive": "safe"}}}}
-    for command in ("decide", "robust"):
-        for options in ((), ("--brief",), ("--format", "json")):
-            text = page(spec, *options, command=command)
-            assert "taken as fixed" in text and "Nothing is known of how a task" not in text
-    assert "Gates on decisions take the task selector as fixed" in page(spec, command="check")
-
-
 def scattered(size, weight):
     rng = random.Random(0)
     messages = {f"m{k}": [k, *rng.sample([x for x in range(size) if x != k], 4)] for k in range(size)}
@@ -118,8 +108,8 @@ def test_admissibility_on_very_skewed_weights_is_decided(loss, naive):
 
 
 def test_admissibility_has_a_smaller_budget_than_the_minimax_rule(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.CONE_OPERATIONS", 1000)
-    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.CONE_OPERATIONS_A_TERM", 0)
+    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.MAX_CONE_OPERATIONS", 1000)
+    monkeypatch.setattr("safeprob_cli.credal.rules.rule_games.MAX_CONE_OPERATIONS_A_TERM", 0)
     found = decided(scattered(15, lambda x: 10**x), {"loss": "zero-one"})
     assert found["minimax"]["exact"]
     assert all("1,000 exact operations" in own["undecided"]["admissible"] for own in found["updates"].values())
@@ -144,7 +134,7 @@ def test_robust_is_admissible_for_a_report_that_the_worst_member_never_sends(los
 
 
 def test_robust_says_where_it_may_be_dominated(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.updates.robust.unsent.MAX_CELLS", 1)
+    monkeypatch.setattr("safeprob_cli.updates.robust.unsent.MAX_UNDOMINATED_CELLS", 1)
     assert answer(UNSENT, command="robust")["robust"][0]["may_be_dominated"]
     assert "Only the worst case is guaranteed" in page(UNSENT, command="robust")
 

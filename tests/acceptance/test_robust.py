@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from benchmarks.instances import overlapping_spec
+from safeprob_cli.credal.rules.judged_cases import judged_cases
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.optimise import game
 from safeprob_cli.updates import scoring
 from safeprob_cli.updates.predictions import forecast
 from safeprob_cli.updates.robust import optimal as robust
+from safeprob_cli.updates.robust import proposals
 from tests.support.games import CHAIN, DICE, FOUR
 from tests.support.running import MONTY, SPECS, answer, result_of, run, solver_of
 
@@ -159,14 +161,14 @@ def test_an_infinite_worst_case_is_written_and_explained():
 
 def test_expected_losses_pass_over_infinite_cells_that_a_member_avoids():
     solver = solver_of(COUNTS)
-    task = solver.problem.tasks[0]
+    cases, task = judged_cases(solver), solver.problem.tasks[0]
     losses = scoring.cell_losses(solver, forecast(solver, solver.problem.updates[0], task), task, Loss.LOG, {0: 2.0})
-    assert scoring.expected(scoring.best_member(solver, losses), losses) == 2
-    assert scoring.greatest_loss(solver, losses) == math.inf
+    assert scoring.expected(scoring.best_member(cases, losses).mass, losses) == 2
+    assert scoring.greatest_loss(cases, losses) == math.inf
     only_unseen = np.where(solver.credal.engine.possible, 1.0, np.inf)
-    assert scoring.greatest_loss(solver, only_unseen) == 1
+    assert scoring.greatest_loss(cases, only_unseen) == 1
     unavoidable = np.append(np.inf, only_unseen[1:])
-    assert scoring.expected(scoring.best_member(solver, unavoidable), unavoidable) == math.inf
+    assert scoring.expected(scoring.best_member(cases, unavoidable).mass, unavoidable) == math.inf
 
 
 def test_a_chance_too_small_for_a_float_has_a_finite_loss():
@@ -180,15 +182,9 @@ def test_an_unknown_task_is_refused_with_the_nearest_name():
     assert "did you mean 'car behind a'?" in result.stderr
 
 
-def test_the_task_selector_is_taken_as_fixed():
-    spec = MONTY + "tasks: {a: [a], b: [b]}\ntask_selector: unknown"
-    assert best(spec, "log", "--task", "a") == best(MONTY + "tasks: {a: [a]}")
-    assert "taken as fixed" in run(spec, command="robust").stdout
-
-
 def test_a_poor_answer_from_a_solver_is_not_certified(monkeypatch):
-    solve = robust._by_outcome
-    monkeypatch.setattr(robust, "_by_outcome", lambda *given: (solve(*given)[0], np.full(5, 0.4)))
+    solve = proposals._by_outcome
+    monkeypatch.setattr(proposals, "_by_outcome", lambda *given: (solve(*given)[0], np.full(5, 0.4)))
     entry = answer(spec_of(*FOUR), command="robust")
     assert entry["exit"] == 3
     assert entry["robust"][0]["value"] is None and "duality gap" in entry["robust"][0]["reason"]
@@ -209,3 +205,10 @@ def test_the_page_fits_80_columns_and_never_changes(name, loss):
     assert first == second
     assert "duality gap" in " ".join(first.split())
     assert max(map(len, first.splitlines())) <= 80
+
+
+def test_whether_the_loss_matters_on_two_triples_depends_on_the_marginal():
+    spec = SPECS / "two-triples.yaml"
+    assert best(spec)["brier_shortfall"] == pytest.approx(0.000852, abs=1e-6)
+    assert best(spec, "log", "--set", "marginal=uniform")["brier_shortfall"] == 0
+    assert "With this marginal it does" in " ".join(run(spec, command="robust").stdout.split())

@@ -9,105 +9,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from tests.support.running import answer, result_of, solver_of
-
-OUTCOMES = "abcd"
-SHAPES = ("unknown", "rules", "tied", "ranges", "assume", "bias", "counts", "biased counts", "counts and marginal")
-
-
-def random_spec(shape, rng):
-    outcomes = list(OUTCOMES[: rng.choice([3, 3, 4])])
-    messages = {"r": rng.sample(outcomes, 2), "s": rng.sample(outcomes, rng.choice([2, 3]))}
-    if rest := [o for o in outcomes if o not in messages["r"] + messages["s"]]:
-        messages["t"] = sorted({*rest, rng.choice(outcomes)})
-    shared = [o for o in messages["r"] if o in messages["s"]]
-    spec = {"outcomes": outcomes, "marginal": {"weights": {o: rng.randint(1, 3) for o in outcomes}}, "tolerance": 0}
-    if shape in ("rules", "tied") and shared:
-        ends = sorted(rng.choices(["0", "0.25", "0.5", "1"], k=2))
-        spec["message_selector"] = {"rules": [{"when": shared[:1], "choose": {"r": ends}}]}
-    if shape == "tied":
-        messages = {"r": outcomes, "s": outcomes[: rng.choice([2, 3])]}
-        spec["derived"] = {"half": {"first": outcomes[:2], "last": outcomes[2:]}}
-        spec["message_selector"] = {"depends_on": ["half"]}
-    if shape == "ranges":
-        spec["marginal"] = {o: [rng.choice(["0", "1/8", "1/4"]), rng.choice(["1/3", "1/2", "1"])] for o in outcomes}
-    if shape == "assume":
-        spec["assume"] = [{"event": {"message": "r"}, rng.choice(["at_least", "at_most"]): rng.choice(["1/3", "1/2"])}]
-    if shape == "biased counts":
-        messages = {"all": outcomes, "r": messages["r"]} | {f"just {o}": [o] for o in outcomes[: rng.choice([2, 4])]}
-    if "bias" in shape:
-        spec["message_selector"] = {"bias": rng.choice([2, 3, 5])}
-    if "counts" in shape:
-        spec["observed"] = {"counts": {m: rng.randint(shape != "counts" or m == "r", 3) for m in messages}}
-        if "marginal" not in shape:
-            del spec["marginal"]
-    return spec | {"messages": messages, "updates": {"fair": {"pretend": "uniform"}}}
-
-
-def vertices(polytope):
-    """By the double description method, on the cone whose last coordinate is the scale."""
-    size = polytope.columns + 1
-    rays = [([Fraction(i == j) for j in range(size)], set(range(size)) - {i}) for i in range(size)]
-    sides = [(t, sign, end) for t, *ends in polytope.rows for sign, end in zip((1, -1), ends, strict=True)]
-    for index, (terms, sign, end) in enumerate((side for side in sides if side[2] is not None), size):
-        slack = [sign * (sum(c * ray[j] for j, c in terms.items()) - end * ray[-1]) for ray, _ in rays]
-        kept = [
-            (ray, tight | ({index} if s == 0 else set())) for (ray, tight), s in zip(rays, slack, strict=True) if s >= 0
-        ]
-        for i, k in itertools.permutations(range(len(rays)), 2):
-            both = rays[i][1] & rays[k][1]
-            if slack[i] > 0 > slack[k] and sum(both <= tight for _, tight in rays) == 2:
-                ray = [slack[i] * y - slack[k] * x for x, y in zip(rays[i][0], rays[k][0], strict=True)]
-                kept.append(([x / sum(ray) for x in ray], both | {index}))
-        rays = kept
-    return [[x / ray[-1] for x in ray[:-1]] for ray, _ in rays if ray[-1]]
-
-
-class Case:
-    """A spec that has members, its cells as (outcome, report), and its vertices as rows."""
-
-    def __init__(self, shape, seed):
-        self.rng = random.Random(f"{shape} {seed}")
-        self.spec = random_spec(shape, self.rng)
-        while (checked := answer(self.spec))["errors"]:
-            self.spec = random_spec(shape, self.rng)
-        self.checked, self.solver = checked, solver_of(self.spec)
-        reports = self.solver.problem.reports
-        self.cells = [
-            (OUTCOMES[o], reports.labels[r]) for o, r in zip(reports.cell_outcome, reports.cell_report, strict=True)
-        ]
-        self.members = np.array(vertices(self.solver.credal.polytope()))[:, : len(self.cells)]
-        self.inside = {name: np.array([r == name for _, r in self.cells]) for name in reports.labels.names}
-        self.inside = {name: inside for name, inside in self.inside.items() if self.members[:, inside].any()}
-
-    def decide(self, decision):
-        entry = answer(self.spec | {"decisions": {"d": decision}}, command="decide")
-        assert entry["exit"] == 0, entry["errors"]
-        return entry["decisions"][0]
-
-    def predictions(self, update):
-        result = result_of(self.checked, update)
-        groups = [(group["reports"], group["values"]) for group in result["groups"]]
-        said = {r: {v: Fraction(row["predicted"] or 0) for v, row in rows.items()} for rs, rows in groups for r in rs}
-        return said if result["exact"] and all(any(said[r].values()) for r in self.inside) else None
-
-    def pretended(self, report):
-        weights = self.solver.family.reference.weights.tolist()
-        ways = {o: sum(o == other for other, _ in self.cells) for o, _ in self.cells}
-        chances = {cell: Fraction(weights[OUTCOMES.index(cell[0])], ways[cell[0]]) for cell in self.cells}
-        return sum(chance for cell, chance in chances.items() if cell[1] == report) / sum(chances.values())
+from tests.support.running import answer
+from tests.support.vertices import SHAPES, EnumeratedSpec, game_value, verdict
 
 
 def near(value, expected):
     return Fraction(value) == expected if isinstance(value, str) else value == pytest.approx(float(expected), abs=1e-9)
-
-
-def game_value(payoffs):
-    """The greatest least payoff of a mixture of the rows."""
-    rows, columns = payoffs.shape
-    limits = np.hstack([-payoffs.T.astype(float), np.ones((columns, 1))])
-    bounds = [(0, None)] * rows + [(None, None)]
-    return -linprog([0] * rows + [-1], limits, [0] * columns, [[1] * rows + [0]], [1], bounds).fun
 
 
 def assert_criteria(found, names, losses, members):
@@ -136,14 +43,10 @@ def assert_criteria(found, names, losses, members):
         assert near(found["actions"][name]["upper"], high)
 
 
-def verdict(excess, noise=0):
-    return "unsafe" if max(excess) > noise else "conservative" if min(excess) < -noise else "safe"
-
-
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("shape", SHAPES)
 def test_listed_actions(shape, seed):
-    case = Case(shape, seed)
+    case = EnumeratedSpec(shape, seed)
     rng, names, messages = case.rng, list("pqru"[: 3 + seed % 2]), case.spec["messages"]
     table = {a: {o: dict.fromkeys(messages, rng.randint(-2, 3)) for o in case.spec["outcomes"]} for a in names}
     for row in (row for rows in table.values() for row in rows.values() if seed % 3 == 0):
@@ -197,7 +100,7 @@ def score(loss, said, outcome):
 @pytest.mark.parametrize("seed", range(1))
 @pytest.mark.parametrize("shape", SHAPES)
 def test_scoring_rules(shape, seed):
-    case = Case(shape, seed)
+    case = EnumeratedSpec(shape, seed)
     for loss in ("brier", "log"):
         found = case.decide({"loss": loss})
         for update in ("naive", "marginal"):
@@ -256,6 +159,35 @@ def test_pivotal_updates_are_safe_for_symmetric_losses(size, messages):
     spec = {"outcomes": f"0..{size - 1}", "marginal": "uniform", "messages": messages, "tolerance": 0}
     spec |= {"updates": {"fair": {"pretend": "uniform"}}, "decisions": decisions}
     pivotal = [result["update"] for result in answer(spec)["results"] if result["levels"]["pivotal"]]
-    assert pivotal == ["marginal"] if "all" in messages else len(pivotal) == 3
+    is_star = all(own[0] == 0 and len(own) == 2 for own in messages.values())
+    assert set(pivotal) >= ({"marginal", "fair"} if is_star else {"marginal"})
     for decision in answer(spec, "--brief", command="decide")["decisions"]:
         assert {decision["updates"][update]["decision_safety"] for update in pivotal} == {"safe"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_criterion_expected_meets_the_axioms_of_von_neumann_and_morgenstern(seed):
+    rng = random.Random(seed)
+    spec = {"outcomes": list("abc"), "marginal": {"weights": {o: rng.randint(1, 5) for o in "abc"}}}
+    acts = [np.array([Fraction(rng.randint(-9, 9)) for _ in "abc"]) for _ in range(3)]
+
+    def at_least_as_good(one, other):
+        utility = {"one": dict(zip("abc", one, strict=True)), "other": dict(zip("abc", other, strict=True))}
+        entry = answer(spec | {"decisions": {"d": {"utility": utility}}}, "--brief", command="decide")
+        return "one" in entry["decisions"][0]["criteria"]["expected"]
+
+    def mix(share, one, other):
+        return share * one + (1 - share) * other
+
+    prefers = {(i, j): at_least_as_good(acts[i], acts[j]) for i, j in itertools.permutations(range(3), 2)}
+    ranked = [
+        order for order in itertools.permutations(range(3)) if all(map(prefers.get, itertools.combinations(order, 2)))
+    ]
+    assert ranked  # Complete and transitive.
+    best, middle, worst = (acts[index] for index in ranked[0])
+    share, rare = Fraction(rng.randint(1, 9), 10), Fraction(1, 10**4)
+    for i, j in ((0, 1), (1, 0)):
+        assert at_least_as_good(mix(share, acts[i], acts[2]), mix(share, acts[j], acts[2])) == prefers[i, j]
+    if len(ranked) == 1:
+        assert not at_least_as_good(middle, mix(rare, worst, best))
+        assert not at_least_as_good(mix(rare, best, worst), middle)

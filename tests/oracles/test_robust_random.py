@@ -2,12 +2,13 @@
 
 import random
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 
 import cvxpy as cp
 import numpy as np
 import pytest
 
+from safeprob_cli.credal.rules.judged_cases import judged_cases
 from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import InputError
 from safeprob_cli.numerics.losses import Loss
@@ -156,7 +157,7 @@ def test_value_agrees_with_cvxpy(shape, loss):
     for seed in range(2):
         _, solver = random_spec(seed, shape)
         for offset in (None, {0: -1.1, 1: 0.4})[: 2 - seed]:
-            best = optimal(solver, solver.problem.tasks[0], loss, offset)
+            best = optimal(judged_cases(solver), solver.problem.tasks[0], loss, offset)
             assert float(best.value) == pytest.approx(by_cvxpy(solver, loss, offset), abs=2e-6)
             check_exactly(solver, best)
 
@@ -210,3 +211,39 @@ def test_on_graphs_and_matroids_the_log_selector_is_worst_for_every_loss(seed):
 )
 def test_faint_slopes_and_rare_outcomes_under_bias_are_certified(seed, shape, skew, loss):
     check_certificate(*random_spec(seed, shape, skew, size=9), loss)
+
+
+def connected_structures(size):
+    """One of each shape: sets of messages that cover and link all outcomes, with none inside another."""
+    subsets = [frozenset(own) for count in range(2, size) for own in combinations(range(size), count)]
+    seen = set()
+    for sets in (own for count in range(2, 5) for own in combinations(subsets, count)):
+        linked = set(sets[0])
+        for _ in sets:
+            linked = linked.union(*(own for own in sets if own & linked))
+        shape = min(tuple(sorted(tuple(sorted(p[x] for x in own)) for own in sets)) for p in permutations(range(size)))
+        if len(linked) == size and shape not in seen and not any(a < b for a in sets for b in sets):
+            seen.add(shape)
+            yield shape
+
+
+@pytest.mark.parametrize("sets", list(connected_structures(4)), ids=str)
+def test_just_outside_graphs_and_matroids_some_marginal_parts_log_and_brier_loss(sets):
+    rng, parted = random.Random(0), False
+    messages = {f"m{k}": list(map(str, own)) for k, own in enumerate(sets)}
+    for _ in range(40):
+        weights = {str(x): rng.randint(1, 9) for x in range(4)}
+        spec = {"outcomes": list(weights), "marginal": {"weights": weights}, "messages": messages}
+        (found,) = answer(spec, command="robust")["robust"]
+        if found["structure"] != "general":
+            assert all(len(own) == 2 for own in sets) or is_matroid(list(map(frozenset, sets)))
+            return
+        by_report = {}
+        for row in found["joint"]:
+            by_report.setdefault(row["report"], {})[row["outcome"]] = float(Fraction(row["probability"]))
+        forced = sum(least_loss(own, "brier") for own in by_report.values())
+        assert found["brier_shortfall"] == pytest.approx(by_cvxpy(solver_of(spec), Loss.BRIER) - forced, abs=3e-6)
+        parted = found["brier_shortfall"] > 0
+        if parted:
+            break
+    assert parted

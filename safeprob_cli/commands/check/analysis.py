@@ -17,7 +17,7 @@ from safeprob_cli.numerics.ratios import total
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.result import ClaimResult
-    from safeprob_cli.commands.check.decisions import DecisionGate
+    from safeprob_cli.commands.decide.result import DecisionGate
 
 
 def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult:
@@ -32,7 +32,7 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
         updates = check_updates(solver, detail, progress, only_gated=bool(claims))
         gates += updates.gates
     if solver is not None and spec.gates_decisions:
-        from safeprob_cli.commands.check.decisions import decision_gates
+        from safeprob_cli.commands.decide.gates import decision_gates
 
         progress("decisions")
         decisions = decision_gates(solver)

@@ -14,7 +14,7 @@ def check_reason(result: CheckResult, gate: Gate, view: View) -> str:
     if gate.kind == "update":
         assert result.updates is not None
         return update_reason(result.updates, gate, view)
-    from safeprob_cli.commands.check.decisions import decision_reason
+    from safeprob_cli.commands.decide.reasons import decision_reason
 
     return decision_reason(next(decision for decision in result.decisions if decision.gate is gate), view)
 

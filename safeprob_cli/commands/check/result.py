@@ -10,8 +10,8 @@ from safeprob_cli.model.mechanism import FirstNames
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.result import ClaimResult
-    from safeprob_cli.commands.check.decisions import DecisionGate
     from safeprob_cli.commands.check.updates.result import CheckedUpdates
+    from safeprob_cli.commands.decide.result import DecisionGate
 
 
 class DataSummary(NamedTuple):

@@ -1,168 +1,202 @@
-"""Everything that `safeprob decide` finds out, and the part of it that the gates of `check` need."""
+"""Everything that `safeprob decide` finds out about a problem."""
 
 import math
-from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
 
-from safeprob_cli.commands.decide.beliefs import occurring
-from safeprob_cli.commands.decide.listed import Listed, zero_one_table
-from safeprob_cli.commands.decide.promises import Play, Safety, judge
-from safeprob_cli.commands.decide.scored import Scored
+import numpy as np
+
+from safeprob_cli.commands.decide.beliefs import leaves_open
+from safeprob_cli.commands.decide.criteria import ActionCriteria
+from safeprob_cli.commands.decide.gates import (
+    JudgedUpdate,
+    Stakes,
+    decision_gates,
+    in_own_sense,
+    judge_update,
+    labelled_safety,
+    stakes_of,
+    version_for,
+)
+from safeprob_cli.commands.decide.listed import ListedActions
+from safeprob_cli.commands.decide.minimax import RivalRules
+from safeprob_cli.commands.decide.policy import Policy
+from safeprob_cli.commands.decide.promises import has_own_joint
+from safeprob_cli.commands.decide.result import (
+    DecideResult,
+    DecisionKind,
+    DecisionReports,
+    DecisionResult,
+    ExpectedRange,
+    MinimaxRule,
+    SafetyVersion,
+    UpdateConduct,
+)
+from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import UndecidedError, each, refuse
-from safeprob_cli.labels import cite
-from safeprob_cli.model.detail import Progress
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.limits.decide import MAX_SURVEYED_REPORTS, SHOWN_STANDINGS
+from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Problem, Update
-from safeprob_cli.model.verdicts import Expectation, Verdict, meets
+from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import as_float
-from safeprob_cli.updates.scoring import Losses, as_floats, best_member, expected, worst_member
-
-if TYPE_CHECKING:
-    from safeprob_cli.commands.decide.criteria import Criteria, Standing
-    from safeprob_cli.commands.decide.minimax import Minimax, Rivals
-
-MAX_GUESSES = 200
-"""Zero-one loss on a task with at most this many values is a decision between listed actions."""
+from safeprob_cli.updates.scoring import Losses, as_floats, best_member, expected, labelled_rule, worst_member
 
 
-class Conduct(NamedTuple):
-    """How one update fares. Figures are losses; there are none where a report that can occur has no prediction."""
-
-    update: Update
-    safety: Safety
-    play: Play | None = None
-    yields: tuple[Number, Number] | None = None
-    promises: tuple[Number, Number] | None = None
-    minimax: bool | None = None
-    admissible: bool | None = None
-    undecided: Mapping[str, str] = {}
-    """Why `minimax` or `admissible` is None."""
-
-
-class Decided(NamedTuple):
-    decision: Decision
-    stakes: Listed | Scored
-    conducts: list[Conduct]
-    minimax: "Minimax | str"
-    """Or why it is undecided."""
-    before: "Standing | None" = None
-    criteria: "Criteria | None" = None
-    """For listed actions. Its standings given reports are worked out only for those that are shown."""
-
-
-class Decisions(NamedTuple):
-    solver: ProblemSolver
-    decided: list[Decided]
-    gates: list[Gate]
-
-
-def decide(problem: Problem, progress: Progress) -> Decisions:
+def decide(problem: Problem, detail: Detail, progress: Progress) -> DecideResult:
+    """Raises InputError for a spec without decisions, and UndecidedError if nothing at all can be worked out."""
     if not problem.decisions:
         hint = "add one, such as `decisions: {guess: {loss: zero-one}}`, or list actions under `loss` or `utility`"
         raise refuse("this spec has no `decisions`", (), hint)
     solver = ProblemSolver(problem)
     gates = decision_gates(solver)
-    occurring(solver)  # Every format needs it, and it can reach a limit.
-    return Decisions(solver, [_decided(solver, decision, progress) for decision in problem.decisions], gates)
+    decisions = [_decision(solver, decision, detail, progress) for decision in problem.decisions]
+    return DecideResult(tuple(decisions), tuple(gates), tuple(assumptions(solver, deciding=True)))
 
 
-def decision_gates(solver: ProblemSolver) -> list[Gate]:
-    updates = {update.name: update for update in solver.problem.updates}
-
-    def gate(decision: Decision, expectation: Expectation) -> Gate:
-        update, wanted = updates[expectation.subject], Verdict(expectation.expected)
-        if not stakes_of(solver, decision).serves(update):
-            message = f"the table of {cite(update.name)} is for a task that does not determine this decision's loss"
-            raise refuse(message, expectation.path, "write the table over outcomes, without `task`", on_key=True)
-        safety = judged(solver, decision, update)[1]
-        passed = meets(safety.verdict, wanted)
-        if passed is None and safety.never_worse and wanted is not Verdict.SAFE:
-            passed = wanted is Verdict.CONSERVATIVE
-        scope = {"update": update.name}
-        return Gate("decision", decision.name, str(wanted), str(safety.verdict), passed, expectation.path, scope)
-
-    return each(gate, ((decision, own) for decision in solver.problem.decisions for own in decision.expectations))
-
-
-def stakes_of(solver: ProblemSolver, decision: Decision) -> Listed | Scored:
-    def prepare() -> Listed | Scored:
-        choice = decision.choice
-        if isinstance(choice, Actions):
-            return Listed(solver, choice)
-        if choice.loss is Loss.ZERO_ONE and choice.task.values.size <= MAX_GUESSES:
-            return Listed(solver, zero_one_table(solver, choice.task.values), guesses=True)
-        return Scored(solver, choice)
-
-    return solver.remember(("stakes", decision.name), prepare)
-
-
-def judged(solver: ProblemSolver, decision: Decision, update: Update) -> tuple[Play | None, Safety]:
-    """An update's rule and its decision safety."""
-
-    def compute() -> tuple[Play | None, Safety]:
-        stakes, play = stakes_of(solver, decision), None
-        try:
-            play = stakes.play(update)
-            return play, judge(solver, update, stakes.task, play)
-        except UndecidedError as error:
-            return play, Safety(Verdict.UNDECIDED, reason=str(error))
-
-    return solver.remember(("judged", decision.name, update.name), compute)
-
-
-def _decided(solver: ProblemSolver, decision: Decision, progress: Progress) -> Decided:
-    from safeprob_cli.commands.decide.criteria import Criteria
-    from safeprob_cli.commands.decide.minimax import Rivals
-
-    stakes, conducts = stakes_of(solver, decision), []
-    rivals = Rivals(stakes)
+def _decision(solver: ProblemSolver, decision: Decision, detail: Detail, progress: Progress) -> DecisionResult:
+    problem, stakes = solver.problem, stakes_of(solver, decision)
+    cases, reports = stakes.cases, _reports(stakes)
+    rivals = RivalRules(stakes, lambda step: progress(f"{decision.name}, minimax: {step}"))
     progress(f"{decision.name}, minimax")
+    minimax, minimax_reason = None, None
     try:
-        minimax: Minimax | str = rivals.minimax()
+        best = rivals.minimax()
+        minimax = MinimaxRule(in_own_sense(stakes, best.value), labelled_rule(best.rule, stakes.choices))
     except UndecidedError as error:
-        minimax = str(error)
-    for update in filter(stakes.serves, solver.problem.updates):
-        progress(f"{decision.name}, {update.name}")
-        conducts.append(_conduct(solver, decision, update, rivals))
-    if isinstance(stakes, Scored):
-        return Decided(decision, stakes, conducts, minimax)
-    criteria = Criteria(stakes, decision.optimism)
-    return Decided(decision, stakes, conducts, minimax, criteria.before(), criteria)
-
-
-def _conduct(solver: ProblemSolver, decision: Decision, update: Update, rivals: "Rivals") -> Conduct:
-    play, safety = judged(solver, decision, update)
-    if play is None:
-        return Conduct(update, safety)
-    if safety.promise is None:
-        silent = False if safety.verdict is Verdict.UNSAFE else None
-        return Conduct(update, safety, play, minimax=silent, admissible=silent)
-    fractions = isinstance(rivals.stakes, Listed) or (safety.exact and play.infinite is None)
-    yields, promises = _range(solver, play.losses, fractions), _range(solver, safety.promise, fractions)
-    undecided = {}
-
-    def attempt(name: str, question: Callable[[], bool]) -> bool | None:
-        try:
-            return question()
-        except UndecidedError as error:
-            undecided[name] = str(error)
-            return None
-
-    minimax = yields[1] != math.inf and attempt("minimax", lambda: rivals.is_minimax(play, yields[1]))
-    # The minimax forecast's loss is finite, so it beats one whose loss is infinite under every member.
-    admissible = yields[0] != math.inf and attempt(
-        "admissible", lambda: rivals.is_admissible(play, isinstance(update.rule, Lookup))
+        minimax_reason = str(error)
+    conducts = _conducts(stakes, decision, rivals, detail, progress)
+    served = {conduct.update for conduct in conducts}
+    result = DecisionResult(
+        name=decision.name,
+        kind=_kind(decision),
+        sense="utility" if isinstance(decision.choice, Actions) and decision.choice.utility else "loss",
+        given_task=problem.tasks[cases.task].name if cases.selective else None,
+        ignores_asking=decision.asked is None and len(problem.tasks) > 1 and not problem.task_selector.fixed,
+        exact=cases.exact,
+        reports=reports,
+        conducts=conducts,
+        left_out=tuple(update.name for update in problem.updates if update.name not in served),
+        minimax=minimax,
+        minimax_reason=minimax_reason,
     )
-    return Conduct(update, safety, play, yields, promises, minimax, admissible, undecided)
+    if not isinstance(stakes, ListedActions):
+        return result
+    progress(f"{decision.name}, criteria")
+    criteria = ActionCriteria(stakes, decision.optimism)
+    before, wanted = criteria.before(), _reports_to_rank(criteria, reports, detail)
+    given = criteria.given(wanted) if wanted else {}
+    return result._replace(actions=stakes.actions.labels.names, before=before, given=given)
 
 
-def _range(solver: ProblemSolver, losses: Losses | Fraction, fractions: bool) -> tuple[Number, Number]:
-    """A table's losses stay fractions even where they are not exact, as they may be too large for floats."""
+def _kind(decision: Decision) -> DecisionKind:
+    if isinstance(decision.choice, Actions):
+        return "actions"
+    return "kelly" if decision.choice.odds else decision.choice.loss.value
+
+
+def _reports(stakes: Stakes) -> DecisionReports:
+    problem, occurring = stakes.cases.problem, np.flatnonzero(stakes.cases.occurring)
+    is_open, order = leaves_open(stakes.solver, stakes.state), occurring
+    if problem.observed is not None:
+        order = order[np.argsort(-problem.observed.counts[order], kind="stable")]
+        order = order[np.argsort(~is_open[order], kind="stable")]
+    return DecisionReports(problem.reports.labels, occurring, order, is_open)
+
+
+def _reports_to_rank(criteria: ActionCriteria, reports: DecisionReports, detail: Detail) -> list[int]:
+    """The reports whose criteria are written, shown or cheap. Those that the page shows come first."""
+    order: list[int] = reports.by_interest.tolist()
+    if detail.brief:
+        return []
+    if detail.everything or not detail.page_only:
+        return order
+    if len(order) == 1:  # The page shows only the standing before it, which is the same.
+        return []
+    cheap = len(order) <= MAX_SURVEYED_REPORTS and criteria.boxes is not None
+    return order if cheap else order[:SHOWN_STANDINGS]
+
+
+def _conducts(
+    stakes: Stakes, decision: Decision, rivals: RivalRules, detail: Detail, progress: Progress
+) -> tuple[UpdateConduct, ...]:
+    updates = [update for update in stakes.cases.problem.updates if stakes.serves(update)]
+    judged = {}
+    for update in updates:
+        progress(f"{decision.name}, {update.name}")
+        judged[update.name] = judge_update(stakes, update, version_for(stakes, decision, update))
+    explained = _worth_explaining(decision, judged, detail)
+    conducts = []
+    for update in updates:
+        progress(f"{decision.name}, {update.name}, against other rules")
+        own = judged[update.name]
+        describe, with_joint = update.name in explained, not (detail.page_only or detail.brief)
+        safety = labelled_safety(stakes, own, describe=describe, with_joint=with_joint)
+        versions = SafetyVersion if has_own_joint(stakes.cases, update) else [own.version]
+        verdicts = {version: judge_update(stakes, update, version).judgement.verdict for version in versions}
+        conducts.append(_with_figures(UpdateConduct(update.name, safety, verdicts), update, own, rivals))
+    return tuple(conducts)
+
+
+def _worth_explaining(decision: Decision, judged: dict[str, JudgedUpdate], detail: Detail) -> list[str]:
+    """The updates whose counterexample the page tells: the first, and a gated one before any other."""
+    if detail.brief:
+        return []
+    gated = {expectation.subject for expectation in decision.expectations}
+    unsafe = [name for name, own in judged.items() if own.judgement.breach is not None]
+    unsafe.sort(key=lambda name: name not in gated)
+    return unsafe if detail.everything else unsafe[:1]
+
+
+def _with_figures(conduct: UpdateConduct, update: Update, judged: JudgedUpdate, rivals: RivalRules) -> UpdateConduct:
+    """Add the rule, what it yields and promises, and how it compares with all other rules."""
+    stakes, policy, found = rivals.stakes, judged.policy, judged.judgement
+    if policy is None:
+        return conduct
+    conduct = conduct._replace(rule=labelled_rule(policy.rule, stakes.choices), randomized=policy.optimal)
+    if policy.near_ties is not None:
+        reports = np.flatnonzero(policy.near_ties & stakes.cases.occurring).tolist()
+        conduct = conduct._replace(near_ties=tuple(stakes.cases.problem.reports.labels[report] for report in reports))
+    if found.promise is None:
+        lacks_a_prediction = found.verdict is Verdict.UNSAFE
+        return conduct._replace(minimax=False, admissible=False) if lacks_a_prediction else conduct
+    # A table's losses stay fractions even where they are not exact, as they may be too large for floats.
+    as_fractions = isinstance(stakes, ListedActions) or (found.exact and policy.infinite is None)
+    try:
+        yields, promises = _ends(stakes, policy.losses, as_fractions), _ends(stakes, found.promise, as_fractions)
+    except UndecidedError as error:
+        return conduct._replace(undecided=dict.fromkeys(("minimax", "admissible"), str(error)))
+    conduct = conduct._replace(yields=_range(stakes, yields), promises=_range(stakes, promises), exact=found.exact)
+    return _with_optimality(conduct, policy, yields, rivals, typed=isinstance(update.rule, Lookup))
+
+
+def _with_optimality(
+    conduct: UpdateConduct, policy: Policy, losses: tuple[Number, Number], rivals: RivalRules, typed: bool
+) -> UpdateConduct:
+    least, worst = losses
+    minimax, admissible, undecided = None, None, {}
+    try:
+        minimax = worst != math.inf and rivals.is_minimax(policy, worst)
+    except UndecidedError as error:
+        undecided["minimax"] = str(error)
+    try:
+        # The minimax forecast's loss is finite, so it beats one whose loss is infinite under every member.
+        admissible = least != math.inf and rivals.is_admissible(policy, typed)
+    except UndecidedError as error:
+        undecided["admissible"] = str(error)
+    return conduct._replace(minimax=minimax, admissible=admissible, undecided=undecided)
+
+
+def _ends(stakes: Stakes, losses: Losses | Fraction, as_fractions: bool) -> tuple[Number, Number]:
+    """The least and the greatest expected loss."""
     if isinstance(losses, Fraction):
-        return (losses, losses) if fractions else (as_float(losses), as_float(losses))
-    own = losses if fractions else as_floats(losses)
-    return expected(best_member(solver, own), own), expected(worst_member(solver, own), own)
+        only = losses if as_fractions else as_float(losses)
+        return only, only
+    if not as_fractions:
+        losses = as_floats(losses)
+    best, worst = best_member(stakes.cases, losses), worst_member(stakes.cases, losses)
+    return expected(best.mass, losses), expected(worst.mass, losses)
+
+
+def _range(stakes: Stakes, losses: tuple[Number, Number]) -> ExpectedRange:
+    return ExpectedRange(*sorted(in_own_sense(stakes, loss) for loss in losses))

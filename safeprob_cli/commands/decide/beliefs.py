@@ -6,56 +6,40 @@ from functools import cache
 
 import numpy as np
 
-from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine
+from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import ANY_TASK, Lookup, Task, Update
+from safeprob_cli.model.problem import Lookup, Robust, Task, Update
 from safeprob_cli.model.space import Grid
-from safeprob_cli.numerics.indexing import first_of, marks, pairs, starts_of, starts_run
+from safeprob_cli.numerics.indexing import first_of, pairs, starts_of, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums, times
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.predictions import forecast
 
-TIE = 10**9
-"""Under an inexact forecast, expected losses tie if they agree to one part in this many of the expected distance
-between them."""
 RULED_OUT = "it predicts an outcome that the marginal rules out, and for which the decision has no entry"
-
-_PROBES = 20
 
 
 def task_for(solver: ProblemSolver, grid: Grid) -> Task:
     """One task for the same variables, the problem's own if it has one, so that a forecast is made once."""
     key = tuple(map(id, grid.variables))
-    own = (task for task in solver.problem.tasks if tuple(map(id, task.values.variables)) == key)
-    return solver.remember(("task", key), lambda: next(own, Task(", ".join(v.name for v in grid.variables), grid)))
 
+    def find() -> Task:
+        for task in solver.problem.tasks:
+            if tuple(map(id, task.values.variables)) == key:
+                return task
+        return Task(", ".join(variable.name for variable in grid.variables), grid)
 
-def occurring(solver: ProblemSolver) -> Mask:
-    """The reports to which some member gives a chance."""
-    observed = solver.problem.observed
-    return solver.remember("occurring", lambda: _occurring(solver) if observed is None else observed.counts > 0)
-
-
-def _occurring(solver: ProblemSolver) -> Mask:
-    """A few members mostly show them all, and cost far less than the linear program that finds every possible cell."""
-    credal, reports = solver.credal, solver.problem.reports
-    seen = np.zeros(len(reports.labels), dtype=np.bool_)
-    for _ in range(0 if isinstance(credal.engine, KnownMarginalEngine) else _PROBES):
-        unseen = ~seen[reports.cell_report]
-        sent = unseen & (credal.maximize({ANY_TASK: times(unseen, 1)}).mass.num > 0)
-        seen[reports.cell_report[sent]] = True
-        if seen.all() or not sent.any():
-            return seen
-    return marks(reports.cell_report[credal.engine.possible], len(seen))
+    return solver.remember(("task", key), find)
 
 
 def leaves_open(solver: ProblemSolver, state: Indices) -> Mask:
     """The reports whose cells have more than one state."""
-    return np.bincount(pairs(solver.problem.reports.cell_report, state)[0]) > 1
+    report, _, _ = pairs(solver.problem.reports.cell_report, state)
+    return np.bincount(report) > 1
 
 
 def _other_task(solver: ProblemSolver, update: Update, task: Task) -> Task | None:
+    """The one task that a table is for, if its variables are not this task's."""
     if not isinstance(update.rule, Lookup) or update.rule.task is None:
         return None
     own = solver.problem.tasks[update.rule.task]
@@ -63,45 +47,55 @@ def _other_task(solver: ProblemSolver, update: Update, task: Task) -> Task | Non
 
 
 def serves(solver: ProblemSolver, update: Update, task: Task, kinds: Callable[[], Indices]) -> bool:
-    """A table for one task serves only if that task tells the kind of each live outcome: all that the loss needs."""
-    if (own := _other_task(solver, update, task)) is None:
+    """Whether the update tells all that a loss needs: the kind of each live outcome. A table for one task may not."""
+    own = _other_task(solver, update, task)
+    if own is None:
         return True
-    values = pairs(own.values.of(np.flatnonzero(solver.problem.live)), kinds())[0]
-    return bool(starts_run(values).all())
+    value_of_pair, _, _ = pairs(own.values.of(np.flatnonzero(solver.problem.live)), kinds())
+    return bool(starts_run(value_of_pair).all())
 
 
-def belief(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
-    """Of an update that `serves`. Where a table's own value leaves several of the task's, the first stands for all."""
-    rule = update.rule
+def belief(cases: JudgedCases, update: Update, task: Task) -> Forecast:
+    """The predictions for the task of an update that `serves`. A `robust` one is solved for these very cases.
+
+    Where a table's own value leaves several of the task's, the first stands for all.
+    """
+    solver, rule = cases.solver, update.rule
+    if isinstance(rule, Robust):
+        from safeprob_cli.updates.robust.optimal import optimal_forecast
+
+        return optimal_forecast(cases, task, rule.loss)
     if isinstance(rule, Lookup) and rule.task is None and (task.values.of(rule.value) < 0).any():
         raise UndecidedError(RULED_OUT)
-    if (own := _other_task(solver, update, task)) is None:
+    own = _other_task(solver, update, task)
+    if own is None:
         return forecast(solver, update, task)
     said, live = forecast(solver, update, own), np.flatnonzero(solver.problem.live)
-    known, value, _ = pairs(own.values.of(live), task.values.of(live))
-    if not np.isin(said.row_value, known).all():
+    own_value, task_value, _ = pairs(own.values.of(live), task.values.of(live))
+    if not np.isin(said.row_value, own_value).all():
         raise UndecidedError(RULED_OUT)
-    group, value, row = pairs(said.row_group, value[np.searchsorted(known, said.row_value)])
+    group, value, row = pairs(said.row_group, task_value[np.searchsorted(own_value, said.row_value)])
     return Forecast(said.group, group, value, said.probability.sums(row, len(group)), said.exact)
 
 
 def whole_weights(said: Forecast) -> tuple[Exact, Exact]:
-    """Each row's weight and each group's total, which is 1 where it has no rows."""
+    """The probabilities as whole numbers: each row's weight, and each group's total, or 1 where it has no rows."""
     num, den = said.probability.num, said.probability.denominators()
-    if (den != den[first_of(said.row_group, said.groups)[said.row_group]]).any():
+    first_row = first_of(said.row_group, said.groups)[said.row_group]
+    if (den != den[first_row]).any():
         common = np.ones(said.groups, dtype=object)
         np.lcm.at(common, said.row_group, den.astype(object))
         num = times(num, common[said.row_group] // den)
     return num, np.maximum(sums(num, said.row_group, said.groups), 1)
 
 
-def evenly(group: Indices, row_group: Indices, row_value: Indices, exact: bool) -> Forecast:
+def even_rule(group: Indices, row_group: Indices, row_value: Indices, exact: bool) -> Forecast:
     """A rule that gives the same chance to each row of a group."""
     chances = Ratios(np.ones(len(row_group), dtype=np.int64), np.bincount(row_group)[row_group])
     return Forecast(group, row_group, row_value, chances, exact)
 
 
-def by_report(said: Forecast, reports: Iterable[int]) -> dict[int, dict[int, Fraction]]:
+def chances_by_report(said: Forecast, reports: Iterable[int]) -> dict[int, dict[int, Fraction]]:
     """Each of these reports' chances, by value. Reports of one group share their mapping."""
     starts, groups = starts_of(said.row_group, said.groups).tolist(), said.group.tolist()
 

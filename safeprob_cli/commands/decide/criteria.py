@@ -1,51 +1,146 @@
-"""The ten criteria for choosing one action, before any report and given each."""
+"""The ten criteria for choosing one action, before any report and given each (Troffaes 2007; Denoeux 2019)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.decide.beliefs import belief
-from safeprob_cli.commands.decide.listed import Listed, Prospects
-from safeprob_cli.credal.rules.conditionals import Boxes, Search, boxes, search_box, search_cells
-from safeprob_cli.credal.rules.dominance import Dominance, Estimate
+from safeprob_cli.commands.decide.listed import ListedActions
+from safeprob_cli.commands.decide.reference import reference_losses
+from safeprob_cli.commands.decide.result import ActionStanding, ExpectedRange
+from safeprob_cli.credal.rules.conditionals import ReportBoxes, StateSearch, report_boxes, search_box, search_cells
+from safeprob_cli.credal.rules.dominance import ActionLosses, Dominance
 from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.numerics.indexing import distinct, pairs, starts_of
-from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, total
+from safeprob_cli.numerics.indexing import distinct, numbered, pairs, starts_of
+from safeprob_cli.numerics.ratios import Exact, Indices
 
-CRITERIA = (
-    "maximin", "maximax", "hurwicz", "minimax_regret", "expected",
-    "gamma_maximin", "gamma_maximax", "interval_dominance", "maximal", "e_admissible",
-)  # fmt: skip
+Spend = Callable[[int], None]
+"""Counts work against a limit, and raises UndecidedError past it."""
 
 
-class Standing(NamedTuple):
-    """Figures are losses, one for each action."""
+class ActionCriteria:
+    """The standing of a decision's listed actions. `optimism` is Hurwicz's weight on the best case."""
 
-    choices: dict[str, list[int]]
-    """By criterion; an undecided one is left out. `expected` chooses nothing where there are no expectations."""
-    lower: list[Fraction] | None = None
-    upper: list[Fraction] | None = None
-    expected: list[Fraction] | None = None
-    expected_exact: bool = True
-    reason: str | None = None
+    def __init__(self, listed: ListedActions, optimism: Fraction) -> None:
+        self.listed, self.optimism, self.cases = listed, optimism, listed.cases
+        self._sign = -1 if listed.actions.utility else 1
+
+    @cached_property
+    def boxes(self) -> ReportBoxes | None:
+        """Where there are any, each report's criteria have a closed form."""
+        return report_boxes(self.cases, self.listed.state)
+
+    def before(self) -> ActionStanding:
+        state, allowed = self.listed.state, self.cases.allowed
+        states, _ = distinct(state[allowed])
+        standing = self._standing(states, partial(search_cells, self.cases, state, allowed), self._new_budget())
+        return self._with_expected(standing, None)
+
+    def given(self, reports: Sequence[int]) -> dict[int, ActionStanding]:
+        """For reports that can occur. They share one work limit, and those with the same box are worked out once."""
+        cell_report, allowed = self.cases.problem.reports.cell_report, self.cases.allowed
+        entry_report, entry_state, _ = pairs(cell_report[allowed], self.listed.state[allowed])
+        starts = starts_of(entry_report, len(self.cases.problem.reports.labels)).tolist()
+        shapes = None if self.boxes is None else self.boxes.shapes()
+        spend = self._new_budget()
+        known: dict[Hashable, ActionStanding] = {}
+        found = {}
+        for report in reports:
+            entries = slice(starts[report], starts[report + 1])
+            states = entry_state[entries]
+            key: Hashable = report if shapes is None else shapes[report]
+            if len(states) == 1:
+                key = ("only", states.item())
+            if key not in known:
+                known[key] = self._standing(states, partial(self._search_given, report, entries), spend)
+            found[report] = self._with_expected(known[key], report)
+        return found
+
+    def _search_given(self, report: int, entries: slice) -> StateSearch:
+        if entries.stop - entries.start == 1:
+            return np.ones_like
+        if self.boxes is not None:
+            return partial(search_box, self.boxes.low[entries], self.boxes.high[entries], self.boxes.free[entries])
+        inside = self.cases.allowed & (self.cases.problem.reports.cell_report == report)
+        return search_cells(self.cases, self.listed.state, inside)
+
+    def _new_budget(self) -> Spend:
+        credal = self.cases.credal
+        check = credal.budget()
+
+        def spend(work: int) -> None:
+            credal.work += work
+            check()
+
+        return spend
+
+    def _standing(self, states: Indices, make_search: Callable[[], StateSearch], spend: Spend) -> ActionStanding:
+        """All criteria but `expected`. Actions that lose alike at these states, as wrong guesses do, count once."""
+        rows = [tuple(row) for row in self.listed.losses[:, states].tolist()]
+        kinds = numbered(rows).tolist()
+        losses = np.array(list(dict.fromkeys(rows)), dtype=object)
+        chosen = _without_probabilities(losses, self.optimism)
+        ranges, reason = None, None
+        try:
+            spend(0)
+            slack = Fraction(0) if self.cases.exact else SLACK
+            dominance = Dominance(losses, slack, make_search(), spend, self.cases.convex)
+            lower, upper = dominance.ends(-1), dominance.ends(1)
+            by_kind = [self._range(low, high) for low, high in zip(lower.values, upper.values, strict=True)]
+            ranges = tuple(by_kind[kind] for kind in kinds)
+            chosen["gamma_maximin"] = _unbeaten(upper, upper)
+            chosen["gamma_maximax"] = _unbeaten(lower, lower)
+            chosen["interval_dominance"] = _unbeaten(lower, upper)
+            chosen["maximal"] = list(filter(dominance.is_maximal, chosen["interval_dominance"]))
+            chosen["e_admissible"] = list(filter(dominance.is_e_admissible, chosen["maximal"]))
+        except UndecidedError as error:
+            reason = str(error)
+        choices = {criterion: self._names_of_kinds(set(best), kinds) for criterion, best in chosen.items()}
+        return ActionStanding(choices, ranges, None, True, reason)
+
+    def _range(self, least_loss: Fraction, most_loss: Fraction) -> ExpectedRange:
+        """In the decision's own sense, from losses over the table's scale."""
+        scale = self._sign * self.listed.actions.scale
+        return ExpectedRange(*sorted((least_loss / scale, most_loss / scale)))
+
+    def _names_of_kinds(self, chosen: set[int], kinds: list[int]) -> tuple[str, ...]:
+        return tuple(name for name, kind in zip(self.listed.actions.labels.names, kinds, strict=True) if kind in chosen)
+
+    def _with_expected(self, standing: ActionStanding, report: int | None) -> ActionStanding:
+        """Where all members agree on every action's expectation, the reference has nothing to add."""
+        if standing.ranges is not None and all(lower == upper for lower, upper in standing.ranges):
+            return standing._replace(
+                choices={**standing.choices, "expected": standing.choices["gamma_maximin"]},
+                expected=tuple(lower for lower, _ in standing.ranges),
+                expected_exact=self.cases.exact,
+            )
+        try:
+            found = reference_losses(self.listed, report)
+        except UndecidedError as error:
+            return standing._replace(reason=standing.reason or str(error))
+        if found is None:
+            return standing._replace(choices={**standing.choices, "expected": ()})
+        best = tuple(self.listed.actions.labels[action] for action in _unbeaten(found.losses, found.losses))
+        return standing._replace(
+            choices={**standing.choices, "expected": best},
+            expected=tuple(self._sign * loss for loss in found.losses.values),
+            expected_exact=found.exact,
+        )
 
 
-Expected = tuple[Estimate, bool] | None
-"""Each action's expected loss under the reference, and whether these are exact."""
-
-
-def _unbeaten(own: Estimate, rival: Estimate) -> list[int]:
-    """The actions whose `own` figure is at most every `rival` figure, where each may be off by its margin."""
-    least = min(value + margin if margin else value for value, margin in zip(*rival, strict=True))
-    ends = (value - margin if margin else value for value, margin in zip(*own, strict=True))
-    return [action for action, end in enumerate(ends) if end <= least]
+def _unbeaten(own: ActionLosses, rivals: ActionLosses) -> list[int]:
+    """The actions whose `own` figure is at most every figure of `rivals`, where each may be off by its margin."""
+    if not any(own.margins) and not any(rivals.margins):
+        least = min(rivals.values)
+        return [action for action, value in enumerate(own.values) if value <= least]
+    least = min(value + margin for value, margin in zip(*rivals, strict=True))
+    return [action for action, (value, margin) in enumerate(zip(*own, strict=True)) if value - margin <= least]
 
 
 def _without_probabilities(losses: Exact, optimism: Fraction) -> dict[str, list[int]]:
+    """The best rows by the four criteria that look only at what is possible."""
     worst, best = losses.max(axis=1), losses.min(axis=1)
     figures = {
         "maximin": worst,
@@ -53,136 +148,4 @@ def _without_probabilities(losses: Exact, optimism: Fraction) -> dict[str, list[
         "hurwicz": best * optimism.numerator + worst * (optimism.denominator - optimism.numerator),
         "minimax_regret": (losses - losses.min(axis=0)).max(axis=1),
     }
-    return {name: np.flatnonzero(figure == figure.min()).tolist() for name, figure in figures.items()}
-
-
-class Criteria:
-    def __init__(self, listed: Listed, optimism: Fraction) -> None:
-        self.listed, self.optimism, self.solver = listed, optimism, listed.solver
-        self.credal, self.reports = listed.solver.credal, listed.solver.problem.reports
-
-    @cached_property
-    def boxes(self) -> Boxes | None:
-        return boxes(self.solver.family, self.credal, self.listed.state)
-
-    def before(self) -> Standing:
-        state = self.listed.state
-        search = search_cells(self.credal, state, state >= 0)
-        return self._with_expected(self._standing(distinct(state)[0], lambda: search, self._spender()), self._prior)
-
-    def given(self, reports: Sequence[int]) -> list[Standing]:
-        """For reports that can occur. They share one work limit, and those with the same box are worked out once."""
-        entries, state, cell_report = self.boxes, self.listed.state, self.reports.cell_report
-        entry_report, entry_state = pairs(cell_report, state)[:2] if entries is None else entries[:2]
-        starts = starts_of(entry_report, len(self.reports.labels)).tolist()
-        spend, known, found = self._spender(), dict[object, Standing](), []
-
-        shapes = [] if entries is None else entries.shapes()
-
-        def search(report: int, own: slice) -> Search:
-            if own.stop - own.start == 1:
-                return lambda gains: 0 * gains + 1
-            if entries is None:
-                return search_cells(self.credal, state, cell_report == report)
-            return partial(search_box, entries.low[own], entries.high[own], entries.free[own])
-
-        for report in reports:
-            own = slice(starts[report], starts[report + 1])
-            key: object = report
-            if own.stop - own.start == 1:
-                key = (entry_state.item(own.start),)
-            elif entries is not None:
-                key = shapes[report]
-            if key not in known:
-                known[key] = self._standing(entry_state[own], partial(search, report, own), spend)
-            found.append(self._with_expected(known[key], partial(self._posterior, report)))
-        return found
-
-    def _spender(self) -> Callable[[int], None]:
-        check = self.credal.budget()
-
-        def spend(work: int) -> None:
-            self.credal.work += work
-            check()
-
-        return spend
-
-    def _standing(self, states: Indices, search: Callable[[], Search], spend: Callable[[int], None]) -> Standing:
-        """Actions that lose alike at these states, as all wrong guesses do, are worked out once."""
-        rows: dict[tuple[int, ...], int] = {}
-        kinds = [rows.setdefault(tuple(row), len(rows)) for row in self.listed.losses[:, states].tolist()]
-        losses, scale = np.array(list(rows), dtype=object), self.listed.actions.scale
-        choices, found = _without_probabilities(losses, self.optimism), Standing({})
-        try:
-            spend(0)
-            dominance = Dominance(losses, SLACK * (not self.credal.exact), search(), spend)
-            lower, upper = dominance.ends(-1), dominance.ends(1)
-            low, high = ([end / scale for end in ends.values] for ends in (lower, upper))
-            found = found._replace(lower=[low[kind] for kind in kinds], upper=[high[kind] for kind in kinds])
-            choices["gamma_maximin"] = _unbeaten(upper, upper)
-            choices["gamma_maximax"] = _unbeaten(lower, lower)
-            choices["interval_dominance"] = _unbeaten(lower, upper)
-            choices["maximal"] = list(filter(dominance.is_maximal, choices["interval_dominance"]))
-            choices["e_admissible"] = list(filter(dominance.is_e_admissible, choices["maximal"]))
-        except UndecidedError as error:
-            found = found._replace(reason=str(error))
-        for name, chosen in zip(choices, map(set, choices.values()), strict=True):
-            found.choices[name] = [action for action, kind in enumerate(kinds) if kind in chosen]
-        return found
-
-    def _with_expected(self, standing: Standing, reference: Callable[[], Expected]) -> Standing:
-        """Where all members agree on every action's expectation, the reference has nothing to add."""
-        if standing.lower is not None and standing.lower == standing.upper:
-            values, exact, best = standing.lower, self.credal.exact, standing.choices["gamma_maximin"]
-        else:
-            try:
-                found = reference()
-            except UndecidedError as error:
-                return standing._replace(reason=standing.reason or str(error))
-            if found is None:
-                return standing._replace(choices=standing.choices | {"expected": []})
-            values, exact, best = found[0].values, found[1], _unbeaten(found[0], found[0])
-        return standing._replace(choices=standing.choices | {"expected": best}, expected=values, expected_exact=exact)
-
-    def _prospects(self, update: int) -> tuple[Prospects, bool]:
-        """Under one of the two updates that every problem begins with: naive, then marginal."""
-
-        def compute() -> tuple[Prospects, bool]:
-            said = belief(self.solver, self.solver.problem.updates[update], self.listed.task)
-            return self.listed.prospects(said), said.exact
-
-        return self.solver.remember(("prospects", self.listed, update), compute)
-
-    def _values(self, prospects: Prospects, case: int) -> Estimate:
-        size = prospects.size[case] * self.listed.actions.scale
-        margins = [apart and SLACK * apart / size for apart in prospects.apart[:, case].tolist()]
-        return Estimate([Fraction(loss, size) for loss in prospects.losses[:, case]], margins)
-
-    def _posterior(self, report: int) -> Expected:
-        prospects, exact = self._prospects(0)
-        case = prospects.case.item(report)
-        return (self._values(prospects, case), exact) if prospects.predicts[case] else None
-
-    def _prior(self) -> Expected:
-        """A loss that depends on the message also needs its chances, which only data or the outcome itself give."""
-        if not self.listed.message.any():
-            prospects, exact = self._prospects(1)
-            return self._values(prospects, 0), exact
-        observed, reference = self.solver.problem.observed, self.solver.family.reference
-        if np.bincount(self.reports.cell_outcome).max() == 1:
-            weights = reference.weights[self.reports.cell_outcome]
-            mass = Ratios(weights, total(weights) * self.listed.actions.scale)
-            values = [mass.dot(row[self.listed.state]) for row in self.listed.losses]
-            apart = abs(self.listed.losses - self.listed.losses[values.index(min(values))]) * (not reference.exact)
-            return Estimate(values, [SLACK * mass.dot(row[self.listed.state]) for row in apart]), reference.exact
-        if observed is None:
-            return None
-        prospects, exact = self._prospects(0)
-        if not prospects.predicts[prospects.case[observed.counts > 0]].all():
-            return None
-        shares = Ratios(observed.counts, prospects.size[prospects.case] * total(observed.counts))
-        values, distances = (
-            [shares.dot(row[prospects.case]) / self.listed.actions.scale for row in table]
-            for table in (prospects.losses, prospects.apart)
-        )
-        return Estimate(values, [SLACK * distance for distance in distances]), exact
+    return {criterion: np.flatnonzero(figure == figure.min()).tolist() for criterion, figure in figures.items()}

@@ -1,35 +1,20 @@
-"""A decision's losses and actions in the user's own terms."""
+"""A decision's amounts and lists of actions, as text."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from safeprob_cli.commands.decide.listed import Listed
-from safeprob_cli.commands.decide.scored import Scored
+from safeprob_cli.commands.decide.result import ExpectedRange
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.report.view import View, digits_for
+
+NAMED_CHOICES = 5
+"""A cell of a table names this many actions, or one fewer and counts the rest."""
 
 _SHORT_DENOMINATOR = 20
 _NOISE = 1e-9
 """Inexact figures that agree to this share of their size are shown as one."""
-
-
-class Figures:
-    def __init__(self, stakes: Listed | Scored) -> None:
-        self.actions = stakes.actions.labels.names if isinstance(stakes, Listed) else ()
-        self.sense = "utility" if isinstance(stakes, Listed) and stakes.actions.utility else "loss"
-        self.forecasts = isinstance(stakes, Scored) and stakes.loss is not Loss.ZERO_ONE
-        """Whether a rule states probabilities or stakes, where others pick one of several at random."""
-        self.name = self.actions.__getitem__ if isinstance(stakes, Listed) else stakes.task.values.name
-        """Of a rule's value."""
-
-    def own(self, loss: Number) -> Number:
-        return -loss if self.sense == "utility" else loss
-
-    def ends(self, losses: tuple[Number, Number]) -> tuple[Number, Number]:
-        lower, upper = sorted(map(self.own, losses))
-        return lower, upper
 
 
 def amount(view: View, value: Number, exact: bool = True, digits: int = 4) -> str:
@@ -42,10 +27,26 @@ def amount(view: View, value: Number, exact: bool = True, digits: int = 4) -> st
     return view.text(value, exact, digits)
 
 
-def digits_apart(one: Number, other: Number) -> int:
-    """Enough digits to tell two amounts apart."""
-    size = max(one, -one, other, -other)
-    if not 0 < size < math.inf:
-        return 4
-    share = max(one - other, other - one) / size
-    return digits_for(share) if isinstance(share, Fraction) or share > _NOISE else 4
+def amounts_apart(view: View, one: Number, other: Number, exact: bool) -> tuple[str, str]:
+    """Two amounts, with enough digits to tell them apart."""
+    size, digits = max(one, -one, other, -other), 4
+    if 0 < size < math.inf:
+        share = max(one - other, other - one) / size
+        if isinstance(share, Fraction) or share > _NOISE:
+            digits = digits_for(share)
+    return amount(view, one, exact, digits), amount(view, other, exact, digits)
+
+
+def range_text(view: View, ends: ExpectedRange | None, exact: bool) -> str:
+    if ends is None:
+        return "-"
+    lower, upper = amounts_apart(view, ends.lower, ends.upper, exact)
+    return lower if lower == upper else f"[{lower}, {upper}]"
+
+
+def choices_text(view: View, names: Sequence[str], count: int) -> str:
+    """Some of `count` choices, of which `names` are at least the first `NAMED_CHOICES`."""
+    if view.everything or count <= NAMED_CHOICES:
+        return ", ".join(names)
+    shown = names[: NAMED_CHOICES - 1]
+    return ", ".join([*shown, f"{count - len(shown):,} more"])

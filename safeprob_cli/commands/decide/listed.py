@@ -7,147 +7,167 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.decide.allowance import Sizes, floored, held_to_members
-from safeprob_cli.commands.decide.beliefs import RULED_OUT, TIE, belief, evenly, serves, task_for, whole_weights
-from safeprob_cli.commands.decide.promises import GRAIN, Play
-from safeprob_cli.credal.solver import SLACK, ProblemSolver
+from safeprob_cli.commands.decide.beliefs import RULED_OUT, belief, even_rule, serves, task_for, whole_weights
+from safeprob_cli.commands.decide.policy import GRAIN, TIE, LossSizes, Policy, floored
+from safeprob_cli.credal.rules.judged_cases import JudgedCases
+from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import Labels
-from safeprob_cli.model.problem import Actions, Robust, Update
-from safeprob_cli.model.space import Grid
+from safeprob_cli.limits.decide import MAX_ACTION_PRODUCTS
+from safeprob_cli.model.problem import Actions, Problem, Update
+from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.numerics.indexing import distinct, find_pairs, first_of, numbered, pairs, spans, starts_of
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, integers, plus, sums, times
 from safeprob_cli.updates.forecast import Forecast
-
-MAX_PRODUCTS = 10**8
-"""Actions times the predictions or cells at which each is weighed."""
+from safeprob_cli.updates.scoring import worst_member
 
 
 class Prospects(NamedTuple):
-    """A case is a group of the forecast and, where the loss depends on it, a message."""
+    """The actions' expected losses in each situation: a group of a forecast and, where the loss uses it, a message."""
 
-    case: Indices
+    situation: Indices
     """Of each report."""
     losses: Exact
-    """A row for each action and a column for each case, over that case's `size` and the table's scale."""
+    """A row for each action and a column for each situation, over that situation's `size` and the table's scale."""
     size: Exact
     predicts: Mask
+    """Whether each situation has a prediction."""
     apart: Exact
     """Like `losses`: the expected distance from the best action's loss. It is 0 under an exact forecast."""
 
+    def best(self, parts: int | None) -> Mask:
+        """For each action and situation, whether it is best: exactly, or to one part in so many of `apart`."""
+        behind = self.losses - self.losses.min(axis=0)
+        close = behind == 0 if parts is None else behind * parts <= self.apart
+        best: Mask = close & self.predicts
+        return best
 
-class Listed:
-    def __init__(self, solver: ProblemSolver, actions: Actions, guesses: bool = False) -> None:
-        """`guesses` says that the actions guess a task's value, and are scored by zero-one loss."""
-        self.solver, self.actions, self.guesses = solver, actions, guesses
-        self.task = task_for(solver, actions.over)
-        reports = solver.problem.reports
-        self.message = reports.message * actions.by_message
-        self.messages = len(reports.messages) if actions.by_message else 1
+
+class ListedActions:
+    """A state is what the loss depends on: a value of the table's variables, and perhaps the message."""
+
+    def __init__(self, cases: JudgedCases, actions: Actions, score: Loss | None = None) -> None:
+        """`score` is the scoring rule, if the table stands for one."""
+        self.cases, self.solver, self.actions, self.score = cases, cases.solver, actions, score
+        self.task = task_for(self.solver, actions.over)
+        self.choices = Grid((Variable("action", actions.labels),))
+        reports = cases.problem.reports
+        self.message = reports.message if actions.by_message else np.zeros_like(reports.message)
+        """Of each report, as far as the loss tells messages apart."""
         self.state = self._states(actions.over.of(reports.cell_outcome), self.message[reports.cell_report])
         """Of each cell."""
         self.losses = actions.losses.astype(object)
 
-    def _states(self, value: Indices, message: Indices) -> Indices:
-        listed = self.actions.states
-        state = find_pairs(listed // self.messages, listed % self.messages, value, message)
-        if (state < 0).any():
-            raise UndecidedError(RULED_OUT)
-        return state
-
-    @cached_property
-    def _rows(self) -> list[Exact]:
-        return [integers(row.tolist()) for row in self.losses]
-
     def serves(self, update: Update) -> bool:
         return serves(self.solver, update, self.task, self._kinds)
 
-    def _kinds(self) -> Indices:
-        """Of each live outcome. Two are of a kind if every action loses the same at both, whatever the message."""
-        values, place = distinct(self.task.values.of(np.flatnonzero(self.solver.problem.live)))
-        sent = distinct(self.message)[0]
-        states = self._states(np.repeat(values, len(sent)), np.tile(sent, len(values)))
-        columns = self.losses.T[states].reshape(len(values), -1).tolist()
-        return numbered(map(tuple, columns))[place]
-
     def prospects(self, said: Forecast) -> Prospects:
-        group, message, case = pairs(said.group, self.message)
+        group, message, situation = pairs(said.group, self.message)
         starts = starts_of(said.row_group, said.groups)
         lengths = np.diff(starts)[group]
-        self._check(int(lengths.sum()) + len(self.state))
-        row, own = spans(starts[group], lengths), np.repeat(np.arange(len(group)), lengths)
-        state, (weight, size) = self._states(said.row_value[row], message[own]), whole_weights(said)
+        if (int(lengths.sum()) + len(self.state)) * len(self.losses) > MAX_ACTION_PRODUCTS:
+            raise UndecidedError(f"weighing every action takes more than {MAX_ACTION_PRODUCTS:,} products, the limit")
+        # A term is a situation together with a row of its group's prediction.
+        term_row, term_situation = spans(starts[group], lengths), np.repeat(np.arange(len(group)), lengths)
+        term_state = self._states(said.row_value[term_row], message[term_situation])
+        weight, size = whole_weights(said)
 
-        def weighed(rows: Iterable[Exact]) -> Exact:
-            return np.array([sums(times(weight[row], each), own, len(group)).astype(object) for each in rows])
+        def weighed(by_action: Iterable[Exact]) -> Exact:
+            totals = (sums(times(weight[term_row], terms), term_situation, len(group)) for terms in by_action)
+            return np.array([row.astype(object) for row in totals])
 
-        losses = weighed(each[state] for each in self._rows)
+        losses = weighed(row[term_state] for row in self._rows)
         apart = np.zeros(losses.shape, dtype=np.int64)
         if not said.exact:
-            best = integers(self.losses[losses.argmin(axis=0)[own], state].tolist())
-            apart = weighed(abs(plus(each[state], -best)) for each in self._rows)
-        return Prospects(case, losses, size[group].astype(object), lengths > 0, apart)
+            best = integers(self.losses[losses.argmin(axis=0)[term_situation], term_state].tolist())
+            apart = weighed(abs(plus(row[term_state], -best)) for row in self._rows)
+        return Prospects(situation, losses, size[group].astype(object), lengths > 0, apart)
 
-    def _check(self, places: int) -> None:
-        if places * len(self.losses) > MAX_PRODUCTS:
-            raise UndecidedError(f"weighing every action takes more than {MAX_PRODUCTS:,} products, the limit")
+    def policy(self, update: Update, optimal: bool) -> Policy:
+        """The best actions under the update's prediction, evenly among ties.
 
-    def best(self, prospects: Prospects, parts: int | None) -> Mask:
-        """For each action and case, whether it is best: exactly, or to one part in so many of `apart`."""
-        behind = prospects.losses - prospects.losses.min(axis=0)
-        best: Mask = (behind == 0 if parts is None else behind * parts <= prospects.apart) & prospects.predicts
-        return best
-
-    def play(self, update: Update) -> Play:
-        """The best actions under the update's prediction, evenly among ties."""
-        said, cell_report = belief(self.solver, update, self.task), self.solver.problem.reports.cell_report
+        With `optimal`, the update is the worst-case optimal one for zero-one loss. Its chances are then already a
+        randomized guess, and are played as they stand: their likeliest value alone is not optimal.
+        """
+        said = belief(self.cases, update, self.task)
         prospects = self.prospects(said)
-        best = self.best(prospects, None if said.exact else int(1 / SLACK))
-        case, action = np.argwhere(best.T).T
-        rule, doubt = evenly(prospects.case, case, action, said.exact), None
-        if own := self.guesses and isinstance(update.rule, Robust) and update.rule.loss is Loss.ZERO_ONE:
-            # This update's chances are already a randomized guess, and their likeliest value alone is not optimal.
-            action = self.losses[:, self._states(said.row_value, 0 * said.row_value)].argmin(axis=0)
-            rule = said._replace(row_value=action)
-        elif not said.exact and (close := (best != self.best(prospects, TIE)).any(axis=0)).any():
-            doubt = close[prospects.case]
-        loss = self._mixed(rule, lambda losses: losses)
-        promise = Ratios(integers(prospects.losses.min(axis=0).tolist()), integers(prospects.size.tolist()))
-        promise = (promise * Fraction(1, self.actions.scale))[prospects.case]
-        sizes, grain = partial(self._sizes, said, rule, promise), GRAIN * self.actions.scale
-        if doubt is None:
-            return Play(rule, loss, promise, sizes, grain, optimal=own)
-        tied = best[:, prospects.case[cell_report]]
-        least = np.where(tied, self.losses[:, self.state], self.losses.max()).min(axis=0)
-        least_loss = Ratios(least, self.actions.scale).where(doubt[cell_report], loss)
-        return Play(rule, loss, promise, sizes, grain, doubt, least_loss)
+        best = prospects.best(None if said.exact else int(1 / SLACK))
+        if optimal:
+            guess = self.losses[:, self._states(said.row_value, np.zeros_like(said.row_value))].argmin(axis=0)
+            rule = said._replace(row_value=guess)
+        else:
+            situation, action = np.argwhere(best.T).T
+            rule = even_rule(prospects.situation, situation, action, said.exact)
+        least = Ratios(integers(prospects.losses.min(axis=0).tolist()), integers(prospects.size.tolist()))
+        promise = (least * Fraction(1, self.actions.scale))[prospects.situation]
+        loss, sizes = self._mean_over_actions(rule, lambda losses: losses), partial(self._sizes, said, rule, promise)
+        policy = Policy(rule, loss, promise, sizes, GRAIN * self.actions.scale, optimal=optimal)
+        if optimal or said.exact:
+            return policy
+        return self._with_near_ties(policy, prospects, best)
 
-    def _sizes(self, said: Forecast, rule: Forecast, promise: Ratios) -> Sizes:
-        """The distance of the loss from the report's promise, and its mean under the prediction."""
-        reports, grain = self.solver.problem.reports, GRAIN * self.actions.scale
+    def _with_near_ties(self, policy: Policy, prospects: Prospects, best: Mask) -> Policy:
+        """Mark the reports whose `best` actions are not all as close as true ties would be."""
+        near_ties = (best != prospects.best(TIE)).any(axis=0)[prospects.situation]
+        if not near_ties.any():
+            return policy
+        cell_report = self.cases.problem.reports.cell_report
+        tied = best[:, prospects.situation[cell_report]]
+        least = np.where(tied, self.losses[:, self.state], self.losses.max()).min(axis=0)
+        least_loss = Ratios(least, self.actions.scale).where(near_ties[cell_report], policy.loss)
+        return policy._replace(near_ties=near_ties, least_loss=least_loss)
+
+    def _sizes(self, said: Forecast, rule: Forecast, promise: Ratios) -> LossSizes:
+        """The distance of the loss from the report's promise, and the mean of that distance under the prediction."""
+        reports, grain = self.cases.problem.reports, GRAIN * self.actions.scale
         centre = floored(promise, grain).num[reports.cell_report]
-        distance = self._mixed(rule, lambda losses: abs(plus(times(losses, GRAIN), -centre)))
+        distance = self._mean_over_actions(rule, lambda losses: abs(plus(times(losses, GRAIN), -centre)))
         actual = floored(distance * Fraction(1, GRAIN), grain)
         report, value, entry = pairs(reports.cell_report, self.task.values.of(reports.cell_outcome))
         parts = floored(said.at(said.group[report], value) * actual[first_of(entry, len(report))], grain)
         foreseen = parts.sums(report, len(promise))[reports.cell_report]
-        return held_to_members(self.solver, Sizes(actual, foreseen), grain)
+        # An update cannot widen its allowance by foreseeing more than any member brings about.
+        most = (worst_member(self.cases, actual).mass * actual).total()
+        cap = Ratios(np.zeros_like(actual.num)) + Fraction(int(most * grain), grain)
+        return LossSizes(actual, floored(foreseen.where((foreseen - cap).num < 0, cap), grain))
 
-    def _mixed(self, rule: Forecast, measure: Callable[[Exact], Exact]) -> Ratios:
+    def _mean_over_actions(self, rule: Forecast, measure: Callable[[Exact], Exact]) -> Ratios:
         """At each cell, the mean over the rule's actions of a measure of their losses."""
         weight, size = whole_weights(rule)
-        group, loss = rule.group[self.solver.problem.reports.cell_report], 0 * self.state
+        group = rule.group[self.cases.problem.reports.cell_report]
+        weighted = np.zeros_like(self.state)
         for action in distinct(rule.row_value)[0].tolist():
             rows = rule.row_value == action
             chance = sums(weight[rows], rule.row_group[rows], rule.groups)
-            loss = plus(loss, times(chance[group], measure(self._rows[action][self.state])))
-        return Ratios(loss, times(size, self.actions.scale)[group])
+            weighted = plus(weighted, times(chance[group], measure(self._rows[action][self.state])))
+        return Ratios(weighted, times(size, self.actions.scale)[group])
+
+    def _states(self, value: Indices, message: Indices) -> Indices:
+        messages = len(self.cases.problem.reports.messages) if self.actions.by_message else 1
+        state = find_pairs(self.actions.states // messages, self.actions.states % messages, value, message)
+        if (state < 0).any():
+            raise UndecidedError(RULED_OUT)
+        return state
+
+    def _kinds(self) -> Indices:
+        """Of each live outcome. Two are of a kind if every action loses the same at both, whatever the message."""
+        values, place = distinct(self.task.values.of(np.flatnonzero(self.cases.problem.live)))
+        messages, _ = distinct(self.message)
+        states = self._states(np.repeat(values, len(messages)), np.tile(messages, len(values)))
+        losses_by_value = self.losses.T[states].reshape(len(values), -1).tolist()
+        return numbered(map(tuple, losses_by_value))[place]
+
+    @cached_property
+    def _rows(self) -> list[Exact]:
+        """Each action's losses, as machine integers where they fit."""
+        return [integers(row.tolist()) for row in self.losses]
 
 
-def zero_one_table(solver: ProblemSolver, grid: Grid) -> Actions:
+def zero_one_table(problem: Problem, grid: Grid) -> Actions:
     """Zero-one loss as a table: an action for each value that the marginal allows."""
-    values = distinct(grid.of(np.flatnonzero(solver.problem.live)))[0]
+    values, _ = distinct(grid.of(np.flatnonzero(problem.live)))
     states = np.arange(grid.size)
     labels = Labels(map(grid.name, values.tolist()))
-    return Actions(labels, (values[:, None] != states).astype(np.int64), 1, False, grid, False, states)
+    losses = (values[:, None] != states).astype(np.int64)
+    return Actions(labels, losses, scale=1, utility=False, over=grid, by_message=False, states=states)

@@ -1,191 +1,189 @@
-"""Decision safety: whether an update's rule yields what the update promises (Grünwald, "Safe probability", 2018)."""
+"""Decision safety: whether an update's rule yields what the update promises (Grünwald, "Safe probability", 2018).
 
-from collections.abc import Callable, Iterable
+`safe` is equality under every member, and `conservative` is the one-sided version. `SafetyVersion` says what the
+promise is averaged over.
+"""
+
 from fractions import Fraction
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.decide.allowance import Sizes, absolute, allowances, floored
-from safeprob_cli.commands.decide.beliefs import TIE, occurring
-from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.commands.decide.policy import TIE, Policy, absolute, allowances, floored
+from safeprob_cli.commands.decide.result import SafetyVersion
+from safeprob_cli.credal.rules.judged_cases import JudgedCases, JudgedMember
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
 from safeprob_cli.model.problem import Pretence, Robust, Task, Update
 from safeprob_cli.model.verdicts import Verdict
-from safeprob_cli.numerics.ratios import Mask, Ratios, times, total
-from safeprob_cli.updates.forecast import Forecast
-from safeprob_cli.updates.scoring import Losses, expected, worst_member
-
-GRAIN = 2**100
-"""Inexact promises are rounded to this, as adding thousands of unrelated long fractions takes minutes."""
-
-
-class Play(NamedTuple):
-    """What an update does in one decision."""
-
-    rule: Forecast
-    """Its values are actions or, for a scoring rule, the task's."""
-    loss: Ratios
-    """At each cell."""
-    promise: Ratios
-    """For each report, the loss that the update expects."""
-    sizes: Callable[[], Sizes]
-    """What the tolerance is a share of."""
-    grain: int = GRAIN
-    """Finer for a table of small losses."""
-    doubt: Mask | None = None
-    """The reports for which rounding decides which actions tie."""
-    least_loss: Ratios | None = None
-    """At each cell, however those ties fall."""
-    infinite: Mask | None = None
-    """For logarithms, which `loss` and `promise` hold rounded: the cells at which the loss is infinite."""
-    noise: Fraction = Fraction(0)
-    """How far that rounding can move a difference."""
-    enclosing: Callable[[], Iterable["Play"]] = tuple
-    """Plays with a multiple of the unrounded one in their convex hull, if they can be found."""
-    optimal: bool = False
-    """Whether it is the worst-case optimal update for this very loss, which never loses more than its value."""
-
-    @property
-    def losses(self) -> Losses:
-        return self.loss if self.infinite is None else np.where(self.infinite, np.inf, self.loss.floats())
-
+from safeprob_cli.numerics.ratios import Ratios, times, total
+from safeprob_cli.updates.scoring import best_member, expected, silent_reports, worst_member
 
 Promise = Ratios | Fraction
 """By cell, to be averaged under a member; or one number, from an update with a joint of its own."""
 
-
-class Breach(NamedTuple):
-    """A member, by cell, under which the rule falls furthest short."""
-
-    mass: Ratios
-    promised: Fraction
+_WORSE, _BETTER = 1, -1
+"""The two sides on which a loss can miss its promise."""
 
 
-class Safety(NamedTuple):
+class Judgement(NamedTuple):
+    """The decision safety of one update. Figures are losses."""
+
     verdict: Verdict
     never_worse: bool | None = None
     """Which can be known where `safe` and `conservative` cannot be told apart."""
     reason: str | None = None
     promise: Promise | None = None
-    breach: Breach | None = None
+    breach: JudgedMember | None = None
+    """A member under which the rule falls short."""
     exact: bool = False
     """Whether the rule, its promise and the credal set all are."""
     tolerated: Fraction | None = None
     """The greatest miss that the verdict lets pass, if it is more than rounding."""
 
 
-def _silent_report(solver: ProblemSolver, play: Play) -> int | None:
-    """The first report that can occur and has no prediction."""
-    silent = ~play.rule.predicts[play.rule.group]
-    if silent.any() and (silent := silent & occurring(solver)).any():
-        return int(silent.argmax())
-    return None
+def has_own_joint(cases: JudgedCases, update: Update) -> bool:
+    """Whether the update gives chances to the reports too. A pretence says nothing of when a task is asked."""
+    return isinstance(update.rule, Robust) or (isinstance(update.rule, Pretence) and not cases.selective)
 
 
-def judge(solver: ProblemSolver, update: Update, task: Task, play: Play) -> Safety:
-    reports = solver.problem.reports
-    if (report := _silent_report(solver, play)) is not None:
-        reason = f"there is no prediction for {cite(reports.labels[report])}, which can occur"
-        return Safety(Verdict.UNSAFE, False, reason)
-    promise, exact = _promise(solver, update, task, play)
-    tolerated: list[Fraction] = []
-
-    def promised(mass: Ratios) -> Fraction:
-        return promise if isinstance(promise, Fraction) else (mass * promise).total()
-
-    def safety(verdict: Verdict, never_worse: bool | None, reason: str | None = None) -> Safety:
-        return Safety(verdict, never_worse, reason, promise, None, exact, max(tolerated, default=None))
-
-    def unsafe(mass: Ratios, reason: str | None = None) -> Safety:
-        return safety(Verdict.UNSAFE, False, reason)._replace(breach=Breach(mass, promised(mass)))
-
-    if play.infinite is not None and play.infinite.any():
-        mass = worst_member(solver, play.losses)
-        if (ruin := play.infinite & (mass.num > 0)).any():
-            value = cite(task.values.name(task.values.of(reports.cell_outcome[ruin]).item(0)))
-            given = cite(reports.labels[reports.cell_report[ruin].item(0)])
-            return unsafe(mass, f"its worst case is infinite: after {given} it rules out {value}, which can happen")
-
-    allowed = cache(lambda: allowances(solver, _sizes(solver, play, promise), exact))
-
-    def within(loss: Ratios, sign: int) -> tuple[bool | None, Ratios]:
-        """Whether every member's miss on this side is tolerated, and a member under which it is not."""
-        noise, (gap, mass) = play.noise if exact else 0, _furthest(solver, loss, promise, sign)
-        if gap + noise <= 0:
-            return True, mass
-        inner, outer = allowed()
-        if gap - noise > (mass * outer).total():
-            return False, mass
-        beyond, other = _furthest(solver, loss - outer * Fraction(sign), promise, sign)
-        if beyond > noise:
-            return False, other
-        if inner is not outer:
-            beyond = _furthest(solver, loss - inner * Fraction(sign), promise, sign)[0]
-        if beyond + noise > 0:
-            return _never_passes(solver, update, task, play, sign) if exact else None, mass
-        if gap > play.noise and gap * TIE > abs(promised(mass)):
-            tolerated.append(gap)
-        return True, mass
-
-    least_loss = play.loss if play.least_loss is None else play.least_loss
-    never_worse, mass = (True, least_loss) if play.optimal else within(least_loss, 1)
-    if never_worse is False:
-        return unsafe(mass)
-    if play.doubt is not None and (doubt := play.doubt & occurring(solver)).any():
-        reason = f"given {cite(reports.labels[int(doubt.argmax())])}, rounding decides which actions are best"
-        return safety(Verdict.UNDECIDED, None, reason)
-    never_better = never_worse and within(play.loss, -1)[0]
-    if never_better is None:
-        reason = "it misses its promise by so nearly the tolerance that rounding would decide"
-        return safety(Verdict.UNDECIDED, never_worse, reason)
-    return safety(Verdict.SAFE if never_better else Verdict.CONSERVATIVE, True)
+def promised_under(promise: Promise, mass: Ratios) -> Fraction:
+    return promise if isinstance(promise, Fraction) else (mass * promise).total()
 
 
-def _sizes(solver: ProblemSolver, play: Play, promise: Promise) -> Sizes:
-    """One promise for all reports also rests on their chances, so it can err by a share of how far theirs differ."""
-    sizes = play.sizes()
-    if not isinstance(promise, Fraction):
-        return sizes
-    apart = absolute(floored(play.promise, play.grain) - Fraction(promise * play.grain // 1, play.grain))
-    return sizes._replace(actual=sizes.actual + floored(apart, play.grain)[solver.problem.reports.cell_report])
+def judge(cases: JudgedCases, update: Update, task: Task, policy: Policy, version: SafetyVersion) -> Judgement:
+    """The decision safety of the policy that an update's predictions for a task lead to. Raises UndecidedError."""
+    silent = silent_reports(cases, policy.rule)
+    if silent.any():
+        report = cite(cases.problem.reports.labels[int(silent.argmax())])
+        return Judgement(Verdict.UNSAFE, False, f"there is no prediction for {report}, which can occur")
+    return _PromiseCheck(cases, update, task, policy, version).judgement()
 
 
-def _furthest(solver: ProblemSolver, loss: Ratios, promise: Promise, sign: int) -> tuple[Fraction, Ratios]:
-    """How far the loss can lie above (sign 1) or below (-1) the promise, and the member under which it does."""
-    # One number can have thousands of digits, so it stays out of the cells.
-    excess, constant = (loss, promise) if isinstance(promise, Fraction) else (loss - promise, 0)
-    mass = worst_member(solver, excess if sign > 0 else -excess)
-    return sign * (Fraction(expected(mass, excess)) - constant), mass
+class _Miss(NamedTuple):
+    """The answer for one side of the promise."""
+
+    within: bool | None
+    """Whether every member's miss is tolerated. None where rounding would decide."""
+    member: JudgedMember | None = None
+    """One whose miss is not."""
+    tolerated: Fraction = Fraction(0)
 
 
-def _never_passes(solver: ProblemSolver, update: Update, task: Task, play: Play, sign: int) -> bool | None:
-    """Under a tolerance finer than the logarithms, try to prove that the loss never passes the promise at all."""
-    proved = None
-    for corner in play.enclosing():
-        if _furthest(solver, corner.loss, _promise(solver, update, task, corner)[0], sign)[0] > 0:
-            return None
-        proved = True
-    return proved
+class _PromiseCheck:
+    def __init__(self, cases: JudgedCases, update: Update, task: Task, policy: Policy, version: SafetyVersion) -> None:
+        self.cases, self.update, self.task, self.policy, self.version = cases, update, task, policy, version
+        self.by_own_joint = version is SafetyVersion.JOINT and has_own_joint(cases, update)
+        self.exact = policy.rule.exact and cases.exact
+        self.promise = self._promise_of(policy)
+        if self.by_own_joint and isinstance(update.rule, Pretence):
+            self.exact = self.exact and cases.solver.family.reference.exact
 
+    def judgement(self) -> Judgement:
+        policy, labels = self.policy, self.cases.problem.reports.labels
+        found = Judgement(Verdict.UNSAFE, False, promise=self.promise, exact=self.exact)
+        ruin = self._ruin()
+        if ruin is not None:
+            return found._replace(breach=ruin[0], reason=ruin[1])
+        if self.version is SafetyVersion.JOINT and not self.by_own_joint:
+            self._require_one_promise()
 
-def _promise(solver: ProblemSolver, update: Update, task: Task, play: Play) -> tuple[Promise, bool]:
-    """With whether it is exact."""
-    reports, rule, exact = solver.problem.reports, update.rule, play.rule.exact and solver.credal.exact
-    promise = play.promise
-    if not exact:
-        promise = floored(promise, play.grain)
-    if isinstance(rule, Pretence):
-        reference = solver.family.reference
-        weights = times(reference.weights[reports.cell_outcome], rule.chance)
-        value = Ratios(weights, max(total(weights), 1)).sums(reports.cell_report, len(promise)) * promise
-        exact = exact and reference.exact
-    elif isinstance(rule, Robust):
+        least_loss = policy.loss if policy.least_loss is None else policy.least_loss
+        worse = _Miss(True) if policy.optimal else self._miss(least_loss, _WORSE)
+        if worse.within is False:
+            return found._replace(breach=worse.member)
+
+        found = found._replace(verdict=Verdict.UNDECIDED, never_worse=None, tolerated=worse.tolerated or None)
+        if policy.near_ties is not None and (policy.near_ties & self.cases.occurring).any():
+            report = cite(labels[int((policy.near_ties & self.cases.occurring).argmax())])
+            return found._replace(reason=f"given {report}, rounding decides which actions are best")
+
+        better = self._miss(policy.loss, _BETTER) if worse.within else _Miss(None)
+        found = found._replace(never_worse=worse.within, tolerated=max(worse.tolerated, better.tolerated) or None)
+        if better.within is None:
+            return found._replace(reason="it misses its promise by so nearly the tolerance that rounding would decide")
+        return found._replace(verdict=Verdict.SAFE if better.within else Verdict.CONSERVATIVE)
+
+    def _promise_of(self, policy: Policy) -> Promise:
+        cases, reports, rule = self.cases, self.cases.problem.reports, self.update.rule
+        by_report = policy.promise if policy.rule.exact and cases.exact else floored(policy.promise, policy.grain)
+        if not self.by_own_joint:
+            return by_report[reports.cell_report]
+        if isinstance(rule, Pretence):
+            weights = times(cases.solver.family.reference.weights[reports.cell_outcome], rule.chance)
+            chances = Ratios(weights, max(total(weights), 1)).sums(reports.cell_report, len(by_report))
+            return (chances * by_report).total()
         from safeprob_cli.updates.robust.optimal import optimal
 
+        assert isinstance(rule, Robust)
         # Under zero-one loss the prediction is a guess and no belief, so the joint itself says what to expect.
-        value = optimal(solver, task, rule.loss).joint * play.loss
-    else:
-        return promise[reports.cell_report], exact
-    return value.total(), exact
+        return (optimal(cases, self.task, rule.loss).joint * policy.loss).total()
+
+    def _require_one_promise(self) -> None:
+        """Without a joint of its own, an update makes one promise only if all members average its promises alike."""
+        assert isinstance(self.promise, Ratios)
+        least = promised_under(self.promise, best_member(self.cases, self.promise).mass)
+        most = promised_under(self.promise, worst_member(self.cases, self.promise).mass)
+        rounding = self.policy.noise if self.exact else max(abs(least), abs(most)) / TIE
+        if most - least > rounding:
+            raise UndecidedError("it has no joint of its own, and its promise varies with the chances of the reports")
+
+    def _ruin(self) -> tuple[JudgedMember, str] | None:
+        """A member under which the log loss is infinite, and why it is."""
+        infinite, reports = self.policy.infinite, self.cases.problem.reports
+        if infinite is None or not infinite.any():
+            return None
+        member = worst_member(self.cases, self.policy.losses)
+        cells = np.flatnonzero(infinite & (member.mass.num > 0))[:1]
+        if not len(cells):
+            return None
+        value = cite(self.task.values.name(self.task.values.of(reports.cell_outcome[cells]).item()))
+        report = cite(reports.labels[reports.cell_report[cells].item()])
+        return member, f"its worst case is infinite: after {report} it rules out {value}, which can happen"
+
+    def _miss(self, loss: Ratios, side: int) -> _Miss:
+        """Each member has its own allowance, so the greatest miss need not be the one that breaks it."""
+        noise = self.policy.noise if self.exact else 0
+        gap, member = self._furthest(loss, self.promise, side)
+        if gap + noise <= 0:
+            return _Miss(True)
+        surely_allowed, maybe_allowed = self._allowances
+        if gap - noise > (member.mass * maybe_allowed).total():
+            return _Miss(False, member)
+        beyond, other = self._furthest(loss - maybe_allowed * Fraction(side), self.promise, side)
+        if beyond > noise:
+            return _Miss(False, other)
+        if not self.exact:
+            beyond, _ = self._furthest(loss - surely_allowed * Fraction(side), self.promise, side)
+        if beyond + noise > 0:
+            return _Miss(True if self.exact and self._provably_never_passes(side) else None)
+        more_than_rounding = gap > self.policy.noise and gap * TIE > abs(promised_under(self.promise, member.mass))
+        return _Miss(True, tolerated=gap if more_than_rounding else Fraction(0))
+
+    def _furthest(self, loss: Ratios, promise: Promise, side: int) -> tuple[Fraction, JudgedMember]:
+        """How far the expected loss can lie on this side of the promise, and the member under which it does."""
+        # One number can have thousands of digits, so it stays out of the cells.
+        excess, constant = (loss, promise) if isinstance(promise, Fraction) else (loss - promise, 0)
+        member = worst_member(self.cases, excess if side == _WORSE else -excess)
+        return side * (Fraction(expected(member.mass, excess)) - constant), member
+
+    def _provably_never_passes(self, side: int) -> bool:
+        """Under a tolerance finer than the logarithms, try to prove that the loss never passes the promise at all."""
+        corners = 0
+        for corner in self.policy.enclosing():
+            gap, _ = self._furthest(corner.loss, self._promise_of(corner), side)
+            if gap > 0:
+                return False
+            corners += 1
+        return corners > 0
+
+    @cached_property
+    def _allowances(self) -> tuple[Ratios, Ratios]:
+        policy, sizes = self.policy, self.policy.sizes()
+        if isinstance(self.promise, Fraction):
+            # One promise for all reports also rests on their chances, so it can err by a share of how theirs differ.
+            overall = Fraction(self.promise * policy.grain // 1, policy.grain)
+            apart = floored(absolute(floored(policy.promise, policy.grain) - overall), policy.grain)
+            sizes = sizes._replace(actual=sizes.actual + apart[self.cases.problem.reports.cell_report])
+        return allowances(self.cases.solver, sizes, self.exact)

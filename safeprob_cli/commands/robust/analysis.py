@@ -2,99 +2,129 @@
 
 import math
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.commands.robust.result import BestUpdate, RcarVector, RivalLoss, RobustResult, TaskAdvice, WorstMember
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.credal.rules.judged_cases import JudgedCases, judged_cases
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.credal.structure import Structure, structure_of
+from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.detail import Progress
+from safeprob_cli.limits.robust import MAX_COMPARED_LOSS_CELLS
+from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Problem, Task, Update
-from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.indexing import starts_run
+from safeprob_cli.model.structure import ReportStructure
+from safeprob_cli.numerics.indexing import pairs, starts_run
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.ratios import Indices, Ratios
+from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP
+from safeprob_cli.numerics.ratios import Ratios
 from safeprob_cli.updates.focus import request
+from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
 from safeprob_cli.updates.predictions import forecast
-from safeprob_cli.updates.robust.optimal import Optimal, is_classic, optimal
-from safeprob_cli.updates.scoring import is_silent, worst_case
+from safeprob_cli.updates.robust.optimal import OptimalUpdate, optimal
+from safeprob_cli.updates.robust.proposals import is_classic
+from safeprob_cli.updates.scoring import labelled_rule, silent_reports, worst_case
 
-RIVALS = ("naive", "marginal")
-
-
-class Rival(NamedTuple):
-    name: str
-    value: Number | None
-    """Its worst expected loss."""
-    reason: str | None = None
-    """Why there is no finite value."""
+_RIVALS = ("naive", "marginal")
+_LEAST_SHORTFALL = 100 * MAX_GAP
+"""A smaller difference between the two losses' worst cases may be the optimisers' own."""
 
 
-class Rcar(NamedTuple):
-    """Each outcome's chance given any report of it that the worst selector for log loss sends."""
-
-    outcome: Indices
-    chance: Ratios
-    exact: bool
-
-
-class Advice(NamedTuple):
-    task: Task
-    classic: bool
-    """Whether this is the game that the theorems on RCAR vectors are about."""
-    best: Optimal | None
-    reason: str | None = None
-    """Why `best` is undecided."""
-    rivals: tuple[Rival, ...] = ()
-    rcar: Rcar | None = None
-
-
-class Advised(NamedTuple):
-    solver: ProblemSolver
-    loss: Loss
-    structure: Structure
-    advice: list[Advice]
-
-
-def advise(problem: Problem, loss: Loss, task_name: str | None, progress: Progress) -> Advised:
-    tasks = [problem.tasks[task] for task in request(problem, None, task_name).tasks]
-    solver, advice = ProblemSolver(problem), []
+def advise(problem: Problem, loss: Loss, task_name: str | None, detail: Detail, progress: Progress) -> RobustResult:
+    """The worst-case optimal update for the named task, or for each. Raises InputError for an unknown name."""
+    tasks = request(problem, None, task_name).tasks
+    progress("finding the credal set")
+    solver = ProblemSolver(problem)
     structure = structure_of(problem.reports.cell_report, problem.reports.cell_outcome)
-    for task in tasks:
-        progress(task.name)
-        advice.append(_advice(solver, task, loss, structure))
-    return Advised(solver, loss, structure, advice)
+    advice = [_advice(solver, task, loss, structure, detail, progress) for task in tasks]
+    return RobustResult(loss, structure, tuple(advice))
 
 
-def _advice(solver: ProblemSolver, task: Task, loss: Loss, structure: Structure) -> Advice:
-    classic, rcar = is_classic(solver, task), None
+def _advice(
+    solver: ProblemSolver, index: int, loss: Loss, structure: ReportStructure, detail: Detail, progress: Progress
+) -> TaskAdvice:
+    problem, task = solver.problem, solver.problem.tasks[index]
+    advice = TaskAdvice(task.name, task.values, selective=False, classic=False, best=None)
+    progress(task.name)
     try:
-        best = optimal(solver, task, loss)
+        cases = judged_cases(solver, index)
+        advice = advice._replace(selective=cases.selective, classic=is_classic(cases, task))
+        found = optimal(cases, task, loss, progress=lambda step: progress(f"{task.name}, {step}"))
     except UndecidedError as error:
-        return Advice(task, classic, None, str(error))
-    if classic and (loss is Loss.LOG or structure is not Structure.GENERAL):
-        with suppress(UndecidedError):
-            rcar = _rcar(solver, task, optimal(solver, task, Loss.LOG))
-    rivals = tuple(_rival(solver, update, task, loss) for update in solver.problem.updates if update.name in RIVALS)
-    return Advice(task, classic, best, None, rivals, rcar)
+        return advice._replace(reason=str(error))
+    progress(f"{task.name}, the worst case of other updates")
+    rcar, shortfall = _rcar_theorems(cases, task, loss, structure) if advice.classic else (None, None)
+    report_of_value, _, _ = pairs(problem.reports.cell_report, solver.values(index))
+    best = BestUpdate(
+        predictions=labelled_rule(found.forecast, task.values),
+        certain=np.bincount(report_of_value) == 1,
+        value=found.value,
+        duality_gap=found.duality_gap,
+        may_be_dominated=found.may_be_dominated,
+        worst=_worst_member(cases, found, detail),
+        rivals=tuple(_rival(cases, update, task, loss) for update in problem.updates if update.name in _RIVALS),
+        rcar=rcar,
+        brier_shortfall=shortfall,
+    )
+    return advice._replace(best=best)
 
 
-def _rcar(solver: ProblemSolver, task: Task, best: Optimal) -> Rcar:
-    """Read from the report that each outcome sends most."""
-    reports = solver.problem.reports
+def _worst_member(cases: JudgedCases, found: OptimalUpdate, detail: Detail) -> WorstMember:
+    problem, member, exact = cases.problem, Member.of(found.joint), found.forecast.exact
+    mechanism = None
+    if problem.observed is not None and not cases.selective and not detail.brief:
+        mechanism = describe_mechanism(problem, member, problem.reports.sizes > 0, exact)
+    return WorstMember(
+        joint=joint_table(problem, member, exact, by_task=False),
+        marginal_exact=exact or cases.marginal_known,
+        has_choice=np.bincount(problem.reports.cell_outcome, minlength=problem.outcomes.size) > 1,
+        mixture=not cases.convex,
+        mechanism=mechanism,
+    )
+
+
+def _rcar_theorems(
+    cases: JudgedCases, task: Task, loss: Loss, structure: ReportStructure
+) -> tuple[RcarVector | None, float | None]:
+    """For the classic game: the RCAR vector where it is worst for this loss, and else how far it is from that."""
+    rcar, shortfall = None, None
+    with suppress(UndecidedError):
+        if loss is Loss.LOG or structure is not ReportStructure.GENERAL:
+            rcar = _rcar(cases, task)
+        if structure is ReportStructure.GENERAL and cases.problem.reports.cells <= MAX_COMPARED_LOSS_CELLS:
+            shortfall = _brier_shortfall(cases, task)
+    return rcar, shortfall
+
+
+def _rcar(cases: JudgedCases, task: Task) -> RcarVector:
+    """Read from the report that each outcome sends most under the worst selector for log loss."""
+    reports, best = cases.problem.reports, optimal(cases, task, Loss.LOG)
     order = np.lexsort((-best.joint.floats(), best.joint.num == 0, reports.cell_outcome))
     cells = order[starts_run(reports.cell_outcome[order])]
     outcome = reports.cell_outcome[cells]
-    return Rcar(outcome, best.forecast.at(reports.cell_report[cells], task.values.of(outcome)), best.forecast.exact)
+    chance = best.forecast.at(reports.cell_report[cells], task.values.of(outcome))
+    return RcarVector(outcome, chance, best.forecast.exact)
 
 
-def _rival(solver: ProblemSolver, update: Update, task: Task, loss: Loss) -> Rival:
+def _brier_shortfall(cases: JudgedCases, task: Task) -> float:
+    """Every worst selector for log loss has the one RCAR vector q, so it forces a Brier loss of the mean of 1 - q.
+
+    Where that is less than the Brier game's value, no selector is worst for both. On a connected structure without
+    nested reports that is no graph or matroid, some marginal makes it so (van Ommen et al. 2016).
+    """
+    marginal, rcar = cases.problem.marginal, _rcar(cases, task)
+    forced = float(Ratios(marginal.low[rcar.outcome], marginal.scale).floats() @ (1 - rcar.chance.floats()))
+    shortfall = float(optimal(cases, task, Loss.BRIER).value) - forced
+    return shortfall if shortfall > _LEAST_SHORTFALL else 0.0
+
+
+def _rival(cases: JudgedCases, update: Update, task: Task, loss: Loss) -> RivalLoss:
     try:
-        said = forecast(solver, update, task)
-        if is_silent(solver, said):
-            return Rival(update.name, math.inf if loss is Loss.LOG else None, "no prediction for a possible report")
-        value = worst_case(solver, said, task, loss)
+        said = forecast(cases.solver, update, task)
+        if silent_reports(cases, said).any():
+            return RivalLoss(update.name, math.inf if loss is Loss.LOG else None, "no prediction for a possible report")
+        value = worst_case(cases, said, task, loss)
     except UndecidedError as error:
-        return Rival(update.name, None, str(error))
-    return Rival(update.name, value, "it gives 0 to a possible value" if value == math.inf else None)
+        return RivalLoss(update.name, None, str(error))
+    return RivalLoss(update.name, value, "it gives 0 to a possible value" if value == math.inf else None)

@@ -14,7 +14,7 @@ from safeprob_cli.report.view import listing
 
 
 def findings(problem: Problem, detail: Detail, progress: Progress, *, loss: Loss, task: str | None) -> Findings:
-    advised = advise(problem, loss, task, progress)
-    failed = [cite(advice.task.name) for advice in advised.advice if advice.best is None]
+    result = advise(problem, loss, task, detail, progress)
+    failed = [cite(advice.task) for advice in result.advice if advice.best is None]
     undecided = f"no update could be certified for {listing(failed)}" if failed else None
-    return Findings(partial(robust_page, advised), partial(robust_fields, advised), undecided=undecided, result=advised)
+    return Findings(partial(robust_page, result), partial(robust_fields, result), undecided=undecided, result=result)

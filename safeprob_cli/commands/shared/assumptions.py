@@ -13,37 +13,20 @@ from safeprob_cli.model.problem import DEFAULT_TOLERANCE, LinearStatement, Probl
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import total
-from safeprob_cli.report.blocks import Block, Bullets, Heading
 from safeprob_cli.report.view import count_of, listing
-
-TAKEN_AS_FIXED = (
-    "The task selector is taken as fixed here, unlike in the spec: losses are averaged over all cases, whichever "
-    "task is asked. They can be worse in the cases in which a task is asked."
-)
-
-
-def sets_task_selector_aside(problem: Problem) -> bool:
-    """Whether taking the task selector as fixed departs from the spec."""
-    return not problem.task_selector.fixed and len(problem.tasks) > 1
-
-
-def assumption_blocks(solver: ProblemSolver, deciding: bool = False) -> list[Block]:
-    return [Heading("Assumptions"), Bullets(assumptions(solver, deciding))]
 
 
 def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
     """`deciding` says that all verdicts are on decisions."""
     problem = solver.problem
-    aside, gated = sets_task_selector_aside(problem), any(decision.expectations for decision in problem.decisions)
+    gated = any(decision.expectations for decision in problem.decisions)
     lines = [
         *_marginal(solver),
         *_data(problem),
         _message_selector(problem),
         *_bias(solver),
-        *([TAKEN_AS_FIXED] if aside and deciding else _tasks(problem)),
+        *_tasks(problem),
     ]
-    if aside and gated and not deciding:
-        lines.append("Gates on decisions take the task selector as fixed: they average over all cases, asked or not.")
     lines += _idle_parts(problem)
     lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
     if problem.tolerance > DEFAULT_TOLERANCE:

@@ -1,4 +1,4 @@
-"""Actions compared under a convex set of distributions.
+"""Actions compared under a set of distributions.
 
 After Troffaes, "Decision making under uncertainty using imprecise probabilities", 2007. Every distribution that a
 search returns is kept, as most questions are settled by one that an earlier question found.
@@ -10,65 +10,54 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.rules.conditionals import Search
+from safeprob_cli.credal.rules.conditionals import StateSearch
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.decide import (
+    INTEGER_OPERATION_WORK,
+    SEARCH_CALL_WORK,
+    SMALL_PROGRAM_TERM_WORK,
+    SMALL_PROGRAM_WORK,
+)
 from safeprob_cli.numerics.lp.polytope import Polytope, Row
 from safeprob_cli.numerics.ratios import Exact, over_common
 
-_OPERATION, _CALL, _PROGRAM, _TERM = 10, 3000, 200_000, 1000
-"""The work of an operation on a Python integer, of a search, of a linear program and of each of its terms."""
-
-Point = tuple[int, ...]
+StateWeights = tuple[int, ...]
 """A distribution, as each state's weight."""
 
 
-class Estimate(NamedTuple):
+class ActionLosses(NamedTuple):
+    """An expected loss for each action."""
+
     values: list[Fraction]
     margins: list[Fraction]
     """How far each value may be off."""
 
 
 class Dominance:
-    """`losses` has a row of Python integers for each action. Probabilities may be off by a share `slack` of
-    themselves, and an action gets the benefit of that doubt. `spend` is told the work done, and may raise."""
+    """Compares the actions whose `losses` are rows of Python integers, with a column for each state.
 
-    def __init__(self, losses: Exact, slack: Fraction, search: Search, spend: Callable[[int], None]) -> None:
-        self.losses, self.slack, self._search, self._spend = losses, slack, search, spend
-        self._found: dict[Point, Exact] = {}
-        self._means: dict[Point, Exact] = {}
+    Probabilities may be off by a share `slack` of themselves, and an action gets the benefit of that doubt. `spend`
+    is told the work done, and may raise. `convex` says that every mixture of the distributions is one of them.
+    """
 
-    def _weights(self, gains: Exact) -> Exact:
-        self._spend(_CALL + 10 * _OPERATION * len(gains))
-        weights = self._search(gains)
-        return self._found.setdefault(tuple(weights.tolist()), weights)
+    def __init__(
+        self, losses: Exact, slack: Fraction, search: StateSearch, spend: Callable[[int], None], convex: bool
+    ) -> None:
+        self.losses, self.slack, self.convex = losses, slack, convex
+        self._search, self._spend = search, spend
+        self._found: dict[StateWeights, Exact] = {}
+        self._means: dict[StateWeights, Exact] = {}
 
-    def _greatest(self, gains: Exact) -> Point:
-        return tuple(self._weights(gains).tolist())
-
-    def ends(self, sign: int) -> Estimate:
+    def ends(self, sign: int) -> ActionLosses:
         """Each action's greatest (sign 1) or least (-1) expected loss."""
-        found = Estimate([], [])
+        found = ActionLosses([], [])
         for row in self.losses:
-            weights = self._weights(sign * row)
+            weights = self._found[self._greatest(sign * row)]
             weighted, size = row.dot(weights), weights.sum()
+            deviation = abs(row * size - weighted).dot(weights) if self.slack else 0
             found.values.append(Fraction(weighted, size))
-            found.margins.append(self.slack and self.slack * abs(row * size - weighted).dot(weights) / size**2)
+            found.margins.append(self.slack * deviation / size**2 if deviation else Fraction(0))
         return found
-
-    def _behind(self, losses: Exact, action: int) -> Exact:
-        """In proportion to how much more than this action some others lose, at each state."""
-        more: Exact = losses - self.losses[action]
-        return more * self.slack.denominator + abs(more) * self.slack.numerator if self.slack else more
-
-    def _excess(self, action: int, point: Point) -> Exact:
-        """The mean of `_behind`, for every action."""
-        self._spend(_CALL // 10 + 4 * _OPERATION * len(self.losses))
-        if self.slack or point not in self._means:
-            self._spend(_OPERATION * self.losses.size)
-            self._means[point] = (self._behind(self.losses, action) if self.slack else self.losses).dot(
-                self._found[point]
-            )
-        excess: Exact = self._means[point] - self._means[point][action]
-        return excess
 
     def is_maximal(self, action: int) -> bool:
         """Whether no other action loses less under every distribution."""
@@ -79,7 +68,8 @@ class Dominance:
                 return True
         while rivals.any():
             rival = int(rivals.argmax())
-            rivals &= self._excess(action, self._greatest(self._behind(self.losses[rival], action))) < 0
+            worst_for_rival = self._greatest(self._behind(self.losses[rival], action))
+            rivals &= self._excess(action, worst_for_rival) < 0
             if rivals[rival]:
                 return False
         return True
@@ -95,23 +85,55 @@ class Dominance:
             columns.append(self._excess(action, point))
             if min(columns[-1]) >= 0:
                 return True
-        while (rival := self._beating_mixture(columns)) is not None:
-            columns.append(self._excess(action, self._greatest(rival.dot(self._behind(self.losses, action)))))
+        rival = self._beating_mixture(columns)
+        while rival is not None:
+            worst_for_rival = self._greatest(rival.dot(self._behind(self.losses, action)))
+            columns.append(self._excess(action, worst_for_rival))
             if rival.dot(columns[-1]) < 0:
                 return False
+            rival = self._beating_mixture(columns)
+        if not self.convex and min(columns[-1]) < 0:
+            raise UndecidedError("an action is best under a mixture of members, which the task selector may rule out")
         return True
 
+    def _greatest(self, gains: Exact) -> StateWeights:
+        """The distribution with the greatest mean gain, which joins those found."""
+        self._spend(SEARCH_CALL_WORK + 10 * INTEGER_OPERATION_WORK * len(gains))  # About ten passes over the states.
+        weights = self._search(gains)
+        point = tuple(weights.tolist())
+        self._found.setdefault(point, weights)
+        return point
+
+    def _behind(self, losses: Exact, action: int) -> Exact:
+        """In proportion to how much more than this action some others lose, at each state."""
+        more: Exact = losses - self.losses[action]
+        if self.slack:
+            more = more * self.slack.denominator + abs(more) * self.slack.numerator
+        return more
+
+    def _excess(self, action: int, point: StateWeights) -> Exact:
+        """The mean of `_behind` under a distribution, for every action."""
+        self._spend(SEARCH_CALL_WORK // 10 + 4 * INTEGER_OPERATION_WORK * len(self.losses))  # Four passes, no search.
+        if self.slack or point not in self._means:
+            self._spend(INTEGER_OPERATION_WORK * self.losses.size)
+            table = self._behind(self.losses, action) if self.slack else self.losses
+            self._means[point] = table.dot(self._found[point])
+        excess: Exact = self._means[point] - self._means[point][action]
+        return excess
+
     def _beating_mixture(self, columns: list[Exact]) -> Exact | None:
+        """Weights of the actions whose mean excess is below 0 in every column, or None if there are none."""
         from safeprob_cli.numerics.lp.program import LinearProgram
 
-        self._spend(_PROGRAM + _TERM * len(columns) * len(self.losses))
-        count = len(columns)
-        rows = [
-            Row({k: term for k, term in enumerate(row) if term} | {count: 1}, 0, None)
-            for row in zip(*columns, strict=True)
-        ]
-        whole = Row(dict.fromkeys(range(count), 1), 1, 1)
-        optimum = LinearProgram(Polytope(count + 1, [*rows, whole])).maximize({count: -1})
+        self._spend(SMALL_PROGRAM_WORK + SMALL_PROGRAM_TERM_WORK * len(columns) * len(self.losses))
+        shortfall = len(columns)  # The column after the mixture's weights.
+        rows = []
+        for excesses in zip(*columns, strict=True):
+            terms = {index: excess for index, excess in enumerate(excesses) if excess}
+            rows.append(Row(terms | {shortfall: 1}, 0, None))
+        whole = Row(dict.fromkeys(range(shortfall), 1), 1, 1)
+        optimum = LinearProgram(Polytope(shortfall + 1, [*rows, whole])).maximize({shortfall: -1})
         if not optimum.value:
             return None
-        return over_common(-optimum.duals.get(row, Fraction(0)) for row in range(len(rows)))[0].astype(object)
+        weights, _ = over_common(-optimum.duals.get(row, Fraction(0)) for row in range(len(rows)))
+        return weights.astype(object)

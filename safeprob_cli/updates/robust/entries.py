@@ -5,39 +5,46 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerics.indexing import distinct, first_of, float_sums, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios, sums, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, sums, times
 from safeprob_cli.updates.forecast import Forecast
 
 if TYPE_CHECKING:
     from safeprob_cli.numerics.optimise.game import Folded
 
 GRAIN = 2**52
+"""An optimiser's probabilities become whole multiples of 1 over this."""
+
+_TRACE_MASS = 1e-10
+"""With less mass than this, an optimiser cannot tell a report's truth."""
 
 
-class Play(NamedTuple):
-    """A strategy for each side."""
+class Strategies(NamedTuple):
+    """A proposed strategy for each side of the game: the forecaster's predictions, and the opponent's member."""
 
     chances: Ratios
     """Of each entry. They sum to exactly 1 in each report."""
     mass: Ratios
-    """Of each cell, under a true member."""
+    """Of each cell. The masses meet the constraints exactly."""
     proved: bool
+    """Whether exact arithmetic has shown the two to be a saddle point."""
 
 
-class Entries:
+class TaskEntries:
     """Sorted by report, then value. Reports are numbered among those that can occur."""
 
-    def __init__(self, solver: ProblemSolver, task: Task) -> None:
-        reports = solver.problem.reports
-        self.solver, self.task = solver, task
+    def __init__(self, cases: JudgedCases, task: Task) -> None:
+        reports = cases.problem.reports
+        self.cases, self.task = cases, task
         self.cell_value = task.values.of(reports.cell_outcome)
-        self.cells = np.flatnonzero(solver.credal.engine.possible)
-        own, self.value, place = pairs(reports.cell_report[self.cells], self.cell_value[self.cells])
-        self.reports, self.report = distinct(own)
+        self.cells = np.flatnonzero(cases.possible)
+        entry_report, self.value, place = pairs(reports.cell_report[self.cells], self.cell_value[self.cells])
+        self.reports, self.report = distinct(entry_report)
+        """The problem's number for each report that can occur, and each entry's place among those."""
         self.of_cell = np.full(reports.cells, -1)
+        """The entry of each cell, or -1 for one that no member reaches."""
         self.of_cell[self.cells] = place
         self.count = len(self.value)
 
@@ -47,6 +54,7 @@ class Entries:
         return self.cells[first_of(self.of_cell[self.cells], self.count)]
 
     def masses(self, mass: Ratios) -> Ratios:
+        """The entries' masses, from the cells'."""
         return mass[self.cells].sums(self.of_cell[self.cells], self.count)
 
     def rough_masses(self, mass: Ratios) -> Floats:
@@ -57,41 +65,53 @@ class Entries:
         return marks(self.report[marked], len(self.reports))[self.report]
 
     def sent(self, mass: Ratios) -> Mask:
-        """For each entry, whether its report has enough mass for an optimiser to tell its truth."""
-        return self.anywhere(self.rough_masses(mass) > 1e-10)
+        """For each entry, whether a member with these masses sends its report more than a trace of the time."""
+        return self.anywhere(self.rough_masses(mass) > _TRACE_MASS)
+
+    def peaks(self, values: Exact) -> Exact:
+        """The greatest of each report's values."""
+        peaks: Exact = np.maximum.reduceat(values, np.flatnonzero(starts_run(self.report)))
+        return peaks
 
     def folded(self, offset: Floats) -> "Folded":
+        """The game over the credal polytope, reduced by its symmetries. `offset` is added to each entry's loss."""
         from safeprob_cli.numerics.optimise.game import fold
 
-        polytope, problem = self.solver.credal.polytope(), self.solver.problem
-        if problem.marginal.known or problem.observed is not None:
+        polytope, problem = self.cases.polytope(), self.cases.problem
+        if not self.cases.selective and (problem.marginal.known or problem.observed is not None):
             # Other rows then imply the first, that all masses sum to 1, which would link every part of the game.
             polytope = polytope._replace(rows=polytope.rows[1:])
         return fold(polytope, self.of_cell, self.report, offset)
 
     def forecast(self, chances: Ratios, exact: bool) -> Forecast:
         """One group a report. One that cannot occur spreads its prediction evenly over the values it allows."""
-        reports = self.solver.problem.reports
+        reports = self.cases.problem.reports
         count, used = len(reports.labels), chances.num > 0
         group, value, chances = self.reports[self.report[used]], self.value[used], chances[used]
-        if (idle := ~marks(self.reports, count)[reports.cell_report]).any():
-            more, values, _ = pairs(reports.cell_report[idle], self.cell_value[idle])
-            group, value = np.append(group, more), np.append(value, values)
+        idle = ~marks(self.reports, count)[reports.cell_report]
+        if idle.any():
+            idle_group, idle_value, _ = pairs(reports.cell_report[idle], self.cell_value[idle])
+            group, value = np.append(group, idle_group), np.append(value, idle_value)
+            chances = Ratios.joined([chances, even_shares(idle_group)])
             order = np.argsort(group, kind="stable")
-            group, value, chances = group[order], value[order], Ratios.joined([chances, evenly(more >= 0, more)])[order]
+            group, value, chances = group[order], value[order], chances[order]
         return Forecast(np.arange(count), group, value, chances, exact)
 
 
-def evenly(chosen: Mask, group: Indices) -> Ratios:
-    """Equal shares for the chosen items of each group."""
+def even_shares(group: Indices, chosen: Mask | None = None) -> Ratios:
+    """Equal shares for the chosen items of each group, by default all of them."""
+    if chosen is None:
+        chosen = np.ones(len(group), dtype=np.bool_)
     return Ratios(times(chosen, 1), np.bincount(group[chosen])[group])
 
 
-def rounded(weights: Floats, group: Indices, least: int = 0) -> Ratios:
-    """Shares of each group in whole grains that sum to exactly 1. The largest takes up the rounding."""
+def rounded_shares(weights: Floats, group: Indices, positive: bool = False) -> Ratios:
+    """Shares of each group in whole grains, at least one if `positive`. The largest makes them sum to exactly 1."""
     totals = float_sums(weights, group)[group]
-    grains = np.maximum(np.rint(weights / np.where(totals > 0, totals, 1) * GRAIN).astype(np.int64), least)
+    shares = weights / np.where(totals > 0, totals, 1)
+    grains = np.maximum(np.rint(shares * GRAIN).astype(np.int64), int(positive))
     order = np.lexsort((-grains, group))
     largest = order[starts_run(group[order])]
-    grains[largest] += (GRAIN - sums(grains, group, int(group.max()) + 1)[group[largest]]).astype(np.int64)
+    missing = GRAIN - sums(grains, group, int(group.max()) + 1)
+    grains[largest] += missing[group[largest]].astype(np.int64)
     return Ratios(grains, GRAIN)

@@ -1,0 +1,10 @@
+why: No update is proved best for a task that is never asked.
+command: robust --task first
+spec: |
+  outcomes: [a, b]
+  marginal: uniform
+  tasks: {first: [a], second: [b]}
+  task_selector: {rules: [{choose: {first: 0}}]}
+exit: 3
+json: {robust.0.value: null}
+says: [the task selector never asks this task]
