@@ -56,7 +56,7 @@ class CredalSet:
         """False where the set rests on a rounded reference."""
         self._direct = direct
         """`maximize`, where assumptions tie the task selector to the cells."""
-        self._asking = TaskSelection(task_selector, engine)
+        self.asking = TaskSelection(task_selector, engine)
         self._asking_is_idle = task_selector.fixed or task_selector.low.shape[1] == 1
         self.convex = self._asking_is_idle or task_selector.tie is None
         self.work = 0
@@ -67,7 +67,7 @@ class CredalSet:
 
     def maximize(self, gains: Gains) -> Member:
         if self._direct is None:
-            return self._asking.maximize(gains, self._solve)
+            return self.asking.maximize(gains, self._solve)
         self.work += self.engine.cost
         return self._direct(gains)
 
@@ -77,7 +77,7 @@ class CredalSet:
 
     def member_with(self, mass: Ratios) -> Member:
         """A member with these masses, which the engine must allow, where no assumption mentions `task`."""
-        return self._asking.member_with(mass)
+        return self.asking.member_with(mass)
 
     def _solve(self, gains: Exact) -> Ratios:
         self.work += self.engine.cost
@@ -113,9 +113,9 @@ class CredalSet:
             return self.engine.bounds(group, value) or self._search(task, group, value)
         if self._direct is not None:
             return self._search(task, group, value)
-        low, high = self._asking.range(task)
+        low, high = self.asking.range(task)
         group = np.where(high > 0, group, -1)
-        if self._asking.tie is None:
+        if self.asking.tie is None:
             if not low[group >= 0].any():
                 return self._any_cell(np.where(self.engine.possible, group, -1), value)
             return self.engine.bounds(group, value, (low, high)) or self._search(task, group, value)
@@ -125,8 +125,8 @@ class CredalSet:
     def witness(self, task: int, reports: Mask, hit: Mask, sign: int) -> Extreme:
         """A member that attains a bound: on the cells `hit`, given some reports that can occur."""
         task, inside = self.key(task), reports[self.cell_report]
-        if task != ANY_TASK and self._asking.tie is not None:
-            asked = inside & (self._asking.range(task)[1] > 0)
+        if task != ANY_TASK and self.asking.tie is not None:
+            asked = inside & (self.asking.range(task)[1] > 0)
             if (parts := self._classes(task, asked - 1)) is not None:
                 found = self._joint_bounds(parts[1], (hit if sign > 0 else ~hit).astype(np.int64))
                 upper = found.upper * found.value
@@ -150,11 +150,11 @@ class CredalSet:
 
         They do where a group is one class, or none of its classes must ask: a mediant lies between its parts.
         """
-        assert self._asking.tie is not None
+        assert self.asking.tie is not None
         cells = np.flatnonzero(group >= 0)
-        part_group, _, place = pairs(group[cells], self._asking.tie[cells])
+        part_group, _, place = pairs(group[cells], self.asking.tie[cells])
         several = np.bincount(part_group)[group[cells]] > 1
-        if self._asking.range(task)[0][cells[several]].any():
+        if self.asking.range(task)[0][cells[several]].any():
             return None
         part = np.full(len(group), -1)
         part[cells] = place

@@ -31,7 +31,8 @@ def fill(block: Indices, gains: Exact, low: Exact, high: Exact, whole: int) -> E
 class KnownMarginalEngine:
     """A block is an outcome or a class; an option is one of its messages, with a range for its chance."""
 
-    exact = True
+    exact = closed_form = True
+    spreads_counts = False
 
     def __init__(self, problem: Problem) -> None:
         reports, selector = problem.reports, problem.message_selector
@@ -39,6 +40,7 @@ class KnownMarginalEngine:
         self.scale, self.denominator = selector.scale, selector.scale * problem.marginal.scale
         self.cost = 10_000 + reports.cells
         self.block = self.option_block = reports.cell_outcome
+        self.chooses_by_outcome = selector.tie is None
         self.blocks = problem.outcomes.size
         self.option: Indices | None = None
         """Of each cell, where outcomes are tied. Otherwise a cell is an option."""

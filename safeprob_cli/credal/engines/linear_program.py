@@ -15,6 +15,7 @@ from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 
 class LinearProgramEngine:
     exact = True
+    closed_form = chooses_by_outcome = spreads_counts = False
 
     def __init__(self, constraints: CountConstraints, lines: RowsByKey) -> None:
         self.constraints, self.polytope = constraints, constraints.polytope(lines)

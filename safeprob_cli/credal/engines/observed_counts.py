@@ -17,6 +17,9 @@ class ObservedCountsEngine:
     """Under `bias`, a cell with odds w > 0 is *bound*: in its report it has mass between t * w and bias * t * w,
     for some t. The other cells are free."""
 
+    closed_form = spreads_counts = True
+    chooses_by_outcome = False
+
     def __init__(self, cell_report: Indices, counts: Exact, odds: Exact | None = None, bias: Fraction = Fraction(1)):
         self.block = report = cell_report
         self.counts, self.total, self.bias = counts, total(counts), bias

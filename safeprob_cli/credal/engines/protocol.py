@@ -66,7 +66,20 @@ class Engine(Protocol):
         """The work of one `maximize`, in steps of about one array element."""
 
     @property
-    def exact(self) -> bool: ...
+    def exact(self) -> bool:
+        """False if it rounds the masses that it gives."""
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether `possible` and `maximize` need no linear program."""
+
+    @property
+    def chooses_by_outcome(self) -> bool:
+        """Whether the marginal is known, and each outcome picks its report on its own, within the selector's rules."""
+
+    @property
+    def spreads_counts(self) -> bool:
+        """Whether each report has its observed count and spreads it on its own, under `bias` or not."""
 
     def maximize(self, gains: Exact) -> Ratios:
         """The cells' masses under a vertex that makes the total gain greatest."""

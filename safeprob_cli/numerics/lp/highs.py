@@ -14,6 +14,7 @@ from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Indices
 
 _SECONDS_BETWEEN_NEWS = 0.2
+_DUAL_SIMPLEX = 1
 
 
 def maximizing(
@@ -73,6 +74,8 @@ def _run_watched(highs: Any) -> None:
         pivots = event.data_out.simplex_iteration_count
         event.interrupt(given_up.is_set())
 
+    # On large programs the primal method can be ten times slower than the dual, and it does not call back.
+    highs.setOptionValue("simplex_strategy", _DUAL_SIMPLEX)
     highs.cbSimplexInterrupt.subscribe(after_pivots)
     with ThreadPoolExecutor(1) as worker:
         try:
