@@ -1,5 +1,7 @@
 """Each command as a function from a spec to its findings. A command's code is imported when it runs."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from safeprob_cli.compile.load import SpecFile
@@ -22,6 +24,20 @@ def check(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
     from safeprob_cli.commands.check.findings import findings
 
     return findings(compiled, detail, progress)
+
+
+def sweep(
+    spec: SpecFile,
+    detail: Detail,
+    progress: Progress,
+    *,
+    claim: str | None,
+    given: Sequence[Fraction] | None,
+    versus: Sequence[Fraction] | None,
+) -> Findings:
+    from safeprob_cli.commands.sweep.findings import findings
+
+    return findings(_about_outcomes(spec), detail, progress, claim=claim, given=given, versus=versus)
 
 
 def robust(spec: SpecFile, detail: Detail, progress: Progress, *, loss: Loss, task: str | None) -> Findings:

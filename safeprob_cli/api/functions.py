@@ -4,8 +4,9 @@ import operator
 import os
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
@@ -58,6 +59,22 @@ def check(spec: SpecSource, **options: Unpack[CallOptions]) -> Report:
     Raises SpecError for a bad spec or bad data. A gate that fails raises nothing: look at `passed`.
     """
     return _run(analyses.check, spec, **options)
+
+
+def sweep(
+    spec: SpecSource,
+    *,
+    claim: str | None = None,
+    given: Iterable[float | Fraction] | None = None,
+    versus: Iterable[float | Fraction] | None = None,
+    **options: Unpack[CallOptions],
+) -> Report:
+    """Shift each side's missing values by these deltas or odds ratios, to see where a claim tips."""
+
+    def exact(shifts: Iterable[float | Fraction] | None) -> list[Fraction] | None:
+        return None if shifts is None else [Fraction(str(shift)) for shift in shifts]
+
+    return _run(partial(analyses.sweep, claim=claim, given=exact(given), versus=exact(versus)), spec, **options)
 
 
 def robust(

@@ -50,7 +50,7 @@ def answer_claims(
             try:
                 groups = groups_of(source, statement)
             except UndecidedError as error:
-                results.append(_undecided(_described(Group(statement)), str(error)))
+                results.append(_undecided(described(Group(statement)), str(error)))
                 continue
             for group in groups:
                 progress(group.statement.name)
@@ -60,7 +60,7 @@ def answer_claims(
 
 
 def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
-    result = _described(group)
+    result = described(group)
     try:
         result = _with_data_alone(question, result)
         result = _with_bounds(question, result, detail)
@@ -82,7 +82,8 @@ def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
     return _with_curve(question, result) if detail.charts else result
 
 
-def _described(group: Group) -> ClaimResult:
+def described(group: Group) -> ClaimResult:
+    """A result that says what the claim is, and as yet nothing of its answer."""
     statement = group.statement
     return ClaimResult(
         name=statement.name,

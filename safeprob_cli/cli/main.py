@@ -17,7 +17,7 @@ from safeprob_cli.errors import InputError
 from safeprob_cli.report.exits import Exit
 from safeprob_cli.report.faults import crash_fault
 
-COMMANDS = ("check", "robust", "decide", "explain", "simulate", "init", "schema")
+COMMANDS = ("check", "sweep", "robust", "decide", "explain", "simulate", "init", "schema")
 
 
 class _LazyGroup(click.Group):

@@ -38,3 +38,6 @@ MAX_SETTLED_PATTERNS = 200
 
 MAX_CLAIMS_SHOWN = 60
 """Rows of the table of claims without `--all`: about two screens."""
+
+MAX_SWEPT_SHIFTS = 101
+"""On one side of a sweep. Each point of the grid is worked out on its own, with its confidence limits."""

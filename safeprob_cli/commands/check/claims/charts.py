@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from safeprob_cli.claims.result import ClaimResult, Ends
-from safeprob_cli.commands.check.claims.figures import bias_text
 from safeprob_cli.commands.check.result import Premises
+from safeprob_cli.commands.shared.claim_figures import bias_text
 from safeprob_cli.model.statements import Contrast
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.numerals import Number

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from safeprob_cli.claims.result import ClaimResult, ClaimVerdict
 from safeprob_cli.commands.check.claims.charts import bias_chart, forest_plot
-from safeprob_cli.commands.check.claims.figures import ClaimFigures, count_text, gate_tipping, tipping_text
 from safeprob_cli.commands.check.claims.sentences import remarks
 from safeprob_cli.commands.check.result import CheckResult, DataSummary, Premises
+from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text, gate_tipping, tipping_text
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.claims import MAX_CLAIMS_SHOWN
 from safeprob_cli.model.words import number_in_words

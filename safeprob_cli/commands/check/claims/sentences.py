@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Settlement
-from safeprob_cli.commands.check.claims.figures import ClaimFigures, bias_text, count_text, gate_tipping
 from safeprob_cli.commands.check.result import Premises
+from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text, gate_tipping
 from safeprob_cli.commands.shared.layout import mechanism_text
 from safeprob_cli.labels import mention
 from safeprob_cli.model.words import number_in_words

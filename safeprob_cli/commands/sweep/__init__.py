@@ -1,0 +1,1 @@
+"""`safeprob sweep`."""

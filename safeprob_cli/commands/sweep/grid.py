@@ -1,0 +1,52 @@
+"""The default grid of a sweep: round shifts that reach past the point where the verdict changes."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from safeprob_cli.numerics.ratios import as_float
+
+_STEPS = range(-2, 5)
+"""Seven columns fit a terminal. Most lie in the direction in which the claim tips."""
+_EVEN_STEPS = range(-3, 4)
+_TIPS_BY = 3
+"""The step by which the verdict should have changed, so that the grid shows some more beyond."""
+_FACTORS = tuple(map(Fraction, ("1.02", "1.05", "1.1", "1.25", "1.5", "2", "3", "5", "10", "100")))
+_DECADES = range(-3, 4)
+
+Holds = Callable[[Fraction], bool | None]
+
+
+def default_odds_ratios(holds: Holds) -> tuple[Fraction, ...]:
+    """Powers of the least round factor that tips the claim in time; of 2 if none does."""
+    for factor in _FACTORS:
+        for direction in (1, -1):
+            if _tips(holds, Fraction(1), _rounded(factor ** (direction * _TIPS_BY))):
+                return tuple(sorted(_rounded(factor ** (direction * step)) for step in _STEPS))
+    return tuple(Fraction(2) ** step for step in _EVEN_STEPS)
+
+
+def default_deltas(holds: Holds, spread: Fraction) -> tuple[Fraction, ...]:
+    """Multiples of the least round step that tips the claim in time; else of one near half the values' spread."""
+    sizes = list(_round_numbers_around(spread))
+    for size in sizes:
+        for direction in (1, -1):
+            if _tips(holds, Fraction(0), direction * _TIPS_BY * size):
+                return tuple(sorted(direction * step * size for step in _STEPS))
+    size = min(sizes, key=lambda size: abs(math.log(as_float(2 * size / spread))))
+    return tuple(step * size for step in _EVEN_STEPS)
+
+
+def _tips(holds: Holds, start: Fraction, shift: Fraction) -> bool:
+    return {holds(start), holds(shift)} == {True, False}
+
+
+def _round_numbers_around(size: Fraction) -> Iterator[Fraction]:
+    magnitude = math.floor(math.log10(size))
+    for decade in _DECADES:
+        for digit in (1, 2, 5):
+            yield digit * Fraction(10) ** (magnitude + decade)
+
+
+def _rounded(ratio: Fraction) -> Fraction:
+    return Fraction(f"{float(ratio):.3g}")

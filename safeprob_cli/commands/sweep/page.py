@@ -1,0 +1,132 @@
+"""The page and the JSON of `safeprob sweep`."""
+
+from dataclasses import replace
+from typing import Any
+
+from safeprob_cli.claims.result import Ends
+from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text
+from safeprob_cli.commands.sweep.result import Sweep, SweepPoint, SweptSide
+from safeprob_cli.model.words import number_in_words
+from safeprob_cli.numerics.ratios import as_float
+from safeprob_cli.report.blocks import Block, Heading, HeatMap, Span, Table, say
+from safeprob_cli.report.view import View, judged, listing
+
+_FAILS = "*"
+
+
+def sweep_page(sweep: Sweep, view: View) -> list[Block]:
+    claim = sweep.claim
+    values = [point.value for point in sweep.points if point.value is not None]
+    figures = ClaimFigures(replace(claim, bounds=Ends(min(values), max(values)) if values else None), view)
+    wanted = f"{claim.quantity} {figures.thresholds()}" if claim.thresholds else claim.quantity
+    blocks: list[Block] = [Heading(claim.name), say(Span(wanted, "dim")), say(_axes_text(sweep))]
+    if len(sweep.sides) == 1:
+        blocks.append(_one_way_table(sweep, figures))
+    else:
+        blocks.append(_two_way_table(sweep, figures))
+    blocks.append(_heat_map(sweep))
+    return [*blocks, say(" ".join(_footnotes(sweep)))]
+
+
+def _missing_text(side: SweptSide) -> str:
+    among = f" with {side.given}" if side.given else ""
+    return f"the {count_text(side.missing)} missing value{'' if side.missing == 1 else 's'}{among}"
+
+
+def _axes_text(sweep: Sweep) -> str:
+    shift = "the odds ratio of the event among" if sweep.by_odds_ratio else "the delta added to"
+    sentences = [
+        f"{axis}: {shift} {_missing_text(side)}." for axis, side in zip(("Rows", "Columns"), sweep.sides, strict=False)
+    ]
+    given = sweep.claim.at_random.given
+    at_random = f"missing at random given {listing(given, most=8)}" if given else "missing completely at random"
+    return f"{' '.join(sentences)} {1 if sweep.by_odds_ratio else 0} is {at_random}."
+
+
+def _one_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
+    header = ["odds ratio" if sweep.by_odds_ratio else "delta", "value"]
+    rows: list[list[str | Span]] = [
+        [number_in_words(point.given), figures.number(point.value)] for point in sweep.points
+    ]
+    if sweep.confidence is not None:
+        header.append(f"{number_in_words(100 * sweep.confidence)}% limits")
+        for row, point in zip(rows, sweep.points, strict=True):
+            row.append(figures.interval(point.limits, marked=False))
+    numeric = tuple(header)
+    if sweep.claim.thresholds:
+        header.append("claim")
+        for row, point in zip(rows, sweep.points, strict=True):
+            row.append(judged({True: "holds", False: "fails", None: "undecided"}[point.holds]))
+    return Table(header, rows, numeric=numeric)
+
+
+def _rows_of(sweep: Sweep) -> list[tuple[SweepPoint, ...]]:
+    width = len(sweep.points) // len(sweep.sides[0].shifts)
+    return [sweep.points[start : start + width] for start in range(0, len(sweep.points), width)]
+
+
+def _two_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
+    def cell(point: SweepPoint) -> Span:
+        text = figures.number(point.value, marked=False)
+        if point.holds is None:
+            return Span(text)
+        return Span(text, "good") if point.holds else Span(f"{_FAILS}{text}", "bad")
+
+    header = ["", *map(number_in_words, sweep.sides[1].shifts)]
+    rows: list[list[str | Span]] = [[number_in_words(row[0].given), *map(cell, row)] for row in _rows_of(sweep)]
+    return Table(header, rows, numeric=header)
+
+
+def _heat_map(sweep: Sweep) -> HeatMap:
+    rows, no_shift = _rows_of(sweep), int(sweep.by_odds_ratio)
+    kind = "odds ratio" if sweep.by_odds_ratio else "delta"
+    labels = [f"{kind} for {side.given or 'the missing values'}" for side in sweep.sides]
+    columns = sweep.sides[1].shifts if len(sweep.sides) > 1 else ()
+    origin = None
+    if all(no_shift in side.shifts for side in sweep.sides):
+        origin = sweep.sides[0].shifts.index(no_shift), columns.index(no_shift) if columns else 0
+    return HeatMap(
+        title=f"{sweep.claim.name}: {sweep.claim.scale} under each shift",
+        x_label=labels[1] if columns else "",
+        y_label=labels[0],
+        x_ticks=[number_in_words(shift) for shift in columns] or [""],
+        y_ticks=[number_in_words(shift) for shift in sweep.sides[0].shifts],
+        values=[[None if point.value is None else as_float(point.value) for point in row] for row in rows],
+        holds=[[point.holds for point in row] for row in rows],
+        origin=origin,
+    )
+
+
+def _footnotes(sweep: Sweep) -> list[str]:
+    sentences = []
+    if sweep.confidence is None:
+        judged_by = "for these cases only, without sampling error"
+    else:
+        judged_by = f"by its {number_in_words(100 * sweep.confidence)}% confidence limits"
+    verdicts = {point.holds for point in sweep.points}
+    if verdicts == {True}:
+        sentences.append(f"The claim holds on the whole grid, {judged_by}.")
+    elif False in verdicts and len(sweep.sides) > 1:
+        sentences.append(f"{_FAILS} marks where the claim fails, {judged_by}.")
+    elif False in verdicts:
+        sentences.append(f"The claim is judged {judged_by}.")
+    if sweep.sets_aside:
+        sentences.append("The shifts take the place of the spec's `bias` and assumptions.")
+    if not sweep.by_odds_ratio:
+        sentences.append("A shifted value is not cut to the declared range.")
+    return sentences
+
+
+def sweep_fields(sweep: Sweep, view: View) -> dict[str, Any]:
+    points = [
+        {
+            "given": view.json(point.given),
+            "versus": view.json(point.versus),
+            "value": view.json(point.value),
+            "lower": point.limits and view.json(point.limits.lower),
+            "upper": point.limits and view.json(point.limits.upper),
+            "holds": point.holds,
+        }
+        for point in sweep.points
+    ]
+    return {"claim": sweep.claim.name, "shift": "odds ratio" if sweep.by_odds_ratio else "delta", "sweep": points}

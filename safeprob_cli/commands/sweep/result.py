@@ -1,0 +1,37 @@
+"""What `safeprob sweep` finds, as plain data."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from safeprob_cli.claims.result import ClaimResult, Ends
+from safeprob_cli.numerals import Number
+
+
+class SweepPoint(NamedTuple):
+    given: Fraction
+    versus: Fraction | None
+    value: Number | None
+    limits: Ends | None
+    holds: bool | None
+    """By the limits if the spec has `confidence`, else by the value. None without thresholds."""
+
+
+class SweptSide(NamedTuple):
+    given: str
+    """Empty for all cases."""
+    missing: Fraction
+    """How many cases have a value that is shifted."""
+    shifts: tuple[Fraction, ...]
+
+
+class Sweep(NamedTuple):
+    claim: ClaimResult
+    """Its description and its at-random figure."""
+    by_odds_ratio: bool
+    """Whether a shift multiplies an event's odds. If not, it is added to a mean's values."""
+    sides: tuple[SweptSide, ...]
+    points: tuple[SweepPoint, ...]
+    """By the shift of `given`, then by that of `versus`."""
+    confidence: Fraction | None
+    sets_aside: bool
+    """Whether the spec has `bias` or other assumptions, whose place the shifts take."""
