@@ -18,7 +18,6 @@ from safeprob_cli.credal.rules.asked_polytope import (
     simplex_on,
 )
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import OCCURRENCE_PROBES
 from safeprob_cli.model.problem import ANY_TASK
@@ -53,17 +52,13 @@ def judged_cases(solver: ProblemSolver, task: int | None = None) -> "JudgedCases
     return solver.remember(("judged cases", key), lambda: JudgedCases(solver, key))
 
 
-def _asking(solver: ProblemSolver) -> TaskSelection:
-    return solver.remember("asking", lambda: TaskSelection(solver.problem.task_selector, solver.credal.engine))
-
-
 def _asking_tells_nothing(solver: ProblemSolver, task: int) -> bool:
     """Whether every member asks the task with the same chance at all cells."""
     if solver.credal.key(task) == ANY_TASK:
         return True
     if solver.family.constraints.with_tasks:
         return False
-    asking = _asking(solver)
+    asking = solver.credal.asking
     one_class = asking.tie is not None and not np.ptp(asking.tie)
     ends = np.concatenate(asking.range(task))
     return one_class or bool((ends == ends[0]).all())
@@ -79,10 +74,8 @@ class JudgedCases:
         self.selective = task != ANY_TASK
         """Whether being asked can tell something, so that these distributions are not the credal set's own."""
         self.marginal_known = self.problem.marginal.known and not self.selective
-        problem, selector = self.problem, self.problem.message_selector
-        only_rules = problem.observed is None and not problem.assumptions and not selector.bias and selector.tie is None
-        self.chooses_by_outcome = self.marginal_known and only_rules
-        self.spreads_counts = solver.family.spreads and not self.selective
+        self.chooses_by_outcome = self.credal.engine.chooses_by_outcome and not self.selective
+        self.spreads_counts = self.credal.engine.spreads_counts and not self.selective
 
     def maximize(self, gains: Exact, given: Mask | None = None) -> JudgedMember:
         """A member with the greatest mean gain, perhaps given some cells, of which one must be able to occur."""
@@ -102,7 +95,7 @@ class JudgedCases:
         """The cells at which the task selector's rules let the task be asked."""
         if not self.selective:
             return np.ones(self.problem.reports.cells, dtype=np.bool_)
-        allowed: Mask = _asking(self.solver).range(self.task)[1] > 0
+        allowed: Mask = self.credal.asking.range(self.task)[1] > 0
         return allowed
 
     @cached_property
@@ -128,7 +121,7 @@ class JudgedCases:
             return counted
         seen = np.zeros(len(reports.labels), dtype=np.bool_)
         # A few members mostly show them all, and cost far less than the linear program that finds every cell.
-        for _ in range(0 if self.chooses_by_outcome else OCCURRENCE_PROBES):
+        for _ in range(0 if self.credal.engine.closed_form else OCCURRENCE_PROBES):
             unseen = ~seen[reports.cell_report]
             sent = unseen & (self.credal.maximize({self.task: times(unseen, 1)}).asked(self.task).num > 0)
             seen[reports.cell_report[sent]] = True
@@ -166,7 +159,7 @@ class JudgedCases:
 
     @cached_property
     def _chances(self) -> AskingChances:
-        asking, possible = _asking(self.solver), self.credal.engine.possible
+        asking, possible = self.credal.asking, self.credal.engine.possible
         low, high = asking.range(self.task)
         return asking_chances(low, high, asking.scale, asking.tie, possible, self._known_weights(possible))
 
