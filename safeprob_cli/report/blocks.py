@@ -4,7 +4,7 @@ Every string in a block is plain text that may come from users: a format escapes
 Charts are blocks too. They hold plain numbers, and only HTML draws them.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 Tone = Literal["plain", "strong", "dim", "good", "bad", "warn", "code"]
@@ -148,16 +148,8 @@ class Digraph(NamedTuple):
 
 
 Chart = IntervalChart | LineChart | ForestPlot | HeatMap | Digraph
-
-
-class Plot(NamedTuple):
-    """Only HTML shows plots, so a chart is worked out only when it is asked for."""
-
-    chart: Callable[[], IntervalChart | LineChart | None]
-
-
 Prose = Heading | Paragraph | Bullets | Table | Code
-Block = Prose | Chart | Plot
+Block = Prose | Chart
 
 
 def say(*spans: str | Span) -> Paragraph:
@@ -184,7 +176,8 @@ def bar_text(bar: Bar, width: int = 17) -> str:
     def column(share: float) -> int:
         return round(share * (width - 1))
 
-    marks = ["━" if column(bar.lower) <= place <= column(bar.upper) else "·" for place in range(width)]
+    covered = range(column(bar.lower), column(bar.upper) + 1)
+    marks = ["━" if place in covered else "·" for place in range(width)]
     if bar.point is not None:
         marks[column(bar.point)] = "●"
     return "".join(marks)

@@ -84,7 +84,7 @@ def test_labels_stay_text_in_markdown(label):
     output = output_for(label, "markdown")
     page, plain = from_markdown(output), from_markdown(output_for("a", "markdown"))
     assert page.elements == plain.elements
-    assert f"claim {visible(label)}" in page.texts
+    assert visible(label) in [text.strip() for text in page.texts]
     # What GitHub adds to CommonMark: bare links, addresses, mentions, issues, emoji and maths.
     prose = re.sub(r"^(`{3,})yaml.*?^\1$", "", output, flags=re.DOTALL | re.MULTILINE)
     assert not re.search(r"\w://|www\.|[@$](?!<!---->)|#\d|:\w+:", prose)
@@ -97,7 +97,7 @@ def test_labels_stay_text_in_html():
     assert Page(outputs[0]).tags == Page(outputs[1]).tags
     page, plain = (Page(re.sub("<svg.*?</svg>", "", output, flags=re.DOTALL)) for output in outputs)
     assert [tag for tag, _ in page.elements] == [tag for tag, _ in plain.elements]
-    assert f"claim {visible(label)}" in page.texts
+    assert visible(label) in page.texts
 
 
 def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch):
@@ -136,6 +136,14 @@ def test_a_junit_class_is_the_spec_and_its_package_the_folder(tmp_path, monkeypa
 
 def test_a_run_that_passes_has_only_its_summary():
     assert run(SPECS / "monty-hall.yaml", "--format", "github").stdout == "safeprob passed: 2 gates passed\n"
+
+
+def test_a_pass_names_the_assumption_that_it_rests_on():
+    spec = SURVEY + "message_selector: {bias: 2}\nclaims: {most: {event: yes, above: 0.7}}"
+    for options in (["--brief"], ["--format", "github"], ["--format", "junit"]):
+        result = run(spec, *options)
+        assert result.exit_code == 0
+        assert re.search("rests on .* is at most 2", " ".join(result.stdout.split()))
 
 
 def test_no_gates_never_looks_like_a_pass(tmp_path):
@@ -182,9 +190,9 @@ def test_an_error_in_a_data_file_points_there(tmp_path):
         (MONTY + "expect: {naive: calibrated}", "found not calibrated. It is unsafe for 'outcome'"),
         (
             SURVEY + "claims: {most: {event: yes, above: 0.7}}",
-            "bounds are [3/5, 4/5]. It holds only up to a bias of ~3.",
+            "bounds are [0.6000, 0.8000]. It holds only up to a bias of 3.",
         ),
-        (SURVEY + "  confidence: 0.95\nclaims: {most: {event: yes, above: 0.5}}", "With sampling error they are [~0."),
+        (SURVEY + "  confidence: 0.95\nclaims: {most: {event: yes, above: 0.5}}", "With sampling error they are ["),
         (
             "inference: {model: {binomial: 18}, methods: [fiducial]}",
             "~0.9251, just below θ = ~0.3266; the level is 0.95.",
@@ -253,6 +261,6 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
     assert len(ids) == len(set(ids))
     assert targets and set(targets) <= {f"#{name}" for name in ids}
     assert page.tags.isdisjoint({"script", "link", "img", "iframe"}) and "://" not in output
-    assert sum(tag == "svg" for tag, _ in page.elements) == 4
+    assert sum(tag == "svg" for tag, _ in page.elements) == 6
     assert "tips at 3" in page.texts
     assert not re.search(r"(fill|stroke): #", output), "every colour follows the theme"

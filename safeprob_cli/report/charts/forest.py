@@ -26,7 +26,7 @@ from safeprob_cli.report.charts.style import (
 from safeprob_cli.report.escaping import visible
 
 _WIDTH, _LABELS_WIDTH, _VERDICTS_WIDTH = 8.6, 2.7, 1.0
-_ROW_PADDING, _AXIS_HEIGHT, _LEGEND_HEIGHT = 0.15, 0.5, 0.35
+_ROW_PADDING, _AXIS_HEIGHT, _LEGEND_HEIGHT = 0.19, 0.5, 0.35
 """In inches."""
 _LABEL_CELLS, _SCALE_CELLS = 30, 60
 _MARGIN = 0.07
@@ -36,7 +36,7 @@ _TONES = {"good": GOOD, "bad": BAD, "warn": WARN}
 _BOUNDS: dict[str, Any] = {"color": BLUE, "linewidth": 7, "solid_capstyle": "butt"}
 _LIMITS: dict[str, Any] = {"color": BLUE, "linewidth": 1.3}
 _AT_RANDOM: dict[str, Any] = {"marker": "o", "color": ORANGE, "markeredgecolor": PAPER, "markersize": 7, "ls": ""}
-_COMPLETE_CASES: dict[str, Any] = {"marker": "D", "color": INK, "markerfacecolor": "none", "markersize": 7, "ls": ""}
+_COMPLETE_CASES: dict[str, Any] = {"marker": "^", "color": INK, "markersize": 4.5, "ls": ""}
 _THRESHOLD: dict[str, Any] = {"color": INK, "linewidth": 1.1, "linestyle": (0, (2, 1.3))}
 
 
@@ -116,9 +116,10 @@ def _draw_row(axes: Axes, row: ForestRow, y: float) -> None:
     if row.limits:
         _draw_interval(axes, row.limits, y, _LIMITS, cap=6)
     _draw_interval(axes, row.bounds, y, _BOUNDS, cap=11)
-    for value, style in ((row.complete_cases, _COMPLETE_CASES), (row.at_random, _AT_RANDOM)):
-        if value is not None:
-            axes.plot(_on_axis(axes, value), y, clip_on=False, **style)
+    if row.at_random is not None:
+        axes.plot(_on_axis(axes, row.at_random), y, clip_on=False, **_AT_RANDOM)
+    if row.complete_cases is not None:  # Below the bar, as the two figures are often close.
+        axes.plot(_on_axis(axes, row.complete_cases), y + 0.11, clip_on=False, **_COMPLETE_CASES)
 
 
 def _draw_interval(axes: Axes, ends: tuple[float, float], y: float, style: dict[str, Any], cap: float) -> None:

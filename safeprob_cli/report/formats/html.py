@@ -15,7 +15,6 @@ from safeprob_cli.report.blocks import (
     ForestPlot,
     Heading,
     Paragraph,
-    Plot,
     Prose,
     Span,
     Table,
@@ -85,13 +84,10 @@ def _elements(blocks: Sequence[Block], view: View) -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Prose):
             yield _element(block)
-            continue
-        chart = block.chart() if isinstance(block, Plot) else block
-        if chart is None or (isinstance(chart, ForestPlot) and not chart.rows):
-            continue
-        charts += 1
-        if charts <= MAX_PLOTS or view.everything:
-            yield _figure(chart, f"plot{charts}", view)
+        elif not isinstance(block, ForestPlot) or block.rows:
+            charts += 1
+            if charts <= MAX_PLOTS or view.everything:
+                yield _figure(block, f"plot{charts}", view)
     if charts > MAX_PLOTS and not view.everything:
         yield f'<p class="dim">Only the first {MAX_PLOTS} plots are drawn (--all draws the rest).</p>'
 
