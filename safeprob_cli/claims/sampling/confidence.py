@@ -1,39 +1,129 @@
 """Limits that allow for sampling error: they cover the population's whole range of values for a claim."""
 
+import contextlib
 import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
+from functools import cached_property
+from typing import cast
 
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits
+from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends
+from safeprob_cli.claims.sampling import remarks
+from safeprob_cli.claims.sampling.claim_limits import ClaimLimit, ClaimLimits
+from safeprob_cli.claims.sampling.declared_range import declared_range
+from safeprob_cli.claims.sampling.estimands import Estimand, at_random_estimand, bounds_estimand, complete_case_estimand
+from safeprob_cli.claims.sampling.tipping import limits_tipping
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import ANY_TASK
-from safeprob_cli.model.statements import Probability
+from safeprob_cli.limits.sampling import MAX_SAMPLED_CASES, MIN_TAIL
+from safeprob_cli.model.events import Asked
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.beta import lower_quantile, upper_quantile
-from safeprob_cli.numerics.ratios import Mask, as_float, total
+from safeprob_cli.numerics.ratios import total
+
+_DIGITS = 10
+"""Of a limit. Past them, the order in which floats were summed would show."""
 
 
 def confidence_limits(question: Question, result: ClaimResult) -> ConfidenceLimits:
-    """Clopper and Pearson (1934). A bound is k / (k + m) for two sets of whole reports, so binomial given k + m."""
-    spec, statement, lowered = question.spec, question.statement, question.without_bias
-    bounds = result.bounds
-    assert spec.confidence is not None and bounds is not None
-    is_plain = lowered is question.data_alone and spec.bias is None and (spec.cases is None or not spec.cases.design)
-    if not is_plain or not isinstance(statement.quantity, Probability) or statement.versus is not None:
-        raise UndecidedError("this kind of claim has no confidence limits")
-    table, tail = lowered.table, float((1 - spec.confidence) / 2 / question.groups)
-    hit, given = (gains[ANY_TASK] > 0 for gains in lowered.claim.quantity[:2])
+    """Widens the bounds of `result`, which are those of the sample. Raises UndecidedError with the reason if it cannot.
 
-    def may(cells: Mask) -> int:
-        return total(table.cases[table.reports_with(cells)])
+    Each limit may err with half of the chance that the level leaves, which the groups of a `by` share.
+    """
+    level, bounds = question.spec.confidence, result.bounds
+    assert level is not None and bounds is not None
+    of_bounds = BoundLimits(question)
+    lower, upper = ends = [of_bounds.limit(question.spec.bias, sign) for sign in (-1, 1)]
+    limits = Ends(min(lower.value, bounds.lower), max(upper.value, bounds.upper))
+    estimate, complete_cases = _usual_figures(question, result, limits)
+    return ConfidenceLimits(
+        level,
+        *cast(tuple[float, float], limits),
+        method=remarks.method_name(question, ends),
+        tipping=limits_tipping(question, lambda bias, sign: of_bounds.limit(bias, sign).value, result.tipping),
+        degrees_of_freedom=_rounded(remarks.degrees_of_freedom(ends)),
+        effective_size=_rounded(remarks.effective_size(ends)),
+        estimate=estimate,
+        complete_cases=complete_cases,
+        remarks=tuple(remarks.remarks_on(question, ends)),
+    )
 
-    cases, miss = total(table.cases), given & ~hit
-    low = float(lower_quantile(cases - may(~hit), may(miss) + 1, tail))
-    high = float(upper_quantile(may(hit) + 1, cases - may(~miss), tail))
-    lower, upper = _outwards(min(low, bounds.lower), -1), _outwards(max(high, bounds.upper), 1)
-    return ConfidenceLimits(spec.confidence, lower, upper, "exact binomial")
+
+class BoundLimits:
+    """The limits of a claim's bounds, at any `bias`."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._tail = question, _checked_tail(question)
+        self._known: dict[tuple[Fraction | None, int], ClaimLimit] = {}
+
+    @cached_property
+    def _without_bias(self) -> ClaimLimits:
+        return ClaimLimits(bounds_estimand(self._question, under_bias=False), self._tail)
+
+    @cached_property
+    def _under_bias(self) -> ClaimLimits:
+        return ClaimLimits(bounds_estimand(self._question, under_bias=True), self._tail)
+
+    @cached_property
+    def _range(self) -> Ends:
+        return declared_range(self._question)
+
+    def limit(self, bias: Fraction | None, sign: int) -> ClaimLimit:
+        """The upper (sign 1) or lower (-1) one. A `bias` never gives a wider one than the worst case does."""
+        if (bias, sign) not in self._known:
+            if bias is None:
+                found = self._without_bias.limit(None, sign)
+                widest = found._replace(value=self._range[sign > 0])
+            else:
+                found, widest = self._under_bias.limit(bias, sign), self.limit(None, sign)
+            found = found._replace(value=_outwards(found.value, sign))
+            self._known[bias, sign] = widest if sign * widest.value < sign * found.value else found
+        return self._known[bias, sign]
 
 
-def _outwards(value: Number, sign: int) -> float:
-    near = as_float(value)
-    is_inside = near < value if sign > 0 else near > value
-    return math.nextafter(near, sign * math.inf) if is_inside else near
+def _checked_tail(question: Question) -> float:
+    """The chance with which one limit may err."""
+    level = question.spec.confidence
+    assert level is not None
+    if question.statement.mentions(Asked):
+        raise UndecidedError("a claim that mentions `task` has no confidence limits, as no counts of tasks are given")
+    table = question.without_bias.table
+    if total(table.cases) > MAX_SAMPLED_CASES * table.case_scale:
+        raise UndecidedError(f"confidence limits take at most {MAX_SAMPLED_CASES:,} cases")
+    tail = (1 - level) / 2 / question.groups
+    if tail < MIN_TAIL:
+        raise UndecidedError(f"confidence limits take no level within {float(2 * MIN_TAIL * question.groups):g} of 1")
+    return float(tail)
+
+
+def figure_limits(question: Question, estimand: Estimand) -> Ends:
+    """For a figure that fills the gaps in one way."""
+    limits = ClaimLimits(estimand, _checked_tail(question))
+    return Ends(*(_outwards(limits.limit(Fraction(1), sign).value, sign) for sign in (-1, 1)))
+
+
+def _usual_figures(question: Question, result: ClaimResult, limits: Ends) -> tuple[Ends | None, Ends | None]:
+    """The limits of the at-random and the complete-case figure. None where there is none, or they are out of reach."""
+    has_estimate = result.at_random.value is not None and result.at_random.allowed
+    if has_estimate and result.incomplete == 0 and question.only_counts and not question.spec.assumptions:
+        return limits, limits
+    estimate = complete_cases = None
+    if has_estimate:
+        with contextlib.suppress(UndecidedError):
+            estimate = figure_limits(question, at_random_estimand(question, question.under_bias))
+    if result.complete_cases is not None:
+        with contextlib.suppress(UndecidedError):
+            complete_cases = figure_limits(question, complete_case_estimand(question))
+    return estimate, complete_cases
+
+
+def _outwards(value: Number, sign: int) -> Number:
+    """A float is rounded outwards, past any noise in its last bits."""
+    if isinstance(value, Fraction) or math.isinf(value):
+        return value
+    if math.isnan(value):
+        raise UndecidedError("its confidence limits cannot be worked out in floating point")
+    return float(Context(_DIGITS, ROUND_CEILING if sign > 0 else ROUND_FLOOR).create_decimal(f"{value:.13g}")) + 0.0
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.6g}")

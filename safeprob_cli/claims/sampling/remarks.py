@@ -1,0 +1,65 @@
+"""How a claim's confidence limits were found, and what makes them as wide as they are."""
+
+from collections.abc import Iterator, Sequence
+
+from safeprob_cli.claims.question import Question
+from safeprob_cli.claims.sampling.claim_limits import ClaimLimit
+from safeprob_cli.claims.sampling.intervals import LINEARISED, STUDENT, Limit
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.events import Labelled
+from safeprob_cli.model.statements import Contrast, Mean
+from safeprob_cli.numerics.ratios import total
+
+
+def _sides(ends: Sequence[ClaimLimit]) -> list[Limit]:
+    return [side for end in ends for side in end.sides if side.bound is not None]
+
+
+def method_name(question: Question, ends: Sequence[ClaimLimit]) -> str:
+    """By the names that the literature uses."""
+    names = sorted({side.method for side in _sides(ends)}) or [LINEARISED]
+    name = " and ".join(names)
+    if names == [STUDENT] and len(ends[0].sides) > 1 and question.statement.contrast is Contrast.DIFFERENCE:
+        name = "Welch's t"
+    elif any(len(end.sides) > 1 for end in ends):
+        name = f"MOVER from {name}"
+    return name if question.groups == 1 else f"{name}, Bonferroni over {question.groups:,} groups"
+
+
+def degrees_of_freedom(ends: Sequence[ClaimLimit]) -> float | None:
+    """The fewest that a limit rests on."""
+    return min((side.degrees_of_freedom for side in _sides(ends) if side.degrees_of_freedom is not None), default=None)
+
+
+def effective_size(ends: Sequence[ClaimLimit]) -> float | None:
+    """Of the sides together, at the end where it is smaller."""
+    sizes = [sum(side.effective_size or 0.0 for side in end.sides) for end in ends]
+    return min((size for size in sizes if size), default=None)
+
+
+def remarks_on(question: Question, ends: Sequence[ClaimLimit]) -> Iterator[str]:
+    cases, quantity, sides = question.spec.cases, question.statement.quantity, _sides(ends)
+    if cases is not None and _may_be_counts(cases):
+        yield (
+            "Each row counts as one sampled case, whatever its `weight`. If these whole weights say how many "
+            "cases a row stands for, name the column under `count`, which narrows the limits."
+        )
+    if isinstance(quantity, Mean) and any(side.driven_by_ends for side in sides):
+        variable = quantity.variable
+        hint = ""
+        if isinstance(variable, Labelled) and cases is not None:
+            hint = " If it is a measurement, declare it with `range`, which gives t limits."
+        yield (
+            f"The declared ends of `{variable.name}` drive the limits: they allow for a rare case at either end, "
+            f"which a sample of this size could miss.{hint}"
+        )
+    if any(side.sparse_clusters for side in sides):
+        yield "Too few clusters show how much they differ, so a limit counts each cluster as one case."
+
+
+def _may_be_counts(cases: Cases) -> bool:
+    """Whether the weights are whole, and would make more cases as counts."""
+    design = cases.design
+    if design is None or not design.weighted or not design.whole_weights:
+        return False
+    return total(cases.weight) > cases.scale * total(cases.size)
