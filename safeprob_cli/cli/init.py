@@ -3,14 +3,16 @@
 import os
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import click
 
 from safeprob_cli.cli.output import create_files, path_from, print_result, progress, shell_word
 from safeprob_cli.commands.init.examples import data_files, examples, story
-from safeprob_cli.commands.init.text import STARTER, draft_text
+from safeprob_cli.commands.init.text import STARTER
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels
+from safeprob_cli.model.data import FileForm
 from safeprob_cli.report.escaping import defused, visible
 
 
@@ -25,19 +27,22 @@ def _complete_example(ctx: click.Context, option: click.Parameter, start: str) -
 @click.option(
     "--from",
     "data",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Draft the spec from this CSV, TSV or Parquet file.",
+    type=click.Path(exists=True, path_type=Path),
+    help="Draft the spec from this table: CSV, JSON Lines, Parquet, Excel, SPSS, Stata or SAS.",
 )
 @click.option("--encoding", metavar="NAME", help="That file's encoding, if it is not UTF-8.")
-def command(file: Path | None, example: str | None, listing: bool, data: Path | None, encoding: str | None) -> None:
+@click.option("--decimal", type=click.Choice(["comma", "point"]), help="Its decimal mark, which settles 1,234.")
+@click.option("--sheet", metavar="NAME", help="Its sheet, if it is a workbook with several.")
+def command(file: Path | None, example: str | None, listing: bool, data: Path | None, **form: Any) -> None:
     """Write a spec to start from.
 
     FILE becomes a commented starter, a copy of an example, or a draft for your data. Nothing is ever overwritten.
     """
     if (example is not None) + listing + (data is not None) > 1:
         raise click.UsageError("give only one of --example, --list and --from")
-    if encoding is not None and data is None:
-        raise click.UsageError("--encoding needs --from")
+    for option, value in form.items():
+        if value is not None and data is None:
+            raise click.UsageError(f"--{option} needs --from")
     if listing == (file is not None):
         raise click.UsageError("--list takes no FILE" if listing else "name the FILE to write, such as spec.yaml")
     if file == Path("-"):
@@ -48,14 +53,17 @@ def command(file: Path | None, example: str | None, listing: bool, data: Path | 
     _check_free(file)
     if not os.path.isdir(file.parent):
         raise InputError([Fault("its folder does not exist", file=str(file))])
+    questions = 0
     if example is not None:
         files = _example(example, file)
     elif data is not None:
-        files = {file: _draft(data, encoding, file).encode()}
+        text, questions = _draft(data, FileForm(**form), file)
+        files = {file: text.encode()}
     else:
         files = {file: STARTER.encode()}
     create_files(files)
-    lines = [*(f"Wrote {path}" for path in files), f"Next: safeprob check {shell_word(str(file))}"]
+    first = "settle what it asks under `confirm`, then " if questions else ""
+    lines = [*(f"Wrote {path}" for path in files), f"Next: {first}safeprob check {shell_word(str(file))}"]
     print_result(defused("".join(f"{visible(line)}\n" for line in lines)))
 
 
@@ -88,19 +96,9 @@ def _example(name: str, file: Path) -> dict[Path, bytes]:
     return files
 
 
-def _draft(data: Path, encoding: str | None, file: Path) -> str:
-    """The draft is compiled before it is written, so that a fault in the data is reported now."""
-    from safeprob_cli.commands.init.draft import guess_spec
-    from safeprob_cli.commands.init.profiles import open_sheet
-    from safeprob_cli.compile.load import SpecFile
+def _draft(data: Path, form: FileForm, file: Path) -> tuple[str, int]:
+    from safeprob_cli.commands.init.draft import draft_spec
 
-    relative = path_from(file.parent, data)
     with progress(True) as show:
         show(f"{data}: reading")
-        try:
-            with open_sheet(data, encoding or "utf-8") as sheet:
-                text = draft_text(guess_spec(sheet), relative, encoding)
-            SpecFile(str(file), text.encode(), file.parent).compile()
-        except InputError as error:
-            raise InputError(fault._replace(file=str(data)) for fault in error.faults) from None
-    return text
+        return draft_spec(data, form, file, path_from(file.parent, data))

@@ -95,7 +95,7 @@ def notation_error(cell: Cell, offset: int = 0) -> CellError | None:
     if not _WITH_COMMA.fullmatch(cell.text):
         return None
     if cell.decimal is None:
-        hint = "write `decimal: comma` if it marks decimals, or `decimal: point` if it marks thousands"
+        hint = "write `decimal: comma` if it marks decimals, or else `decimal: point` (for `init`, --decimal)"
         return CellError(f"the comma in {cite(cell.text)} could mark decimals or thousands", hint, offset)
     return CellError(f"{cite(cell.text)} is not a number with a decimal {cell.decimal}", None, offset)
 

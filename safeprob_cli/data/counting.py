@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.data.cells import Cell, DecimalMark
 from safeprob_cli.data.keys import Key, decimal_mark, is_empty, key_sql
-from safeprob_cli.data.table import Table
+from safeprob_cli.data.table import DataTable
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, plus, times
 
 NO_NUMBER = -1000
@@ -39,11 +39,13 @@ class CodedColumn(NamedTuple):
 class TableCount:
     """The groups of one table's rows. Making it runs the query.
 
-    The words are listed from the first rows, so most tables are read once. If a later row holds another word, they are
-    listed from all rows and the query is run again.
+    The words are listed from the first rows, so most tables are read once. If a later row holds another word, they
+    are listed from all rows and the query is run again.
     """
 
-    def __init__(self, table: Table, positions: Mapping[Key, int], decimal: DecimalMark, *, drop_empty: bool) -> None:
+    def __init__(
+        self, table: DataTable, positions: Mapping[Key, int], decimal: DecimalMark, *, drop_empty: bool
+    ) -> None:
         self.table = table
         self.positions = positions
         self.decimals = {
@@ -159,6 +161,6 @@ class TableCount:
         return self.table.cell(self.positions[key], text.strip(), self.decimals[key])
 
 
-def all_empty(table: Table) -> str:
+def all_empty(table: DataTable) -> str:
     """SQL for whether a row is empty in every column."""
     return " AND ".join(is_empty(f"c{column}") for column in range(len(table.names)))

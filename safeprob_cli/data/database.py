@@ -5,7 +5,7 @@ import itertools
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,7 +66,8 @@ def open_database() -> Iterator[Database]:
             "temp_directory": str(Path(scratch, "spill")),
         }
         with duckdb.connect(config=config) as connection, ThreadPoolExecutor(1) as worker:
-            connection.execute("SET enable_progress_bar = false")
+            with suppress(duckdb.InvalidInputException):  # In a notebook without ipywidgets, where it is off already.
+                connection.execute("SET enable_progress_bar = false")
             yield Database(connection, worker, Path(scratch))
 
 

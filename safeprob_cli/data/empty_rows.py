@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.data.counting import NO_NUMBER, TableCount, all_empty
 from safeprob_cli.data.keys import UNMARKED, is_empty
-from safeprob_cli.data.table import Table
+from safeprob_cli.data.table import DataTable
 from safeprob_cli.errors import InputError
 
 
@@ -29,8 +29,10 @@ def may_have_empty_rows(count: TableCount) -> bool:
     return True
 
 
-def judge_empty_rows(table: Table, variables: Collection[int], choice: Literal["cases", "skip"] | None) -> EmptyRows:
-    """Unless the spec has made a `choice`, they are no cases if some column is filled in every other row.
+def judge_empty_rows(
+    table: DataTable, variables: Collection[int], choice: Literal["cases", "skip"] | None
+) -> EmptyRows:
+    """Without the spec's `choice`, they are no cases if some column is filled in every other row.
 
     A variable shows that less well than an identifier does, since those who answer at all may all answer it. It
     counts only for empty rows at the end of a file. Raises InputError for such rows where no column tells.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from safeprob_cli.data.cells import Cell
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.labels import fold
 from safeprob_cli.limits.data import MAX_EXTRA_HEADER_ROWS
 
@@ -56,25 +56,25 @@ def find_header(file: str, rows: Sequence[HeadRow], sought: Sought) -> HeadRow:
 
 
 def _header_by_shape(rows: Sequence[HeadRow]) -> HeadRow:
-    """The first row that is as wide as the table, and as full as most of its rows."""
+    """The first row that is as wide as the table, and as full as most of its rows but for one nameless column."""
     shapes = Counter((row.delimiter, len(row.cells)) for row in rows)
     totals = Counter(row.delimiter for row in rows)
     split = [shape for shape in shapes if shape[1] > 1 and 2 * shapes[shape] >= totals[shape[0]]]
     shape = max(split or shapes, key=lambda shape: (shapes[shape], shape[1]))
     rows = [row for row in rows if (row.delimiter, len(row.cells)) == shape]
     filled = sorted(row.filled for row in rows)
-    enough = min(max(filled[len(filled) // 2], 2), filled[-1])
+    enough = min(max(filled[len(filled) // 2] - 1, 2), filled[-1])
     return next(row for row in rows if row.filled >= enough)
 
 
-def marked_header_rows(table: Table) -> int:
+def marked_header_rows(table: DataTable) -> int:
     """The rows down to the one with which Qualtrics ends its header, if the table starts with them."""
     rows = table.db.rows(f"FROM {table.sample} LIMIT {MAX_EXTRA_HEADER_ROWS}")
     marked = [number for number, row in enumerate(rows, 1) if any(_QUALTRICS_ID in (text or "") for text in row)]
     return max(marked, default=0)
 
 
-def extra_header_rows(table: Table) -> int:
+def extra_header_rows(table: DataTable) -> int:
     """How many of the first rows look like question texts or units, not like data.
 
     Such a row has no number, and no cell that recurs below it. In two columns or more it
@@ -103,12 +103,12 @@ def _is_number(text: str) -> bool:
     return Cell(text).number is not None or bool(re.fullmatch(r"[-+]?[0-9][0-9.,:/ -]*", text))
 
 
-def skip_hint(table: Table, rows: int) -> str:
+def skip_hint(table: DataTable, rows: int) -> str:
     which = "the first row below the header is" if rows == 1 else f"the first {rows} rows below the header are"
     return f"if {which} more of the header, write `skip: {table.skip + rows}`"
 
 
-def header_hint(table: Table, row: int, column: int) -> str | None:
+def header_hint(table: DataTable, row: int, column: int) -> str | None:
     """The hint for a bad cell that is part of a header. To call such a cell missing would invent a case."""
     if row <= MAX_EXTRA_HEADER_ROWS:
         extra = extra_header_rows(table)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from safeprob_cli.data.cells import Cell, DecimalMark
-from safeprob_cli.data.table import Codebook, Table
+from safeprob_cli.data.table import Codebook, DataTable
 from safeprob_cli.errors import InputError
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_LANDMARKS
@@ -71,7 +71,7 @@ def is_empty(cell: str) -> str:
     return f"({cell} IS NULL OR ({cell} < '!' AND trim({cell}) = ''))"
 
 
-def key_sql(key: Key, name: str, table: Table, column: int, decimal: DecimalMark) -> KeySql:
+def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: DecimalMark) -> KeySql:
     """`name` prefixes the working columns."""
     cell = f"c{column}"
     if column == UNMARKED:
@@ -140,7 +140,7 @@ def _stand_in(value: str, cell: str, points: Sequence[float], lowest: float, dec
     return f"CASE WHEN {value} < {point} THEN {below} WHEN {value} > {point} THEN {above} ELSE {cell} END"
 
 
-def decimal_mark(table: Table, column: int, declared: DecimalMark, *, numeric: bool) -> DecimalMark:
+def decimal_mark(table: DataTable, column: int, declared: DecimalMark, *, numeric: bool) -> DecimalMark:
     """The column's decimal mark. Between semicolons or tabs, its first cell that has only one reading tells it.
 
     All of a `numeric` column is searched, and InputError is raised if its dots may all mark thousands.
@@ -159,6 +159,6 @@ def decimal_mark(table: Table, column: int, declared: DecimalMark, *, numeric: b
         dotted = f"SELECT place, {cell} FROM {table.numbered} WHERE contains({cell}, '.') AND {grouped} LIMIT 1"
         for row, text in table.db.rows(dotted):
             message = f"in a file with semicolons, the dot in {cite(text)} could mark thousands"
-            hint = "write `decimal: point` if it marks decimals, or `decimal: comma` if it marks thousands"
+            hint = "write `decimal: point` if it marks decimals, or else `decimal: comma` (for `init`, --decimal)"
             raise InputError([table.fault(row, column, message, hint)])
     return None

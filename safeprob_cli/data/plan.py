@@ -8,7 +8,7 @@ from safeprob_cli.data.cells import Cell, GapMarks
 from safeprob_cli.data.headers import Sought
 from safeprob_cli.data.keys import UNMARKED, Key
 from safeprob_cli.data.label_cells import LabelDecoder
-from safeprob_cli.data.table import Table, nearest
+from safeprob_cli.data.table import DataTable, nearest
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.data import Reading, Request
@@ -76,7 +76,7 @@ class ReadPlan:
         )
         return Sought([str(key.column) for key in self._places], like_data)
 
-    def positions(self, table: Table) -> dict[Key, int]:
+    def positions(self, table: DataTable) -> dict[Key, int]:
         """The column of each key. Raises InputError for a name that the table has never, or twice."""
         positions: dict[Key, int] = {}
         faults = []
@@ -104,6 +104,6 @@ class ReadPlan:
             positions[mark] = position if is_free else UNMARKED
         return positions
 
-    def variable_columns(self, table: Table) -> set[int]:
+    def variable_columns(self, table: DataTable) -> set[int]:
         names = (str(key.column) for keys in self.variables.values() for key in keys)
         return {column for name in names for column in table.columns_called(name)}

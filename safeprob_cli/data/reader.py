@@ -14,7 +14,7 @@ from safeprob_cli.data.number_cells import read_numbers
 from safeprob_cli.data.plan import ReadPlan
 from safeprob_cli.data.sampling import read_amounts, read_design
 from safeprob_cli.data.sources import open_tables
-from safeprob_cli.data.table import Table
+from safeprob_cli.data.table import DataTable
 from safeprob_cli.data.tally import Tally
 from safeprob_cli.data.totals import refuse_totals
 from safeprob_cli.data.units import CaseUnits, RowUnits, matching
@@ -74,7 +74,7 @@ def read_cases(request: Request) -> Cases:
     )
 
 
-def _count(table: Table, plan: ReadPlan) -> _CountedTable:
+def _count(table: DataTable, plan: ReadPlan) -> _CountedTable:
     request = plan.request
     positions = plan.positions(table)
     with table.blamed():

@@ -17,7 +17,7 @@ from safeprob_cli.data.formats.json_lines import JsonLinesTable
 from safeprob_cli.data.formats.parquet import ParquetFile, open_parquet
 from safeprob_cli.data.formats.text import TextFile
 from safeprob_cli.data.headers import Sought
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.data import FileForm, FileSource, FrameSource, PipedSource, TableSource
@@ -37,7 +37,7 @@ _SIGNATURES = {
     "xport": rb"HEADER RECORD\*{7}LIB",
 }
 _UNSUPPORTED = {
-    "a zip archive": rb"PK\x03\x04",
+    "a zip archive": rb"PK(\x03\x04|\x05\x06)",
     "compressed with Zstandard": rb"\x28\xb5\x2f\xfd",
     "compressed with xz": rb"\xfd7zXZ",
     "compressed with bzip2": rb"BZh[1-9]1AY",
@@ -75,7 +75,7 @@ class _DataFile(NamedTuple):
 
 def open_tables(
     db: Database, source: TableSource, form: FileForm, sought: Sought, path: KeyPath
-) -> tuple[tuple[str, ...], list[Table]]:
+) -> tuple[tuple[str, ...], list[DataTable]]:
     """The names of a source's files, and its tables. `path` is the place in the spec of the section that names it."""
     if form.encoding is not None:
         _check_encoding(form.encoding, (*path, "encoding"))
@@ -87,7 +87,7 @@ def open_tables(
     if form.sheet is not None and isinstance(source, FileSource) and all(table.sheet is None for table in tables):
         raise refuse(f"{cite(source.pattern)} is not a workbook, so it has no sheets", (*path, "sheet"))
     for table in tables:
-        table.skip = form.skip or 0
+        table.skip_rows(form.skip or 0)
     return tuple(names), tables
 
 
@@ -173,7 +173,7 @@ def _blaming(file: str) -> Iterator[None]:
         raise file_error(file, f"cannot read the file: {error.strerror}") from None
 
 
-def _opened(db: Database, files: Sequence[_DataFile], form: FileForm, sought: Sought) -> Iterator[Table]:
+def _opened(db: Database, files: Sequence[_DataFile], form: FileForm, sought: Sought) -> Iterator[DataTable]:
     parquet = []
     for path, name, file in files:
         with _blaming(file):
@@ -185,7 +185,7 @@ def _opened(db: Database, files: Sequence[_DataFile], form: FileForm, sought: So
     yield from open_parquet(db, parquet, apart=bool(form.skip))
 
 
-def _open_file(db: Database, path: Path, file: str, kind: str, form: FileForm, sought: Sought) -> Table:
+def _open_file(db: Database, path: Path, file: str, kind: str, form: FileForm, sought: Sought) -> DataTable:
     """The libraries for workbooks and statistical packages are loaded only for their own files."""
     if kind in ("text", "gzip"):
         text = TextFile(path, file, form.encoding or "utf-8", zipped=kind == "gzip")

@@ -40,7 +40,7 @@ class Codebook(NamedTuple):
     """A spreadsheet's error values, such as #DIV/0!."""
 
 
-class Table:
+class DataTable:
     """Rows are numbered from 1 and columns from 0, both within `relation`."""
 
     def __init__(self, db: Database, file: str, names: Iterable[str], stored: str) -> None:
@@ -65,6 +65,10 @@ class Table:
         """Columns that cannot be read exactly, with the reason."""
         if len(self.names) > MAX_TABLE_COLUMNS:
             raise file_error(file, f"a table may have at most {MAX_TABLE_COLUMNS:,} columns")
+
+    def skip_rows(self, count: int) -> None:
+        self.skip = count
+        self.__dict__.pop("sample", None)
 
     @property
     def relation(self) -> str:

@@ -36,3 +36,18 @@ MAX_PACKAGE_CELLS = 100_000_000
 
 MAX_SCALE_DIGITS = 4_000
 """Of the common denominator of a column. Fractions such as 1/7 and 1/11 multiply it, and every row carries it."""
+
+MAX_NETWORK_BYTES = 20_000_000
+"""Of a BIF file, which is parsed in Python. The largest published networks have a few megabytes."""
+
+MAX_NETWORK_ENTRIES = 5_000_000
+"""Of all tables of a network together, once `default` rows are filled in. A short file can ask for billions."""
+
+MAX_FACTOR_BYTES = 10**9
+"""Of one table made by variable elimination, so that it fits in a laptop's memory."""
+
+MAX_ELIMINATION_PRODUCTS = 10**9
+"""Multiplications of short integers, about a minute's work; those of long ones count for more."""
+
+MAX_ELIMINATION_PLANS = 200
+"""Orders of elimination that are tried. Later ones seldom beat the best."""

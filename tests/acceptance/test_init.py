@@ -3,17 +3,20 @@
 import csv
 import io
 import os
+import re
 from pathlib import Path
+from typing import NamedTuple
 
-import duckdb
+import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from safeprob_cli.commands.init.draft import MAX_OUTCOMES
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.spec.document import parse_document
-from tests.support.running import SPECS, answer, invoke, solver_of
+from tests.support.running import SPECS, answer, invoke
+from tests.support.tables import weights
 
 EXAMPLES = sorted(path.stem for path in SPECS.glob("*.yaml"))
 VOTES = ["yes", "no", "yes", ""] * 10
@@ -31,16 +34,35 @@ def as_csv(columns):
     return text.getvalue().encode()
 
 
+class Drafted(NamedTuple):
+    outcomes: dict
+    observed: dict
+    text: str
+    questions: list
+    cases: object
+    """As they are read once the questions are deleted."""
+
+
 def draft(content, *options):
-    """The spec that is drafted for a file, its text, and its one claim as `check` answers it."""
-    Path("data").write_bytes(content if isinstance(content, bytes) else as_csv(content))
+    if content is not None:
+        Path("data").write_bytes(content if isinstance(content, bytes) else as_csv(content))
     spec = Path("draft.yaml")
     spec.unlink(missing_ok=True)
     result = invoke("init", spec, "--from", "data", *options)
     assert result.exit_code == 0, result.stderr
-    entry = answer(spec, "--brief")
+    root = parse_document(spec.read_bytes()).root
+    questions = root["observed"].pop("confirm", [])
+    assert ("`confirm`" in result.stdout) == bool(questions)
+    text = spec.read_text(encoding="utf-8")
+    cases = SpecFile("settled", re.sub(r"  confirm:\n(    - .*\n)+", "", text).encode(), Path()).compile().cases
+    return Drafted(root["outcomes"], root["observed"], text, questions, cases)
+
+
+def claim():
+    entry = answer(Path("draft.yaml"), "--brief")
     assert (entry["exit"], entry["gates"]) == (0, [])
-    return parse_document(spec.read_bytes()).root, spec.read_text(encoding="utf-8"), entry["claims"][0]
+    (only,) = entry["claims"]
+    return only["name"], only["lower"], only["upper"]
 
 
 def refused(*arguments):
@@ -119,10 +141,13 @@ def test_refusals_name_their_cause(arguments, cause):
     assert cause in refused(*arguments.split())
 
 
+NUMBER = {"range": ["-inf", "inf"]}
+
+
 def test_survey():
-    spec, text, claim = draft(
+    drafted = draft(
         {
-            "serial": range(101, 141),
+            "Unnamed: 0": range(40),
             "Respondent": range(7, 4000, 100),
             "age": [*range(20, 58), "refused", -99],
             "vote": ["yes", "no", "Yes", "DK", "yes", "no", "", "NO"] * 5,
@@ -130,103 +155,104 @@ def test_survey():
             "wave": [3] * 40,
         }
     )
-    assert spec["outcomes"] == {"age": ["under 29", "29 to 38", "38 to 48", "48 or more"], "vote": ["no", "yes"]}
-    assert spec["observed"]["missing"] == ["refused", "-99", "DK"]
-    assert (claim["name"], claim["lower"], claim["upper"]) == ("vote is yes", "3/8", "5/8")
-    assert all(f"# Left out '{name}'" in text for name in ("serial", "Respondent", "remark", "wave"))
-    assert "secret" not in text
+    assert drafted.outcomes == {"age": NUMBER, "vote": ["no", "yes"]}
+    assert drafted.cases.gaps == {"age": {"-99": 1, "refused": 1}, "vote": {"": 5, "DK": 5}}
+    assert (drafted.observed["adjust"], drafted.observed["confidence"], drafted.questions) == ([], "0.95", [])
+    assert all(f"# Left out '{name}'" in drafted.text for name in ("Unnamed: 0", "Respondent", "remark", "wave"))
+    assert "'DK' in 5" in drafted.text and "secret" not in drafted.text
+
+
+def test_a_draft_without_questions_passes_check():
+    draft({"vote": VOTES})
+    assert claim() == ("vote is yes", "1/2", "3/4")
 
 
 @pytest.mark.parametrize(
     ("cells", "labels"),
     [
         (["1", "1.0", "10", "2.0", "2"], ["1", "2", "10"]),
-        (
-            ["a, b", "x: y", "#1", "[z]", 'say "hi"', "two\nlines"],
-            ["#1", "[z]", "a, b", 'say "hi"', "two\nlines", "x: y"],
-        ),
+        (["a, b", "x: y", "#1", "[z]", 'say "hi"', "2\nlines"], ["#1", "2\nlines", "[z]", "a, b", 'say "hi"', "x: y"]),
         (["a", "b", "a|b", "a|c"], ["a", "b", "c"]),
-        (["1", "2..4"], ["1", "2", "3", "4"]),
-        (["None", "some", "N/A"], ["None", "some"]),
+        (["1", "3", "2..4"], ["1", "2", "3", "4"]),
+        (["None", "some", "N/A", ".a", "#NULL!"], ["None", "some"]),
         (["1", "2", "99"], ["1", "2"]),
+        (["1", "2", "3", "4", "5", "9", "-1"], ["1", "2", "3", "4", "5"]),
+        (["5", "6", "7", "8", "9", "77"], ["5", "6", "7", "8", "9"]),
+        (["-2", "-1", "0", "1", "2"], ["-2", "-1", "0", "1", "2"]),
+        ([f"county {number}" for number in range(100, 200)], [f"county {number}" for number in range(100, 200)]),
     ],
 )
 def test_labels(cells, labels):
-    assert draft({"x": cells * 3})[0]["outcomes"] == {"x": labels}
+    assert draft({"x": cells * 3}).outcomes == {"x": labels}
 
 
-@pytest.mark.parametrize("name", ["message", "Not", "<<", "a: b", "#", "x\ny", "why? " * 300, "outcome", "file", "1"])
+def test_a_missing_code_of_one_column_is_a_true_value_in_another():
+    drafted = draft({"score": [1, 2, 99, 1] * 10, "size": range(81, 161, 2)})
+    assert drafted.cases.gaps == {"score": {"99": 10}, "size": {}}
+
+
+def test_many_numbers_are_summed_up_and_their_codes_found():
+    drafted = draft({"income": [*(row * 1.5 for row in range(2000)), 99999, -9, "<10", "3..6"]})
+    assert (drafted.outcomes, drafted.cases.gaps) == ({"income": NUMBER}, {"income": {"-9": 1, "99999": 1, "<10": 1}})
+    assert "from 0 to 2998.5" in drafted.text
+
+
+@pytest.mark.parametrize("name", ["message", "Not", "<<", "a: b", "x\ny", "why? " * 300, "file", "1"], ids=range(8))
 def test_odd_column_names(name):
-    spec, _, claim = draft({name: VOTES, "size": range(0, 80, 2)})
-    assert (len(spec["outcomes"]), claim["lower"], claim["upper"]) == (2, "1/2", "3/4")
+    assert len(draft({name: VOTES, "size": ["s", "m"] * 20}).outcomes) == 2
+    assert claim()[1:] == ("1/2", "3/4")
 
 
 def test_nameless_and_repeated_columns_are_left_out():
-    spec, text, _ = draft([("", range(40)), ("a", VOTES), ("a", VOTES), ("b", VOTES), ("B", VOTES)])
-    assert list(spec["outcomes"]) == ["b", "B 2"]
-    assert "another column has that name" in text
+    drafted = draft([("", range(40)), ("a", VOTES), ("a", VOTES), ("b", VOTES), ("B", VOTES)])
+    assert list(drafted.outcomes) == ["b", "B 2"]
+    assert "another column has that name" in drafted.text
 
 
 @pytest.mark.parametrize(
-    ("columns", "weight", "lower"),
+    ("columns", "keys", "asks"),
     [
-        ({"vote": ["yes", "no", ""], "n": [99, 1, 0]}, "n", "99/100"),
-        ({"vote": ["yes", "b", "c", "d", "e", "f"], "Weight": [50, 10, 10, 10, 10, 10]}, "Weight", "1/2"),
-        ({"vote": VOTES, "weight": [0.5, 2, 0.5, 1] * 10}, "weight", "1/4"),
-        ({"vote": VOTES, "weight": range(50, 130, 2)}, None, "1/2"),
-        ({"vote": VOTES, "n": [1, -1] * 20}, None, "1/2"),
+        ({"vote": ["yes", "no", ""], "n": [99, 1, 0]}, {"count": "n"}, False),
+        ({"vote": ["yes", "no", ""], "Anzahl": [10, 85, 5]}, {"count": "Anzahl"}, True),
+        ({"vote": ["yes", "no", ""], "Anteil": [10, 84.5, 5.5]}, {"weight": "Anteil"}, True),
+        ({"year": [2020, 2020, 2024, 2024], "vote": ["y", "n"] * 2, "k": [4, 40, 6, 45]}, {"count": "k"}, True),
+        ({"vote": VOTES, "n": [1, 2] * 20}, {"count": "n"}, True),
+        ({"vote": ["yes", "no", ""], "Weight": [50, 10, 10]}, {"weight": "Weight"}, True),
+        ({"vote": VOTES, "weight": range(50, 130, 2)}, {"weight": "weight"}, True),
+        ({"vote": VOTES, "PERWT": [50, 120] * 20}, {"weight": "PERWT"}, False),
+        ({"vote": VOTES, "WTINT2YR": [5.5, 9] * 20, "WTMEC2YR": [6.5, 0] * 20}, {"weight": "WTINT2YR"}, True),
+        ({"area": ["town", "country"], "yes": [412, 151], "no": [198, 109]}, {}, True),
+        ({"team": list("abcde"), "rank": [3, 1, 2, 5, 4]}, {}, False),
+        ({"vote": VOTES, "n": [1, -1] * 20}, {}, False),
+        ({"id": [1, 2, 3], "vote": ["yes", "no", ""], "age": [30, 41, 52]}, {}, False),
+        ({"pupil": [f"p{row}" for row in range(40)], "passed": [0, 1] * 20}, {}, False),
+        (
+            {"x": VOTES, "strata": [1] * 20 + [2] * 20, "psu": [1, 2] * 20},
+            {"strata": "strata", "cluster": "psu"},
+            True,
+        ),
     ],
 )
-def test_weights(columns, weight, lower):
-    spec, text, claim = draft(columns)
-    assert (spec["observed"].get("weight"), claim["lower"]) == (weight, lower)
-    assert weight or "`observed.weight`" in text
+def test_counts_weights_and_designs(columns, keys, asks):
+    drafted = draft(columns)
+    found = {key: drafted.observed[key] for key in ("count", "weight", "cluster", "strata") if key in drafted.observed}
+    assert (found, bool(drafted.questions)) == (keys, asks)
 
 
-@pytest.mark.parametrize("name", ["Number of people", "Anzahl"])
-@pytest.mark.parametrize(
-    "table",
-    [
-        "answer,{}\nyes,10\nno,85\nrefused,5",
-        "answer,{}\nyes,10.0\nno,84.5\nrefused,5.5\n,\n",
-        "area,answer,{}\na,yes,4\na,no,40\nb,yes,6\nb,no,45\nb,,5",
-        "year,answer,{}\n2020,yes,4\n2020,no,40\n2024,yes,6\n2024,no,45\n2024,,5",
-        ",wave,answer,{}\n1,3,yes,10\n2,3,no,85\n3,3,,5",
-        "{},answer\n10,1\n85,0\n5,",
-    ],
-)
-def test_counts_are_known_by_the_shape_of_the_table(name, table):
-    spec, text, claim = draft(table.format(name).encode())
-    assert (spec["observed"]["weight"], claim["lower"]) == (name, "1/10")
-    assert "seems to hold counts" in text
-
-
-@pytest.mark.parametrize(
-    "columns",
-    [
-        {"id": [1, 2, 3], "vote": ["yes", "no", ""], "age": [30, 41, 52], "weight": [70, 60, 80]},
-        {"town": [f"t{row}" for row in range(40)], "vote": VOTES, "age": range(20, 100, 2)},
-        {"pupil": [f"p{row}" for row in range(40)], "passed": [0, 1] * 20},
-        {"patient": [f"p{row}" for row in range(40)], "age": range(20, 100, 2)},
-        {"vote": VOTES, "people": [1, 2, 3, 4, 5] * 8},
-    ],
-)
-def test_cases_are_not_taken_for_counts(columns):
-    assert "weight" not in draft(columns)[0]["observed"]
+def test_an_identifier_that_repeats_must_be_explained_before_check_passes():
+    drafted = draft({"patient": [1, 1, 2, 2, 3], "visit": [1, 2, 1, 2, 1], "well": ["no", "yes", "no", "no", "no"]})
+    assert drafted.observed["cluster"] == "patient"
+    entry = answer(Path("draft.yaml"))
+    assert entry["exit"] == 2
+    assert "`case`" in entry["errors"][0]["message"] and "{visit: 2}" in entry["errors"][0]["message"]
 
 
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("area,yes,no,refused\ntown,412,198,70\ncountry,151,109,60", "could hold them: 'yes', 'no', 'refused'"),
-        ("year,yes,no,n\n2020,40,20,60\n2021,15,10,25", "a row for each cell"),
-        ("answer,n,percent\nyes,30,60\nno,20,40", "keep one column of counts"),
-        ('answer,people\nyes,"1,200,300"\nno,20', "t.csv:2:2: error"),
-        ("area,vote,n\na,yes,40\na,no,30\nb,yes,10\nTotal,,80\n", "t.csv:5:1: error: this row looks like a total"),
-        ("area,vote,n\na,yes,40\na,no,30\nb,yes,10\n,,80\n,,\n", "t.csv:5:3: error: this row looks like a total"),
-        ("vote,Anzahl\nja,40\nnein,30\nGesamt,70", "t.csv:4:2: error: this row looks like a total"),
-        ("vote,percent\nAll,100\nyes,33.3\nno,66.6", "t.csv:2:1: error: this row looks like a total"),
-        ("area,vote,n\na,yes,4\na,no,3\na,Total,7\nb,no,2\nb,Total,2", "t.csv:4:2: error: this row looks like a total"),
+        ('answer,people\nyes,"1,200"\nno,20', "--decimal"),
+        ("answer,n\nyes,12\nno,#DIV/0!\nmaybe,3", "t.csv:3:2: error"),
+        ("id,vote,n\n1,yes,40\n2,no,30\n3,yes,10\nTotal,,80\n", "t.csv:5:1: error: this row looks like a total"),
     ],
 )
 def test_a_table_that_cannot_be_read_as_counts_is_refused(table, cause):
@@ -234,51 +260,64 @@ def test_a_table_that_cannot_be_read_as_counts_is_refused(table, cause):
     assert cause in refused("a.yaml", "--from", "t.csv")
 
 
-def test_a_label_that_only_sounds_like_a_total_is_kept():
-    assert draft(b"ate,n\nnone,5\nsome,9\nall,3")[0]["outcomes"] == {"ate": ["all", "none", "some"]}
-
-
-def test_a_missing_code_of_one_column_is_a_true_value_in_another():
-    spec, _, claim = draft({"score": [1, 2, 99, 1] * 10, "age": range(21, 101, 2)})
-    assert "missing" not in spec["observed"]
-    assert (claim["lower"], claim["upper"]) == ("1/2", "3/4")
-    assert not any("age=?" in report for report in solver_of(Path("draft.yaml")).problem.reports.labels.names)
-
-
 @pytest.mark.parametrize(
-    "cells",
-    [[0] * 80 + list(range(1, 21)), [f"{k}e-30" for k in range(30)], [1e15 + 2 * k for k in range(30)] + ["inf"]],
+    ("table", "question"),
+    [
+        ("vote,n\nja,40\nnein,30\nGesamt,70", "'Gesamt'"),
+        ("area,vote,n\na,yes,4\na,no,3\na,Total,7\nb,no,2\nb,Total,2", "'Total'"),
+        ("vote,size\nyes,\nno,s\n,m\n,\n", "`empty_rows: skip`"),
+        ("vote,age\nYour vote?,years\nyes,30\nno,41\nyes,30\n", "`skip`"),
+    ],
 )
-def test_bins_split_any_spread(cells):
-    claim = draft({"x": cells})[2]
-    assert claim["lower"] == claim["upper"] not in ("0", "1")
+def test_doubtful_rows_are_asked_about(table, question):
+    assert question in " ".join(draft(table.encode()).questions)
+
+
+def test_the_header_of_a_survey_tool_is_skipped():
+    drafted = draft(b'Q1\nDo you vote?\n"{""ImportId"":""QID9""}"\nYes\nNo\nNo\n')
+    assert (drafted.observed["skip"], drafted.outcomes, drafted.questions) == ("2", {"Q1": ["No", "Yes"]}, [])
+
+
+def test_tick_all_cells():
+    drafted = draft({"pets": ["Cat", "Cat; Dog", "Dog", ""] * 2, "size": ["s", "m"] * 4})
+    assert list(drafted.outcomes) == ["pets Cat", "pets Dog", "size"]
+    assert claim() == ("pets Cat is yes", "1/2", "3/4")
 
 
 def test_intervals():
-    spec, _, claim = draft({"month_from": [0, 1, 2, 4], "month_to": [1, 3, "inf", 5]})
-    assert (spec["outcomes"], claim["lower"], claim["upper"]) == ({"month": ["0..5", "beyond"]}, "1/4", "1/2")
-    assert list(draft({"left": [1, 2, 2], "right": [2, 1, 2]})[0]["outcomes"]) == ["left", "right"]
+    drafted = draft({"month_from": [0, 1, 2, 4], "month_to": [1, 3, "inf", 4]})
+    assert weights(drafted.cases) == {("[0, 1]",): 1, ("[1, 3]",): 1, ("[2, ?)",): 1, (4,): 1}
+    assert list(draft({"left": [1, 2, 2], "right": [2, 1, 2]}).outcomes) == ["left", "right"]
 
 
-def test_a_wide_file_keeps_the_column_with_most_missing():
-    spec, text, _ = draft({f"q{k}": ["a", "b"] * 20 for k in range(30)} | {"vote": VOTES})
-    assert 2 ** len(spec["outcomes"]) == MAX_OUTCOMES
-    assert "vote" in spec["outcomes"]
-    assert "'q29'" in text
+def test_a_wide_file_is_declared_whole_and_the_claim_has_most_gaps():
+    drafted = draft({f"q{k}": ["a", "b"] * 20 for k in range(30)} | {"vote": VOTES})
+    assert len(drafted.outcomes) == 31
+    assert "event: {vote: yes}" in drafted.text
 
 
 def test_every_form_of_a_file_gives_one_draft():
-    clean = "vote,age\n" + "".join(f"{vote.replace('no', 'né')},{2 * row}\n" for row, vote in enumerate(VOTES))
-    expected = draft(clean.encode())
-    duckdb.execute("COPY (FROM read_csv('data', types = {'vote': 'VARCHAR'})) TO 'typed.parquet'")
-    for content, *options in [
-        (Path("typed.parquet").read_bytes(),),
-        (clean.replace(",", "\t").encode(),),
-        (("A title\n" + clean).replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),),
-        (clean.encode("cp1252"), "--encoding", "cp1252"),
+    frame = pd.DataFrame({"vote": [vote.replace("no", "né") or None for vote in VOTES], "size": [0.5, 2] * 20})
+    expected = draft(frame.to_csv(index=False).encode())
+    for write, *options in [
+        (frame.to_parquet,),
+        (lambda file: frame.to_csv(file, sep=";", decimal=",", encoding="cp1252"), "--encoding", "cp1252"),
+        (lambda file: frame.to_json(file, orient="records", lines=True),),
+        (lambda file: frame.to_excel(file, engine="openpyxl", sheet_name="Poll"), "--sheet", "poll"),
+        (lambda file: pyreadstat.write_dta(frame, file),),
     ]:
-        spec, _, claim = draft(content, *options)
-        assert (spec["outcomes"], claim) == (expected[0]["outcomes"], expected[2])
+        write(Path("data"))
+        drafted = draft(None, *options)
+        assert (drafted.outcomes, weights(drafted.cases)) == (expected.outcomes, weights(expected.cases))
+
+
+def test_value_labels_become_labels():
+    labels = {"vote": {1: "For", 2: "Against", 3: "Don't know", 4: "Absent"}}
+    frame = pd.DataFrame({"vote": [1, 2, 2, 3, 4]})
+    pyreadstat.write_sav(frame, "data", variable_value_labels=labels, missing_ranges={"vote": [4]})
+    drafted = draft(None)
+    assert drafted.outcomes == {"vote": ["For", "Against"]}
+    assert drafted.cases.gaps == {"vote": {"Absent": 1, "Don't know": 1}}
 
 
 def test_the_path_is_relative_to_the_spec():
@@ -296,6 +335,6 @@ TEXTS = st.lists(PIECES, max_size=3).map("".join)
 
 @settings(max_examples=8)
 @given(st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=4, max_size=4)), min_size=1, max_size=3))
-def test_any_columns_give_a_draft_that_passes(columns):
-    claim = draft([("vote", VOTES), *((name, cells * 10) for name, cells in columns)])[2]
-    assert claim["holds"] is None
+def test_any_columns_give_a_draft_that_reads_every_row(columns):
+    drafted = draft([*((name, cells * 10) for name, cells in columns), ("vote", VOTES), ("id", range(40))])
+    assert drafted.cases.size.sum() == 40

@@ -1,77 +1,149 @@
-"""Guess a spec from the columns of a data file: the weight, the variables that fit, and the subject of a claim."""
+"""Guesses a spec from a table. Import this lazily, as it loads DuckDB."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from pathlib import Path
 
-from safeprob_cli.commands.init.draft_columns import guess_column, guess_interval
-from safeprob_cli.commands.init.draft_weights import guess_weight, may_be_weight
-from safeprob_cli.commands.init.guesses import Draft, Guess, Profile
-from safeprob_cli.commands.init.profiles import Sheet
+from safeprob_cli.commands.init.profiles import ColumnProfile, TableProfile
+from safeprob_cli.commands.init.result import Draft, KeyGuess, VariableGuess
+from safeprob_cli.commands.init.sampling import guess_sampling
+from safeprob_cli.commands.init.text import draft_text
+from safeprob_cli.commands.init.variables import Unusable, guess_variables, is_numeric, looks_missing, outlying_codes
+from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.compile.variables import RESERVED
-from safeprob_cli.errors import Fault, InputError
+from safeprob_cli.data.cells import is_blank
+from safeprob_cli.data.database import open_database
+from safeprob_cli.data.empty_rows import judge_empty_rows
+from safeprob_cli.data.headers import Sought, extra_header_rows, marked_header_rows
+from safeprob_cli.data.keys import TOTAL_WORDS
+from safeprob_cli.data.sources import open_tables
+from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.errors import InputError
 from safeprob_cli.labels import cite, fold
-
-MAX_OUTCOMES = 1024
-"""Far below what `check` takes, so that the first check is quick and its report short."""
-MAX_NAME_CHARACTERS = 40
+from safeprob_cli.limits.init import MAX_DRAFT_NAME_CHARACTERS, MAX_VERIFIED_CELLS
+from safeprob_cli.model.data import FileForm, FileSource
 
 _ENDS = {"left": "right", "from": "to", "low": "high", "lower": "upper"}
 
 
-def guess_spec(sheet: Sheet) -> Draft:
-    columns, file = sheet.columns, str(sheet.table.file)
-    names = Counter(column.name for column in columns)
+def draft_spec(data: Path, form: FileForm, spec: Path, file: str) -> tuple[str, int]:
+    """The text of a spec for `data`, which it names as `file`, and the number of questions in it.
+
+    The draft is compiled before it is returned, so InputError is raised now for a fault in the data.
+    """
+    try:
+        with open_database() as db:
+            _, (table, *others) = open_tables(db, FileSource(Path(), str(data)), form, Sought(), ())
+            with table.blamed():
+                draft, cells = _guess(table, form)
+        if others:
+            question = "The files have different columns, and only the first kind was read. Do the others fit?"
+            draft = draft._replace(questions=[*draft.questions, question])
+        if cells <= MAX_VERIFIED_CELLS and not others:
+            keys = [guess for guess in draft.keys if guess.key not in ("cluster", "strata")]
+            settled = draft_text(draft._replace(keys=keys, questions=[]), file)
+            SpecFile(str(spec), settled.encode(), spec.parent).compile()
+    except InputError as error:
+        in_folder = data.is_dir()
+        raise InputError(f if in_folder and f.file else f._replace(file=str(data)) for f in error.faults) from None
+    return draft_text(draft, file), len(draft.questions)
+
+
+def _guess(table: DataTable, form: FileForm) -> tuple[Draft, int]:
+    """The draft, and the number of the table's cells."""
+    keys = [KeyGuess(key, str(value), "") for key, value in form._asdict().items() if value is not None]
+    questions = []
+    extra = extra_header_rows(table)
+    if extra:
+        keys.append(KeyGuess("skip", str(extra), "So many rows below the header hold texts unlike those of the data."))
+        if extra != marked_header_rows(table):
+            questions.append("Are the rows of `skip` more of the header? If they are cases, delete `skip`.")
+        table.skip_rows(extra)
+
+    profile = TableProfile(table, form.decimal)
+    names = Counter(column.name for column in profile.columns)
     left_out = [(name, "another column has that name") for name, count in names.items() if name and count > 1]
-    left_out += [("", "it has no name")] * ("" in names)
-    usable = [column for column in columns if column.name and names[column.name] == 1]
-    weight = guess_weight(sheet, usable, {name for guess in _intervals(usable) for name in guess.columns})
-    guesses = []
-    for name, guess in _guesses([column for column in usable if column.name != weight], weighted=weight is not None):
-        if isinstance(guess, str):
-            left_out.append((name, guess))
+    left_out += [(table.names[column], f"it {reason}") for column, reason in table.unreadable.items()]
+    if "" in names:
+        left_out.append(("", "it has no name"))
+    usable = [column for column in profile.columns if column.name not in dict(left_out)]
+    intervals = list(_intervals(profile, usable))
+    ends = {guess.column[end] for guess in intervals for end in ("from", "to")}
+    sampling = guess_sampling(profile, [column for column in usable if column.name not in ends])
+    left_out += [(name, "it looks like an identifier") for name in sampling.identifiers]
+
+    taken = {*ends, *sampling.identifiers, *(guess.value for guess in sampling.keys)}
+    has_amounts = sampling.has("count", "weight")
+    variables = intervals
+    for column in (column for column in usable if column.name not in taken):
+        try:
+            variables += guess_variables(column, is_key=has_amounts and len(usable) - len(taken) == 1)
+        except Unusable as reason:
+            left_out.append((column.name, str(reason)))
         else:
-            guesses.append(guess)
-    if not guesses:
+            questions += _doubtful_totals(column, has_amounts=has_amounts)
+    if not variables:
         hint = "; ".join(f"{cite(name)}: {reason}" for name, reason in left_out[:3])
-        raise InputError([Fault("no column could be made a variable", hint=hint, file=file)])
-    guesses = _named(guesses)
-    subject = max(guesses, key=lambda guess: guess.open_rows)
-    kept, spare = _fitting(guesses, subject)
-    missing = _shared_missing(kept)
-    return Draft([_own_codes(guess, missing) for guess in kept], subject, weight, missing, left_out, spare)
+        raise file_error(table.file, "no column could be made a variable", hint)
+
+    if not _empty_rows_are_plain(table, variables):
+        keys.append(KeyGuess("empty_rows", "cases", "The file ends with rows that are empty in every column."))
+        questions.append("Are the empty rows cases that answered nothing? If not, write `empty_rows: skip`.")
+    draft = Draft(_named(variables), keys + sampling.keys, questions + sampling.questions, left_out)
+    return draft, profile.rows * len(table.names)
 
 
-def _guesses(columns: Sequence[Profile], *, weighted: bool) -> Iterator[tuple[str, Guess | str]]:
-    intervals = list(_intervals(columns))
-    for column in columns:
-        if interval := next((guess for guess in intervals if column.name in guess.columns), None):
-            yield from [(column.name, interval)] * (column.name == interval.columns[0])
-        elif column.quartiles and may_be_weight(column):
-            guess = guess_column(column, may_be_key=False)
-            doubt = "If it holds counts or case weights, name it as `observed.weight` instead."
-            yield column.name, guess if isinstance(guess, str) else guess._replace(notes=[*guess.notes, doubt])
-        else:
-            yield column.name, guess_column(column, may_be_key=weighted and len(columns) == 1)
+def _empty_rows_are_plain(table: DataTable, variables: Sequence[VariableGuess]) -> bool:
+    """Whether `check` can tell by itself what empty rows are."""
+    names = {guess.column.get(key) for guess in variables for key in ("name", "from", "to")}
+    try:
+        judge_empty_rows(table, [column for column, name in enumerate(table.names) if name in names], None)
+    except InputError:
+        return False
+    return True
 
 
-def _intervals(columns: Sequence[Profile]) -> Iterator[Guess]:
+def _doubtful_totals(column: ColumnProfile, *, has_amounts: bool) -> list[str]:
+    return [
+        f"Is {cite(cell.text)} in {cite(column.name)} an answer? If its rows sum up others, delete them from the file."
+        for cell, count in column.cells.items()
+        if (has_amounts or count == 1) and re.fullmatch(TOTAL_WORDS, fold(cell.text))
+    ][:1]
+
+
+def _intervals(profile: TableProfile, columns: Sequence[ColumnProfile]) -> Iterator[VariableGuess]:
     """Neighbours such as `left` and `right`, or `age_from` and `age_to`."""
-    for low, high in pairwise(columns):
+    for low, high in itertools.pairwise(columns):
         match = re.fullmatch(rf"((.*)[\W_])?({'|'.join(_ENDS)})", fold(low.name))
-        if match and low.below_next and fold(high.name) == (match[1] or "") + _ENDS[match[3]]:
-            yield from filter(None, [guess_interval(match[2] or "value", low, high)])
+        if not match or fold(high.name) != (match[1] or "") + _ENDS[match[3]] or not is_numeric(low):
+            continue
+        cells = [*low.cells, *high.cells]
+        codes = outlying_codes(low) | outlying_codes(high)
+        if any(cell.number_or_infinity is None and not looks_missing(cell) for cell in cells):
+            continue
+        if not profile.never_above(low, high):
+            continue
+        keys: dict[str, str | Sequence[str]] = {"from": low.name, "to": high.name, "closed": "both"}
+        gaps = [cell.text for cell in cells if (looks_missing(cell) or cell.number in codes) and not is_blank(cell)]
+        if gaps:
+            keys["missing"] = list(dict.fromkeys(gaps))
+        evidence = (
+            f"{cite(low.name)} is never above {cite(high.name)}, so they are read as the ends of an interval. "
+            "Both ends count as inside, which is the cautious reading; set `closed` as the data mean it."
+        )
+        yield VariableGuess(match[2] or "value", None, keys, low.rows, [evidence])
 
 
-def _named(guesses: Sequence[Guess]) -> list[Guess]:
+def _named(guesses: Sequence[VariableGuess]) -> list[VariableGuess]:
     """Each variable takes its column's name, unless that is reserved, unwieldy or taken."""
     taken = set(RESERVED)
     named = []
     for guess in guesses:
         stem = guess.name
-        if len(stem) > MAX_NAME_CHARACTERS or not stem.isprintable() or not re.search(r"\w", stem):
-            stem = " ".join(re.findall(r"\w+", stem))[:MAX_NAME_CHARACTERS].strip() or "column"
+        if len(stem) > MAX_DRAFT_NAME_CHARACTERS or not stem.isprintable() or not re.search(r"\w", stem):
+            stem = " ".join(re.findall(r"\w+", stem))[:MAX_DRAFT_NAME_CHARACTERS].strip() or "column"
         name, number = f"{stem} value" if fold(stem) in RESERVED else stem, 1
         while fold(name) in taken:
             number += 1
@@ -79,32 +151,3 @@ def _named(guesses: Sequence[Guess]) -> list[Guess]:
         taken.add(fold(name))
         named.append(guess._replace(name=name))
     return named
-
-
-def _fitting(guesses: Sequence[Guess], subject: Guess) -> tuple[list[Guess], list[Guess]]:
-    """The subject and, from the left, the variables that there is room for; and the rest."""
-    kept, spare, size = [], [], len(subject.labels)
-    for guess in guesses:
-        grown = size if guess is subject else size * len(guess.labels)
-        if grown <= MAX_OUTCOMES:
-            kept.append(guess)
-            size = grown
-        else:
-            spare.append(guess)
-    return kept, spare
-
-
-def _shared_missing(guesses: Sequence[Guess]) -> list[str]:
-    """`missing` holds for all columns, so it cannot take a code such as 99 that is a true value in another."""
-    measured = [guess for guess in guesses if guess.bins or len(guess.columns) > 1]
-    shared: dict[str, str] = {}
-    for text in (text for guess in guesses for text in guess.missing):
-        if not text[-1:].isdigit() or all(text in guess.missing for guess in measured):
-            shared.setdefault(fold(text), text)
-    return [text for key, text in shared.items() if key not in ("", "na")]
-
-
-def _own_codes(guess: Guess, shared: Sequence[str]) -> Guess:
-    own = {text: guess.labels for text in guess.missing if text[-1:].isdigit() and text not in shared}
-    notes = [f"{text} is read as a missing value." for text in own]
-    return guess._replace(codes={**guess.codes, **own}, notes=[*guess.notes, *notes])

@@ -1,124 +1,108 @@
-"""What each column of a data file holds, for drafting a spec. Import this lazily, as it loads DuckDB."""
+"""What each column of a table holds, from one pass over it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from safeprob_cli.commands.init.guesses import Profile
-from safeprob_cli.data.database import Database, open_database
-from safeprob_cli.data.headers import Sought
-from safeprob_cli.data.keys import is_plain
-from safeprob_cli.data.sources import open_tables
-from safeprob_cli.data.table import Table
-from safeprob_cli.errors import Fault, InputError
-from safeprob_cli.model.data import FileForm, FileSource
+from safeprob_cli.data.cells import Cell, DecimalMark
+from safeprob_cli.data.counting import all_empty
+from safeprob_cli.data.keys import decimal_mark
+from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.limits.init import MAX_DRAFT_COLUMNS, MAX_DRAFT_LABELS
 
-MAX_COLUMNS = 2000
-_LISTED_TEXTS = 100
-_CODES = (-9999, -999, -99, -98, -9, -8, 98, 99, 998, 999, 9999, 99999)
+USUAL_CODES = frozenset(
+    [
+        *(-1, -2, -3, -4, -5, -6, -7, -8, -9, 7, 8, 9),
+        *(sign * code for sign in (-1, 1) for code in (66, 77, 88, 95, 96, 97, 98, 99)),
+        *(sign * int(digit * size) for sign in (-1, 1) for digit in "6789" for size in range(3, 10)),
+        *(sign * (10**size - less) for sign in (-1, 1) for less in (2, 3, 4) for size in range(3, 10)),
+    ]
+)
 """Numbers that surveys use for a missing answer."""
 
+_FEW_NUMBERS = 500
+"""A column whose first rows have more distinct numbers is summed up, and not listed."""
 
-class Sheet(NamedTuple):
-    """An open data file. Rows are numbered from 1."""
 
-    db: Database
-    table: Table
-    columns: Sequence[Profile]
+class ColumnProfile(NamedTuple):
+    name: str
+    position: int
     rows: int
-    """Those with a cell that is not empty."""
-    last_row: int
-    last: Sequence[str]
-    """The cells of the last such row."""
-
-    def place(self, column: Profile) -> int:
-        return self.table.names.index(column.name)
-
-    def combinations(self, columns: Sequence[Profile]) -> int:
-        cells = ", ".join(_cell(self.place(column)) for column in columns)
-        return int(self.db.row(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM filled)")[0])
-
-    def split(self, key: Profile, labels: list[str], weight: Profile) -> tuple[int, float, float]:
-        """The first row with one of these labels, the weight of such rows, and that of the others."""
-        self.db.connection.execute("SET VARIABLE labels = ?", [labels])
-        return self._split(f"list_contains(getvariable('labels'), {_cell(self.place(key))})", weight)
-
-    def split_last(self, weight: Profile) -> tuple[float, float]:
-        return self._split(f"place = {self.last_row}", weight)[1:]
-
-    def _split(self, chosen: str, weight: Profile) -> tuple[int, float, float]:
-        amount = _number(f"c{self.place(weight)}")
-        ((row, own, others),) = self.db.rows(
-            f"""SELECT min(place) FILTER (chosen), sum(amount) FILTER (chosen), sum(amount) FILTER (NOT chosen)
-            FROM (SELECT place, {chosen} AS chosen, {amount} AS amount FROM filled)"""
-        )
-        return row, own or 0, others or 0
+    cells: Mapping[Cell, int]
+    """How often each cell occurs, commonest first. Of a column with many numbers, only words and usual codes."""
+    listed: bool
+    """Whether `cells` has them all."""
+    numbers: int
+    """How many cells hold a number."""
+    whole: bool
+    span: tuple[float, float] | None
+    """The least and the greatest number, the usual codes aside."""
 
 
-@contextmanager
-def open_sheet(file: Path, encoding: str) -> Iterator[Sheet]:
-    with open_database() as db:
-        _, (table,) = open_tables(db, FileSource(Path(), str(file)), FileForm(encoding), Sought(), ())
-        if len(table.names) > MAX_COLUMNS:
-            raise InputError([Fault(f"a draft reads at most {MAX_COLUMNS:,} columns", file=str(file))])
-        with table.blamed():
-            db.rows(f"CREATE TABLE cells AS FROM {table.relation}")
-        places = range(len(table.names))
-        joined = f"concat({', '.join(f'c{index}' for index in places)})"
-        db.connection.execute(
-            f"CREATE VIEW filled AS SELECT *, rowid + 1 AS place FROM cells WHERE trim({joined}) > ''"
-        )
-        ((rows, last_row),) = db.rows("SELECT count(*), max(place) FROM filled")
+class TableProfile:
+    """The columns of the rows that are not empty."""
+
+    def __init__(self, table: DataTable, decimal: DecimalMark) -> None:
+        if len(table.names) > MAX_DRAFT_COLUMNS:
+            raise file_error(table.file, f"a draft reads at most {MAX_DRAFT_COLUMNS:,} columns")
+        self.table = table
+        self._filled = f"(FROM {table.relation} WHERE NOT ({all_empty(table)}))"
+        first_rows = table.db.rows(f"FROM {table.sample}")
+        samples = [{row[position] or "" for row in first_rows} for position in range(len(table.names))]
+        self._marks = [
+            decimal_mark(table, position, decimal, numeric=any("." in text or "," in text for text in sample))
+            for position, sample in enumerate(samples)
+        ]
+        summaries = [self._summary(position, sample, len(first_rows)) for position, sample in enumerate(samples)]
+        rows, *found = table.db.row(f"SELECT count(*), {', '.join(summaries)} FROM {self._filled}")
         if not rows:
-            raise InputError([Fault("the file has no rows of data", file=str(file))])
-        (last,) = db.rows(f"FROM cells WHERE rowid = {last_row - 1}")
-        columns = [_profile(db, index, table.names) for index in places]
-        yield Sheet(db, table, columns, rows, last_row, [(cell or "").strip() for cell in last])
+            raise file_error(table.file, "the file has no rows of data")
+        self.rows: int = rows
+        self.columns = [self._column(position, summary) for position, summary in enumerate(found)]
 
+    def _number(self, position: int) -> str:
+        cell = f"replace(c{position}, ',', '.')" if self._marks[position] == "comma" else f"c{position}"
+        return f"CASE WHEN isfinite(try_cast({cell} AS DOUBLE)) THEN try_cast({cell} AS DOUBLE) END"
 
-def _number(cell: str) -> str:
-    return f"CASE WHEN {is_plain(cell)} THEN try_cast({cell} AS DOUBLE) END"
+    def _summary(self, position: int, sample: set[str], sampled: int) -> str:
+        """SQL for a column's histogram. Only the first rows show whether its numbers, or its texts, are too many."""
+        cell, number = f"coalesce(c{position}, '')", self._number(position)
+        if len(sample) <= _FEW_NUMBERS:
+            return f"{{'cells': histogram({cell})}}"
+        if sum(Cell(text, self._marks[position]).number is not None for text in list(sample)[:200]) > 100:
+            is_code = f"({number} = floor({number}) AND list_contains({sorted(USUAL_CODES)}::DOUBLE[], {number}))"
+            plain = f"CASE WHEN NOT {is_code} THEN {number} END"
+            return f"""{{'cells': histogram(CASE WHEN {plain} IS NULL THEN {cell} END), 'numbers': count({plain}),
+                'least': min({plain}), 'most': max({plain}), 'whole': bool_and({number} = floor({number}))}}"""
+        if len(sample) > min(0.99 * sampled, MAX_DRAFT_LABELS):
+            return "{'cells': NULL}"
+        return f"{{'cells': histogram({cell})}}"
 
+    def _column(self, position: int, summary: Mapping[str, Any]) -> ColumnProfile:
+        counts: Counter[Cell] = Counter()
+        for text, count in (summary["cells"] or {}).items():
+            counts[self.table.cell(position, text.strip(), self._marks[position])] += count
+        values = {cell: cell.decimal_number for cell in counts if not cell.declared_missing}
+        numbers = {cell: value for cell, value in values.items() if value is not None and abs(value) < 1e300}
+        ends = [float(value) for value in numbers.values() if value not in USUAL_CODES]
+        ends += [summary[end] for end in ("least", "most") if summary.get(end) is not None]
+        return ColumnProfile(
+            name=self.table.names[position],
+            position=position,
+            rows=self.rows,
+            cells=dict(counts.most_common()),
+            listed=counts.total() == self.rows,
+            numbers=summary.get("numbers", 0) + sum(counts[cell] for cell in numbers),
+            whole=summary.get("whole", True) and all(value.denominator == 1 for value in numbers.values()),
+            span=(min(ends), max(ends)) if ends else None,
+        )
 
-def _cell(index: int) -> str:
-    return f"trim(coalesce(c{index}, ''))"
+    def combinations(self, columns: Sequence[ColumnProfile]) -> int:
+        """How many distinct rows these columns have."""
+        cells = ", ".join(f"trim(coalesce(c{column.position}, ''))" for column in columns)
+        return int(self.table.db.row(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {self._filled})")[0])
 
-
-def _profile(db: Database, index: int, names: tuple[str, ...]) -> Profile:
-    db.connection.execute(
-        f"""CREATE OR REPLACE TABLE texts AS SELECT *, {_number("cell")} AS value
-        FROM (SELECT {_cell(index)} AS cell, count(*) AS n FROM cells GROUP BY ALL)"""
-    )
-    ((rows, distinct, numbers, whole),) = db.rows(
-        """SELECT coalesce(sum(n), 0), count(*), coalesce(sum(n) FILTER (isfinite(value)), 0),
-            bool_and(value = floor(value)) FROM texts"""
-    )
-
-    def commonest(condition: str) -> dict[str, int]:
-        return dict(db.rows(f"SELECT cell, n FROM texts WHERE {condition} ORDER BY n DESC, cell LIMIT {_LISTED_TEXTS}"))
-
-    codes = _missing_codes(db)
-    coded = f"list_contains({codes}::DOUBLE[], value)"
-    quartiles = db.rows(
-        f"""SELECT min(value) FILTER (below >= total * quarter / 4) FROM range(5) AS quarters(quarter), (
-            SELECT value, sum(n) OVER (ORDER BY value) AS below, sum(n) OVER () AS total
-            FROM texts WHERE isfinite(value) AND NOT {coded}) GROUP BY quarter ORDER BY quarter"""
-    )
-    spread = tuple(value for (value,) in quartiles)
-    words = commonest("value IS NULL OR isinf(value)")
-    texts, ordered = commonest("true"), bool(whole) and index + 1 < len(names) and _below_next(db, index)
-    return Profile(names[index], rows, distinct, texts, words, commonest(coded), numbers, bool(whole), spread, ordered)
-
-
-def _below_next(db: Database, index: int) -> bool:
-    above = f"{_number(f'c{index}')} > {_number(f'c{index + 1}')}"
-    return not list(db.rows(f"SELECT 1 FROM cells WHERE {above} LIMIT 1"))
-
-
-def _missing_codes(db: Database) -> list[int]:
-    """Those of the usual codes that lie far from all other numbers of the column."""
-    ((least, most),) = db.rows(f"SELECT min(value), max(value) FROM texts WHERE value NOT IN {_CODES}")
-    if least is None:
-        return []
-    return [code for code in _CODES if (code < 0 <= least) or abs(code) > 5 * max(-least, most)]
+    def never_above(self, low: ColumnProfile, high: ColumnProfile) -> bool:
+        """Whether no row has a greater number in one column than in the other."""
+        above = f"{self._number(low.position)} > {self._number(high.position)}"
+        return not self.table.db.rows(f"SELECT 1 FROM {self._filled} WHERE {above} LIMIT 1")

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from safeprob_cli.commands.init.guesses import Draft, Guess
+from safeprob_cli.commands.init.result import Draft, VariableGuess
 from safeprob_cli.commands.shared.snippets import flow, scalar
 from safeprob_cli.labels import mention
 from safeprob_cli.report.escaping import visible
@@ -45,84 +45,88 @@ expect:
   marginal: safe   # ignores the message
 """
 
+_WIDTH = 80
+_SHOWN_NAMES = 4
 
-def draft_text(draft: Draft, file: str, encoding: str | None) -> str:
-    """The claim has no bound: one that was fitted to the data would pass by construction, and assure nothing."""
-    subject, name = draft.subject, scalar(draft.subject.name)
-    title = f"{subject.name} is {subject.claimed}"
+
+def draft_text(draft: Draft, file: str) -> str:
+    """The claim has no threshold: one that was fitted to the data would pass by construction, and assure nothing."""
     lines = [
         *_comment("A draft: everything here was guessed from the data, so read it through."),
+        *_comment("Add any label that is possible but did not occur."),
         "outcomes:",
         *(line for guess in draft.variables for line in _declaration(guess)),
-        *_left_out(draft),
+        *(line for name, why in draft.left_out for line in _comment(f"Left out {mention(name)}: {why}.", "  ")),
         "",
         "observed:",
         f"  file: {scalar(file)}",
-        *([f"  encoding: {scalar(encoding)}"] if encoding else []),
-        *_observed(draft),
+        *_keys(draft),
+        *_columns(draft),
+        *_questions(draft),
         "",
-        "tasks:",
-        f"  {name}: {name}",
-        "",
-        *_comment("There is no gate yet. A claim becomes one when you give it a bound."),
+        *_comment("There is no gate yet. A claim becomes one when you give it a threshold."),
         "claims:",
-        f"  {scalar(title)}:",
-        f"    event: {{{name}: {scalar(subject.claimed)}}}",
+        *_claim(draft.subject),
         "    # at_least: 0.5",
     ]
     return "".join(f"{line}\n" for line in lines)
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(visible(text), 80, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
+    return textwrap.wrap(visible(text), _WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
 
 
-def _declaration(guess: Guess) -> Iterator[str]:
-    if guess.notes:
-        yield from _comment(f"{guess.name}: {' '.join(guess.notes)}", "  ")
-    labels = flow(guess.labels)
-    if len(guess.columns) > 1:
-        numbers = [label for label in guess.labels if label[-1].isdigit()]
-        labels = flow([f"{numbers[0]}..{numbers[-1]}", *guess.labels[len(numbers) :]])
-    yield f"  {scalar(guess.name)}: {labels}"
+def _declaration(guess: VariableGuess) -> Iterator[str]:
+    if guess.evidence:
+        yield from _comment(f"{guess.name}: {' '.join(guess.evidence)}", "  ")
+    if guess.labels is None:
+        yield f"  {scalar(guess.name)}: {{range: [-inf, inf]}}"
+        return
+    line = f"  {scalar(guess.name)}: ["
+    for number, label in enumerate(map(scalar, guess.labels)):
+        if number and len(line) + len(label) >= _WIDTH:
+            yield line.rstrip()
+            line = "    "
+        line += f"{label}, "
+    yield line.removesuffix(", ") + "]"
 
 
-def _left_out(draft: Draft) -> Iterator[str]:
-    for name, reason in draft.left_out:
-        yield from _comment(f"Left out {mention(name)}: {reason}.", "  ")
-    if draft.spare:
-        names = ", ".join(mention(column) for guess in draft.spare for column in guess.columns)
-        yield from _comment(f"Left out to keep the outcomes few: {names}.", "  ")
+def _keys(draft: Draft) -> Iterator[str]:
+    for key, value, evidence in draft.keys:
+        yield from _comment(evidence, "  ")
+        yield f"  {key}: {scalar(value)}"
+    if not any(guess.key in ("count", "weight") for guess in draft.keys):
+        yield from _comment("Each row is one case. If not, name a column as `count` or `weight`.", "  ")
+    yield from _comment("Allows for sampling error. Delete it if these cases are all that matter.", "  ")
+    yield "  confidence: 0.95"
+    others = [guess.name for guess in draft.variables if guess.labels and guess is not draft.subject]
+    examples = f", such as {', '.join(others[:_SHOWN_NAMES])}" if others else ""
+    yield from _comment(f'List what "missing at random" should condition on{examples}.', "  ")
+    yield "  adjust: []"
 
 
-def _observed(draft: Draft) -> Iterator[str]:
-    if draft.weight is None:
-        yield from _comment("Each row is one case. `weight: COLUMN` reads counts or weights.", "  ")
-    else:
-        yield from _comment("This column seems to hold counts or weights, not a variable.", "  ")
-        yield from _comment("If each row is one case, delete the next line.", "  ")
-        yield f"  weight: {scalar(draft.weight)}"
-    if draft.missing:
-        yield from _comment("These seem to hide a true value, as the empty cell and NA do.", "  ")
-        yield f"  missing: {flow(draft.missing)}"
-    else:
-        yield from _comment("The empty cell and NA are missing values. `missing: [...]` adds others.", "  ")
-    readings = {guess.name: lines for guess in draft.variables if (lines := list(_reading(guess)))}
-    if readings:
+def _columns(draft: Draft) -> Iterator[str]:
+    lines = []
+    for guess in draft.variables:
+        keys = {key: value for key, value in guess.column.items() if (key, value) != ("name", guess.name)}
+        if keys:
+            lines.append(f"    {scalar(guess.name)}: {flow(keys)}")
+    if lines:
         yield "  columns:"
-    for name, lines in readings.items():
-        yield f"    {scalar(name)}:"
-        yield from (f"      {line}" for line in lines)
+        yield from lines
 
 
-def _reading(guess: Guess) -> Iterator[str]:
-    if len(guess.columns) > 1:
-        yield from (f"from: {scalar(guess.columns[0])}", f"to: {scalar(guess.columns[1])}", "closed: both")
-    elif guess.columns[0] != guess.name:
-        yield f"name: {scalar(guess.columns[0])}"
-    if guess.bins:
-        yield "bins:  # low <= value < high"
-        yield from (f"  {scalar(label)}: [{low}, {high}]" for label, (low, high) in guess.bins.items())
-    if guess.codes:
-        yield "codes:"
-        yield from (f"  {scalar(text)}: {flow(labels)}" for text, labels in guess.codes.items())
+def _questions(draft: Draft) -> Iterator[str]:
+    if draft.questions:
+        yield from _comment("A wrong guess at these could narrow the bounds. Settle each, then delete it.", "  ")
+        yield "  confirm:"
+        yield from (f"    - {scalar(question)}" for question in draft.questions)
+
+
+def _claim(subject: VariableGuess) -> Iterator[str]:
+    if subject.claimed is None:
+        yield f"  {scalar(f'typical {subject.name}')}:"
+        yield f"    median: {scalar(subject.name)}"
+    else:
+        yield f"  {scalar(f'{subject.name} is {subject.claimed}')}:"
+        yield f"    event: {flow({subject.name: subject.claimed})}"

@@ -11,7 +11,7 @@ import duckdb
 from safeprob_cli.data.database import Database, sql_path
 from safeprob_cli.data.formats.text import TextFile, count_lines, line_at, nth_filled_line, write_tidy
 from safeprob_cli.data.headers import HeadRow, Sought, find_header
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.limits.data import MAX_DATA_FAULTS, MAX_HEADER_ROW, MAX_LINE_BYTES
 
@@ -47,7 +47,7 @@ def _width(header: HeadRow, rows: Sequence[HeadRow]) -> int:
     return len(header.cells) if all(len(row.cells) >= len(header.cells) for row in below) else header.filled
 
 
-class DelimitedTable(Table):
+class DelimitedTable(DataTable):
     """A tidy UTF-8 file whose first line is its header is read in place. Of any other, the rows are copied."""
 
     def __init__(self, db: Database, text: TextFile, sought: Sought) -> None:

@@ -6,7 +6,7 @@ import duckdb
 
 from safeprob_cli.data.database import Database
 from safeprob_cli.data.formats.typed import text_columns, text_relation
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 
 FRAME = "<data frame>"
 
@@ -21,7 +21,7 @@ class _ArrowStream:
         return self._frame.__arrow_c_stream__(requested_schema)
 
 
-def open_frame(db: Database, frame: Any) -> Table:
+def open_frame(db: Database, frame: Any) -> DataTable:
     library = type(frame).__module__.partition(".")[0]
     if library == "polars" and hasattr(frame, "collect"):
         frame = frame.collect()
@@ -43,7 +43,7 @@ def open_frame(db: Database, frame: Any) -> Table:
         for column in text_columns(own, f"v{position}", kind)
     ]
     stored = f"{name} AS stored({', '.join(f'v{position}' for position in range(len(names)))})"
-    table = Table(db, FRAME, [column.name for column in columns], text_relation(columns, stored))
+    table = DataTable(db, FRAME, [column.name for column in columns], text_relation(columns, stored))
     table.typed = {position for position, column in enumerate(columns) if not column.is_text}
     return table
 

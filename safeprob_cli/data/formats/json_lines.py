@@ -8,12 +8,12 @@ import duckdb
 
 from safeprob_cli.data.database import Database, sql_path, sql_text
 from safeprob_cli.data.formats.text import TextFile, count_lines, nth_filled_line, write_tidy
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault
 from safeprob_cli.limits.data import MAX_LINE_BYTES
 
 
-class JsonLinesTable(Table):
+class JsonLinesTable(DataTable):
     def __init__(self, db: Database, text: TextFile) -> None:
         self._path = db.new_file()
         write_tidy(text, self._path)

@@ -1,6 +1,7 @@
 """SPSS, Stata and SAS files, through pyreadstat, with their value labels and their declared missing values."""
 
 import itertools
+import mmap
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -12,17 +13,21 @@ import pyreadstat
 from safeprob_cli.data.database import Database
 from safeprob_cli.data.formats.copied import as_text, copied_relation
 from safeprob_cli.data.headers import Sought
-from safeprob_cli.data.table import Codebook, Table, file_error
+from safeprob_cli.data.table import Codebook, DataTable, file_error
 from safeprob_cli.labels import fold
 from safeprob_cli.limits.data import MAX_PACKAGE_CELLS
 
 _DECLARE_MISSING = ("sav", "dta", "sas7bdat")
+_TRANSPORT_RECORD_BYTES = 80
+_TRANSPORT_MEMBER = b"HEADER RECORD*******MEMB"
 _LEADING_COLUMNS = 3
 """Read beside those that are sought, since an identifier among them shows that no row is empty."""
 
 
-def open_package(db: Database, path: Path, file: str, kind: str, encoding: str | None, sought: Sought) -> Table:
+def open_package(db: Database, path: Path, file: str, kind: str, encoding: str | None, sought: Sought) -> DataTable:
     """`kind` is pyreadstat's name for the format. Such files are often very wide, so unused columns are left empty."""
+    if kind == "xport":
+        _check_transport_file(path, file)
     _, metadata = _read(path, file, kind, encoding, metadataonly=True)
     names: list[str] = metadata.column_names
     wanted = set(map(fold, sought.names))
@@ -36,13 +41,22 @@ def open_package(db: Database, path: Path, file: str, kind: str, encoding: str |
     selected = ", ".join(
         f"copied.{places[n]} AS c{at}" if n in places else f"'' AS c{at}" for at, n in enumerate(names)
     )
-    table = Table(db, file, names, f"(SELECT {selected} FROM {copied} AS copied)")
+    table = DataTable(db, file, names, f"(SELECT {selected} FROM {copied} AS copied)")
     for column, name in enumerate(names):
         if name in columns:
             table.codebooks[column] = _codebook(metadata, name, set(columns[name]))
             if metadata.readstat_variable_types[name] != "string":
                 table.typed.add(column)
     return table
+
+
+def _check_transport_file(path: Path, file: str) -> None:
+    """A SAS transport file does not say how many rows it has, but it is made of whole records."""
+    if path.stat().st_size % _TRANSPORT_RECORD_BYTES:
+        raise file_error(file, "the file is damaged or cut short")
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        if content.find(_TRANSPORT_MEMBER) != content.rfind(_TRANSPORT_MEMBER):
+            raise file_error(file, "this transport file holds several data sets", "export each to a file of its own")
 
 
 def _read(path: Path, file: str, kind: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ import duckdb
 
 from safeprob_cli.data.database import Database, sql_path, sql_text
 from safeprob_cli.data.formats.typed import TextColumn, text_columns, text_relation
-from safeprob_cli.data.table import Table, file_error
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault
 
 _WIDEST_DECIMAL = 38
@@ -38,7 +38,7 @@ class _Field(NamedTuple):
     kind: str
 
 
-class ParquetTable(Table):
+class ParquetTable(DataTable):
     """Files with one schema, read as one table."""
 
     def __init__(self, db: Database, files: Sequence[ParquetFile], schema: Sequence[_Field]) -> None:
@@ -89,7 +89,7 @@ def _top_fields(schema: Sequence[_Field]) -> Iterator[tuple[str, int]]:
         yield top.name, digits
 
 
-def open_parquet(db: Database, files: Sequence[ParquetFile], *, apart: bool) -> Iterator[Table]:
+def open_parquet(db: Database, files: Sequence[ParquetFile], *, apart: bool) -> Iterator[DataTable]:
     """A table for each schema that the files have, or with `apart` for each file."""
     alike: dict[object, tuple[list[ParquetFile], list[_Field]]] = {}
     for file in files:

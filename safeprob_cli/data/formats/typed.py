@@ -4,6 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 _LISTS = ("list", "array")
+_IN_UTC = {
+    "timestamp with time zone": "make_timestamp(epoch_us({}))",
+    "timestamptz_ns": "make_timestamp_ns(epoch_ns({}))",
+}
 
 
 class TextColumn(NamedTuple):
@@ -33,8 +37,7 @@ def _as_text(value: str, kind: str) -> str:
     if kind in _LISTS:
         return f"to_json({value})::VARCHAR"
     if kind.startswith("timestamp"):
-        zoned = "zone" in kind or "tz" in kind
-        in_utc = f"make_timestamp(epoch_us({value}))" if zoned else value
+        in_utc = _IN_UTC.get(kind, "{}").format(value)
         return f"regexp_replace({in_utc}::VARCHAR, ' 00:00:00$', '')"
     return f"{value}::VARCHAR"
 

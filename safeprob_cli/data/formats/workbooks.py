@@ -12,7 +12,7 @@ import python_calamine as calamine
 from safeprob_cli.data.database import Database
 from safeprob_cli.data.formats.copied import as_text, copied_relation
 from safeprob_cli.data.headers import HeadRow, Sought, find_header
-from safeprob_cli.data.table import Codebook, Table, file_error
+from safeprob_cli.data.table import Codebook, DataTable, file_error
 from safeprob_cli.errors import Fault
 from safeprob_cli.labels import Labels, cite, suggest
 from safeprob_cli.limits.data import MAX_HEADER_ROW, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
@@ -23,7 +23,7 @@ _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,7})([0-9]{1,10})["'][^>/]{0,200}>""")
 _CHUNK = 1 << 22
 
 
-class SheetTable(Table):
+class SheetTable(DataTable):
     def __init__(self, db: Database, path: Path, file: str, form: FileForm, sought: Sought) -> None:
         if zipfile.is_zipfile(path):
             _check_size(path, file)

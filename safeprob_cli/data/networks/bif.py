@@ -8,14 +8,11 @@ from itertools import product
 from pathlib import Path
 
 from safeprob_cli import numerals
-from safeprob_cli.data.networks.bif_syntax import Block, Entry, Source, Token, parse
+from safeprob_cli.data.networks.bif_syntax import BifCursor, BifToken, BlockEntry, ProbabilityBlock, parse, phrases
 from safeprob_cli.errors import InputError, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
+from safeprob_cli.limits.data import MAX_NETWORK_BYTES, MAX_NETWORK_ENTRIES
 from safeprob_cli.model.network import Network, Node
-
-MAX_BYTES = 20_000_000
-MAX_ENTRIES = 5_000_000
-"""Of all tables together, once `default` rows are filled in."""
 
 _FLOAT_ROUNDING = Fraction(1, 10**5)
 _SHOWN_NODES = 8
@@ -42,8 +39,8 @@ def read_network(file: Path, path: KeyPath) -> Network:
         if len(set(family)) < len(family):
             raise source.fault(place, f"the block of {cite(name)} names a variable twice")
         entries += math.prod(len(states[member]) for member in family)
-        if entries > MAX_ENTRIES:
-            raise source.fault(place, f"a network's tables may have at most {MAX_ENTRIES:,} entries")
+        if entries > MAX_NETWORK_ENTRIES:
+            raise source.fault(place, f"a network's tables may have at most {MAX_NETWORK_ENTRIES:,} entries")
         table = _table(source, block, len(states[child]), [states[parent] for parent in parents])
         nodes[child], places[child] = Node(name, states[child].names, tuple(parents), table), place
     for index, variable in enumerate(variables):
@@ -54,26 +51,27 @@ def read_network(file: Path, path: KeyPath) -> Network:
     except CycleError as error:
         cycle = error.args[1]
         shown = " -> ".join(cite(names[index]) for index in cycle[:_SHOWN_NODES])
-        message = f"the network has a cycle: {shown}{' -> ...' * (len(cycle) > _SHOWN_NODES)}"
-        raise source.fault(places[cycle[0]], message) from None
+        if len(cycle) > _SHOWN_NODES:
+            shown += " -> ..."
+        raise source.fault(places[cycle[0]], f"the network has a cycle: {shown}") from None
     return Network(tuple(nodes[index] for index in range(len(names))))
 
 
-def _load(file: Path, path: KeyPath) -> Source:
+def _load(file: Path, path: KeyPath) -> BifCursor:
     try:
         if not file.is_file():
             raise refuse(f"there is no file {cite(file.name)}", path, "the path is relative to the spec")
-        if file.stat().st_size > MAX_BYTES:
-            raise refuse(f"a network file may have at most {MAX_BYTES:,} bytes", path)
-        return Source(file, file.read_text("utf-8-sig"))
+        if file.stat().st_size > MAX_NETWORK_BYTES:
+            raise refuse(f"a network file may have at most {MAX_NETWORK_BYTES:,} bytes", path)
+        return BifCursor(file, file.read_text("utf-8-sig"))
     except OSError as error:
         raise refuse(f"cannot read {cite(file.name)}: {error.strerror}", path) from None
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode()
-        raise Source(file, before).fault(len(before), "this is not UTF-8", "save the file as UTF-8") from None
+        raise BifCursor(file, before).fault(len(before), "this is not UTF-8", "save the file as UTF-8") from None
 
 
-def _distinct(source: Source, tokens: Sequence[Token], kind: str) -> Labels:
+def _distinct(source: BifCursor, tokens: Sequence[BifToken], kind: str) -> Labels:
     seen = set()
     for token in tokens:
         if token.text in seen:
@@ -82,14 +80,14 @@ def _distinct(source: Source, tokens: Sequence[Token], kind: str) -> Labels:
     return Labels(token.text for token in tokens)
 
 
-def _index(source: Source, labels: Labels, token: Token, kind: str) -> int:
+def _index(source: BifCursor, labels: Labels, token: BifToken, kind: str) -> int:
     try:
         return labels.index(token.text, kind, ())
     except InputError as error:
         raise source.fault(token.offset, error.faults[0].message, error.faults[0].hint) from None
 
 
-def _table(source: Source, block: Block, width: int, parents: Sequence[Labels]) -> tuple[Row, ...]:
+def _table(source: BifCursor, block: ProbabilityBlock, width: int, parents: Sequence[Labels]) -> tuple[Row, ...]:
     rows: dict[tuple[int, ...] | None, Row] = {}
     for entry in block.entries:
         for choice, row in _entry(source, entry, width, parents):
@@ -111,7 +109,7 @@ def _choices(parents: Sequence[Labels]) -> Iterator[tuple[int, ...]]:
 
 
 def _entry(
-    source: Source, entry: Entry, width: int, parents: Sequence[Labels]
+    source: BifCursor, entry: BlockEntry, width: int, parents: Sequence[Labels]
 ) -> Iterator[tuple[tuple[int, ...] | None, Row]]:
     """The rows of an entry by the parents' states; None is the default row."""
     kind, place = entry.start.text, entry.start.offset
@@ -126,21 +124,22 @@ def _entry(
             yield choice, _row(source, entry.numbers[at], numbers[at::count], hint if parents else None)
     elif kind == "default":
         yield None, _row(source, entry.start, numbers)
-    elif len(entry.states) != len(parents):
-        raise source.fault(place, f"expected a state for each parent: {len(parents)}, not {len(entry.states)}")
     else:
-        pairs = zip(parents, entry.states, strict=True)
+        states = entry.states if len(entry.states) == len(parents) else phrases(entry.states)
+        if len(states) != len(parents):
+            raise source.fault(place, f"expected a state for each parent: {len(parents)}, not {len(states)}")
+        pairs = zip(parents, states, strict=True)
         yield tuple(_index(source, *pair, "state") for pair in pairs), _row(source, entry.start, numbers)
 
 
-def _probability(source: Source, token: Token) -> Fraction:
+def _probability(source: BifCursor, token: BifToken) -> Fraction:
     value = numerals.parse(token.text)
     if value is None or value < 0:
         raise source.fault(token.offset, f"{cite(token.text)} is not a probability")
     return value
 
 
-def _row(source: Source, start: Token, numbers: Sequence[Fraction], hint: str | None = None) -> Row:
+def _row(source: BifCursor, start: BifToken, numbers: Sequence[Fraction], hint: str | None = None) -> Row:
     total = sum(numbers, Fraction())
     if total == 1:
         return tuple(numbers)

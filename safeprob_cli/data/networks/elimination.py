@@ -14,17 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import refuse
+from safeprob_cli.limits.data import MAX_ELIMINATION_PLANS, MAX_ELIMINATION_PRODUCTS, MAX_FACTOR_BYTES
 from safeprob_cli.model.network import Network, Node
 from safeprob_cli.numerics.ratios import Exact
-
-MAX_FACTOR_BYTES = 10**9
-MAX_PRODUCTS = 10**9
-"""Multiplications of short integers; those of long ones count for more."""
 
 _PATH = ("marginal", "network")
 _HINT = "keep fewer nodes under `outcomes`"
 _PAIRED_FACTORS = 8
-_MAX_PLANS = 200
 _PRODUCTS_PER_PLANNED_NODE = 10_000
 """Another plan is tried only while planning is cheap beside the best plan's own work."""
 _SHORT_BITS = 512
@@ -106,8 +102,8 @@ def _best_plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int]) -> _
     """The cheapest of a greedy plan and some seeded variations. The joint does not depend on the choice."""
     noise = random.Random(0)
     best = _plan(dict(scopes), keep, sizes, [0.0] * len(sizes))
-    for tried in range(1, _MAX_PLANS):
-        if tried * len(scopes) * _PRODUCTS_PER_PLANNED_NODE > min(best.products, MAX_PRODUCTS // 10):
+    for tried in range(1, MAX_ELIMINATION_PLANS):
+        if tried * len(scopes) * _PRODUCTS_PER_PLANNED_NODE > min(best.products, MAX_ELIMINATION_PRODUCTS // 10):
             break
         plan = _plan(dict(scopes), keep, sizes, [noise.gauss(0, 1.5) for _ in sizes])
         best = min(best, plan, key=lambda plan: plan.products)
@@ -157,8 +153,8 @@ def _check_limits(plan: _Plan, factors: dict[int, _Factor], sizes: Sequence[int]
         products += _size(scopes[left] | scopes[right], sizes) * lengths
         scopes[left], bits[left] = scope, bits[left] + bits[right]
         _check_bytes(_size(scope, sizes), bits[left])
-    if products > MAX_PRODUCTS:
-        raise refuse(f"the exact joint of these nodes needs over {MAX_PRODUCTS:,} products", _PATH, _HINT)
+    if products > MAX_ELIMINATION_PRODUCTS:
+        raise refuse(f"the exact joint of these nodes needs over {MAX_ELIMINATION_PRODUCTS:,} products", _PATH, _HINT)
 
 
 def _check_bytes(entries: int, bits: int) -> None:

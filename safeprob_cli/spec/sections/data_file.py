@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from safeprob_cli.errors import refuse
+from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.spec.validation import Section, Word
-from safeprob_cli.spec.values import CellTexts, EventNode, Named, NonNegative, Stretch, Text
+from safeprob_cli.spec.values import CellTexts, EventNode, Named, Names, NonNegative, Stretch, Text
 
 _RIVALS = {
     "from": ("name", "codes", "bins", "otherwise", "contains"),
@@ -108,9 +108,14 @@ class ObservedRows(DataFile):
     """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
     columns: Named[Column] = Field(default_factory=dict)
     """How to read a variable that is not simply the column of its name."""
+    confirm: Names = Field(default_factory=list)
+    """Questions that `init` could not answer. The spec is refused until they are settled and deleted."""
 
     def check(self) -> None:
         super().check()
+        if self.confirm:
+            hint = "mend the keys above if need be, then delete the question; with the last one, delete `confirm`"
+            raise InputError(Fault(question, ("confirm", index), hint) for index, question in enumerate(self.confirm))
         if self.unsure is not None and not self.where:
             raise refuse("`unsure` needs `where`", ("unsure",), on_key=True)
         for name, column in self.columns.items():

@@ -1,0 +1,19 @@
+why: A pupil without a row for the term is a gap.
+spec: |
+  outcomes: {passed: [yes, no]}
+  observed: {file: data.csv, case: pupil, columns: {passed: {at: {term: 2}}}}
+  claims: {share: {event: {passed: yes}}}
+files:
+  data.csv: |
+    pupil,school,term,passed
+    A,east,1,no
+    A,east,2,yes
+    B,east,1,yes
+    C,east,1,no
+    C,,2,no
+    D,west,1,no
+    D,west,2,yes
+exit: 0
+json:
+  claims.0.lower: "1/2"
+  claims.0.upper: "3/4"

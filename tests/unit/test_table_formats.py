@@ -1,0 +1,287 @@
+"""The same invented table in every format, and what is particular to each."""
+
+import datetime
+import gzip
+import json
+import lzma
+import zipfile
+from decimal import Decimal
+from fractions import Fraction
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+import pytest
+
+from safeprob_cli.errors import InputError
+from safeprob_cli.model.data import FileSource, FrameSource, TickBox
+from tests.support.tables import cases_of, labelled, numeric, weights
+
+NAN = float("nan")
+COLUMNS = {"arm": ["a", "b", None, "a"], "grade": [1, 2, 2, NAN], "dose": [0.1, NAN, -2.25, 3e-7], "n": [1, 2, 3, 4]}
+ARM, GRADE, DOSE = labelled("arm", "ab"), labelled("grade", "12"), numeric("dose")
+ANSWER = {(1, 1, Fraction(1, 10)): 1, (2, 2, "(?, ?)"): 2, (3, 2, Fraction(-9, 4)): 3, (1, 3, Fraction(3, 10**7)): 4}
+
+
+def frame():
+    return pd.DataFrame(COLUMNS)
+
+
+def arrow():
+    return pa.table(COLUMNS)
+
+
+def polars():
+    return pl.DataFrame(COLUMNS, strict=False)
+
+
+def workbook(file, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return book
+
+
+def padded_gzip(file):
+    packed = bytearray(gzip.compress(frame().to_csv(index=False).encode()))
+    packed[3] |= 0x10
+    file.write_bytes(packed[:10] + b"a comment\0" + packed[10:] + bytes(512))
+
+
+WRITERS = {
+    "csv": lambda file: frame().to_csv(file, index=False),
+    "decimal commas": lambda file: frame().to_csv(file, sep=";", decimal=","),
+    "gzip with a comment and padding": padded_gzip,
+    "json lines": lambda file: frame().to_json(file, orient="records", lines=True),
+    "json lines with NaN": lambda file: file.write_text("\n\n".join(map(json.dumps, arrow().to_pylist()))),
+    "parquet by pyarrow": lambda file: pq.write_table(arrow(), file),
+    "parquet by polars": lambda file: polars().write_parquet(file),
+    "hive": lambda file: pq.write_to_dataset(arrow(), file, partition_cols=["arm"]),
+    "excel": lambda file: frame().to_excel(file, engine="openpyxl", index=False, startrow=2, startcol=1),
+    "spss": lambda file: pyreadstat.write_sav(frame(), file),
+    "compressed spss": lambda file: pyreadstat.write_sav(frame(), file, compress=True),
+    "portable spss": lambda file: pyreadstat.write_por(frame().rename(columns=str.upper), file),
+    "stata": lambda file: pyreadstat.write_dta(frame(), file),
+    "old stata": lambda file: frame().astype({"dose": "float32"}).fillna({"arm": ""}).to_stata(file, version=114),
+    "sas transport": lambda file: pyreadstat.write_xport(frame(), file),
+}
+FRAMES = {
+    "pandas": frame,
+    "pandas with an index": lambda: frame().set_index("arm"),
+    "pandas with other types": lambda: frame().astype({"arm": "category", "grade": "Int64", "dose": "float32"}),
+    "pandas with objects": lambda: frame().astype(object),
+    "polars": polars,
+    "lazy polars": lambda: polars().lazy(),
+    "arrow": arrow,
+    "arrow stream": lambda: arrow().to_reader(),
+}
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "data.xlsx"
+
+
+def read(file, readings=(ARM, GRADE, DOSE), **options):
+    return cases_of(FileSource(file.parent, file.name), readings, **options)
+
+
+def fault_of(*arguments, **options):
+    with pytest.raises(InputError) as caught:
+        read(*arguments, **options)
+    return caught.value.faults[0]
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_every_format_gives_the_same_cases_whatever_its_name(file, form):
+    WRITERS[form](file)
+    cases = read(file, count="n")
+    assert weights(cases) == ANSWER
+    assert cases.gaps == {"arm": {"": 3}, "grade": {"": 4}, "dose": {"": 2}}
+
+
+@pytest.mark.parametrize("form", FRAMES)
+def test_frames(form):
+    assert weights(cases_of(FrameSource(FRAMES[form]()), [ARM, GRADE, DOSE], count="n")) == ANSWER
+
+
+def test_a_frame_is_left_as_it_was_and_its_last_gap_is_a_case():
+    own = pd.DataFrame({"arm": pd.Categorical(["a", None])})
+    assert weights(cases_of(FrameSource(own), [ARM])) == {(1,): 1, (3,): 1}
+    assert own["arm"].dtype == "category"
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ([1, 2], "a list is not a table"),
+        (pd.DataFrame(), "cannot be read"),
+        (pd.DataFrame({"arm": []}), "no rows"),
+        (pd.DataFrame({"arm": ["a", "c"]}), "row 2: 'c' is not a label"),
+        (pd.DataFrame([["a", "b"]], columns=["arm", "arm"]), "both called"),
+        (pa.table([["a"], ["b"]], names=["arm", "arm"]), "both called"),
+    ],
+)
+def test_frames_that_cannot_be_used(table, cause):
+    with pytest.raises(InputError, match=cause):
+        cases_of(FrameSource(table), [ARM])
+
+
+@pytest.mark.parametrize("write", [pq.write_table, lambda table, file: pl.from_arrow(table).write_parquet(file)])
+def test_nan_in_parquet_is_a_gap_also_under_where(file, write):
+    write(pa.table({"arm": ["a", "b", "b"], "grade": [1.0, NAN, 1.0]}), file)
+    assert weights(read(file, [GRADE])) == {(1,): 2, (3,): 1}
+    assert "`unsure: keep`" in fault_of(file, [ARM], where={"grade": ("1",)}).hint
+    assert weights(read(file, [ARM], where={"grade": ("1",)}, unsure="drop")) == {(1,): 1, (2,): 1}
+
+
+def test_parquet_binary_times_lists_structs_and_wide_decimals(file):
+    noon = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.UTC)
+    columns = {
+        "arm": pa.array(["é".encode(), b"b"]),
+        "seen": pa.array([noon, noon.replace(hour=0)], pa.timestamp("ns", "Asia/Tokyo")),
+        "pets": [["cat", "dog"], []],
+        "model": [{"score": 1}, None],
+        "wide": pa.array([Decimal(1), Decimal(2)], pa.decimal256(50, 30)),
+    }
+    pq.write_table(pa.table(columns), file)
+    readings = [
+        labelled("arm", "éb"),
+        labelled("seen", ["2024-03-01 12:00:00", "2024-03-01"]),
+        labelled("pets", ["yes", "no"], tick_box=TickBox("dog", 0, 1)),
+        labelled("model.score", "12"),
+    ]
+    assert weights(read(file, readings)) == {(1, 1, 1, 1): 1, (2, 2, 2, 3): 1}
+    assert "cannot be read exactly" in fault_of(file, [numeric("wide")]).message
+
+
+def test_a_fault_in_a_partition_names_its_file(file):
+    pq.write_to_dataset(pa.table({"arm": ["a/b", "a/b", "c", "c"], "grade": [1, 2, 1, 5]}), file, ["arm"])
+    (file / "_SUCCESS").touch()
+    assert weights(read(file, [GRADE], where={"arm": ("a/b",)})) == {(1,): 1, (2,): 1}
+    fault = fault_of(file, [GRADE])
+    assert ("arm=c" in fault.file, fault.line) == (True, 2)
+    (file / "_delta_log").mkdir()
+    assert "Delta Lake" in fault_of(file).message
+
+
+def test_json_lines_have_dotted_names_and_late_fields(file):
+    lines = ['{"id": 1}'] * 30_000 + ['{"id": 2, "run": {"a/b": {"grade": 2}}}', "", '{"id": 3, "run": null}']
+    file.write_text("\n".join(lines))
+    grade = GRADE._replace(column="run.a/b.grade")
+    assert weights(read(file, [grade])) == {(3,): 30_001, (2,): 1}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [('{"grade": 1', "not a JSON object"), ("7", "not a JSON object"), ('{"grade": 7}', "not a label")],
+)
+def test_a_bad_json_line_has_its_number(file, line, cause):
+    file.write_text(f'{{"grade": 1}}\n\n{line}\n{{"grade": 2}}\n')
+    fault = fault_of(file, [GRADE])
+    assert (fault.line, cause in fault.message) == (3, True)
+
+
+def test_sheets_and_error_cells(file):
+    workbook(file, notes=[["Invented"]], marks=[["Marks"], ["arm", "grade"], ["a", 1], ["b", "#DIV/0!"]])
+    assert "'notes', 'marks'" in fault_of(file, [ARM]).message
+    assert "did you mean 'marks'" in fault_of(file, [ARM], sheet="mark").hint
+    assert weights(read(file, [ARM], sheet="Marks")) == {(1,): 1, (2,): 1}
+    for reading in (GRADE, numeric("grade"), GRADE._replace(otherwise=frozenset({0}))):
+        message = fault_of(file, [reading], sheet="marks").message
+        assert message == "cell B4 of the sheet 'marks': the cell holds the spreadsheet error #DIV/0!"
+    assert weights(read(file, [GRADE], sheet="marks", missing=("#DIV/0!",))) == {(1,): 1, (3,): 1}
+    file.write_text("arm\na\n")
+    assert "not a workbook" in fault_of(file, [ARM], sheet="marks").message
+
+
+def test_merged_cells_and_the_noise_of_formulas(file):
+    book = workbook(file, doses=[["arm", "dose"], ["a", 0.1 + 0.2], [None, 1]])
+    book["doses"].merge_cells("A2:A3")
+    book.save(file)
+    assert weights(read(file, [ARM, DOSE])) == {(1, Fraction(3, 10)): 1, (1, 1): 1}
+
+
+def test_a_cell_far_from_the_table_is_refused_before_it_is_loaded(file):
+    book = workbook(file, marks=[["arm"], ["a"]])
+    book["marks"]["XFD1048576"].number_format = "0.0"
+    book.save(file)
+    assert weights(read(file, [ARM])) == {(1,): 1}
+    book["marks"]["XFD1048576"] = 1
+    book.save(file)
+    assert "at most 25,000,000 cells" in fault_of(file).message
+
+
+def test_archives_that_expand_hugely_are_refused(file, monkeypatch):
+    monkeypatch.setattr("safeprob_cli.data.formats.workbooks.MAX_WORKBOOK_BYTES", 10**6)
+    monkeypatch.setattr("safeprob_cli.data.formats.text.MAX_UNQUESTIONED_BYTES", 10**6)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * (10**6 + 1))
+    assert "unpacks to more than 1 MB" in fault_of(file).message
+    file.write_bytes(gzip.compress(b"arm\n" + b"a\n" * 10**6))
+    assert "unpacks to more than 200 times" in fault_of(file, [ARM]).message
+
+
+def test_spss_value_labels_and_missing_values(file):
+    pyreadstat.write_sav(
+        pd.DataFrame({"arm": [1, 2, 8, 9], "dose": [5, 991.5, 7, 8]}),
+        file,
+        variable_value_labels={"arm": {1: "A", 2: "B", 8: "Unsure", 9: "Refused"}, "dose": {8: "Top"}},
+        missing_ranges={"arm": [9], "dose": [{"lo": 990, "hi": 999}]},
+    )
+    by_label = read(file, [ARM, numeric("dose", 0, 9)], missing=("unsure", "top"))
+    assert weights(by_label) == {(1, 5): 1, (2, "(?, ?)"): 1, (3, 7): 1, (3, "(?, ?)"): 1}
+    assert by_label.gaps == {"arm": {"Refused": 1, "Unsure": 1}, "dose": {"991.5": 1, "Top": 1}}
+    assert weights(read(file, [labelled("arm", "129")], missing=("8",))) == {(1,): 1, (2,): 1, (7,): 2}
+    assert weights(read(file, [DOSE], where={"arm": ("a", "8")}, unsure="drop")) == {(5,): 1, (7,): 1}
+    assert "'Unsure', coded 8," in fault_of(file, [ARM]).message
+
+
+def test_value_labels_that_are_numbers_win_over_codes(file):
+    labels = {"children": {1: "0", 2: "1", 3: "more"}}
+    pyreadstat.write_sav(pd.DataFrame({"children": [1, 1, 2, 3]}), file, variable_value_labels=labels)
+    assert weights(read(file, [labelled("children", ["0", "1", "more"])])) == {(1,): 2, (2,): 1, (4,): 1}
+    assert weights(read(file, [labelled("children", "123")])) == {(1,): 2, (2,): 1, (4,): 1}
+
+
+def test_stata_special_missing_values(file):
+    pyreadstat.write_dta(pd.DataFrame({"grade": [1, "a", 2]}), file, missing_user_values={"grade": ["a"]})
+    assert read(file, [GRADE]).gaps == read(file, [numeric("grade")]).gaps == {"grade": {".a": 1}}
+
+
+def test_an_unused_column_of_a_package_shows_that_a_row_is_a_case(file):
+    columns = {"x": [1, NAN], "y": [1, NAN], "z": [1, NAN], "grade": [1, NAN], "id": [1, 2]}
+    pyreadstat.write_sav(pd.DataFrame(columns), file)
+    assert weights(read(file, [GRADE])) == {(1,): 1, (3,): 1}
+
+
+@pytest.mark.parametrize("form", ["spss", "stata", "sas transport", "excel", "parquet by pyarrow"])
+def test_a_file_that_is_cut_short_loses_no_row_silently(file, form):
+    WRITERS[form](file)
+    content = file.read_bytes()
+    file.write_bytes(content[: -100 if form != "spss" else -20])
+    assert fault_of(file).file == str(file)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lzma.compress(b"arm\na\n"), "compressed with xz"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (b"ARROW1\0\0", "Feather"),
+        (gzip.compress(b"X\n\0\0\0\3"), "an R data file"),
+        (b'[{"arm": "a"}]', "one JSON array"),
+        (b"<!DOCTYPE html>", "HTML"),
+        (b"PK\x05\x06" + bytes(18), "a zip archive"),
+    ],
+    ids=range(7),
+)
+def test_another_format_is_named(file, content, cause):
+    file.write_bytes(content)
+    assert cause in fault_of(file).message
