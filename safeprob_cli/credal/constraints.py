@@ -13,12 +13,11 @@ import numpy as np
 
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import KeyPath, UndecidedError, refuse
+from safeprob_cli.limits.credal import MAX_PROGRAM_COLUMNS
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
 from safeprob_cli.numerics.indexing import starts_run
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, total
-
-MAX_COLUMNS = 300_000
 
 RowsByKey = dict[KeyPath, list[Row]]
 ALWAYS: KeyPath = ()
@@ -91,8 +90,9 @@ class CountConstraints:
     @cached_property
     def plain_lines(self) -> RowsByKey:
         """All but `bias` and the assumptions with `versus`, which are linear only given these."""
-        if self.columns > MAX_COLUMNS:
-            raise UndecidedError(f"this needs a linear program of more than {MAX_COLUMNS:,} variables, the limit")
+        if self.columns > MAX_PROGRAM_COLUMNS:
+            limit = f"{MAX_PROGRAM_COLUMNS:,}"
+            raise UndecidedError(f"this needs a linear program of more than {limit} variables, the limit")
         lines: RowsByKey = {ALWAYS: [sum_is(range(self.cells), 1, 1)]}
         for path, row in self.known_rows():
             lines.setdefault(path, []).append(row)

@@ -6,21 +6,36 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.credal.bound_search import bounds_at_any_cell, bounds_in_any_part, search_bounds
 from safeprob_cli.credal.engines.protocol import Bounds, Engine, Member
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.credal import CALLS_A_SEARCHED_ROW
+from safeprob_cli.limits.credal import MAX_WORK as MAX_WORK
 from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
-from safeprob_cli.numerics.indexing import distinct, pairs
+from safeprob_cli.numerics.indexing import pairs
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, times
 
-MAX_WORK = 10**9
-"""For one question that has no closed form, in the steps of `Engine.cost`."""
-
 
 class Extreme(NamedTuple):
+    """A greatest or least value, and a member that attains it."""
+
     value: Fraction
     member: Member
+
+
+class _Conditioning(NamedTuple):
+    """What bounds are conditioned on, in the simplest form that the task selector allows."""
+
+    key: int
+    """The task that is asked, or ANY_TASK."""
+    group: Indices
+    """Of each cell, or -1."""
+    asked: tuple[Exact, Exact] | None = None
+    """The range of the task's chance, if each cell has its own."""
+    part_of: Indices | None = None
+    """If the groups were cut into the selector's classes: the group that each was cut from."""
 
 
 def combine(*terms: tuple[int, Gains]) -> Gains:
@@ -38,7 +53,7 @@ def excess(numerator: Gains, denominator: Gains, ratio: Fraction, sign: int = 1)
 
 
 class CredalSet:
-    """A set of distributions over cells and tasks."""
+    """A set of distributions over cells and tasks: an engine's set of masses, with a task selector laid over it."""
 
     def __init__(
         self,
@@ -48,6 +63,7 @@ class CredalSet:
         polytope: Callable[[], Polytope],
         exact: bool = True,
         direct: Callable[[Gains], Member] | None = None,
+        known_bounds: Callable[[Indices, Indices], Bounds | None] = lambda group, value: None,
     ) -> None:
         self.engine, self.cell_report = engine, cell_report
         self.polytope = polytope
@@ -56,16 +72,22 @@ class CredalSet:
         """False where the set rests on a rounded reference."""
         self._direct = direct
         """`maximize`, where assumptions tie the task selector to the cells."""
+        self._known_bounds = known_bounds
+        """Like the engine's `bounds`, from what is known beside it."""
+        self._foreseen: tuple[int, Indices, Indices, Bounds] | None = None
+        """The arguments of the last `can_bound` that found a closed form, and its bounds."""
         self.asking = TaskSelection(task_selector, engine)
         self._asking_is_idle = task_selector.fixed or task_selector.low.shape[1] == 1
         self.convex = self._asking_is_idle or task_selector.tie is None
         self.work = 0
+        """All that has been done so far, in the steps of `Engine.cost`."""
 
     def key(self, task: int) -> int:
         """The key of `Gains` under which to condition on this task being asked."""
         return ANY_TASK if self._asking_is_idle else task
 
     def maximize(self, gains: Gains) -> Member:
+        """A member under which a linear function is greatest."""
         if self._direct is None:
             return self.asking.maximize(gains, self._solve)
         self.work += self.engine.cost
@@ -96,116 +118,95 @@ class CredalSet:
         return check
 
     def extreme(self, numerator: Gains, denominator: Gains, sign: int) -> Extreme | None:
-        """The greatest (sign 1) or least (-1) ratio, or None if the denominator is always 0. Dinkelbach (1967)."""
+        """The greatest (sign 1) or least (-1) ratio, or None if the denominator is always 0.
+
+        Dinkelbach's (1967) iteration: look for a member that exceeds the best ratio so far, until there is none.
+        """
         best, member = None, self.maximize(denominator)
-        while size := member.value(denominator):
+        while True:
+            size = member.value(denominator)
+            if not size:
+                return best
             ratio = member.value(numerator) / size
             if best is not None and sign * (ratio - best.value) <= 0:
-                break
+                return best
             best = Extreme(ratio, member)
             member = self.maximize(excess(numerator, denominator, ratio, sign))
-        return best
 
     def bounds(self, task: int, group: Indices, value: Indices) -> Bounds:
-        """Of each value given each group and that the task is asked. A report has a group, and a cell a value."""
-        task, group = self.key(task), group[self.cell_report]
-        if task == ANY_TASK:
-            return self.engine.bounds(group, value) or self._search(task, group, value)
-        if self._direct is not None:
-            return self._search(task, group, value)
-        low, high = self.asking.range(task)
-        group = np.where(high > 0, group, -1)
-        if self.asking.tie is None:
-            if not low[group >= 0].any():
-                return self._any_cell(np.where(self.engine.possible, group, -1), value)
-            return self.engine.bounds(group, value, (low, high)) or self._search(task, group, value)
-        parts = self._classes(task, group)
-        return self._search(task, group, value) if parts is None else self._any_class(*parts, value)
+        """Of each value given each group and that the task is asked. A report has a group or -1, and a cell a value.
+
+        Raises UndecidedError if there is no closed form, and the search takes too long.
+        """
+        given = self._conditioning(task, group[self.cell_report])
+        found = self._bounds_given(given, value)
+        return found if given.part_of is None else bounds_in_any_part(found, given.part_of)
+
+    def can_bound(self, task: int, group: Indices, value: Indices) -> bool:
+        """Whether `bounds` has a closed form, or a search that is expected to end within the limit."""
+        given = self._conditioning(task, group[self.cell_report])
+        found = self._closed_form(given, value)
+        if found is not None:
+            self._foreseen = given.key, given.group, value, found
+            return True
+        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= MAX_WORK
 
     def witness(self, task: int, reports: Mask, hit: Mask, sign: int) -> Extreme:
         """A member that attains a bound: on the cells `hit`, given some reports that can occur."""
-        task, inside = self.key(task), reports[self.cell_report]
-        if task != ANY_TASK and self.asking.tie is not None:
-            asked = inside & (self.asking.range(task)[1] > 0)
-            if (parts := self._classes(task, asked - 1)) is not None:
-                found = self._joint_bounds(parts[1], (hit if sign > 0 else ~hit).astype(np.int64))
-                upper = found.upper * found.value
-                inside = parts[1] == found.group[upper.argmax()]
-        extreme = self.extreme({task: times(inside & hit, 1)}, {task: times(inside, 1)}, sign)
+        key, inside = self.key(task), reports[self.cell_report]
+        given = self._conditioning(task, np.where(inside, 0, -1))
+        if given.part_of is not None:
+            wanted = hit if sign > 0 else ~hit
+            by_part = self._bounds_given(given, wanted.astype(np.int64))
+            upper_of_wanted = by_part.upper * by_part.value
+            inside = given.group == by_part.group[upper_of_wanted.argmax()]
+        extreme = self.extreme({key: times(inside & hit, 1)}, {key: times(inside, 1)}, sign)
         assert extreme is not None
         return extreme
 
-    def _joint_bounds(self, group: Indices, value: Indices) -> Bounds:
-        return self.engine.bounds(group, value) or self._search(ANY_TASK, group, value)
-
-    @staticmethod
-    def _any_cell(group: Indices, value: Indices) -> Bounds:
-        """A task that need never be asked can be asked at any one cell alone."""
-        row_group, row_value, _ = pairs(group[group >= 0], value[group >= 0])
-        alone = np.bincount(row_group)[row_group] == 1
-        return Bounds(row_group, row_value, Ratios(times(alone, 1)), Ratios(np.ones(len(alone), dtype=np.int64)))
-
-    def _classes(self, task: int, group: Indices) -> tuple[Indices, Indices] | None:
-        """The group of each class within a group, and each cell's such class, if extremes lie in single ones.
-
-        They do where a group is one class, or none of its classes must ask: a mediant lies between its parts.
-        """
-        assert self.asking.tie is not None
+    def _conditioning(self, task: int, group: Indices) -> _Conditioning:
+        key = self.key(task)
+        if key == ANY_TASK or self._direct is not None:
+            return _Conditioning(key, group)
+        low, high = self.asking.range(key)
+        group = np.where(high > 0, group, -1)
+        if self.asking.tie is None:
+            return _Conditioning(key, group, asked=(low, high))
+        # A mediant lies between its parts. So the extremes lie in single classes, unless one of several must ask.
         cells = np.flatnonzero(group >= 0)
-        part_group, _, place = pairs(group[cells], self.asking.tie[cells])
-        several = np.bincount(part_group)[group[cells]] > 1
-        if self.asking.range(task)[0][cells[several]].any():
-            return None
+        part_of, _, place = pairs(group[cells], self.asking.tie[cells])
+        among_several = np.bincount(part_of)[group[cells]] > 1
+        if low[cells[among_several]].any():
+            return _Conditioning(key, group)
         part = np.full(len(group), -1)
         part[cells] = place
-        return part_group, part
+        return _Conditioning(ANY_TASK, part, part_of=part_of)
 
-    def _any_class(self, part_group: Indices, part: Indices, value: Indices) -> Bounds:
-        found = self._joint_bounds(part, value)
-        classes = np.bincount(part_group[distinct(found.group)[0]]).tolist()
-        ends: dict[tuple[int, int], list[tuple[Fraction, Fraction]]] = {}
-        keys = zip(part_group[found.group].tolist(), found.value.tolist(), strict=True)
-        for key, lower, upper in zip(keys, found.lower.fractions(), found.upper.fractions(), strict=True):
-            ends.setdefault(key, []).append((lower, upper))
-        return Bounds.of(
-            [
-                (*key, min(both)[0] * (len(both) == classes[key[0]]), max(upper for _, upper in both))
-                for key, both in sorted(ends.items())
-            ]
-        )
+    def _closed_form(self, given: _Conditioning, value: Indices) -> Bounds | None:
+        if self._foreseen is not None:
+            (key, group, same_value, found), self._foreseen = self._foreseen, None
+            if key == given.key and np.array_equal(group, given.group) and np.array_equal(same_value, value):
+                return found
+        if given.key == ANY_TASK:
+            return self.engine.bounds(given.group, value) or self._known_bounds(given.group, value)
+        if given.asked is None:
+            return None
+        if not given.asked[0][given.group >= 0].any():  # A task that need never be asked can be asked at one cell.
+            return bounds_at_any_cell(np.where(self.engine.possible, given.group, -1), value)
+        return self.engine.bounds(given.group, value, given.asked)
 
-    def _search(self, task: int, group: Indices, value: Indices) -> Bounds:
-        """Dinkelbach's iteration for each bound, from the best that any member found so far attains."""
-        check = self.budget(len(pairs(group[group >= 0], value[group >= 0])[0]))
-        rows: list[tuple[int, int, Fraction, Fraction]] = []
-        for own in distinct(group[group >= 0])[0].tolist():
-            found = self._search_group(task, group == own, value, check)
-            rows += [(own, *row) for row in found]
-        return Bounds.of(rows)
+    def _bounds_given(self, given: _Conditioning, value: Indices) -> Bounds:
+        found = self._closed_form(given, value)
+        if found is not None:
+            return found
+        check_budget = self.budget(_count_rows(given.group, value))
 
-    def _search_group(
-        self, task: int, inside: Mask, value: Indices, check: Callable[[], None]
-    ) -> list[tuple[int, Fraction, Fraction]]:
-        values, place = distinct(value[inside])
-        given: Gains = {task: times(inside, 1)}
-        ends: dict[int, Ratios] = {}
+        def best_masses(gains: Exact) -> Ratios:
+            check_budget()
+            return self.maximize({given.key: gains}).asked(given.key)
 
-        def absorb(gains: Gains) -> None:
-            check()
-            mass = self.maximize(gains).asked(task)[inside].sums(place, len(values))
-            if size := mass.total():
-                chances = (mass * (1 / size)).reduced()
-                for sign in (1, -1):
-                    known = ends.get(sign, chances)
-                    ends[sign] = chances.where(sign * (chances - known).num > 0, known)
+        return search_bounds(best_masses, given.group, value)
 
-        absorb(given)
-        if not ends:
-            return []
-        for index, own in enumerate(values.tolist()):
-            hit = {task: times(inside & (value == own), 1)}
-            for sign in (1, -1) if len(values) > 2 else (1,):
-                known = None
-                while known != (known := ends[sign].at(index)) and known != (sign > 0):
-                    absorb(excess(hit, given, known, sign))
-        return list(zip(values.tolist(), ends[-1].fractions(), ends[1].fractions(), strict=True))
+
+def _count_rows(group: Indices, value: Indices) -> int:
+    return len(pairs(group[group >= 0], value[group >= 0])[0])

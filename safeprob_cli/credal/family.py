@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from safeprob_cli.credal.credal_set import CredalSet
-from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine
-from safeprob_cli.credal.engines.protocol import Engine
+from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine, conditioned_marginal
+from safeprob_cli.credal.engines.marginal_ranges import MarginalRangesEngine
+from safeprob_cli.credal.engines.protocol import Bounds, Engine
+from safeprob_cli.credal.engines.tied_outcomes import TiedOutcomesEngine
 from safeprob_cli.credal.reference import Reference, likeliest, most_even
 from safeprob_cli.model.problem import LinearStatement, Problem, TaskSelector
 from safeprob_cli.numerics.indexing import marks
@@ -71,7 +73,11 @@ class BiasFamily(ABC):
             return self.constraints.polytope(self.lines(bias))
 
         exact = bias is None or self.exact_odds
-        return CredalSet(self.cell_report, self.task_selector, engine, polytope, exact, direct)
+        return CredalSet(self.cell_report, self.task_selector, engine, polytope, exact, direct, self.known_bounds)
+
+    def known_bounds(self, group: Indices, value: Indices) -> Bounds | None:
+        """Like `Engine.bounds`, where they are the same for every set of the family."""
+        return None
 
     def closed_form(self, bias: Fraction | None) -> Engine | None:
         """An engine that needs no linear program, if there is one."""
@@ -135,6 +141,8 @@ class CredalFamily(BiasFamily):
         problem, observed = self.problem, self.problem.observed
         if problem.marginal.known:
             return Reference(problem.marginal.low)
+        if self._only_choices:
+            return Reference(MarginalRangesEngine(problem).most_even())
         if observed is None:
             return most_even(problem, self.constraints.polytope(self.lines(None)))
         return likeliest(problem, observed, observed.smoothing) if observed.smoothing else self.baseline
@@ -191,7 +199,18 @@ class CredalFamily(BiasFamily):
         bias = self.problem.message_selector.bias
         return self.without_bias if bias is None else self.credal(bias)
 
+    @property
+    def _only_choices(self) -> bool:
+        """Whether nothing but the marginal and the selectors is known: no counts, and no assumptions."""
+        return self.counts is None and not self.assumptions
+
     def closed_form(self, bias: Fraction | None) -> Engine | None:
-        if self.problem.marginal.known and self.counts is None and not self.assumptions and bias is None:
-            return KnownMarginalEngine(self.problem)
-        return super().closed_form(bias)
+        if bias is not None or not self._only_choices:
+            return super().closed_form(bias)
+        if not self.problem.marginal.known:
+            return MarginalRangesEngine(self.problem)
+        tie = self.problem.message_selector.tie
+        return KnownMarginalEngine(self.problem) if tie is None else TiedOutcomesEngine(self.problem, tie)
+
+    def known_bounds(self, group: Indices, value: Indices) -> Bounds | None:
+        return conditioned_marginal(self.problem, group, value) if self.problem.marginal.known else None

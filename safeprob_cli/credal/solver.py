@@ -68,9 +68,12 @@ class ProblemSolver:
         Under a tolerance smaller than the slack, an inexact update passes if its rounded figures do.
         """
         tolerance, slack = self.problem.tolerance, 0 if exact else SLACK
-        return tolerance - slack if tolerance > 2 * slack else tolerance, tolerance + slack
+        within = tolerance - slack if tolerance > 2 * slack else tolerance
+        return within, tolerance + slack
 
     def tolerates(self, gap: Fraction, exact: bool) -> bool | None:
-        """None where rounding would decide."""
+        """Whether a gap is within tolerance. None where rounding would decide."""
         within, past = self.limits(exact)
-        return True if gap <= within else False if gap > past else None
+        if within < gap <= past:
+            return None
+        return gap <= within

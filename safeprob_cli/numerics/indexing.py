@@ -12,17 +12,29 @@ def distinct(keys: Exact) -> tuple[Exact, Indices]:
 
     `np.unique` does the same, but imports masked arrays, which is a tenth of a small check's time.
     """
-    in_order = (keys[1:] >= keys[:-1]).all()
-    if not in_order and keys.dtype == np.int64 and keys.min() >= 0 and keys.max() < 4 * len(keys):
+    if (keys[1:] >= keys[:-1]).all():
+        first = starts_run(keys)
+        return keys[first], np.cumsum(first) - 1
+    if keys.dtype == np.int64 and keys.min() >= 0 and keys.max() < 4 * len(keys):
         present = marks(keys, int(keys.max()) + 1)  # Small keys need no sort.
         return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
-    order = None if in_order else np.argsort(keys)
-    ordered = keys if order is None else keys[order]
+    order = _sorting_order(keys)
+    ordered = keys[order]
     first = starts_run(ordered)
-    place = np.cumsum(first) - 1
-    if order is not None:
-        place[order] = place.copy()
+    place = np.empty_like(order)
+    place[order] = np.cumsum(first) - 1
     return ordered[first], place
+
+
+def _sorting_order(keys: Exact) -> Indices:
+    """Python numbers are slow to compare. Once floats have sorted them roughly, a merge sort takes about one pass."""
+    if keys.dtype != object:
+        return np.argsort(keys)
+    try:
+        rough = np.argsort(keys.astype(np.float64))
+    except OverflowError:
+        return np.argsort(keys)
+    return rough[np.argsort(keys[rough], kind="stable")]
 
 
 def starts_run(keys: Exact) -> Mask:
@@ -74,14 +86,16 @@ def spans(starts: Indices, lengths: Indices) -> Indices:
 
 def components(left: Indices, right: Indices, size: int) -> Indices:
     """For each left index below `size`, the least one that it reaches through shared right indices."""
+    # Hooking and pointer jumping (Shiloach and Vishkin, 1982), on edges from each left index to the least at its hub.
     hub = np.full(int(right.max(initial=0)) + 1, size)
     np.minimum.at(hub, right, left)
     one, other, root = left, hub[right], np.arange(size)
-    while (apart := one != other).any():
+    while (one != other).any():
+        apart = one != other
         one, other = one[apart], other[apart]
         np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
-        while ((jumped := root[root]) != root).any():
-            root = jumped
+        while (root[root] != root).any():
+            root = root[root]
         one, other = root[one], root[other]
     return root
 

@@ -7,9 +7,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from safeprob_cli.credal.reference import most_even
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import ANY_TASK
-from tests.support.running import solver_of
+from safeprob_cli.numerics.ratios import Ratios, total
+from tests.support.running import MONTY, solver_of
 
 OUTCOMES = [{"x": x, "y": y} for x, y in itertools.product("abc", "de")]
 CHANCES = [0, 1, 1, "1/2", "1/3", [0, "1/2"], ["1/2", 1], ["1/4", "3/4"]]
@@ -37,6 +39,21 @@ def selector_spec(rng):
     }
 
 
+def ranges_spec(rng):
+    """Ends in twelfths often make sets of outcomes tight. An odd denominator takes the sums past 64 bits."""
+    spec = selector_spec(rng)
+    shift = rng.choice([0, 0, Fraction(1, 10**30 + 1), Fraction(1, 2**57 + 1)])
+    marginal = {}
+    for x in "abc":
+        lows = {y: Fraction(rng.choice([0, 0, 1, 2, 4]), 12) for y in "de"}
+        highs = {y: lows[y] + rng.choice([0, Fraction(1, 12), Fraction(1, 4) + shift, Fraction(2, 3)]) for y in "de"}
+        marginal[x] = {y: [lows[y], highs[y]] for y in "de"}
+    selector = rng.choice(["unknown", "unknown", {"rules": spec["message_selector"]["rules"]}])
+    asking = rng.choice(["fixed", "fixed", "unknown", {"depends_on": ["report"]}])
+    marginal = rng.choice([marginal] * 5 + ["unknown"])
+    return spec | {"marginal": marginal, "message_selector": selector, "task_selector": asking}
+
+
 def solvers(make_spec, seed, count):
     """So many random specs that have a member."""
     rng, found = random.Random(seed), 0
@@ -57,7 +74,7 @@ def table(bounds):
 def assert_agrees_with_the_linear_program(rng, solver):
     closed, linear = solver.credal, solver.family.credal(None, linear=True)
     reports = solver.problem.reports
-    assert type(closed.engine) is not type(linear.engine)
+    assert closed.engine.closed_form and not linear.engine.closed_form
     assert closed.engine.possible.tolist() == linear.engine.possible.tolist()
 
     gains = {ANY_TASK: np.array([rng.randint(-3, 3) for _ in range(reports.cells)])}
@@ -72,6 +89,7 @@ def assert_agrees_with_the_linear_program(rng, solver):
     for group in each_alone, merged:
         task = rng.randrange(len(solver.problem.tasks))
         values = solver.values(task)
+        assert closed.can_bound(task, group, values)
         assert table(closed.bounds(task, group, values)) == table(linear.bounds(task, group, values))
 
 
@@ -79,3 +97,34 @@ def assert_agrees_with_the_linear_program(rng, solver):
 def test_known_marginal(seed):
     for rng, solver in solvers(selector_spec, seed, 20):
         assert_agrees_with_the_linear_program(rng, solver)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ranges_on_the_marginal(seed):
+    for rng, solver in solvers(ranges_spec, seed, 20):
+        assert_agrees_with_the_linear_program(rng, solver)
+
+
+def test_water_filling_gives_the_marginal_of_greatest_entropy():
+    for _, solver in solvers(ranges_spec, 3, 20):
+        general = most_even(solver.problem, solver.credal.polytope())
+        ours, theirs = (Ratios(found.weights, total(found.weights)) for found in (solver.family.reference, general))
+        assert ours.floats() == pytest.approx(theirs.floats(), abs=1e-7)
+        assert not general.exact or ours.fractions() == theirs.fractions()
+
+
+def test_a_known_marginal_bounds_whole_outcomes_without_a_search():
+    spec = {"outcomes": list("abcd"), "marginal": {"weights": dict(zip("abcd", (1, 2, 3, 4), strict=True))}}
+    spec |= {"messages": {"m": ["a", "b"], "n": ["b", "c"], "o": ["d"]}, "message_selector": {"bias": 3}}
+    solver = solver_of(spec)
+    found = table(solver.bounds(0, np.array([0, 0, 1])))
+    chances = [(0, 0, Fraction(1, 6)), (0, 1, Fraction(1, 3)), (0, 2, Fraction(1, 2)), (1, 3, 1)]
+    assert found == [(*row, row[-1]) for row in chances]
+    assert solver.credal.work == 0
+
+
+def test_a_search_that_would_not_end_is_foreseen(monkeypatch):
+    solver = solver_of(MONTY + "message_selector: {bias: 3}")
+    monkeypatch.setattr("safeprob_cli.credal.credal_set.MAX_WORK", 10 * solver.credal.engine.cost)
+    assert not solver.credal.can_bound(0, np.array([0, 1]), solver.values(0))
+    assert solver.credal.can_bound(0, np.array([0, -1]), solver.values(0))

@@ -6,11 +6,11 @@ import numpy as np
 
 from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
 from safeprob_cli.credal.engines.protocol import EmptyError, Member
+from safeprob_cli.limits.credal import linear_program_cost
 from safeprob_cli.model.problem import ANY_TASK, Gains
-from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of, masses
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, times
 
 
 class LinearProgramEngine:
@@ -18,10 +18,10 @@ class LinearProgramEngine:
     closed_form = chooses_by_outcome = spreads_counts = False
 
     def __init__(self, constraints: CountConstraints, lines: RowsByKey) -> None:
+        """Raises EmptyError."""
         self.constraints, self.polytope = constraints, constraints.polytope(lines)
         self.block = np.zeros(constraints.cells, dtype=np.int64)
-        rows = len(self.polytope.rows)
-        self.cost = 30_000 + 500 * (self.polytope.columns + rows) + rows**2 // 4  # Pivots grow with the rows.
+        self.cost = linear_program_cost(self.polytope.columns, len(self.polytope.rows))
         self._program = LinearProgram(self.polytope)
         try:
             self._program.maximize({})
@@ -45,13 +45,29 @@ class LinearProgramEngine:
 
     @cached_property
     def possible(self) -> Mask:
-        """In the polytope's cone, some point is at least 1 in every column that can be positive."""
-        cells, columns = self.constraints.cells, self.polytope.columns
-        scale = columns + cells
-        doubled = [
-            row._replace(terms={**row.terms, **{columns + j: c for j, c in row.terms.items() if j < cells}})
+        """Members that favour the cells not yet seen find most of them. A larger program settles the rest."""
+        seen = np.zeros(self.constraints.cells, dtype=np.bool_)
+        while not seen.all():
+            found = ~seen & (self.maximize(times(~seen, 1)).num > 0)
+            if not found.any():
+                break
+            seen |= found
+            if 3 * found.sum() < (~seen).sum():
+                seen[self._possible_among(np.flatnonzero(~seen).tolist())] = True
+                break
+        return seen
+
+    def _possible_among(self, cells: list[int]) -> list[int]:
+        """Some multiple of a member is at least 1 in every cell that can be positive (Freund, Roundy and Todd, 1985).
+
+        So each cell gets a second column for its mass up to 1, and the sum of those is maximized over the cone.
+        """
+        first_unit = {cell: self.polytope.columns + index for index, cell in enumerate(cells)}
+        split = [
+            row._replace(terms={**row.terms, **{first_unit[j]: a for j, a in row.terms.items() if j in first_unit}})
             for row in self.polytope.rows
         ]
-        rows = [Row({columns + cell: 1}, None, 1) for cell in range(cells)] + cone_of(Polytope(scale, doubled))
-        point = LinearProgram(Polytope(scale + 1, rows)).maximize(dict.fromkeys(range(columns, scale), 1)).point
-        return marks(np.array([j - columns for j in point if columns <= j < scale], dtype=np.int64), cells)
+        columns = self.polytope.columns + len(cells)
+        rows = [Row({column: 1}, None, 1) for column in first_unit.values()] + cone_of(Polytope(columns, split))
+        point = LinearProgram(Polytope(columns + 1, rows)).maximize(dict.fromkeys(first_unit.values(), 1)).point
+        return [cell for cell in cells if first_unit[cell] in point]

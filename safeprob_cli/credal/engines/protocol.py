@@ -24,11 +24,27 @@ class Bounds(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[tuple[int, int, Fraction, Fraction]]) -> "Bounds":
+        """From rows of group, value, lower and upper bound. Those that cannot happen are left out."""
         rows = [row for row in rows if row[3]]
         group, value = np.array([row[:2] for row in rows], dtype=np.int64).reshape(-1, 2).T
         return cls(group, value, Ratios.of(row[2] for row in rows), Ratios.of(row[3] for row in rows))
 
+    @classmethod
+    def from_masses(
+        cls, group: Indices, value: Indices, own: tuple[Exact, Exact], others: tuple[Exact, Exact]
+    ) -> "Bounds":
+        """From the least and the greatest mass of each row's value, and of the other values of its group.
+
+        Some member must have either side at its least while the other is at its greatest.
+        """
+        (own_least, own_most), (others_least, others_most) = own, others
+        alone = others_most == 0
+        lower = Ratios(np.where(alone, 1, own_least), np.where(alone, 1, own_least + others_most))
+        upper = Ratios(own_most, np.maximum(own_most + others_least, 1))
+        return cls(group, value, lower, upper).possible()
+
     def possible(self) -> "Bounds":
+        """Without the rows that no member gives a chance."""
         kept = self.upper.num > 0
         if kept.all():
             return self
@@ -49,10 +65,13 @@ class Member(NamedTuple):
         return cls(mass, lambda _: mass)
 
     def value(self, gains: Gains) -> Fraction:
+        """Of a linear function, under this member."""
         return sum((self.asked(task).dot(gain) for task, gain in gains.items()), Fraction(0))
 
 
 class Engine(Protocol):
+    """Optimises over one kind of set. Analyses ask it what it can do, never which class it is."""
+
     @property
     def block(self) -> Indices:
         """Of each cell. What a member does in one block does not constrain it in another."""
@@ -63,7 +82,7 @@ class Engine(Protocol):
 
     @property
     def cost(self) -> int:
-        """The work of one `maximize`, in steps of about one array element."""
+        """The work of one `maximize`, in the steps of `limits.credal`."""
 
     @property
     def exact(self) -> bool:

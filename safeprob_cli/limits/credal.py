@@ -1,0 +1,40 @@
+"""Limits on credal sets, and what their engines' work is reckoned to cost.
+
+Work is counted in *steps*, each about the time that NumPy takes over one element in a few passes: 10 to 50 ns.
+"""
+
+MAX_WORK = 10**9
+"""Steps for one question that has no closed form: under a minute."""
+
+CALLS_A_SEARCHED_ROW = 4
+"""The optimisations that a search takes for the two bounds of one value: one to move each, and one to confirm it."""
+
+
+def closed_form_cost(cells: int) -> int:
+    """Steps of one optimisation by sorting and summing: NumPy's overhead on some hundred calls, and a step a cell."""
+    return 10_000 + cells
+
+
+def linear_program_cost(columns: int, rows: int) -> int:
+    """Steps of one exact linear program.
+
+    They are the overhead of the calls, passes over the matrix in Python, and pivots in floats. Both the number of
+    pivots and the work of each grow with the rows.
+    """
+    return 30_000 + 500 * (columns + rows) + rows**2 // 4
+
+
+MAX_PROGRAM_COLUMNS = 300_000
+"""Variables of a linear program. Writing out that many takes seconds, and about half a gigabyte."""
+
+MAX_CONFLICT_SUBSETS = 2000
+"""Sets of keys that are tried for a smallest conflict, at a linear program each.
+
+Past it, the conflict shown is one from which no key can be dropped, though a smaller one may exist.
+"""
+
+MAX_TASK_ORDERS = 120
+"""Orders in which a task selector can prefer the tasks that matter to a question: five tasks. Each is an array."""
+
+MAX_TASK_PATTERNS = 4096
+"""Combinations of orders among the classes that `depends_on` links. Each takes one optimisation."""
