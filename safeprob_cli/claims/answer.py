@@ -44,6 +44,8 @@ def answer_claims(
 
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
     """
+    if spec.named is not None:
+        return [_undecided(described(Group(claim)), "named assumptions are not supported") for claim in spec.claims]
     source, faults, results = CellSource(spec, solver), Faults(), []
     for statement in spec.claims:
         with faults.catch():

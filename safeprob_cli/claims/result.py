@@ -122,6 +122,43 @@ class MeanToSettle(NamedTuple):
     other_side: str | None
 
 
+class PopulationRow(NamedTuple):
+    """The cases of an invented population that have the same values and the same gaps."""
+
+    values: tuple[tuple[str, str], ...]
+    """Each variable with its true label."""
+    gaps: tuple[str, ...]
+    """The variables that are missing."""
+    cases: int
+
+
+class CompleteCasesCounterexample(NamedTuple):
+    """A population that meets the assumptions, and in which dropping the cases with gaps gives a wrong value."""
+
+    rows: tuple[PopulationRow, ...]
+    value: Number
+    complete_cases: Number
+
+
+class Fit(NamedTuple):
+    """The likelihood-ratio test of the named assumptions against the data. It can refute them, and never confirm."""
+
+    statistic: float
+    df: int
+    p: float
+    level: Fraction
+    path: KeyPath
+
+    @property
+    def refuted(self) -> bool:
+        return self.p < 1 - self.level
+
+    @property
+    def gate(self) -> Gate:
+        found = "refuted" if self.refuted else "not refuted"
+        return Gate("fit", "assumptions", "not refuted", found, not self.refuted, self.path)
+
+
 class CurvePoint(NamedTuple):
     bias: float
     lower: float
@@ -167,6 +204,14 @@ class ClaimResult:
     """What would make the bounds of an unproven claim hold."""
     curve: tuple[CurvePoint, ...] = ()
     """The bounds against `bias`, where charts were asked for and the claim tips."""
+
+    without_assumptions: Ends | None = None
+    """The bounds with no graph, independence or error rates. None for a spec that names none."""
+    identified: bool | None = None
+    """Whether the named assumptions leave one value. None without them, or where outer bounds do not tell."""
+    complete_cases_safe: bool | None = None
+    """Whether dropping the cases with gaps is right in every population that meets the assumptions, if known."""
+    complete_cases_counterexample: CompleteCasesCounterexample | None = None
 
     cases: Fraction | None = None
     """How many cases may be among those given. None without data."""

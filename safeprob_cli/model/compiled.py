@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import Declared, Derived, Labelled
+from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
 
@@ -32,4 +33,9 @@ class CompiledSpec(NamedTuple):
     """The problem over the grid of all declared variables, built on first use.
 
     Raises InputError where there is no such grid: a variable is numeric, or the outcomes or cells are too many.
+    """
+    named: NamedAssumptions | None = None
+    """None without a graph, an independence, error rates or a derived variable's column.
+
+    A spec that has them has no `bias` and no whole problem, and it may have no `cases`.
     """

@@ -81,6 +81,8 @@ class Statement:
     thresholds: Mapping[Relation, Fraction] = field(default_factory=dict)
     """For a quantile of labels that are not rising numbers, each is the index of a label."""
     by: tuple[Labelled | Derived, ...] = ()
+    expects_safe_complete_cases: bool | None = None
+    """The gate `complete_cases`: whether dropping the cases with gaps must be safe or unsafe. None without it."""
 
     @property
     def sides(self) -> tuple[Event, ...]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult:
     """A spec of claims on a data file never builds the grid of all its variables."""
-    needs_grid = spec.judges_updates or spec.gates_decisions or not spec.data_alone
+    needs_grid = spec.judges_updates or spec.gates_decisions or not (spec.data_alone or spec.named)
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
     claims = _claims(spec, solver, detail, progress)
     gates = [claim.gate for claim in claims if claim.gate is not None]

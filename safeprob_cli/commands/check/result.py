@@ -9,7 +9,7 @@ from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import FirstNames
 
 if TYPE_CHECKING:
-    from safeprob_cli.claims.result import ClaimResult
+    from safeprob_cli.claims.result import ClaimResult, Fit
     from safeprob_cli.commands.check.updates.result import CheckedUpdates
     from safeprob_cli.commands.decide.result import DecisionGate
 
@@ -47,6 +47,8 @@ class CheckResult(NamedTuple):
     """All that is in force, in sentences."""
     data: DataSummary | None
     marginal_rows: Accounting | None
+    fit: "Fit | None" = None
+    """Of the named assumptions, under `confidence`."""
 
     def claim_of(self, gate: Gate) -> "ClaimResult":
         return next(claim for claim in self.claims if claim.name == gate.name and claim.path == gate.path)
