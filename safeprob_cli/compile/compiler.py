@@ -8,16 +8,18 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from safeprob_cli.compile.combinations import check_beside_named, check_keys_about_gaps, keys_that_need_grid
 from safeprob_cli.compile.derived import check_partitions, read_derived
-from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader, keys_of
+from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
 from safeprob_cli.compile.marginal import read_network
+from safeprob_cli.compile.missingness import read_named_assumptions
 from safeprob_cli.compile.outcomes import read_outcomes
 from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_statements
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse
+from safeprob_cli.errors import FaultCode, Faults, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.compiled import CompiledSpec
@@ -29,7 +31,6 @@ from safeprob_cli.spec.reading import ValidParts
 from safeprob_cli.spec.sections.marginal import MarginalNetwork
 from safeprob_cli.spec.sections.observed import ObservedFile
 from safeprob_cli.spec.sections.outcomes import NumericEntry
-from safeprob_cli.spec.sections.statements import StatementEntry
 from safeprob_cli.spec.sections.top import Spec
 
 
@@ -40,12 +41,19 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     ingredients = _read_ingredients(parts, name, folder, data, faults)
     variables = ingredients.variables
     data_alone = isinstance(spec.observed, ObservedFile) and spec.marginal == "unknown"
-    needed_by = _key_that_needs_grid(spec) if data_alone else None
-    may_be_data_alone = data_alone or "observed" in parts.faulty
+    needed_by = next(keys_that_need_grid(spec), None) if data_alone else None
+    named, may_be_named = None, True
+    with faults.catch():
+        check_keys_about_gaps(parts)
+        parts.need("missingness")
+        named = read_named_assumptions(spec, variables)
+        may_be_named = named is not None
+        if named is not None:
+            check_beside_named(parts, named)
 
     scope, problem = None, None
     with faults.catch():
-        if needed_by is None and may_be_data_alone:
+        if may_be_named or "observed" in parts.faulty or (data_alone and needed_by is None):
             check_partitions(variables)
         else:
             scope = open_scope(ingredients, needed_by)
@@ -59,7 +67,12 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         adjust = _adjust(spec, variables)
     faults.settle()
 
-    whole_problem = functools.cache(lambda: _finish(ingredients, scope, problem, assumptions, claims))
+    @functools.cache
+    def whole_problem() -> Problem:
+        if named is not None:
+            raise refuse("only `check` can use this key", named.path, on_key=True, code=FaultCode.NO_GRID)
+        return _finish(ingredients, scope, problem, assumptions, claims)
+
     if scope is not None:
         whole_problem()
     return CompiledSpec(
@@ -75,6 +88,7 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         judges_updates=not spec.claims or bool(spec.tasks or spec.updates or spec.expect),
         gates_decisions=any(decision.expect for decision in spec.decisions.values()),
         whole_problem=whole_problem,
+        named=named,
     )
 
 
@@ -97,7 +111,8 @@ def _finish(
 def _with_marginal_checked(parts: ValidParts, faults: Faults) -> ValidParts:
     """`marginal` may be left out only where data or assumptions say something of it."""
     spec = parts.spec
-    if spec.has("marginal") or spec.observed or spec.assume or parts.faulty & {"marginal", "observed", "assume"}:
+    excuses = {"observed", "assume", "missingness"}
+    if spec.has("marginal") or any(getattr(spec, key) for key in excuses) or parts.faulty & {"marginal", *excuses}:
         return parts
     if isinstance(spec.outcomes, dict) and any(isinstance(entry, NumericEntry) for entry in spec.outcomes.values()):
         return parts  # What it lacks is a data file, which has its own error.
@@ -130,7 +145,7 @@ def _read_ingredients(
 def _check_numbers_have_data(parts: ValidParts, declared: Sequence[Declared]) -> None:
     spec = parts.spec
     number = next((variable for variable in declared if isinstance(variable, Numeric)), None)
-    if number is None or "observed" in parts.faulty:
+    if number is None or spec.missingness or parts.faulty & {"observed", "missingness"}:
         return
     if not isinstance(spec.observed, ObservedFile):
         hint = "name the file under `observed`, or list the values, such as 1..6"
@@ -146,21 +161,6 @@ def _read_cases(spec: Spec, variables: VariableTable, folder: Path, data: TableS
     from safeprob_cli.compile.readings import read_observed_cases
 
     return read_observed_cases(spec.observed, variables, folder, data)
-
-
-def _key_that_needs_grid(spec: Spec) -> KeyPath | None:
-    """A place in a spec with a data file that speaks of whole outcomes or rows, if there is one."""
-    for key in ("tasks", "updates", "expect", "decisions"):
-        if getattr(spec, key):
-            return (key,)
-    if spec.task_selector != "fixed":
-        return ("task_selector",)
-    statements: dict[KeyPath, StatementEntry] = {("assume", index): entry for index, entry in enumerate(spec.assume)}
-    statements |= {("claims", name): entry for name, entry in spec.claims.items()}
-    for path, entry in statements.items():
-        if not {"message", "report", "task"}.isdisjoint(keys_of(entry.event_nodes)):
-            return path
-    return None
 
 
 def _binned(spec: Spec) -> list[str]:

@@ -21,6 +21,7 @@ from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.spec.document import parse_document
 from safeprob_cli.spec.positions import place_faults
 from safeprob_cli.spec.sections.selectors import MessageConstraints, MessageSelectorSection, check_takes_rows
+from safeprob_cli.spec.sections.statements import IndependenceEntry
 from safeprob_cli.spec.sections.top import MemberKeys
 from safeprob_cli.spec.validation import validate
 
@@ -77,6 +78,9 @@ def _replaced(problem: Problem, keys: MemberKeys) -> Problem:
         problem = problem._replace(message_selector=_one_selector(scope, keys.message_selector))
     if keys.has("task_selector"):
         problem = problem._replace(task_selector=read_task_selector(scope, keys.task_selector))
+    for index, entry in enumerate(keys.assume):
+        if isinstance(entry, IndependenceEntry):
+            raise refuse("only `check` can use `independent`", ("assume", index, "independent"), on_key=True)
     reader = StatementReader(EventReader(scope.variables, ABOUT_REPORTS_AND_TASKS, scope))
     return problem._replace(assumptions=lower_all(scope, reader.assumptions(keys.assume)))
 

@@ -13,7 +13,7 @@ from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.events import Derived, Labelled
 from safeprob_cli.model.lowering import ranked_labels
 from safeprob_cli.model.statements import F1, Contrast, Mean, Paired, Probability, Quantile, Quantity, Statement
-from safeprob_cli.spec.sections.statements import AssumptionEntry, AverageEntry, ClaimEntry, StatementEntry
+from safeprob_cli.spec.sections.statements import Assumed, AverageEntry, ClaimEntry, IndependenceEntry, StatementEntry
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,22 @@ class StatementReader:
     binned: Collection[str] = ()
     """The names, as typed, of the variables that a data file gives through `bins`."""
 
-    def assumptions(self, section: Sequence[AssumptionEntry]) -> tuple[Statement, ...]:
-        def read(entry: AssumptionEntry, path: KeyPath) -> list[Statement]:
+    def assumptions(self, section: Sequence[Assumed]) -> tuple[Statement, ...]:
+        """The linear ones. `compile.missingness` reads the independences."""
+
+        def read(entry: Assumed, path: KeyPath) -> list[Statement]:
+            if isinstance(entry, IndependenceEntry):
+                return []
             return _as_differences(self._statement("", entry, path))
 
         return tuple(statement for part in read_items(section, ("assume",), read) for statement in part)
 
     def claims(self, section: Mapping[str, ClaimEntry]) -> tuple[Statement, ...]:
-        return tuple(read_entries(section, ("claims",), self._statement))
+        def read(name: str, entry: ClaimEntry, path: KeyPath) -> Statement:
+            expects_safe = None if entry.complete_cases is None else entry.complete_cases == "safe"
+            return replace(self._statement(name, entry, path), expects_safe_complete_cases=expects_safe)
+
+        return tuple(read_entries(section, ("claims",), read))
 
     def _statement(self, name: str, entry: StatementEntry, path: KeyPath) -> Statement:
         by: tuple[Labelled | Derived, ...] = ()

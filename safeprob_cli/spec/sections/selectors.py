@@ -54,9 +54,6 @@ TaskSelectorSection = Annotated[TaskWord | SelectorConstraints, Forms(_task_form
 
 def check_takes_rows(section: MessageSelectorSection) -> None:
     """Refuse what cannot be said of a selector whose messages are the rows of a data file."""
-    for key in ("depends_on", "rules"):
-        if isinstance(section, MessageConstraints) and section.has(key):
-            hint = "say what else is known under `assume`"
-            raise refuse(
-                "with a data file the selector takes only `bias`", ("message_selector", key), hint, on_key=True
-            )
+    if isinstance(section, MessageConstraints) and section.has("rules"):
+        message = "with a data file the selector takes only `bias` or `depends_on`"
+        raise refuse(message, ("message_selector", "rules"), "say what else is known under `assume`", on_key=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from safeprob_cli.model.events import Relation
 from safeprob_cli.model.statements import Contrast
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_text
-from safeprob_cli.spec.validation import ReadBy, Section, Word
+from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
 from safeprob_cli.spec.values import EventNode, Names, Number, NumberShape, Text, TextShape
 
 RELATIONS: tuple[Relation, ...] = ("equals", "at_least", "above", "at_most", "below")
@@ -140,6 +140,30 @@ class AssumptionEntry(StatementEntry):
             raise refuse("this assumes nothing", (), "add equals, at_least or at_most")
 
 
+class IndependenceEntry(Section):
+    independent: list[Names]
+    """Two sides, each a variable or a list of them."""
+    given: Names = Field(default_factory=list)
+    """The sides are independent at each value of these variables."""
+
+    def check(self) -> None:
+        if len(self.independent) != 2:
+            hint = "put the variables of one side in brackets, as in [arm, [y0, y1]]"
+            raise refuse("`independent` needs two sides", ("independent",), hint)
+        for index, side in enumerate(self.independent):
+            if not side:
+                raise refuse("a side needs at least one variable", ("independent", index))
+
+
+def _assumed_form(node: Node) -> object:
+    """The key may be misspelt."""
+    is_independence = isinstance(node, dict) and any(key.lower().startswith("indep") for key in node)
+    return IndependenceEntry if is_independence else AssumptionEntry
+
+
+Assumed = Annotated[AssumptionEntry | IndependenceEntry, Forms(_assumed_form)]
+
+
 class ClaimEntry(StatementEntry):
     QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "median", "quantile", "f1")
 
@@ -149,6 +173,8 @@ class ClaimEntry(StatementEntry):
     """The least value of a variable whose cumulative chance reaches a level."""
     by: Names = Field(default_factory=list)
     """One claim for each value of these variables that occurs."""
+    complete_cases: Annotated[Literal["safe", "unsafe"], Word("verdict")] | None = None
+    """A gate on whether dropping the cases with gaps is right in every population that meets the assumptions."""
     above: Threshold | None = None
     """The quantity is strictly more than this."""
     below: Threshold | None = None

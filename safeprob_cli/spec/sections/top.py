@@ -15,10 +15,10 @@ from safeprob_cli.spec.sections.messages import MessagesSection, TasksSection
 from safeprob_cli.spec.sections.observed import ObservedFile, ObservedSection
 from safeprob_cli.spec.sections.outcomes import OutcomesSection, Partition
 from safeprob_cli.spec.sections.selectors import MessageSelectorSection, TaskSelectorSection, check_takes_rows
-from safeprob_cli.spec.sections.statements import AssumptionEntry, ClaimEntry
+from safeprob_cli.spec.sections.statements import Assumed, ClaimEntry
 from safeprob_cli.spec.sections.updates import UpdateEntry, UpdateGate
 from safeprob_cli.spec.validation import MayBeEmpty, ReadBy, Section
-from safeprob_cli.spec.values import Named, NumberShape, Text
+from safeprob_cli.spec.values import Named, Names, NumberShape, Text
 
 
 def _tolerance(node: Node) -> Fraction:
@@ -32,12 +32,12 @@ class MemberKeys(Section):
     """The keys of a spec that can single out one member of its credal set, as `simulate --selector` does."""
 
     marginal: MarginalSection = "unknown"
-    """The distribution of the outcome. It may be left out beside `observed` or `assume`."""
+    """The distribution of the outcome. It may be left out beside `observed`, `assume` or `missingness`."""
     message_selector: MessageSelectorSection = "unknown"
     """What is known of how a message is chosen."""
     task_selector: TaskSelectorSection = "fixed"
     """What is known of how a task is chosen."""
-    assume: Annotated[list[AssumptionEntry], MayBeEmpty(list)] = Field(default_factory=list)
+    assume: Annotated[list[Assumed], MayBeEmpty(list)] = Field(default_factory=list)
     """Statements that cut the credal set down."""
 
 
@@ -61,6 +61,8 @@ class Spec(MemberKeys, _Subject):
     """Updates to check beside `naive` and `marginal`."""
     observed: ObservedSection | None = None
     """How often each report was seen."""
+    missingness: Annotated[Named[Names], MayBeEmpty(dict)] = Field(default_factory=dict)
+    """For a variable, all that its gaps depend on: variables, and other gaps as in `missing income`."""
     claims: Annotated[Named[ClaimEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
     """Statements to answer with their lower and upper value."""
     decisions: Annotated[Named[DecisionEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
