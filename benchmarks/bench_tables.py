@@ -49,6 +49,31 @@ observed:
 claims: {turnout: {event: {attend: yes, vote: yes}}}
 """,
 }
+WRITE_MILLION = """
+import sys, duckdb
+duckdb.execute("SET enable_progress_bar = false")
+answers = ", ".join(
+    f"CASE WHEN hash(31 * i + {k}) % 5 > 0 THEN 'grade ' || 'abcde'[1 + (hash(hash(31 * i + {k})) % 5)::INT] END AS q{k}"
+    for k in range(30)
+)
+number = "'ab'[1 + (hash(i) % 2)::INT] AS arm, (hash(i, 1) % 100000000 / 1e6)::DECIMAL(9, 6) AS change"
+columns = answers if "wide" in sys.argv[1] else number
+duckdb.execute(f"COPY (SELECT {columns} FROM range(1000000) AS t(i)) TO '{sys.argv[1]}'")
+"""
+READ = """
+import sys, pathlib
+from safeprob_cli.compile.load import SpecFile
+SpecFile("spec", sys.argv[1].encode(), pathlib.Path(sys.argv[2])).compile()
+"""
+_ANSWERS = ", ".join(f"q{k}: [grade a, grade b, grade c, grade d, grade e]" for k in range(30))
+MILLION_SPECS = {
+    "wide": f"outcomes: {{{_ANSWERS}}}\nobserved: {{file: wide.csv}}\nclaims: {{c: {{event: {{q0: grade a}}}}}}",
+    "numeric": """
+outcomes: {arm: [a, b], change: {range: [0, 100]}}
+observed: {file: numeric.csv}
+claims: {c: {mean: change}}
+""",
+}
 
 
 def _write(file: Path, rows: int) -> Path:
@@ -62,7 +87,34 @@ def _command(file: Path, kind: str) -> list[str]:
     return [SAFEPROB, "check", str(spec)]
 
 
+def _million_rows(scratch: Path) -> Iterator[Figure]:
+    """Reading alone, as a whole process, against a process in which pandas reads the same file."""
+    for kind, title in (("wide", "30 columns of labels"), ("numeric", "six-decimal numbers")):
+        file = scratch / f"{kind}.csv"
+        subprocess.run([sys.executable, "-c", WRITE_MILLION, str(file)], check=True)
+        ours = process([sys.executable, "-c", READ, MILLION_SPECS[kind], str(scratch)], repeat=2)
+        theirs = process(
+            [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", str(file)], repeat=2
+        )
+        yield Figure(
+            f"10^6 CSV rows, {title}: time to read over pandas",
+            ours.seconds / theirs.seconds,
+            at_most=1 if kind == "wide" else 3,
+            detail=f"{ours.seconds:.1f} s against {theirs.seconds:.1f} s, in {ours.peak_bytes / GIGABYTE:.2f} GB",
+        )
+        if kind == "wide":
+            drafting = process([SAFEPROB, "init", str(scratch / "draft.yaml"), "--from", str(file)])
+            yield Figure(
+                f"10^6 CSV rows, {title}: time of init over pandas",
+                drafting.seconds / theirs.seconds,
+                at_most=3,
+                detail=f"{drafting.seconds:.1f} s",
+            )
+        file.unlink()
+
+
 def run(scratch: Path) -> Iterator[Figure]:
+    yield from _million_rows(scratch)
     file = _write(scratch / "rows.csv", CSV_ROWS)
     for kind in SPECS:
         ours = process(_command(file, kind), repeat=2)

@@ -50,7 +50,6 @@ def read_observed_cases(
         case=section.case,
         where={column: tuple(values) for column, values in section.where.items()},
         unsure=section.unsure,
-        empty_rows=section.empty_rows,
         missing=tuple(section.missing),
     )
     return read_cases(request)
@@ -67,7 +66,7 @@ def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder:
 
 def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:
     form = FileForm(section.encoding, section.decimal, section.sheet, int(section.skip or 0))
-    return Request(source, tuple(readings), (key,), form, section.count, section.weight)
+    return Request(source, tuple(readings), (key,), form, section.count, section.weight, empty_rows=section.empty_rows)
 
 
 def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:

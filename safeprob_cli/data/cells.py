@@ -94,6 +94,10 @@ def notation_error(cell: Cell, offset: int = 0) -> CellError | None:
         return CellError(message, "write all its numbers with one mark", offset)
     if not _WITH_COMMA.fullmatch(cell.text):
         return None
+    if cell.decimal is None and "." in cell.text:
+        mark = "comma" if cell.text.rfind(",") > cell.text.rfind(".") else "point"
+        hint = f"write `decimal: {mark}` (for `init`, --decimal)"
+        return CellError(f"{cite(cell.text)} has a mark between its thousands", hint, offset)
     if cell.decimal is None:
         hint = "write `decimal: comma` if it marks decimals, or else `decimal: point` (for `init`, --decimal)"
         return CellError(f"the comma in {cite(cell.text)} could mark decimals or thousands", hint, offset)

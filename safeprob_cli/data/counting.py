@@ -1,6 +1,7 @@
 """The query that folds one table into groups of like rows, and gives each word a small code."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,21 +73,14 @@ class TableCount:
         self.rows: Indices = np.asarray(found["size"], dtype=np.int64)
         """How many rows each group has."""
         self.columns = {key: self._column(key, found) for key in positions}
-        self._identity = self._identifying_arrays(found)
-        self._first_rows: Indices | None = None
 
+    @cached_property
     def first_rows(self) -> Indices:
         """The number of each group's first row. This reads the table again, which only faults pay for."""
-        if self._first_rows is None:
-            with self.table.blamed():
-                found = self.table.db.arrays(self._query(self.table.numbered, grouped=self._grouped, placed=True))
-            self._first_rows = np.asarray(found["first_row"])
-            if self._grouped:  # Groups come in no fixed order, so the two results are matched by sorting.
-                self._first_rows = np.empty_like(self.rows)
-                self._first_rows[np.lexsort(self._identity)] = found["first_row"][
-                    np.lexsort(self._identifying_arrays(found))
-                ]
-        return self._first_rows
+        with self.table.blamed():
+            query = self._query(self.table.numbered, grouped=self._grouped, placed=True)
+            rows: Indices = self.table.db.arrays(query)["first_row"]
+        return rows
 
     def _with_steps(self, relation: str) -> str:
         depth = max(len(sql.steps) for sql in self._sql.values())
@@ -118,35 +112,31 @@ class TableCount:
                 self._codes[key] = f"enum_code(try_cast(coalesce({word}, '') AS {enum}))"
 
     def _query(self, relation: str, *, grouped: bool, placed: bool = False) -> str:
-        def over_group(function: str, value: str) -> str:
-            return f"{function}({value})" if grouped else f"({value})"
-
-        selected = [f"{over_group('sum', '1')}::BIGINT AS size"]
+        """Groups are sorted, and rows keep their order, so that every run gives the same arrays."""
+        keys: dict[str, str] = {}
+        totals = {"size": ("sum", "1", "BIGINT")}
         if placed:
-            selected.append(f"{over_group('min', 'place')} AS first_row")
+            totals["first_row"] = "min", "place", "BIGINT"
         for key, name in self._names.items():
             sql = self._sql[key]
-            selected.append(f"{self._codes[key]} AS {name}")
+            keys[name] = self._codes[key]
             if sql.digits is None:
                 continue
             digits = f"coalesce({sql.digits}, 0)"
-            selected.append(f"coalesce({sql.places}, {NO_NUMBER})::SMALLINT AS {name}_places")
+            keys[f"{name}_places"] = f"coalesce({sql.places}, {NO_NUMBER})::SMALLINT"
             if key.kind == "number":
-                selected.append(f"{digits} AS {name}_number")
+                keys[f"{name}_number"] = digits
                 continue
-            whole = f"coalesce({name}_value = floor({name}_value), true)"
-            selected += [
-                f"{over_group('sum', f'{digits} // {_PIECE}')}::BIGINT AS {name}_upper",
-                f"{over_group('sum', f'{digits} % {_PIECE}')}::BIGINT AS {name}_lower",
-                f"{over_group('sum', f'{digits}::DOUBLE * {digits}::DOUBLE')} AS {name}_squares",
-                f"{over_group('bool_and', whole)} AS {name}_all_whole",
-            ]
-        query = f"SELECT {', '.join(selected)} FROM {self._with_steps(relation)}"
-        return f"{query} GROUP BY ALL" if grouped else query
+            totals[f"{name}_upper"] = "sum", f"{digits} // {_PIECE}", "BIGINT"
+            totals[f"{name}_lower"] = "sum", f"{digits} % {_PIECE}", "BIGINT"
+            totals[f"{name}_squares"] = "sum", f"{digits}::DOUBLE * {digits}::DOUBLE", "DOUBLE"
+            totals[f"{name}_all_whole"] = "bool_and", f"coalesce({name}_value = floor({name}_value), true)", "BOOLEAN"
 
-    def _identifying_arrays(self, found: Mapping[str, Any]) -> list[Indices]:
-        names = (name + suffix for name in self._names.values() for suffix in ("", "_places", "_number"))
-        return [found[name] for name in names if name in found]
+        selected = [f"{value} AS {name}" for name, value in keys.items()]
+        for name, (function, value, kind) in totals.items():
+            selected.append(f"{function if grouped else ''}({value})::{kind} AS {name}")
+        query = f"SELECT {', '.join(selected)} FROM {self._with_steps(relation)}"
+        return f"{query} GROUP BY ALL ORDER BY {', '.join(keys)}" if grouped else query
 
     def _column(self, key: Key, found: Mapping[str, Any]) -> CodedColumn:
         name = self._names[key]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.data.cells import Cell, CellError, GapMarks, Words, read_number
+from safeprob_cli.data.cells import Cell, CellError, GapMarks, Words, check_no_error, notation_error
 from safeprob_cli.data.counting import NO_NUMBER, CodedColumn
 from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.label_cells import read_end
@@ -41,7 +41,7 @@ class NumberDecoder:
         meant = self._uncoded(cell)
         if meant in self._gaps:
             return None, None
-        low, high = meant.interval() or 2 * (read_number(meant, f"a value of {self._name}"),)
+        low, high = meant.interval() or self._point(meant)
         if low > high or low == math.inf or high == -math.inf:
             raise CellError(f"{cite(cell.text)} runs backwards")
         self._check_within(low, cell)
@@ -61,6 +61,13 @@ class NumberDecoder:
             raise CellError(f"the interval that starts at {cite(left.text)} ends before that")
         if low is None or high is None:
             raise CellError(f"this interval holds no number of the range of {self._name}", "widen its `range`")
+
+    def _point(self, cell: Cell) -> tuple[Number, Number]:
+        if cell.number is not None:
+            return cell.number, cell.number
+        check_no_error(cell)
+        hint = "list it under `missing` if it is a gap, or under `codes` if it stands for a number or an interval"
+        raise notation_error(cell) or CellError(f"{cite(cell.text)} is not a number, as {self._name} needs", hint)
 
     def _uncoded(self, cell: Cell) -> Cell:
         for spelling in cell.spellings:

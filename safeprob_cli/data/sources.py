@@ -82,7 +82,7 @@ def open_tables(
     if isinstance(source, FrameSource):
         names, tables = [FRAME], [open_frame(db, source.frame)]
     else:
-        files = [_spooled(db, source)] if isinstance(source, PipedSource) else _files(source, (*path, "file"))
+        files = _files_of(db, source, (*path, "file"))
         names, tables = [file.name for file in files], list(_opened(db, files, form, sought))
     if form.sheet is not None and isinstance(source, FileSource) and all(table.sheet is None for table in tables):
         raise refuse(f"{cite(source.pattern)} is not a workbook, so it has no sheets", (*path, "sheet"))
@@ -100,13 +100,15 @@ def _check_encoding(encoding: str, path: KeyPath) -> None:
         raise refuse(f"unknown encoding {cite(encoding)}", path, hint) from None
 
 
-def _spooled(db: Database, source: PipedSource) -> _DataFile:
+def _files_of(db: Database, source: FileSource | PipedSource, path: KeyPath) -> list[_DataFile]:
+    if isinstance(source, FileSource):
+        return _files(source, path)
     if not source.content.strip():
         raise file_error(PIPED, "standard input is empty", "the command that feeds it may have failed")
     copy = db.new_file()
     with _blaming(PIPED):
         copy.write_bytes(source.content)
-    return _DataFile(copy, PIPED, PIPED)
+    return [_DataFile(copy, PIPED, PIPED)]
 
 
 def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
@@ -119,6 +121,8 @@ def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
             names = [pattern]
         elif (folder / pattern).is_dir():
             names = _data_set(source, path)
+        elif (folder / pattern).is_fifo():
+            raise refuse(f"{cite(pattern)} is a pipe", path, "feed the table to standard input, with `--data -`")
         else:
             matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True), reverse=True)
             names = sorted({(folder / name).resolve(): name for name in matches if (folder / name).is_file()}.values())

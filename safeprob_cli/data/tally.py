@@ -65,7 +65,7 @@ class Tally:
         """The table and the number of the first row among these groups."""
         part = int(np.searchsorted(self.starts, groups.min(), side="right")) - 1
         own = groups[groups < self.starts[part + 1]] - self.starts[part]
-        return self.counts[part], int(self.counts[part].first_rows()[own].min())
+        return self.counts[part], int(self.counts[part].first_rows[own].min())
 
     def refusal(self, groups: Indices, key: Key, message: str, hint: str | None = None) -> InputError:
         """The error for a key's cell in the first row among these groups."""

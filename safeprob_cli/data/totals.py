@@ -47,7 +47,7 @@ def refuse_totals(tally: Tally, plan: ReadPlan, among: Mask) -> None:
 def _is_last_row(tally: Tally, groups: Mask) -> bool:
     """Whether these groups are one row of a table, and its last."""
     count, row = tally.locate(np.flatnonzero(groups))
-    return bool(row == count.first_rows().max() and row >= count.rows.sum())
+    return bool(row == count.first_rows.max() and row >= count.rows.sum())
 
 
 def _is_sum(tally: Tally, key: Key, groups: Mask, among: Mask) -> bool:

@@ -20,6 +20,7 @@ from safeprob_cli.model.data import FileForm
 
 _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,7})([0-9]{1,10})["'][^>/]{0,200}>""")
 """Of a cell that has content, in the XML of a sheet."""
+_ENCRYPTED = 1
 _CHUNK = 1 << 22
 
 
@@ -104,9 +105,12 @@ def _check_size(path: Path, file: str) -> None:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             message = f"the workbook unpacks to more than {MAX_WORKBOOK_BYTES // 10**6:,} MB"
             raise file_error(file, message, "save the sheet as CSV")
-        for member in archive.namelist():
-            if member.startswith("xl/worksheets/") and member.endswith(".xml"):
-                _check_cells(_extent(archive, member), file)
+        if any(member.flag_bits & _ENCRYPTED for member in archive.infolist()):
+            raise file_error(file, "the workbook has a password", "save a copy without one")
+        for member in archive.namelist():  # Reading a member to its end also checks the size that it declares.
+            extent = _extent(archive, member)
+            if member.startswith("xl/worksheets/"):
+                _check_cells(extent, file)
 
 
 def _extent(archive: zipfile.ZipFile, member: str) -> int:

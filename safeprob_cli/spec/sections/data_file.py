@@ -77,6 +77,8 @@ class DataFile(Section):
     """How many rows below the header are not data."""
     sheet: Text | None = None
     """The sheet of a workbook in which several have data."""
+    empty_rows: Annotated[Literal["cases", "skip"], Word("choice")] | None = None
+    """Whether rows that are empty in every column are cases that answered nothing."""
 
     def check(self) -> None:
         if self.skip is not None and (self.skip.denominator != 1 or self.skip >= 2**31):
@@ -102,8 +104,6 @@ class ObservedRows(DataFile):
     """Keep only the cases with one of these values in each of these columns."""
     unsure: Annotated[Literal["keep", "drop"], Word("choice")] | None = None
     """What to do with the rows that `where` cannot place, as their cell is missing."""
-    empty_rows: Annotated[Literal["cases", "skip"], Word("choice")] | None = None
-    """Whether rows that are empty in every column are cases that answered nothing."""
     missing: CellTexts = Field(default_factory=list)
     """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
     columns: Named[Column] = Field(default_factory=dict)
