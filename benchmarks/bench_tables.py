@@ -53,7 +53,8 @@ WRITE_MILLION = """
 import sys, duckdb
 duckdb.execute("SET enable_progress_bar = false")
 answers = ", ".join(
-    f"CASE WHEN hash(31 * i + {k}) % 5 > 0 THEN 'grade ' || 'abcde'[1 + (hash(hash(31 * i + {k})) % 5)::INT] END AS q{k}"
+    f"CASE WHEN hash(31 * i + {k}) % 5 > 0 "
+    f"THEN 'grade ' || 'abcde'[1 + (hash(hash(31 * i + {k})) % 5)::INT] END AS q{k}"
     for k in range(30)
 )
 number = "'ab'[1 + (hash(i) % 2)::INT] AS arm, (hash(i, 1) % 100000000 / 1e6)::DECIMAL(9, 6) AS change"
@@ -67,7 +68,11 @@ SpecFile("spec", sys.argv[1].encode(), pathlib.Path(sys.argv[2])).compile()
 """
 _ANSWERS = ", ".join(f"q{k}: [grade a, grade b, grade c, grade d, grade e]" for k in range(30))
 MILLION_SPECS = {
-    "wide": f"outcomes: {{{_ANSWERS}}}\nobserved: {{file: wide.csv}}\nclaims: {{c: {{event: {{q0: grade a}}}}}}",
+    "wide": """
+outcomes: {ANSWERS}
+observed: {file: wide.csv}
+claims: {c: {event: {q0: grade a}}}
+""".replace("ANSWERS", _ANSWERS),
     "numeric": """
 outcomes: {arm: [a, b], change: {range: [0, 100]}}
 observed: {file: numeric.csv}

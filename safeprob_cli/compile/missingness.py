@@ -3,6 +3,7 @@
 import graphlib
 from collections.abc import Collection, Mapping, Sequence
 
+from safeprob_cli.compile.column_assumptions import column_assumptions
 from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
@@ -40,7 +41,7 @@ def _of_columns(
     """The error rates, the derived variables that have a column, and the declared ones that have none."""
     if not isinstance(spec.observed, ObservedFile):
         return (), (), ()
-    return (), (), ()
+    return column_assumptions(spec.observed, variables)
 
 
 def _graph(

@@ -6,18 +6,20 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
-from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
 from safeprob_cli.model.data import Bin, Ends, FileForm, FileSource, Reading, Request, TableSource, TickBox
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, ObservedRows
+from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, NoColumn, ObservedRows
 
 _TICKED_AND_UNTICKED = (("yes", "no"), ("true", "false"), ("1", "0"))
 
@@ -29,15 +31,26 @@ def read_observed_cases(
     from safeprob_cli.data.reader import read_cases
 
     readings = {variable.name: Reading(variable, variable.name) for variable in variables.declared}
+    named: set[str] = set()
+    unobserved: list[Declared] = []
 
     def read_column(name: str, column: Column, path: KeyPath) -> None:
         variable = variables.find(name, path, on_key=True)
+        if variable.name in named:
+            raise refuse(f"{cite(variable.name)} is listed twice", path, on_key=True)
+        named.add(variable.name)
         if isinstance(variable, Derived):
-            hint = "read a declared variable, with `codes` for cells that stand for several of its labels"
-            raise refuse(f"{cite(name)} is derived, so it has no column", path, hint, on_key=True)
-        readings[variable.name] = _reading(variable, column, path)
+            if isinstance(column, NoColumn):
+                raise refuse(f"{cite(name)} is derived, so it has no column anyway", path, "delete this", on_key=True)
+            variable = Labelled(variable.name, variable.labels)
+        if isinstance(column, NoColumn):
+            unobserved.append(readings.pop(variable.name).variable)
+        else:
+            readings[variable.name] = _reading(variable, column, path)
 
     read_entries(section.columns, ("observed", "columns"), read_column)
+    if not readings:
+        raise refuse("every variable is unobserved, so there is nothing to read", ("observed", "columns"), on_key=True)
     _check_ranges(section.missing, ("observed", "missing"))
     for reading in readings.values():
         if reading.missing is None:
@@ -52,7 +65,16 @@ def read_observed_cases(
         unsure=section.unsure,
         missing=tuple(section.missing),
     )
-    return read_cases(request)
+    cases = read_cases(request)
+    gaps_only = {variable.name: _column_of_gaps(variable, len(cases.size)) for variable in unobserved}
+    return cases._replace(columns={**cases.columns, **gaps_only})
+
+
+def _column_of_gaps(variable: Declared, rows: int) -> LabelColumn | NumberColumn:
+    zeros = np.zeros(rows, dtype=np.int64)
+    if isinstance(variable, Labelled):
+        return LabelColumn(((1 << len(variable.labels)) - 1,), zeros)
+    return NumberColumn(zeros, zeros, 1, zeros + End.OPEN, zeros + End.OPEN)
 
 
 def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder: Path) -> Cases:

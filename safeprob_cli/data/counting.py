@@ -18,6 +18,8 @@ _PIECE = 2**31
 """DuckDB sums in 128 bits and numpy holds 64, so a sum of digits is fetched in two pieces."""
 _SEARCHED_WORDS = 16
 """So few words are found faster in a list than in an enum's hash table."""
+_FEW_KEYS = 10
+"""A column for late words takes 9 bytes a row and key."""
 _WORTH_GROUPING = 0.9
 """Rows are grouped if that shrinks the first of them to less than this share."""
 
@@ -40,8 +42,8 @@ class CodedColumn(NamedTuple):
 class TableCount:
     """The groups of one table's rows. Making it runs the query.
 
-    The words are listed from the first rows, so most tables are read once. If a later row holds another word, they
-    are listed from all rows and the query is run again.
+    The words are listed from the first rows, and the query returns any later word as text. Where that would take
+    too much memory, a later word has the words listed from all rows and the query run again.
     """
 
     def __init__(
@@ -62,14 +64,18 @@ class TableCount:
         self._words: dict[Key, list[str]] = {}
 
         self._learn_words(table.sample, list(positions))
-        groups, rows = table.db.row(f"SELECT count(*), sum(size) FROM ({self._query(table.sample, grouped=True)})")
+        self._grouped = True
+        groups, rows = table.db.row(f"SELECT count(*), sum(size) FROM ({self._query(table.sample)})")
         self._grouped = groups < _WORTH_GROUPING * (rows or 0)
-        found = table.db.arrays(self._query(table.relation, grouped=self._grouped))
+        found = table.db.arrays(self._query(table.relation))
         unknown = [key for key, name in self._names.items() if np.ma.is_masked(found[name])]
-        if unknown:
+        if self._returns_late_words:
+            for key in unknown:
+                found[self._names[key]] = self._with_late_words(key, found)
+        elif unknown:
             del found
             self._learn_words(table.relation, unknown)
-            found = table.db.arrays(self._query(table.relation, grouped=self._grouped))
+            found = table.db.arrays(self._query(table.relation))
         self.rows: Indices = np.asarray(found["size"], dtype=np.int64)
         """How many rows each group has."""
         self.columns = {key: self._column(key, found) for key in positions}
@@ -78,9 +84,23 @@ class TableCount:
     def first_rows(self) -> Indices:
         """The number of each group's first row. This reads the table again, which only faults pay for."""
         with self.table.blamed():
-            query = self._query(self.table.numbered, grouped=self._grouped, placed=True)
-            rows: Indices = self.table.db.arrays(query)["first_row"]
+            rows: Indices = self.table.db.arrays(self._query(self.table.numbered, placed=True))["first_row"]
         return rows
+
+    @property
+    def _returns_late_words(self) -> bool:
+        return self._grouped or len(self.positions) <= _FEW_KEYS
+
+    def _with_late_words(self, key: Key, found: Mapping[str, Any]) -> Indices:
+        """The key's codes, with new ones for the words that its list lacked."""
+        name, words = self._names[key], self._words[key]
+        late = np.ma.getmaskarray(found[name])
+        texts = np.ma.getdata(found[f"{name}_late"])[late].tolist()
+        new_codes = {text: code for code, text in enumerate(dict.fromkeys(texts), len(words))}
+        words += new_codes
+        codes: Indices = np.ma.getdata(found[name]).astype(np.min_scalar_type(len(words)))
+        codes[late] = [new_codes[text] for text in texts]
+        return codes
 
     def _with_steps(self, relation: str) -> str:
         depth = max(len(sql.steps) for sql in self._sql.values())
@@ -100,7 +120,7 @@ class TableCount:
         for index, (key, texts) in enumerate(zip(keys, found, strict=True), 1):
             filled = [text for text in texts or () if text is not None]
             listed = f"getvariable('{variable}')[{index}]"
-            word = self._sql[key].word
+            word = f"{self._names[key]}_word"
             if len(filled) <= _SEARCHED_WORDS:
                 self._words[key] = ["", "", *filled]
                 self._codes[key] = f"list_position([NULL] || {listed}, {word})::UTINYINT"
@@ -111,7 +131,7 @@ class TableCount:
                 (self._words[key],) = db.row(f"SELECT enum_range(NULL::{enum})")
                 self._codes[key] = f"enum_code(try_cast(coalesce({word}, '') AS {enum}))"
 
-    def _query(self, relation: str, *, grouped: bool, placed: bool = False) -> str:
+    def _query(self, relation: str, *, placed: bool = False) -> str:
         """Groups are sorted, and rows keep their order, so that every run gives the same arrays."""
         keys: dict[str, str] = {}
         totals = {"size": ("sum", "1", "BIGINT")}
@@ -119,7 +139,9 @@ class TableCount:
             totals["first_row"] = "min", "place", "BIGINT"
         for key, name in self._names.items():
             sql = self._sql[key]
-            keys[name] = self._codes[key]
+            keys[name] = name
+            if self._returns_late_words:
+                keys[f"{name}_late"] = f"CASE WHEN {name} IS NULL THEN {name}_word END"
             if sql.digits is None:
                 continue
             digits = f"coalesce({sql.digits}, 0)"
@@ -134,9 +156,12 @@ class TableCount:
 
         selected = [f"{value} AS {name}" for name, value in keys.items()]
         for name, (function, value, kind) in totals.items():
-            selected.append(f"{function if grouped else ''}({value})::{kind} AS {name}")
-        query = f"SELECT {', '.join(selected)} FROM {self._with_steps(relation)}"
-        return f"{query} GROUP BY ALL ORDER BY {', '.join(keys)}" if grouped else query
+            selected.append(f"{function if self._grouped else ''}({value})::{kind} AS {name}")
+        words = ", ".join(f"{self._sql[key].word} AS {name}_word" for key, name in self._names.items())
+        codes = ", ".join(f"{self._codes[key]} AS {name}" for key, name in self._names.items())
+        coded = f"(SELECT *, {codes} FROM (SELECT *, {words} FROM {self._with_steps(relation)}))"
+        query = f"SELECT {', '.join(selected)} FROM {coded}"
+        return f"{query} GROUP BY ALL ORDER BY {', '.join(keys)}" if self._grouped else query
 
     def _column(self, key: Key, found: Mapping[str, Any]) -> CodedColumn:
         name = self._names[key]

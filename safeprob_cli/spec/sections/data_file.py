@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from safeprob_cli.errors import Fault, InputError, refuse
-from safeprob_cli.spec.validation import Section, Word
-from safeprob_cli.spec.values import CellTexts, EventNode, Named, Names, NonNegative, Stretch, Text
+from safeprob_cli.labels import fold
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
+from safeprob_cli.spec.values import CellTexts, Chance, EventNode, Named, Names, NonNegative, Stretch, Text
 
 _RIVALS = {
     "from": ("name", "codes", "bins", "otherwise", "contains"),
@@ -40,6 +42,8 @@ class Column(Section):
     """The text between those items, where the cells leave it in doubt."""
     at: Named[CellTexts] = Field(default_factory=dict)
     """With `case`: the values of other columns that pick the row to read."""
+    errors: Named[Named[Chance]] = Field(default_factory=dict)
+    """For a true label, the chance that the column records each label. Those left out share the rest freely."""
 
     def check(self) -> None:
         interval = {"from": self.from_, "to": self.to, "closed": self.closed}
@@ -58,6 +62,23 @@ class Column(Section):
         for key in keys:
             if self.has(key):
                 raise refuse(f"'{key}' cannot stand beside {what}", (key,), on_key=True)
+
+
+class NoColumn(Column):
+    """What the word `unobserved` stands for."""
+
+
+def _no_column(node: Node) -> NoColumn:
+    if not isinstance(node, str) or fold(node) != "unobserved":
+        raise refuse("expected `unobserved`, or a mapping", (), "to name the column, write {name: COLUMN}")
+    return NoColumn.model_validate({})
+
+
+_Unobserved = Annotated[NoColumn, ReadBy(_no_column, Literal["unobserved"])]
+
+
+def _column_form(node: Node) -> object:
+    return Column if isinstance(node, dict) else _Unobserved
 
 
 class DataFile(Section):
@@ -106,8 +127,8 @@ class ObservedRows(DataFile):
     """What to do with the rows that `where` cannot place, as their cell is missing."""
     missing: CellTexts = Field(default_factory=list)
     """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
-    columns: Named[Column] = Field(default_factory=dict)
-    """How to read a variable that is not simply the column of its name."""
+    columns: Named[Annotated[Column | _Unobserved, Forms(_column_form)]] = Field(default_factory=dict)
+    """How to read a variable that is not simply the column of its name. `unobserved` says that it has none."""
     confirm: Names = Field(default_factory=list)
     """Questions that `init` could not answer. The spec is refused until they are settled and deleted."""
 
