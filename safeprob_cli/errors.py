@@ -1,14 +1,12 @@
 """The two ways in which a run ends without an answer: bad input, and a stated limit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from types import TracebackType
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from safeprob_cli.limits.spec import MAX_FAULTS
-
-T = TypeVar("T")
 
 KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead from the top of a spec to one of its parts."""
@@ -122,13 +120,3 @@ class Faults:
 def skip() -> InputError:
     """Gives up on a part that depends on one whose fault is already reported."""
     return InputError([])
-
-
-def each(read: Callable[..., T], arguments: Iterable[Sequence[Any]]) -> list[T]:
-    """Call `read` on each tuple of arguments, and raise all their faults together."""
-    results = []
-    with Faults() as faults:
-        for argument in arguments:
-            with faults.catch():
-                results.append(read(*argument))
-    return results
