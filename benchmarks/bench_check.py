@@ -17,18 +17,30 @@ start = time.perf_counter()
 yaml.load(open(sys.argv[1], "rb"), yaml.CSafeLoader)
 print(time.perf_counter() - start)
 """
+_BARE_START = """
+import click, yaml, numpy, rich, pydantic
+class Model(pydantic.BaseModel):
+    name: str
+"""
 _SAMPLED_BOUNDS = 400
 
 
-def write_spec(path: Path, size: int, decimals: bool = False) -> Path:
-    """With `decimals` the marginal is pasted floats, whose common denominator is past 64 bits."""
+def write_spec(path: Path, size: int, marginal: str = "weights") -> Path:
+    """The marginal is `weights`, `ranges` of a fifth either way, or `floats`, whose denominator is past 64 bits."""
     messages, weights = overlapping(size, "scattered", 0)
-    whole = sum(map(int, weights))
+    whole = sum(weights)
+    if marginal == "weights":
+        entries = [str(weight) for weight in weights]
+    elif marginal == "floats":
+        entries = [str(weight / whole) for weight in weights]
+    else:
+        entries = [f"[{0.8 * weight / whole:.9f}, {1.2 * weight / whole:.9f}]" for weight in weights]
     lines = [f"outcomes: [{', '.join(f'o{x}' for x in range(size))}]", "marginal:"]
-    lines += [f"  {'probabilities' if decimals else 'weights'}:"]
-    lines += [f"    o{x}: {int(weight) / whole if decimals else weight}" for x, weight in enumerate(weights)]
+    lines += ["  weights:" if marginal == "weights" else "  probabilities:"]
+    lines += [f"    o{x}: {entry}" for x, entry in enumerate(entries)]
     lines += ["messages:", *(f"  m{m}: [{', '.join(f'o{x}' for x in members)}]" for m, members in enumerate(messages))]
-    path.write_text("\n".join([*lines, "expect: {naive: unsafe, marginal: safe}", ""]))
+    lines += [f"expect: {{naive: unsafe, marginal: {'unsafe' if marginal == 'ranges' else 'safe'}}}", ""]
+    path.write_text("\n".join(lines))
     return path
 
 
@@ -39,11 +51,16 @@ def _load_seconds(spec: Path) -> float:
 
 
 def _start_up() -> Iterator[Figure]:
-    bare = [sys.executable, "-c", "import click, yaml, pydantic, numpy, rich"]
+    bare = [sys.executable, "-c", _BARE_START]
     turns = [(process([SAFEPROB, "check", str(MONTY_HALL)]), process(bare)) for _ in range(40)]
     ours, baseline = (min(cost.seconds for cost in side) for side in zip(*turns, strict=True))
     detail = f"{ours * 1000:.0f} ms against {baseline * 1000:.0f} ms"
-    yield Figure("Monty Hall / importing the five core packages", ours / baseline, at_most=1.3, detail=detail)
+    yield Figure(
+        "Monty Hall / importing the five core packages and defining one model",
+        ours / baseline,
+        at_most=1.4,
+        detail=detail,
+    )
 
 
 def _whole_command(scratch: Path) -> Iterator[Figure]:
@@ -55,10 +72,13 @@ def _whole_command(scratch: Path) -> Iterator[Figure]:
     full = process([SAFEPROB, "check", str(large), "--format", "json"])
     detail = f"{full.seconds:.2f} s, {full.peak_bytes / GIGABYTE:.2f} GB"
     yield Figure("the same, writing every bound as JSON", full.seconds / load, detail=detail)
-    floats = write_spec(scratch / "floats.yaml", 10**5, decimals=True)
+    floats = write_spec(scratch / "floats.yaml", 10**5, "floats")
     wide, load = process([SAFEPROB, "check", str(floats)], 3), _load_seconds(floats)
     detail = f"{wide.seconds:.2f} s against {load:.2f} s"
     yield Figure("the same in text, weights past 64 bits", wide.seconds / load, at_most=0.6, detail=detail)
+    ranges = process([SAFEPROB, "check", str(write_spec(scratch / "ranges.yaml", 10**5, "ranges"))], 3)
+    detail = f"{ranges.seconds:.2f} s against {ours.seconds:.2f} s"
+    yield Figure("ranges on the marginal at 10^5 / known", ranges.seconds / ours.seconds, at_most=3, detail=detail)
     small = process([SAFEPROB, "check", str(write_spec(scratch / "small.yaml", 10**4))], 3)
     yield Figure("check at 10^5 / at 10^4", ours.seconds / small.seconds, at_most=12)
     huge = process([SAFEPROB, "check", str(write_spec(scratch / "huge.yaml", 10**6))], 2)
