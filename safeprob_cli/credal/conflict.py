@@ -1,15 +1,10 @@
-"""The error for an empty credal set."""
-
-import math
-from fractions import Fraction
+"""Finding what is to blame for an empty credal set."""
 
 from safeprob_cli.credal.emptiness import least_bias, smallest_conflict
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.family import BiasFamily
-from safeprob_cli.errors import Fault, InputError, KeyPath, UndecidedError, refuse
-from safeprob_cli.numerals import short
-
-_EMPTY = "no distribution meets this spec"
+from safeprob_cli.credal.refusals import bias_too_small, conflicting_keys, unexplained_conflict
+from safeprob_cli.errors import InputError, KeyPath, UndecidedError
 
 
 def explain_emptiness(family: BiasFamily) -> InputError:
@@ -17,41 +12,21 @@ def explain_emptiness(family: BiasFamily) -> InputError:
     try:
         _ = family.without_bias
     except EmptyError:
-        return _conflict(family)
+        try:
+            return conflicting_keys(_conflict(family))
+        except UndecidedError:
+            return unexplained_conflict()
     return explain_bias(family)
 
 
 def explain_bias(family: BiasFamily) -> InputError:
     """For a spec that has members without its `bias`, and none with it."""
-    least = least_bias(family)
-    if least is None:
-        return refuse(f"{_EMPTY} at any `bias`", ("message_selector", "bias"), "it has members without `bias`")
-    works = least if least.denominator <= 100 else Fraction(math.ceil(least * 10**6), 10**6)
-    return refuse(f"{_EMPTY}: the least `bias` that works is {short(works, 15)}", ("message_selector", "bias"))
+    return bias_too_small(least_bias(family))
 
 
-def _conflict(family: BiasFamily) -> InputError:
+def _conflict(family: BiasFamily) -> list[KeyPath]:
     try:
-        try:
-            lines = family.lines(None)
-        except EmptyError:
-            lines = family.constraints.plain_lines
-        paths = smallest_conflict(family.constraints, lines)
-    except UndecidedError:
-        return refuse(f"{_EMPTY}, and it is too large to say which lines conflict", ("message_selector",))
-
-    def fault(index: int) -> Fault:
-        others = [_describe(path) for path in paths if path != paths[index]]
-        cause = f"conflicts with {' and '.join(others)}" if others else "can never hold"
-        tied = paths[index][-1] == "depends_on"
-        hint = "tied outcomes can only send a message that is true of them all" if tied else None
-        return Fault(f"{_EMPTY}: {_describe(paths[index])} {cause}", paths[index], hint, on_key=True)
-
-    return InputError(map(fault, range(len(paths))))
-
-
-def _describe(path: KeyPath) -> str:
-    if isinstance(path[-1], str):
-        return f"`{path[-1]}`"
-    kind = {"assume": "assumption", "message_selector": "message rule", "task_selector": "task rule"}[str(path[0])]
-    return f"{kind} {path[-1] + 1}"
+        lines = family.lines(None)
+    except EmptyError:  # The rest conflicts before any assumption with `versus` can be written out.
+        lines = family.constraints.plain_lines
+    return smallest_conflict(family.constraints, lines)

@@ -12,7 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import EmptyError
-from safeprob_cli.errors import KeyPath, UndecidedError, refuse
+from safeprob_cli.credal.refusals import impossible_event, nonlinear_difference
+from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.limits.credal import MAX_PROGRAM_COLUMNS
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
 from safeprob_cli.numerics.indexing import starts_run
@@ -125,10 +126,9 @@ class CountConstraints:
         """The denominator, which must be the same under every member."""
         least, most = self._range(average.denominator)
         if most == 0:
-            raise refuse("this can never happen", path)
+            raise impossible_event(path)
         if least != most:
-            hint = "under `assume`, both sides of `versus` need events whose probability the rest of the spec fixes"
-            raise refuse("the probability of this event is not fixed, so the assumption is not linear", path, hint)
+            raise nonlinear_difference(path)
         return most
 
     def _range(self, gains: Gains) -> tuple[Fraction, Fraction]:

@@ -9,14 +9,17 @@ from safeprob_cli.credal.constraints import ALWAYS, CountConstraints, RowsByKey
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.errors import KeyPath
+from safeprob_cli.limits.credal import MAX_CONFLICT_SUBSETS
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.numerics.threshold import threshold
 
-MAX_SUBSETS = 2000
-"""Past this many, the conflict is one from which no line can be dropped, though a smaller one may exist."""
-
 
 def smallest_conflict(constraints: CountConstraints, lines: RowsByKey) -> list[KeyPath]:
+    """The fewest keys whose rows have no member together.
+
+    A deletion filter (Chinneck and Dravnieks, 1991) finds keys that are all needed. Then it tries smaller sets.
+    """
+
     def core(paths: Collection[KeyPath]) -> list[KeyPath] | None:
         """Those of the lines that a proof of their conflict uses; None if they have a member."""
         chosen = {path: lines[path] for path in (ALWAYS, *paths)}
@@ -33,11 +36,15 @@ def smallest_conflict(constraints: CountConstraints, lines: RowsByKey) -> list[K
     for path in list(conflict):
         if path in conflict:
             conflict = core([other for other in conflict if other != path]) or conflict
-    tried = itertools.accumulate(math.comb(len(every), size) for size in range(1, len(conflict)))
-    for size, count in enumerate(tried, start=1):
-        subsets = itertools.combinations(every, size) if count <= MAX_SUBSETS else ()
-        if smaller := next(filter(None, map(core, subsets)), None):
-            return smaller
+    tried = 0
+    for size in range(1, len(conflict)):
+        tried += math.comb(len(every), size)
+        if tried > MAX_CONFLICT_SUBSETS:
+            break
+        for subset in itertools.combinations(every, size):
+            smaller = core(subset)
+            if smaller:
+                return smaller
     return conflict
 
 
@@ -54,4 +61,4 @@ def least_bias(family: BiasFamily) -> Fraction | None:
     if works(Fraction(1)):
         return Fraction(1)
     found = threshold(works, Fraction(1))
-    return found and found[1]
+    return None if found is None else found[1]

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.credal.family import BiasFamily, CredalFamily
-from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.credal.refusals import impossible_event
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.ratios import Indices
 
@@ -25,11 +26,10 @@ def checked_credal_set(family: BiasFamily, bias: Fraction | None) -> CredalSet:
         from safeprob_cli.credal.conflict import explain_emptiness
 
         raise explain_emptiness(family) from None
-    hint = "under these assumptions together, the event has no chance" if len(family.assumptions) > 1 else None
     for statement in family.assumptions:
         for key, side in zip(("given", "versus"), statement.averages, strict=False):
             if not credal.greatest(side.denominator):
-                raise refuse("this can never happen", (*statement.path, key), hint)
+                raise impossible_event((*statement.path, key), among_several=len(family.assumptions) > 1)
     return credal
 
 

@@ -13,17 +13,17 @@ from functools import cached_property
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Engine, Member
-from safeprob_cli.errors import UndecidedError, refuse
+from safeprob_cli.credal.refusals import clashing_task_rules
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.credal import MAX_TASK_ORDERS, MAX_TASK_PATTERNS
 from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
 from safeprob_cli.numerics.indexing import components, distinct, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, plus, summable, times
 
-MAX_PATTERNS = 4096
-"""Of the orders that linked classes can take together."""
-MAX_ORDERS = 120
-
 
 class TaskSelection:
+    """Each cell has a `row` of `low` and `high`: the ranges of the tasks' chances there, over `scale`."""
+
     def __init__(self, selector: TaskSelector, engine: Engine) -> None:
         self.engine, self.tie, self.scale, self.row = engine, selector.tie, selector.scale, selector.rule
         self.low, self.high = summable(selector.low), summable(selector.high)
@@ -33,7 +33,8 @@ class TaskSelection:
     def _intersect(self, tie: Indices) -> None:
         """A class obeys the rules of all its cells that can happen."""
         classes, rules, _ = pairs(tie[self.engine.possible], self.row[self.engine.possible])
-        rows: dict[tuple[int, ...], int] = {(len(self.low) - 1,): 0}
+        no_rule = len(self.low) - 1
+        rows: dict[tuple[int, ...], int] = {(no_rule,): 0}  # A new row for each set of rules that meet in a class.
         row = np.zeros(int(tie.max()) + 1, dtype=np.int64)
         for own, run in itertools.groupby(zip(classes.tolist(), rules.tolist(), strict=True), lambda pair: pair[0]):
             row[own] = rows.setdefault(tuple(rule for _, rule in run), len(rows))
@@ -41,11 +42,8 @@ class TaskSelection:
         high = np.array([self.high[list(applied)].min(axis=0) for applied in rows])
         broken = (low > high).any(axis=1) | (low.sum(axis=1) > self.scale) | (high.sum(axis=1) < self.scale)
         if broken.any():
-            clash = [rule for rule in list(rows)[int(broken.argmax())] if rule < len(self.low) - 1]
-            listed = " and ".join(str(rule + 1) for rule in clash)
-            message = f"no selector can meet rules {listed} together: they cover cases that `depends_on` ties"
-            hint = "add the variables that tell these cases apart to `depends_on`"
-            raise refuse(message, ("task_selector", "rules", clash[-1]), hint)
+            applied = list(rows)[int(broken.argmax())]
+            raise clashing_task_rules([rule for rule in applied if rule != no_rule])
         self.row, self.low, self.high = row[tie], low, high
 
     def range(self, task: int) -> tuple[Exact, Exact]:
@@ -74,8 +72,8 @@ class TaskSelection:
         if ANY_TASK in gains:
             return self.member_with(solve(gains[ANY_TASK]))
         bundles = self._bundles(gains)
-        if math.factorial(len(bundles)) > MAX_ORDERS:
-            raise UndecidedError(f"the tasks can be ordered in more than {MAX_ORDERS} ways that matter, the limit")
+        if math.factorial(len(bundles)) > MAX_TASK_ORDERS:
+            raise UndecidedError(f"the tasks can be ordered in more than {MAX_TASK_ORDERS} ways that matter, the limit")
         orders = itertools.permutations(bundles)
         vertices = np.array([self._vertex([task for bundle in order for task in bundle]) for order in orders])
         earned = np.array([self._earned(vertex, bundles, gains) for vertex in vertices])
@@ -88,24 +86,33 @@ class TaskSelection:
         bundles: list[list[int]] = []
         for task, gain in gains.items():
             twin = next((bundle for bundle in bundles if np.array_equal(gains[bundle[0]], gain)), None)
-            bundles.append([task]) if twin is None else twin.append(task)
+            if twin is None:
+                bundles.append([task])
+            else:
+                twin.append(task)
         return [idle, *bundles] if idle else bundles
 
     def _earned(self, vertex: Exact, bundles: list[list[int]], gains: Gains) -> Exact:
-        earned = 0 * self.row
+        """The expected gain at each cell, when the tasks are asked with these chances."""
+        earned = np.zeros_like(self.row)
         for bundle in bundles:
             if bundle[0] in gains:
                 earned = plus(earned, times(gains[bundle[0]], vertex[:, bundle].sum(axis=1)[self.row]))
         return earned
 
     def _tied_choice(self, tie: Indices, earned: Exact, solve: Callable[[Exact], Ratios]) -> Indices:
-        """The best order for each cell's class."""
+        """The best order for each cell's class. `earned` has a row for each order, and a column for each cell.
+
+        An order that is best at all of a class's cells settles it. The other classes are *open*. Those that share
+        blocks of the engine form a *part*, whose orders are counted through like the digits of a number.
+        """
         count, cells, orders = int(tie.max()) + 1, np.arange(len(tie)), len(earned)
         beaten = np.array([marks(tie[short], count) for short in earned < earned.max(axis=0)])
         choice: Indices = beaten.argmin(axis=0)
         is_open = beaten.sum(axis=0) == orders
         if not is_open.any():
             return choice[tie]
+
         matters = is_open[tie] & (earned != earned[0]).any(axis=0)
         root = components(tie[matters], self.engine.block[matters], count)
         classes = np.flatnonzero(is_open)
@@ -113,11 +120,12 @@ class TaskSelection:
         roots, part = distinct(root[classes])
         digit = np.arange(len(classes)) - np.flatnonzero(starts_run(part))[part]
         patterns = orders ** (int(digit.max()) + 1)
-        if patterns > MAX_PATTERNS:
+        if patterns > MAX_TASK_PATTERNS:
             raise UndecidedError(
                 f"the task selector's `depends_on` links {digit.max() + 1:,} classes, "
-                f"and at most {MAX_PATTERNS:,} of their engine extremes are tried"
+                f"and at most {MAX_TASK_PATTERNS:,} of their joint extremes are tried"
             )
+
         block_part = np.full(int(self.engine.block.max()) + 1, len(roots))
         block_part[self.engine.block[matters]] = np.searchsorted(roots, root[tie[matters]])
         best, best_pattern = None, np.zeros(len(roots), dtype=np.int64)
@@ -132,6 +140,8 @@ class TaskSelection:
         return choice[tie]
 
     def _member(self, mass: Ratios, vertices: Exact, choice: Indices) -> Member:
+        """These masses, where each cell asks by the vertex of its `choice`."""
+
         def asked(task: int) -> Ratios:
             return mass if task == ANY_TASK else mass * Ratios(vertices[choice, self.row, task], self.scale)
 

@@ -18,18 +18,22 @@ Exact = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 
 _ROOM = 2**62
 _COMMON_BITS = 512
+"""Past this length of a common denominator, separate fractions are cheaper than integers over it."""
 
 
 def integers(values: Sequence[int]) -> Exact:
+    """An array of these, in int64 if they all fit."""
     fits = not values or (min(values) > -_ROOM and max(values) < _ROOM)
     return np.array(values, dtype=np.int64 if fits else object)
 
 
 def filled(size: int, value: int) -> Exact:
+    """An array of one whole number, however long it is."""
     return np.repeat(integers([value]), size)
 
 
 def _peak(values: Exact | int) -> int:
+    """A bound on the magnitudes. Python numbers are not looked at, and count as too large for int64."""
     if isinstance(values, int):
         return max(abs(values), 1)
     if values.dtype == object:
@@ -45,6 +49,7 @@ def times(left: Exact, right: Exact | int) -> Exact:
 
 
 def plus(left: Exact, right: Exact | int) -> Exact:
+    """The elementwise sum."""
     kind = np.int64 if _peak(left) + _peak(right) < _ROOM else object
     added: Exact = left.astype(kind, copy=False) + right
     return added
@@ -60,6 +65,7 @@ def summable(values: Exact) -> Exact:
 
 
 def total(values: Exact) -> int:
+    """The sum, without overflow."""
     return int(summable(values).sum())
 
 
@@ -106,6 +112,7 @@ class Ratios:
 
     @classmethod
     def joined(cls, parts: Sequence["Ratios"]) -> Self:
+        """The arrays, one after another."""
         return cls(np.concatenate([p.num for p in parts]), np.concatenate([p.denominators() for p in parts]))
 
     def __len__(self) -> int:
@@ -151,6 +158,7 @@ class Ratios:
             return np.array([as_float(value) for value in self.fractions()])
 
     def reduced(self) -> "Ratios":
+        """In lowest terms."""
         den = self.denominators()
         divisor = np.gcd(self.num, den)
         return Ratios(self.num // divisor, den // divisor)
@@ -197,6 +205,7 @@ class Ratios:
         return self.sums(np.zeros(len(self), dtype=np.int64), 1).at(0)
 
     def dot(self, gains: Exact) -> Fraction:
+        """The sum of each fraction times its gain."""
         used = np.flatnonzero((gains != 0) & (self.num != 0))
         return (self[used] * gains[used]).total()
 

@@ -1,18 +1,20 @@
 """Where a monotone property of `bias` starts to hold."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 
-MAX_BIAS = 2**256
+from safeprob_cli.limits.numerics import MAX_SEARCHED_BIAS
+
 PRECISION = Fraction(1, 10**9)
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction of least denominator in a closed range."""
-    whole = -(-low // 1)
-    if whole <= high:
-        return Fraction(whole)
-    return whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
+    """The fraction of least denominator in a closed range, by the continued fractions of its ends."""
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
 def threshold(reached: Callable[[Fraction], bool], start: Fraction) -> tuple[Fraction, Fraction] | None:
@@ -22,15 +24,25 @@ def threshold(reached: Callable[[Fraction], bool], start: Fraction) -> tuple[Fra
     """
     low, high = start, Fraction(2 * int(start) + 2)
     while not reached(high):
-        if high > MAX_BIAS:
+        if high > MAX_SEARCHED_BIAS:
             return None
         low, high = high, high * high
     while high - low > low * PRECISION:
-        third = (high - low) / 3
-        middle = low * 2 ** (int(high / low).bit_length() // 2) if high > 4 * low else None
-        middle = middle or simplest_between(low + third * 7 / 5, high - third * 7 / 5)
-        low, high = (low, middle) if reached(middle) else (middle, high)
+        middle = _middle(low, high)
+        if reached(middle):
+            high = middle
+        else:
+            low = middle
     simple = simplest_between(low, high)
     if simple in (low, high):
         return low, high
     return (low, simple) if reached(simple) else (simple, high)
+
+
+def _middle(low: Fraction, high: Fraction) -> Fraction:
+    """A short fraction near the middle: on the log scale while the ends are far apart, and then on the plain one."""
+    if high > 4 * low:
+        doublings = int(high / low).bit_length()
+        return low * (1 << doublings // 2)
+    margin = (high - low) * 7 / 15
+    return simplest_between(low + margin, high - margin)

@@ -76,7 +76,7 @@ def test_the_direct_method_takes_over_where_the_iterative_one_stalls(monkeypatch
         patch.setattr(normal_equations, "MAX_FACTOR_ENTRIES", 0)
         iterative = brier_equilibrium(*case)
         check(case, iterative, brier_loss, 1e-8)
-        monkeypatch.setattr(brier_multipliers, "MAX_NEWTON_STEPS", 1)
+        monkeypatch.setattr(brier_multipliers, "MAX_MULTIPLIER_STEPS", 1)
         with pytest.raises(UndecidedError, match="did not converge"):
             brier_equilibrium(*case)
     assert brier_equilibrium(*case).predictions == pytest.approx(iterative.predictions, abs=1e-6)

@@ -88,7 +88,7 @@ def test_cells_auxiliaries_and_outcomes_without_columns():
 
 
 def test_many_ranges_are_proved_without_a_program_for_each(monkeypatch):
-    monkeypatch.setattr(entropy, "MAX_PROOF_SIZE", 0)
+    monkeypatch.setattr(entropy, "MAX_ENTROPY_PROOF_SIZE", 0)
     caps = [F(1, prime) for prime in (101, 103, 107, 109)]
     marginal, exact = solve(range(6), [event([j], 0, cap) for j, cap in enumerate(caps)])
     assert exact

@@ -85,6 +85,6 @@ def test_direct_and_iterative_methods_agree(monkeypatch, layout, budget):
 
 
 def test_no_certificate_is_undecided(monkeypatch):
-    monkeypatch.setattr(interior, "MAX_ITERATIONS", 1)
+    monkeypatch.setattr(interior, "MAX_BARRIER_STEPS", 1)
     with pytest.raises(UndecidedError, match="duality gap"):
         log_equilibrium(*game(*CHAIN))

@@ -40,7 +40,7 @@ def games(draw, skew):
 
 
 def force_sparse(patch):
-    patch.setattr(normal_equations, "_DENSE_ENTRIES", 0)
+    patch.setattr(normal_equations, "MAX_DENSE_ENTRIES", 0)
 
 
 def log_loss(q, place):

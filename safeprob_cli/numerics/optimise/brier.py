@@ -13,13 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import CHEAP_FLOPS_A_CELL, MAX_FACTOR_ENTRIES
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.optimise.brier_multipliers import by_multipliers, project
 from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified, outermost, shares, target_error
 from safeprob_cli.numerics.optimise.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.numerics.optimise.normal_equations import (
-    CHEAP_FLOPS_A_CELL,
-    MAX_FACTOR_ENTRIES,
     Band,
     Matrix,
     Solver,
@@ -30,12 +29,14 @@ from safeprob_cli.numerics.optimise.normal_equations import (
 from safeprob_cli.numerics.ratios import Floats, Indices
 
 _LEAST_WEIGHT = 1e-30
+"""A rarer outcome is lifted to this. Brier loss is bounded, so that moves no digit of the value."""
 
 
-class _Cells(NamedTuple):
+class _BrierCells(NamedTuple):
     outcome: Indices
     report: Indices
     starts: Indices
+    """The first cell of each report."""
 
     def by_outcome(self, values: Floats) -> Floats:
         return float_sums(values, self.outcome)
@@ -45,7 +46,9 @@ class _Cells(NamedTuple):
         return np.add.reduceat(values, self.starts)[self.report]
 
 
-class _Point(NamedTuple):
+class _BrierPoint(NamedTuple):
+    """A point of the method, or a direction. All are by cell, but z is by outcome."""
+
     joint: Floats
     slack: Floats
     q: Floats
@@ -56,12 +59,15 @@ _Factorise = Callable[[Floats, Floats, Floats], Solver]
 """From a diagonal and vectors `up` and `down` by cell: solves with diagonal + sum of up up' - down down'."""
 
 
-def _cells(outcome: Indices, report: Indices) -> _Cells:
-    return _Cells(outcome, report, np.flatnonzero(np.diff(report, prepend=-1)))
+def _cells(outcome: Indices, report: Indices) -> _BrierCells:
+    return _BrierCells(outcome, report, np.flatnonzero(np.diff(report, prepend=-1)))
 
 
 def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
-    """The worst-case optimal update for the squared error, summed over outcomes."""
+    """The worst-case optimal update for the squared error, summed over outcomes.
+
+    Takes each cell's outcome and report, and the marginal p. Raises UndecidedError without a certificate.
+    """
     kept, reports = outermost(cell_outcome, cell_report)
     cells, w = _cells(cell_outcome[kept], reports), np.maximum(p, _LEAST_WEIGHT)
 
@@ -86,10 +92,11 @@ def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) ->
 
 
 def brier_loss(cell_report: Indices, q: Floats) -> Floats:
+    """The loss at each cell, of predictions q by cell."""
     return 1 - 2 * q + float_sums(q * q, cell_report)[cell_report]
 
 
-def _selector(cells: _Cells, point: _Point) -> Floats:
+def _selector(cells: _BrierCells, point: _BrierPoint) -> Floats:
     """The point's selector, without the traces that the barrier leaves where the optimum has zeros."""
     selector = shares(cells.outcome, point.joint)
     faint = selector < np.minimum(TRACE * point.slack, 0.5 / len(cells.starts))
@@ -97,11 +104,14 @@ def _selector(cells: _Cells, point: _Point) -> Floats:
     return np.where(unsent | (faint & (point.q < point.slack)), 0, selector)
 
 
-def _surplus(cells: _Cells, q: Floats, z: Floats) -> Floats:
+def _surplus(cells: _BrierCells, q: Floats, z: Floats) -> Floats:
+    """What the slack must equal."""
     return q - cells.report_sum(q * q) / 2 - z[cells.outcome]
 
 
-def _path(cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise) -> Iterator[tuple[float, _Point]]:
+def _path(
+    cells: _BrierCells, p: Floats, tolerance: float, factorise: _Factorise
+) -> Iterator[tuple[float, _BrierPoint]]:
     """The points of a primal-dual interior-point method, each with its error."""
     degree = np.bincount(cells.outcome)
     scale = (p / degree)[cells.outcome]
@@ -110,7 +120,7 @@ def _path(cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise) -> 
     slack = _surplus(cells, q, z)
     barrier, damping = Barrier(1 / len(scale)), damping_for(p)
     while True:
-        point = _Point(joint, slack, q, z)
+        point = _BrierPoint(joint, slack, q, z)
         mass = cells.report_sum(joint)
         error = max(
             np.abs(_surplus(cells, q, z) - slack).max(),
@@ -127,8 +137,8 @@ def _path(cells: _Cells, p: Floats, tolerance: float, factorise: _Factorise) -> 
 
 
 def _newton(
-    cells: _Cells, point: _Point, marginal: Floats, products: Floats, damping: float, factorise: _Factorise
-) -> Callable[[_Point, float], tuple[_Point, float]]:
+    cells: _BrierCells, point: _BrierPoint, marginal: Floats, products: Floats, damping: float, factorise: _Factorise
+) -> Callable[[_BrierPoint, float], tuple[_BrierPoint, float]]:
     """Newton's direction towards this marginal and these products of joint and slack.
 
     With J = I - 1 q', a report's block is slack / joint + J J' / mass. Its inverse is a diagonal plus
@@ -136,6 +146,7 @@ def _newton(
     """
     joint, slack, q, z = point
     mass, surplus = cells.report_sum(joint), _surplus(cells, q, z)
+    # `give` is the diagonal of the inverse, over the mass. `up` and `down` come from Woodbury's identity for J J'.
     stiffness = mass * slack / joint + damping
     give = 1 / (1 + stiffness)
     held = stiffness * give * q
@@ -145,11 +156,12 @@ def _newton(
     solve = factorise(cells.by_outcome(mass * give), up, down)
 
     def respond(force: Floats) -> Floats:
+        """The inverse of each report's block, times a vector."""
         return np.asarray(
             mass * give * force + up * cells.report_sum(up * force) - down * cells.report_sum(down * force)
         )
 
-    def direction(d: _Point, weight: float) -> tuple[_Point, float]:
+    def direction(d: _BrierPoint, weight: float) -> tuple[_BrierPoint, float]:
         aim = products - weight * d.joint * d.slack
         lag = (joint - weight * cells.report_sum(d.joint) * d.q) / mass - q
         force = aim / joint - surplus - lag + cells.report_sum(q * lag + weight / 2 * d.q * d.q)
@@ -157,12 +169,12 @@ def _newton(
         djoint = respond(force + dz[cells.outcome])
         dq = lag + (djoint - q * cells.report_sum(djoint)) / mass
         dslack = (aim - slack * djoint) / joint - slack
-        return _Point(djoint, dslack, dq, dz), min(largest_step(joint, djoint), largest_step(slack, dslack))
+        return _BrierPoint(djoint, dslack, dq, dz), min(largest_step(joint, djoint), largest_step(slack, dslack))
 
     return direction
 
 
-def _method(cells: _Cells) -> tuple[_Factorise | None, bool]:
+def _method(cells: _BrierCells) -> tuple[_Factorise | None, bool]:
     """The better of factorising over outcomes and over reports, if either fits, and whether it is cheap."""
     reports = len(cells.starts)
     rows, columns = np.append(cells.report, cells.report + reports), np.tile(cells.outcome, 2)
@@ -184,15 +196,22 @@ def _method(cells: _Cells) -> tuple[_Factorise | None, bool]:
     other = Band(pattern.T)
     if other.fits and (10 * other.flops < band.flops or not band.fits):
         return by_reports, other.flops <= budget
-    return by_outcomes if band.fits else None, False
+    if band.fits:
+        return by_outcomes, False
+    return None, False
 
 
 def _woodbury(matrix: Matrix, signs: Floats, diagonal: Floats) -> Solver:
-    """Solves with diagonal + matrix' signs matrix through the rows, whose system is indefinite."""
+    """Solves with diagonal + matrix' signs matrix through the rows, by Woodbury's identity: for few large reports."""
     from scipy.sparse import diags_array
     from scipy.sparse.linalg import splu
 
     inner = gram(matrix, 1 / diagonal, matrix.T.tocsr())
     scale = (inner.diagonal() + 1) ** -0.5
     factors = splu((diags_array(scale) @ (inner + diags_array(signs)) @ diags_array(scale)).tocsc())
-    return lambda b: (b - matrix.T @ (scale * factors.solve(scale * (matrix @ (b / diagonal))))) / diagonal
+
+    def solve(b: Floats) -> Floats:
+        by_row = scale * factors.solve(scale * (matrix @ (b / diagonal)))
+        return np.asarray((b - matrix.T @ by_row) / diagonal)
+
+    return solve

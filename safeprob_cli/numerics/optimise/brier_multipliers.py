@@ -9,18 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.limits.numerics import MAX_GAP, MAX_MULTIPLIER_STEPS
 from safeprob_cli.numerics.indexing import float_sums
-from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP
 from safeprob_cli.numerics.optimise.normal_equations import conjugate_gradients
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Indices
 
-MAX_NEWTON_STEPS = 400
 _FIRST_PENALTY, _LAST_PENALTY = 10.0, 1000.0
 
 
-class _Trial(NamedTuple):
+class _LagrangianTrial(NamedTuple):
+    """What follows from a z, at the present multipliers and penalty."""
+
     q: Floats
+    """The predictions, by cell."""
     mass: Floats
+    """The reports' probabilities, which are the next multipliers."""
     joint: Floats
     shortfall: Floats
     """The marginal less the joint's, which is the direction of steepest gain for z."""
@@ -45,15 +49,16 @@ def by_multipliers(outcome: Indices, report: Indices, p: Floats) -> tuple[Floats
     z = float_sums(even * (q - float_sums(q * q, report)[report] / 2), outcome) / p
     penalty = _FIRST_PENALTY
 
-    def trial(z: Floats) -> _Trial:
+    def trial(z: Floats) -> _LagrangianTrial:
         at_cells = z[outcome]
         q = project(report, at_cells)
         moved = np.maximum(mass + penalty * scale * float_sums(q * (at_cells - q / 2), report), 0)
         joint = moved[report] * q
-        return _Trial(q, moved, joint, p - float_sums(joint, outcome))
+        return _LagrangianTrial(q, moved, joint, p - float_sums(joint, outcome))
 
     here = trial(z)
-    for _ in range(MAX_NEWTON_STEPS):
+    for steps in range(MAX_MULTIPLIER_STEPS):
+        announce(f"Brier loss, Newton step {steps}")
         shortfall, change = np.abs(here.shortfall).sum(), np.abs(here.mass - mass).sum()
         if shortfall <= MAX_GAP / 3 and change / penalty <= MAX_GAP / 100:
             break
@@ -61,6 +66,7 @@ def by_multipliers(outcome: Indices, report: Indices, p: Floats) -> tuple[Floats
             mass, penalty = here.mass, min(2 * penalty, _LAST_PENALTY)
             here = trial(z)
         step = _newton_step(outcome, report, p, here, penalty * scale)
+        # Shorten the step by the secant rule, until it no longer overshoots the greatest value by much.
         slope = (here.shortfall * step).sum()
         for _ in range(30):
             here = trial(z + step)
@@ -70,10 +76,11 @@ def by_multipliers(outcome: Indices, report: Indices, p: Floats) -> tuple[Floats
             cut = max(0.1, slope / (slope - ending))
             step, slope = cut * step, cut * slope
         z = z + step
-    return here.joint + even * (float_sums(here.joint, outcome) == 0)[outcome], z
+    left_out = float_sums(here.joint, outcome) == 0
+    return np.where(left_out[outcome], even, here.joint), z
 
 
-def _newton_step(outcome: Indices, report: Indices, p: Floats, here: _Trial, penalties: Floats) -> Floats:
+def _newton_step(outcome: Indices, report: Indices, p: Floats, here: _LagrangianTrial, penalties: Floats) -> Floats:
     """On its support, a report adds mass (I - 1 1' / size) + penalty q q' to the Hessian."""
     from scipy.sparse import csc_array, csr_array
 
@@ -89,10 +96,9 @@ def _newton_step(outcome: Indices, report: Indices, p: Floats, here: _Trial, pen
     damping = 3 * min(1, error.sum()) * p + 5 * np.maximum(here.shortfall, 0)
     plain = float_sums(here.mass[report], outcome, len(p)) + damping
     diagonal = plain + float_sums(up * up - down * down, outcome, len(p))
-    return conjugate_gradients(
-        lambda x: plain * x + left @ (right @ x),
-        lambda b: b / diagonal,
-        here.shortfall,
-        error.max() / 30,
-        300,
-    )[0]
+
+    def hessian(x: Floats) -> Floats:
+        return np.asarray(plain * x + left @ (right @ x))
+
+    # A rough step will do while the error is large: the inexact Newton method.
+    return conjugate_gradients(hessian, diagonal, here.shortfall, error.max() / 30, steps=300)[0]

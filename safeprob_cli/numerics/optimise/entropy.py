@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_ENTROPY_ERROR, MAX_ENTROPY_PROOF_SIZE
 from safeprob_cli.numerics.indexing import places_of
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
@@ -20,22 +21,18 @@ from safeprob_cli.numerics.optimise.entropy_newton import log_marginal
 from safeprob_cli.numerics.optimise.logarithms import coprime_basis, enclosing_logs
 from safeprob_cli.numerics.ratios import Indices, over_common
 
-ACCURACY = 1e-7
-"""No probability of an inexact marginal is further than this from the true one."""
-MAX_PROOF_SIZE = 200_000
-"""Linear programs times their columns, for a proof of exactness. Past it a marginal is only certified."""
 _SNAP_DENOMINATOR = 10**7
 _LEAST_LOG = -1000.0
 
 
-class Marginal(NamedTuple):
+class MostEvenMarginal(NamedTuple):
     """Each outcome's probability is its weight over the sum of the weights."""
 
     weights: list[int]
     exact: bool
 
 
-class _Members(NamedTuple):
+class _OutcomePolytope(NamedTuple):
     """A polytope, and the columns of each outcome."""
 
     polytope: Polytope
@@ -43,29 +40,33 @@ class _Members(NamedTuple):
     cells: list[list[int]]
 
 
-def max_entropy(polytope: Polytope, column_outcome: Indices, outcomes: int) -> Marginal:
-    """Column j adds to outcome `column_outcome[j]`, or to none at -1. Those that add must sum to 1."""
+def max_entropy(polytope: Polytope, column_outcome: Indices, outcomes: int) -> MostEvenMarginal:
+    """The marginal of greatest entropy among a polytope's points. Raises UndecidedError without a certificate.
+
+    Column j adds to outcome `column_outcome[j]`, or to none at -1. Those that add must sum to 1.
+    """
     cells = places_of(column_outcome, outcomes)
-    members = _Members(polytope, LinearProgram(polytope), cells)
+    members = _OutcomePolytope(polytope, LinearProgram(polytope), cells)
     inner = _widest_marginal(members)
     support = [outcome for outcome, mass in enumerate(inner) if mass]
     members = members._replace(cells=[cells[outcome] for outcome in support])
     logs = np.clip(log_marginal(polytope, column_outcome, support), _LEAST_LOG, 0).tolist()
     found = _solve(members, logs, [mass for mass in inner if mass])
     weight = dict(zip(support, found.weights, strict=True))
-    return Marginal([weight.get(outcome, 0) for outcome in range(outcomes)], found.exact)
+    return MostEvenMarginal([weight.get(outcome, 0) for outcome in range(outcomes)], found.exact)
 
 
-def _solve(members: _Members, logs: list[float], inner: list[Fraction]) -> Marginal:
+def _solve(members: _OutcomePolytope, logs: list[float], inner: list[Fraction]) -> MostEvenMarginal:
+    """From the logarithms that floats found: a rational member if one is proved best, else those if certified."""
     for candidate in _rational_members(members, logs, inner):
         if all(candidate) and _is_greatest(members, candidate):
-            return Marginal(_weights(candidate), True)
-    if _divergence_bound(members, logs) <= 2 * ACCURACY**2:  # Pinsker's inequality
-        return Marginal(_weights([_exp(log) for log in logs]), False)
-    raise UndecidedError(f"the marginal of greatest entropy could not be found to within {ACCURACY:g}")
+            return MostEvenMarginal(_weights(candidate), True)
+    if _divergence_bound(members, logs) <= 2 * MAX_ENTROPY_ERROR**2:  # Pinsker's inequality
+        return MostEvenMarginal(_weights([_exp(log) for log in logs]), False)
+    raise UndecidedError(f"the marginal of greatest entropy could not be found to within {MAX_ENTROPY_ERROR:g}")
 
 
-def _widest_marginal(members: _Members) -> list[Fraction]:
+def _widest_marginal(members: _OutcomePolytope) -> list[Fraction]:
     """A member's marginal that is positive wherever any member's is: the mean of a few."""
     found: list[list[Fraction]] = []
     unseen = set(range(len(members.cells)))
@@ -84,7 +85,7 @@ def _widest_marginal(members: _Members) -> list[Fraction]:
     return [sum(masses, Fraction(0)) / len(found) for masses in zip(*found, strict=True)]
 
 
-def _rational_members(members: _Members, logs: list[float], inner: list[Fraction]) -> Iterator[list[Fraction]]:
+def _rational_members(members: _OutcomePolytope, logs: list[float], inner: list[Fraction]) -> Iterator[list[Fraction]]:
     """Members' marginals that may be the answer exactly."""
     masses = [math.exp(log) for log in logs]
     snapped = [Fraction(mass).limit_denominator(_SNAP_DENOMINATOR) for mass in masses]
@@ -108,10 +109,10 @@ def _close(exact: list[Fraction], masses: list[float]) -> bool:
     return all(abs(float(p) - mass) < 1e-9 for p, mass in zip(exact, masses, strict=True))
 
 
-def _is_greatest(members: _Members, marginal: list[Fraction]) -> bool:
+def _is_greatest(members: _OutcomePolytope, marginal: list[Fraction]) -> bool:
     """Whether a member's marginal is proved to have the least mean of its own logarithm."""
     weights = _weights(_levelled(members, marginal))
-    basis = coprime_basis(weights, MAX_PROOF_SIZE // max(members.polytope.columns, 1000))
+    basis = coprime_basis(weights, MAX_ENTROPY_PROOF_SIZE // max(members.polytope.columns, 1000))
     if basis is None:
         return False
     for log in enclosing_logs(set(weights), basis):
@@ -121,7 +122,7 @@ def _is_greatest(members: _Members, marginal: list[Fraction]) -> bool:
     return True
 
 
-def _levelled(members: _Members, marginal: list[Fraction]) -> list[Fraction]:
+def _levelled(members: _OutcomePolytope, marginal: list[Fraction]) -> list[Fraction]:
     """A stand-in for the marginal inside the logarithm, with fewer distinct values where that is sound.
 
     If rows on single outcomes are all that keep them from one common level, the level will do for them all:
@@ -131,18 +132,21 @@ def _levelled(members: _Members, marginal: list[Fraction]) -> list[Fraction]:
     floored, capped = set(), set()
     for terms, low, high in members.polytope.rows:
         outcome = outcome_of.get(frozenset(terms))
-        if outcome is not None and len(set(terms.values())) == 1 and (a := next(iter(terms.values()))) > 0:
-            if low == a * marginal[outcome]:
-                floored.add(outcome)
-            if high == a * marginal[outcome]:
-                capped.add(outcome)
+        factors = set(terms.values())
+        if outcome is None or len(factors) != 1 or min(factors) <= 0:
+            continue
+        attained = min(factors) * marginal[outcome]
+        if low == attained:
+            floored.add(outcome)
+        if high == attained:
+            capped.add(outcome)
     level = max((p for outcome, p in enumerate(marginal) if outcome not in floored), default=min(marginal))
     if all(p >= level or outcome in capped for outcome, p in enumerate(marginal)):
         return [level] * len(marginal)
     return marginal
 
 
-def _divergence_bound(members: _Members, logs: list[float]) -> float:
+def _divergence_bound(members: _OutcomePolytope, logs: list[float]) -> float:
     """An upper bound on KL(p* || q), for the true answer p* and q proportional to exp(logs).
 
     Every p has entropy E_p[-log q] - KL(p || q). As p* has at least the entropy of a member p near q,
@@ -152,12 +156,14 @@ def _divergence_bound(members: _Members, logs: list[float]) -> float:
     logs = [math.log(math.exp(log) + 1e-15 / len(logs)) for log in logs]
     masses = [_exp(log) for log in logs]
     whole, gains = sum(masses, Fraction(0)), [-Fraction(log) for log in logs]
-    if abs(float(whole) - 1) > ACCURACY:
+    if abs(float(whole) - 1) > MAX_ENTROPY_ERROR:
         return math.inf
+    # The member p is sought in a tight box around q, and then in a wider one.
     for relative, absolute in (2**30, 2**49 * len(logs)), (2**24, 2**48):
         radii = [q / relative + Fraction(1, absolute) for q in masses]
         box = zip(members.cells, masses, radii, strict=True)
-        if near := _best(members, [Row(dict.fromkeys(own, 1), q - r, q + r) for own, q, r in box], gains):
+        near = _best(members, [Row(dict.fromkeys(own, 1), q - r, q + r) for own, q, r in box], gains)
+        if near:
             gap = members.program.maximize(_spread(members, gains)).value - _mean(gains, near)
             return float(gap) + sum(_divergence(p, q / whole) for p, q in zip(near, masses, strict=True))
     return math.inf
@@ -165,10 +171,12 @@ def _divergence_bound(members: _Members, logs: list[float]) -> float:
 
 def _divergence(p: Fraction, q: Fraction) -> float:
     """An upper bound on p log(p / q) - p + q that does not cancel in floats."""
-    return float((p - q) ** 2 / q if p < 2 * q else p * math.floor(p / q).bit_length())
+    if p < 2 * q:
+        return float((p - q) ** 2 / q)
+    return float(p * math.floor(p / q).bit_length())
 
 
-def _best(members: _Members, rows: list[Row], gains: Sequence[Rational]) -> list[Fraction] | None:
+def _best(members: _OutcomePolytope, rows: list[Row], gains: Sequence[Rational]) -> list[Fraction] | None:
     """The marginal with the greatest mean gain among the members that meet `rows`, if any does."""
     program = LinearProgram(Polytope(members.polytope.columns, [*members.polytope.rows, *rows]))
     try:
@@ -177,7 +185,8 @@ def _best(members: _Members, rows: list[Row], gains: Sequence[Rational]) -> list
         return None
 
 
-def _spread(members: _Members, gains: Sequence[Rational]) -> dict[int, Rational]:
+def _spread(members: _OutcomePolytope, gains: Sequence[Rational]) -> dict[int, Rational]:
+    """Gains by outcome, as an objective by column."""
     return {j: gain for own, gain in zip(members.cells, gains, strict=True) for j in own}
 
 

@@ -6,23 +6,25 @@ so reaches machine precision, where a solver for exponential cones gives about s
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from safeprob_cli.limits.numerics import MAX_BARRIER_STEPS
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.optimise.float_polytope import polytope_blocks
 from safeprob_cli.numerics.optimise.interior import balanced
 from safeprob_cli.numerics.optimise.normal_equations import Solver
 from safeprob_cli.numerics.ratios import Floats, Indices
 
-_STEPS = 150
 _PATIENCE = 15
+"""Steps without a better point, after which rounding has taken over."""
 _PRIMAL_PROXIMAL = 1e-7
 _DUAL_PROXIMAL = 1e-15
 _SETTLED = 1e-32
+"""The duality gap at which its root, the error of a probability, is past the precision of floats."""
 
 
 def log_marginal(polytope: Polytope, column_outcome: Indices, support: list[int]) -> Floats:
@@ -34,7 +36,7 @@ def log_marginal(polytope: Polytope, column_outcome: Indices, support: list[int]
     equal, unequal = polytope_blocks(polytope)
     matrix = sparse.vstack([equal.matrix, unequal.matrix], format="csr")[:, kept]
     with np.errstate(all="ignore"):
-        x, y = _follow_path(sums, matrix, np.append(equal.right, unequal.right), len(equal.right))
+        x, y = _EntropyPath(sums, matrix, np.append(equal.right, unequal.right), len(equal.right)).follow()
     # The barrier props up tiny outcomes. At the optimum, -log p is the least price of their columns.
     price = np.full(len(support), np.inf)
     np.minimum.at(price, owner, (matrix.T @ y)[cells])
@@ -42,47 +44,80 @@ def log_marginal(polytope: Polytope, column_outcome: Indices, support: list[int]
     return np.where((p < 1e-20) & (price > 40), -price, np.log(p))
 
 
-def _follow_path(sums: Any, matrix: Any, right: Floats, equalities: int) -> tuple[Floats, Floats]:
-    """The best x >= 0 and its multipliers for `matrix @ x <= right`, whose first rows are equalities."""
-    outcomes, columns = sums.shape
-    both = sparse.vstack([sums, matrix], format="csr")
-    frame = sparse.block_array([[None, both.T], [both, None]], format="csc")
-    # `primal` is x, then the inequalities' slacks. `dual` has their multipliers, and `free` the equalities'.
-    x = np.full(columns, 1 / columns)
-    primal = np.append(x, np.maximum(np.abs(right - matrix @ x), 1 / columns)[equalities:])
-    dual, free = 1 / (columns * primal), np.zeros(equalities)
-    best, least, idle = (x, np.zeros(len(right))), np.inf, 0
-    for _ in range(_STEPS):
-        x, z, y = primal[:columns], dual[:columns], np.append(free, dual[columns:])
-        p = sums @ x
-        unpaid = sums.T @ np.log(p) + matrix.T @ y - z
-        unmet = matrix @ x - right + np.append(np.zeros(equalities), primal[columns:])
-        gap = primal @ dual
-        residual = max(np.abs(unmet).max(), np.abs(unpaid) @ x)
-        error = max(residual, 1e-14) + np.sqrt(gap)
-        best, least, idle = ((x, y), error, 0) if error < least else (best, least, idle + 1)
-        if gap < _SETTLED or idle > _PATIENCE or not np.isfinite(error):
-            break
-        give = np.append(np.zeros(equalities), primal[columns:] / dual[columns:])
-        size = np.maximum(abs(matrix) @ x, 1e-100)
-        diagonal = np.concatenate([z / x + _PRIMAL_PROXIMAL, -p, -give - _DUAL_PROXIMAL * size])
-        try:
-            solve = _solver(frame + sparse.diags_array(diagonal))
-        except RuntimeError:
-            break
-        target = -primal * dual
-        for correcting in (False, True):
-            pull = np.append(np.zeros(equalities), target[columns:] / dual[columns:])
-            step = solve(np.concatenate([target[:columns] / x - unpaid, np.zeros(outcomes), -unmet - pull]))
-            dx, dy = step[:columns], step[columns + outcomes :]
-            d_primal = np.append(dx, (pull - give * dy)[equalities:])
+class _EntropyPoint(NamedTuple):
+    """A point of the method, or a direction."""
+
+    primal: Floats
+    """The columns x, then the inequalities' slacks."""
+    dual: Floats
+    """The multiplier of each of those."""
+    free: Floats
+    """The equalities' multipliers, which have no sign."""
+
+
+class _EntropyPath:
+    """Maximizes the entropy of `sums @ x` over x >= 0 with `matrix @ x <= right`, whose first rows are equalities."""
+
+    def __init__(self, sums: Any, matrix: Any, right: Floats, equalities: int) -> None:
+        self.sums, self.matrix, self.right, self.equalities = sums, matrix, right, equalities
+        self.outcomes, self.columns = sums.shape
+        both = sparse.vstack([sums, matrix], format="csr")
+        self.off_diagonal = sparse.block_array([[None, both.T], [both, None]], format="csc")
+
+    def follow(self) -> tuple[Floats, Floats]:
+        """The x of the best point on the way, and the rows' multipliers y."""
+        columns = self.columns
+        x = np.full(columns, 1 / columns)
+        primal = np.append(x, np.maximum(np.abs(self.right - self.matrix @ x), 1 / columns)[self.equalities :])
+        point = _EntropyPoint(primal, 1 / (columns * primal), np.zeros(self.equalities))
+        best, least_error, idle = (x, np.zeros(len(self.right))), np.inf, 0
+        for _ in range(MAX_BARRIER_STEPS):
+            x, y = point.primal[:columns], np.append(point.free, point.dual[columns:])
+            dual_residual = self.sums.T @ np.log(self.sums @ x) + self.matrix.T @ y - point.dual[:columns]
+            primal_residual = self.matrix @ x - self.right + self._by_row(point.primal)
+            gap = point.primal @ point.dual
+            error = max(np.abs(primal_residual).max(), np.abs(dual_residual) @ x, 1e-14) + np.sqrt(gap)
+            idle += 1
+            if error < least_error:
+                best, least_error, idle = (x, y), error, 0
+            if gap < _SETTLED or idle > _PATIENCE or not np.isfinite(error):
+                break
+            try:
+                point = self._next_point(point, primal_residual, dual_residual)
+            except RuntimeError:  # The system is singular in floats.
+                break
+        return best
+
+    def _by_row(self, values: Floats) -> Floats:
+        """The slacks' part of a vector laid out like `primal`, with 0 for the equalities."""
+        return np.append(np.zeros(self.equalities), values[self.columns :])
+
+    def _next_point(self, point: _EntropyPoint, primal_residual: Floats, dual_residual: Floats) -> _EntropyPoint:
+        """One predictor step and one corrector step, from the same factors."""
+        primal, dual, free = point
+        columns, equalities = self.columns, self.equalities
+        x, z = primal[:columns], dual[:columns]
+        slack_per_price = self._by_row(primal / dual)
+        row_size = np.maximum(abs(self.matrix) @ x, 1e-100)
+        diagonal = [z / x + _PRIMAL_PROXIMAL, -(self.sums @ x), -slack_per_price - _DUAL_PROXIMAL * row_size]
+        solve = _solver(self.off_diagonal + sparse.diags_array(np.concatenate(diagonal)))
+
+        def direction(target: Floats) -> tuple[_EntropyPoint, float]:
+            """Newton's, to change the products of `primal` and `dual` by `target`; and how far it can go."""
+            pull = self._by_row(target / dual)
+            right = [target[:columns] / x - dual_residual, np.zeros(self.outcomes), -primal_residual - pull]
+            step = solve(np.concatenate(right))
+            dx, dy = step[:columns], step[columns + self.outcomes :]
+            d_primal = np.append(dx, (pull - slack_per_price * dy)[equalities:])
             d_dual = np.append((target[:columns] - z * dx) / x, dy[equalities:])
             reach = 1 / max(1, (-d_primal / primal).max() / 0.99, (-d_dual / dual).max() / 0.99)
-            if not correcting:
-                shrink = ((primal + reach * d_primal) @ (dual + reach * d_dual) / gap) ** 3
-                target = target + max(shrink, 0.02) * gap / len(primal) - reach * d_primal * d_dual
-        primal, dual, free = primal + reach * d_primal, dual + reach * d_dual, free + reach * dy[:equalities]
-    return best
+            return _EntropyPoint(d_primal, d_dual, dy[:equalities]), reach
+
+        gap = primal @ dual
+        d, reach = direction(-primal * dual)
+        centring = max(((primal + reach * d.primal) @ (dual + reach * d.dual) / gap) ** 3, 0.02)
+        d, reach = direction(-primal * dual + centring * gap / len(primal) - reach * d.primal * d.dual)
+        return _EntropyPoint(primal + reach * d.primal, dual + reach * d.dual, free + reach * d.free)
 
 
 def _factor(matrix: Any) -> Any:

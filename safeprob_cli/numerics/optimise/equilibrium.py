@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_COMPARED_OVERLAPS, MAX_FULL_PRECISION_CELLS
+from safeprob_cli.limits.numerics import MAX_GAP as MAX_GAP
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.optimise.normal_equations import entries_of, matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
 
-MAX_GAP = 1e-8
-_SMALL_CELLS = 20_000
-_OVERLAPS = 20_000_000
-
 
 class Equilibrium(NamedTuple):
+    """Both sides' strategies, with the certificate that neither can do much better."""
+
     joint: Floats
     """The worst member of the credal set, by cell."""
     predictions: Floats
@@ -35,7 +35,7 @@ def target_error(cells: int, p: Floats) -> float:
 
     A skewed marginal leaves directions so flat that rounding errors take the last three of those.
     """
-    if cells > _SMALL_CELLS:
+    if cells > MAX_FULL_PRECISION_CELLS:
         return MAX_GAP / 10
     return 1e-14 if p.min() > 1e-4 else 1e-11
 
@@ -48,7 +48,7 @@ def outermost(cell_outcome: Indices, cell_report: Indices) -> tuple[Mask, Indice
     """
     sizes = np.bincount(cell_report)
     outer = np.ones(len(sizes), dtype=bool)
-    if (np.bincount(cell_outcome) ** 2).sum() <= _OVERLAPS:
+    if (np.bincount(cell_outcome) ** 2).sum() <= MAX_COMPARED_OVERLAPS:
         matrix = matrix_of(cell_outcome, cell_report)
         first, second, shared = entries_of(matrix.T @ matrix)
         outer[first[(shared == sizes[first]) & (shared < sizes[second])]] = False
@@ -70,7 +70,10 @@ def certified(
     predictions: Floats,
     loss: Callable[[Floats], Floats],
 ) -> Equilibrium:
-    """Judge a selector and predictions, each up to scale, by a proper loss from predictions to cells."""
+    """Judge a selector and predictions, each up to scale, by a proper loss from predictions to cells.
+
+    Raises UndecidedError if the duality gap is above `MAX_GAP`.
+    """
     joint = p[cell_outcome] * shares(cell_outcome, selector)
     predictions = shares(cell_report, predictions)
     worst = np.zeros(len(p))

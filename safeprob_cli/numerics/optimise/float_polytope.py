@@ -10,16 +10,17 @@ from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Floats
 
 _FAR = 10**12
+"""A bound this far out never binds a distribution, and would only spoil the scaling."""
 
 
-class Block(NamedTuple):
+class FloatRows(NamedTuple):
     """`matrix @ x` equals `right`, or is at most that."""
 
     matrix: Any
     right: Floats
 
 
-def polytope_blocks(polytope: Polytope) -> tuple[Block, Block]:
+def polytope_blocks(polytope: Polytope) -> tuple[FloatRows, FloatRows]:
     """The equalities and the inequalities. Each row is scaled to a largest coefficient of 1."""
     entries: list[float] = []
     columns: list[int] = []
@@ -42,9 +43,9 @@ def polytope_blocks(polytope: Polytope) -> tuple[Block, Block]:
         starts.append(len(entries))
     matrix = sparse.csr_array((entries, columns, starts), (len(starts) - 1, polytope.columns), dtype=float)
 
-    def block(sides: list[tuple[int, int, float]]) -> Block:
+    def block(sides: list[tuple[int, int, float]]) -> FloatRows:
         rows, signs, right = np.array(sides).reshape(-1, 3).T
         signed = matrix[rows.astype(int)].multiply(signs[:, None]).tocsr()
-        return Block(signed, right)
+        return FloatRows(signed, right)
 
     return block(equal), block(unequal)

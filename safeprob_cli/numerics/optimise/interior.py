@@ -11,17 +11,20 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from safeprob_cli.limits.numerics import MAX_BARRIER_STEPS
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats
 
 Point = TypeVar("Point")
 
-MAX_ITERATIONS = 300
+MAX_ITERATIONS = MAX_BARRIER_STEPS
 FLOOR = 0.1
 """No product of a variable and its slack is pushed below this part of the tolerance, on its own scale."""
 TRACE = 20
 """A variable below this many times its slack counts as 0. Where both tend to 0, they stay about equal."""
 _PATIENCE = 8
 _NEAR = 1e-10
+"""Within this error, `_PATIENCE` steps that do not halve it show that rounding has taken over."""
 
 
 class Barrier(NamedTuple):
@@ -36,12 +39,16 @@ class Barrier(NamedTuple):
 
     def after(self, step: float) -> "Barrier":
         """Bolder after a long step, and more careful after a short one."""
-        factor = self.factor * (0.25 if step > 0.9 else 1 if step > 0.6 else 4)
+        factor = self.factor
+        if step > 0.9:
+            factor /= 4
+        elif step <= 0.6:
+            factor *= 4
         return Barrier(self.mu + step * (self.aim - self.mu), min(max(factor, 0.01), 0.7))
 
 
 def balanced(matrix: Any, scale: Floats, rounds: int) -> Floats:
-    """From `scale`, one under which every row of a symmetric COO matrix has a largest entry near 1."""
+    """From `scale`, one under which every row of a symmetric COO matrix has a largest entry near 1 (Ruiz, 2001)."""
     for _ in range(rounds):
         largest = np.zeros(len(scale))
         np.maximum.at(largest, matrix.row, np.abs(matrix.data) * scale[matrix.row] * scale[matrix.col])
@@ -81,7 +88,8 @@ def follow(path: Iterator[tuple[float, Point]], tolerance: float) -> Point:
     least, best = next(path)
     stalled = 0
     with np.errstate(all="raise", under="ignore"), suppress(FloatingPointError, np.linalg.LinAlgError):
-        for error, point in islice(path, MAX_ITERATIONS):
+        for error, point in islice(path, MAX_BARRIER_STEPS):
+            announce(f"optimising, error {least:.0e}")
             stalled = 0 if error < least / 2 else stalled + 1
             if error < least:
                 least, best = error, point

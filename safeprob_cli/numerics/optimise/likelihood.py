@@ -2,27 +2,30 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import gcd, lcm
 from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_SNAPPED_CELLS, MIN_MIXTURE_WEIGHT
 from safeprob_cli.numerics.indexing import first_of, float_sums, numbered, scattered
 from safeprob_cli.numerics.optimise.interior import largest_step
-from safeprob_cli.numerics.optimise.mixture import MIN_WEIGHT, best_mixture
+from safeprob_cli.numerics.optimise.mixture import best_mixture
 from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquations, matrix_of
 from safeprob_cli.numerics.optimise.snapping import ExactMixture
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
 
-MAX_SNAPPED_CELLS = 20_000
-"""Past this many cells, fractions are sought among 64 bits of the answer and not among 256."""
 _ROUNDED_BITS = 52
 _ENTROPY_BITS = 40
+"""The precision of a weight that the likelihood leaves free, and that entropy settles in floats."""
 _NOISE = 1e-9
 
 
-class Estimate(NamedTuple):
+class LikeliestMarginal(NamedTuple):
+    """The nonparametric maximum-likelihood estimate of a marginal."""
+
     weights: list[int]
     """The marginal, as integers over their sum. Of several maximisers, the one of greatest entropy."""
     exact: bool
@@ -32,13 +35,13 @@ class Estimate(NamedTuple):
     """A random direction along which the maximisers spread; zero if there is only one."""
 
 
-def determines(estimate: Estimate, function: Floats) -> bool:
+def determines(estimate: LikeliestMarginal, function: Floats) -> bool:
     """Whether the function has the same mean under every maximiser."""
     terms = estimate.drift * (function - function[np.abs(estimate.drift).argmax()])
     return bool(abs(terms.sum()) <= _NOISE * np.abs(terms).max())
 
 
-class _Classes(NamedTuple):
+class _OutcomeClasses(NamedTuple):
     """The problem over classes of outcomes that no report tells apart.
 
     Smoothing adds a row for each class, after the reports' rows. Without it, outcomes in no report are left
@@ -50,6 +53,7 @@ class _Classes(NamedTuple):
     sizes: Indices
 
     def spread(self, x: Floats) -> Floats:
+        """Each class's value, shared evenly among its outcomes."""
         return np.asarray(np.append(x / self.sizes, 0)[self.of_outcome])
 
 
@@ -57,10 +61,10 @@ def _twins(rows: Indices, columns: Indices, count: int) -> Indices:
     """For each column, a number that it shares with just the columns that have the same (sorted) rows."""
     packed = rows[np.argsort(columns, kind="stable")].tobytes()
     ends = (np.cumsum(np.bincount(columns, minlength=count)) * rows.itemsize).tolist()
-    return numbered(packed[own] for own in map(slice, [0, *ends], ends))
+    return numbered(packed[start:end] for start, end in pairwise([0, *ends]))
 
 
-def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _Classes:
+def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothed: bool) -> _OutcomeClasses:
     twin = _twins(cell_report, cell_outcome, outcomes)
     kept = np.full(twin.max() + 1, smoothed)
     kept[twin[cell_outcome]] = True
@@ -71,7 +75,7 @@ def _classes(cell_outcome: Indices, cell_report: Indices, outcomes: int, smoothe
     if smoothed:
         each = np.arange(count)
         rows, columns = np.append(rows, cell_report[-1] + 1 + each), np.append(columns, each)
-    return _Classes(matrix_of(rows, columns), of_outcome, np.bincount(of_outcome)[:count])
+    return _OutcomeClasses(matrix_of(rows, columns), of_outcome, np.bincount(of_outcome)[:count])
 
 
 def maximum_likelihood(
@@ -80,8 +84,12 @@ def maximum_likelihood(
     counts: Sequence[Fraction],
     outcomes: int,
     smoothing: Fraction = Fraction(0),
-) -> Estimate:
-    """The likeliest marginal, given the reports' positive counts and `smoothing` cases of each outcome."""
+) -> LikeliestMarginal:
+    """The likeliest marginal, given the reports' positive counts and `smoothing` cases of each outcome.
+
+    Floats find the support, long integers refine the weights, and entropy picks among several maximisers. Then
+    simple fractions are sought and proved. Raises UndecidedError if the fit cannot be certified.
+    """
     classes = _classes(cell_outcome, cell_report, outcomes, smoothing > 0)
     matrix, sizes = classes.matrix, classes.sizes.tolist()
     unit = lcm(smoothing.denominator, *(count.denominator for count in counts))
@@ -89,8 +97,9 @@ def maximum_likelihood(
     if smoothing:
         each = int(smoothing * unit)
         whole += [each * size for size in sizes]
-    if min(whole) / sum(whole) < MIN_WEIGHT:
-        raise UndecidedError(f"the missing-at-random estimate takes no count below {MIN_WEIGHT:g} of the total")
+    if min(whole) / sum(whole) < MIN_MIXTURE_WEIGHT:
+        least = f"{MIN_MIXTURE_WEIGHT:g}"
+        raise UndecidedError(f"the missing-at-random estimate takes no count below {least} of the total")
     precision = 256 if matrix.sum() <= MAX_SNAPPED_CELLS else 64
     problem = ExactMixture(matrix, whole, precision)
 
@@ -110,7 +119,7 @@ def maximum_likelihood(
         drift += inside - classes.spread(float_sums(inside, classes.of_outcome)[: len(x)])
     weights = _share(snapped, sizes) if snapped else _round(point.tolist(), sizes)
     weights.append(0)
-    return Estimate([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
+    return LikeliestMarginal([weights[c] for c in classes.of_outcome.tolist()], bool(snapped), not drift.any(), drift)
 
 
 def _off_rows(system: NormalEquations, metric: Floats, vector: Floats) -> Floats:
@@ -131,8 +140,9 @@ def _flat_part(matrix: Matrix, support: Mask, vector: Floats) -> Floats:
     """
     flat = np.zeros(len(vector))
     free = support.copy()
-    while True:
-        pinned = free & (matrix.T @ (matrix @ free.astype(float) == 1).astype(float) > 0)
+    while True:  # A weight cannot move if it is the only free one of a report. Peel those off while that pays.
+        with_one_free = matrix @ free.astype(float) == 1
+        pinned = free & (matrix.T @ with_one_free.astype(float) > 0)
         free &= ~pinned
         if pinned.sum() * 20 <= free.sum():
             break
@@ -165,4 +175,5 @@ def _round(weights: list[int], sizes: list[int]) -> list[int]:
     """Like `_share`, but in a unit that leaves the least weight `_ROUNDED_BITS` bits."""
     shares = [weight // size for weight, size in zip(weights, sizes, strict=True)]
     shift = min(share for share in shares if share).bit_length() - _ROUNDED_BITS
-    return [(share + (1 << shift - 1)) >> shift for share in shares]
+    half = 1 << (shift - 1)
+    return [(share + half) >> shift for share in shares]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Context
 from math import gcd
 
-MAX_PRECISE_LOGS = 5000
+from safeprob_cli.limits.numerics import MAX_PRECISE_LOGS
+
 _PRECISE_DIGITS = 60
 
 

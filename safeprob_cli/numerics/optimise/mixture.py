@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.limits.numerics import MIN_MIXTURE_WEIGHT
 from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified, outermost, target_error
 from safeprob_cli.numerics.optimise.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquations, Solver, matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
-
-MIN_WEIGHT = 1e-100
 
 
 class Mixture(NamedTuple):
@@ -25,7 +24,7 @@ class Mixture(NamedTuple):
     """The columns whose weight does not seem to be on its way to 0."""
 
 
-class _Point(NamedTuple):
+class _MixturePoint(NamedTuple):
     """At the optimum u = A x, u v = w, A' v + s = 1 and x s = 0. The sum of x is then 1 by itself."""
 
     x: Floats
@@ -35,13 +34,13 @@ class _Point(NamedTuple):
 
 
 def best_mixture(matrix: Matrix, w: Floats, tolerance: float) -> Mixture:
-    """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_WEIGHT`."""
+    """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_MIXTURE_WEIGHT`."""
     x, u, _, s = follow(_path(NormalEquations(matrix), w, tolerance), tolerance)
-    share = x * (matrix.T @ (1 / u))
+    share = x * (matrix.T @ (1 / u))  # Of its rows' sums. A tiny weight still matters where it is all that a row has.
     return Mixture(x / x.sum(), share > np.minimum(TRACE * s, 0.5 / len(x)))
 
 
-def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tuple[float, _Point]]:
+def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tuple[float, _MixturePoint]]:
     """The points of a primal-dual interior-point method, each with its error.
 
     Errors are measured against each column's own scale, so that 1e-12 is found as well as 1/2.
@@ -52,7 +51,7 @@ def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tupl
     barrier, damping = Barrier(1 / len(x)), damping_for(w)
     while True:
         u = a @ x
-        point = _Point(x, u, v, s)
+        point = _MixturePoint(x, u, v, s)
         curvature = at @ (v / u) + 1
         error = max(np.abs(1 - at @ (w / u) - s).max(), (x * curvature * s).max())
         yield error, point
@@ -64,15 +63,21 @@ def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tupl
 
 
 def _direction(
-    system: NormalEquations, solve: Solver, point: _Point, uv: Floats, xs: Floats, d: _Point, weight: float
-) -> tuple[_Point, float]:
+    system: NormalEquations,
+    solve: Solver,
+    point: _MixturePoint,
+    uv: Floats,
+    xs: Floats,
+    d: _MixturePoint,
+    weight: float,
+) -> tuple[_MixturePoint, float]:
     """Newton's direction towards the products `uv` and `xs`, and the step that keeps the point positive."""
     x, u, v, s = point
     uv, xs = uv - weight * d.u * d.v, xs - weight * d.x * d.s
     dx = solve(system.transposed @ (uv / u) - 1 + xs / x)
     du = system.matrix @ dx
     dv, ds = (uv - v * du) / u - v, (xs - s * dx) / x - s
-    return _Point(dx, du, dv, ds), min(largest_step(x, dx), largest_step(v, dv), largest_step(s, ds))
+    return _MixturePoint(dx, du, dv, ds), min(largest_step(x, dx), largest_step(v, dv), largest_step(s, ds))
 
 
 def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
@@ -81,7 +86,7 @@ def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> E
     The worst selector picks among an outcome's reports in proportion to their mixture weights.
     """
     kept, reports = outermost(cell_outcome, cell_report)
-    matrix, w = matrix_of(cell_outcome[kept], reports), np.maximum(p, MIN_WEIGHT)
+    matrix, w = matrix_of(cell_outcome[kept], reports), np.maximum(p, MIN_MIXTURE_WEIGHT)
     x, support = best_mixture(matrix, w, target_error(len(reports), p))
     selector = np.zeros(len(kept))
     selector[kept] = (x * support)[reports]

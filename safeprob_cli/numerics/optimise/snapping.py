@@ -6,11 +6,12 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_POLISHING_STEPS
 from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquations, entries_of
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, over_common
 
-MAX_NEWTON_STEPS = 200
 _NEGLIGIBLE = 1e-6
+"""A weight with less than this share of its rows' sums may be cut to 0 without shortening the step."""
 
 
 class ExactMixture:
@@ -27,6 +28,7 @@ class ExactMixture:
         self._by_row, self._by_column = _runs(matrix), _runs(matrix.T)
 
     def integers(self, x: Floats) -> Exact:
+        """Floats as integers over 2 ** `bits`."""
         mantissas, exponents = np.frexp(x)
         whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
         shifts = exponents.astype(np.int64) + (self.bits - 53)
@@ -46,28 +48,35 @@ class ExactMixture:
         x = self.integers(start)
         active = start > 0
         system = NormalEquations(self.matrix[:, active])
-        for _ in range(MAX_NEWTON_STEPS):
+        for _ in range(MAX_POLISHING_STEPS):
             point, excess = self.floats(x), self._excess(x)
             u = self.matrix @ point
-            wanted = (point > 0) | (excess > max(self.tolerance, 100 * np.abs(excess[point > 0]).max()))
+            # A weight at 0 enters once its gradient stands out from the errors of the others.
+            noise = max(self.tolerance, 100 * np.abs(excess[point > 0]).max())
+            wanted = (point > 0) | (excess > noise)
             if (wanted != active).any():
                 active, system = wanted, NormalEquations(self.matrix[:, wanted])
             d = self.w / u / u
             step = np.zeros(len(x))
-            step[active] = system.solver(d, 1e-14 * (system.transposed @ d), 1e-8 * np.abs(excess[active]).max())(
-                excess[active]
-            )
+            error = np.abs(excess[active]).max()
+            solve = system.solver(d, 1e-14 * (system.transposed @ d), 1e-8 * error)
+            step[active] = solve(excess[active])
             settled = (np.abs(step) <= self.tolerance * point).all()
-            if settled and np.abs(excess[active]).max() <= self.tolerance >= excess.max():
+            if settled and max(error, excess.max()) <= self.tolerance:
                 return x
             reach = self.matrix.T @ (1 / u)
-            blocking = (point * reach > _NEGLIGIBLE) & (point + step < 0)
-            step *= (-point[blocking] / step[blocking]).min(initial=1) * (1 + 1e-9 * blocking.any())
-            while (np.abs(self.matrix @ np.maximum(step, -point)) > 0.9 * u).any():
-                step /= 2
-            x = x + self.integers(step)
+            x = x + self.integers(self._shortened(step, point, u, reach))
             x[self.floats(x) * reach <= self.tolerance] = 0
         raise UndecidedError("the missing-at-random estimate could not be certified")
+
+    def _shortened(self, step: Floats, point: Floats, u: Floats, reach: Floats) -> Floats:
+        """The step, up to just past the first weight that reaches 0, and such that no row's sum u nearly vanishes."""
+        blocking = (point * reach > _NEGLIGIBLE) & (point + step < 0)
+        if blocking.any():
+            step = step * ((-point[blocking] / step[blocking]).min() * (1 + 1e-9))
+        while (np.abs(self.matrix @ np.maximum(step, -point)) > 0.9 * u).any():
+            step = step / 2
+        return step
 
     def _excess(self, x: Exact) -> Floats:
         """Each column's gradient less 1."""
