@@ -1,5 +1,6 @@
 """Exact linear programs against HiGHS' float solve of the same invented programs."""
 
+import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -8,7 +9,8 @@ from pathlib import Path
 import highspy
 import numpy as np
 
-from benchmarks.harness import Figure, seconds
+from benchmarks.harness import GIGABYTE, SAFEPROB, Figure, process, seconds
+from benchmarks.instances import overlapping_spec
 from safeprob_cli.numerics.lp.polytope import Polytope, Row
 from safeprob_cli.numerics.lp.program import LinearProgram
 
@@ -93,7 +95,30 @@ def _figure(name: str, polytope: Polytope, objectives: Sequence[dict[int, int]],
     return Figure(f"{name}, {polytope.columns:,} variables: exact / float", exact / inexact, at_most, None, detail)
 
 
+def _near_the_size_limit(scratch: Path) -> Iterator[Figure]:
+    """One claim on about 297,000 cells. Under `assume` it is answered; under `bias` it must be given up soon."""
+    spec = json.loads(overlapping_spec(54_000, "scattered", seed=0))
+    outcomes, messages = spec["outcomes"], list(spec["messages"])
+    spec["claims"] = {"likely": {"event": outcomes[::3], "given": {"message": messages[::2]}, "at_least": 0.01}}
+    assumption = {"event": outcomes[:27_000], "given": {"message": messages[::3]}, "at_most": 0.4}
+
+    def check(name: str, extra: dict[str, object], codes: Sequence[int]) -> tuple[float, int]:
+        file = scratch / f"{name}.yaml"
+        file.write_text(json.dumps(spec | extra))
+        return process([SAFEPROB, "check", str(file)], codes=codes)
+
+    plain, _ = check("plain", {}, (0, 1))
+    for name, extra, codes in (
+        ("assume", {"assume": [assumption]}, (0, 1)),
+        ("bias", {"message_selector": {"bias": 100}}, (0, 1, 3)),
+    ):
+        taken, peak = check(name, dict(extra), codes)
+        detail = f"{taken:.1f} s against {plain:.1f} s, {peak / GIGABYTE:.2f} GB"
+        yield Figure(f"a claim on 297,000 cells with `{name}` / without", taken / plain, at_most=10, detail=detail)
+
+
 def run(scratch: Path) -> Iterator[Figure]:
+    yield from _near_the_size_limit(scratch)
     rng = random.Random(1)
 
     def event(outcomes: int) -> dict[int, int]:

@@ -86,7 +86,7 @@ class CountConstraints:
     def lines(self) -> RowsByKey:
         """All but `bias`."""
         differences = [statement for statement in self.assumptions if statement.versus is not None]
-        return self.plain_lines | {statement.path: list(self._assumption(statement)) for statement in differences}
+        return self.plain_lines | {statement.path: list(self.assumption_rows(statement)) for statement in differences}
 
     @cached_property
     def plain_lines(self) -> RowsByKey:
@@ -98,7 +98,7 @@ class CountConstraints:
         for path, row in self.known_rows():
             lines.setdefault(path, []).append(row)
         one_sided = [statement for statement in self.assumptions if statement.versus is None]
-        return lines | {statement.path: list(self._assumption(statement)) for statement in one_sided}
+        return lines | {statement.path: list(self.assumption_rows(statement)) for statement in one_sided}
 
     def known_rows(self) -> Iterator[tuple[KeyPath, Row]]:
         """All that is known beside the assumptions and `bias`: here, that each report has its observed share."""
@@ -109,7 +109,7 @@ class CountConstraints:
             share = Fraction(self.counts.item(report), whole)
             yield ("observed",), sum_is(cells, share, share)
 
-    def _assumption(self, statement: LinearStatement) -> Iterator[Row]:
+    def assumption_rows(self, statement: LinearStatement) -> Iterator[Row]:
         """A bound on a ratio is linear once multiplied out; one on a difference, if its denominators are fixed."""
         terms = self.terms(statement.quantity.numerator)
         given = self.terms(statement.quantity.denominator)

@@ -17,6 +17,7 @@ from safeprob_cli.credal.engines.marginal_ranges import MarginalRangesEngine
 from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.credal.engines.tied_outcomes import TiedOutcomesEngine
 from safeprob_cli.credal.reference import Reference, likeliest, most_even
+from safeprob_cli.limits.credal import MAX_DECOMPOSED_ROWS, MIN_DECOMPOSED_CELLS
 from safeprob_cli.model.problem import LinearStatement, Problem, TaskSelector
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope
@@ -62,7 +63,9 @@ class BiasFamily(ABC):
 
     def credal(self, bias: Fraction | None, *, linear: bool = False) -> CredalSet:
         """Raises EmptyError. `linear` passes over the closed forms, which lets tests compare the two."""
-        engine, direct = None if linear else self.closed_form(bias), None
+        engine, direct = None, None
+        if not linear:
+            engine = self.closed_form(bias) or self.decomposed(bias)
         if engine is None:
             from safeprob_cli.credal.engines.linear_program import LinearProgramEngine
 
@@ -74,6 +77,10 @@ class BiasFamily(ABC):
 
         exact = bias is None or self.exact_odds
         return CredalSet(self.cell_report, self.task_selector, engine, polytope, exact, direct, self.known_bounds)
+
+    def decomposed(self, bias: Fraction | None) -> Engine | None:
+        """An engine that needs only small linear programs, if there is one and it pays."""
+        return None
 
     def known_bounds(self, group: Indices, value: Indices) -> Bounds | None:
         """Like `Engine.bounds`, where they are the same for every set of the family."""
@@ -207,6 +214,21 @@ class CredalFamily(BiasFamily):
     def closed_form(self, bias: Fraction | None) -> Engine | None:
         if bias is not None or not self._only_choices:
             return super().closed_form(bias)
+        return self._choosing_engine()
+
+    def decomposed(self, bias: Fraction | None) -> Engine | None:
+        if bias is not None or self.counts is not None or self.constraints.with_tasks:
+            return None
+        count = sum(len(statement.bounds) for statement in self.assumptions)
+        if self.constraints.cells < MIN_DECOMPOSED_CELLS or count > MAX_DECOMPOSED_ROWS:
+            return None
+        from safeprob_cli.credal.engines.few_assumptions import FewAssumptionsEngine
+
+        rows = [row for statement in self.assumptions for row in self.constraints.assumption_rows(statement)]
+        return FewAssumptionsEngine(self._choosing_engine(), rows, lambda: self.credal(None, linear=True).engine)
+
+    def _choosing_engine(self) -> Engine:
+        """For the marginal and the message selector alone."""
         if not self.problem.marginal.known:
             return MarginalRangesEngine(self.problem)
         tie = self.problem.message_selector.tie

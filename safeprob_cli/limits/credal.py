@@ -24,6 +24,22 @@ def linear_program_cost(columns: int, rows: int) -> int:
     return 30_000 + 500 * (columns + rows) + rows**2 // 4
 
 
+MIN_DECOMPOSED_CELLS = 5000
+"""Below this, one whole linear program takes a fraction of a second, and decomposition gains nothing."""
+
+MAX_DECOMPOSED_ROWS = 12
+"""Assumptions that are priced by decomposition. The rounds, and the length of the prices, grow with their number."""
+
+MAX_PRICING_ROUNDS = 300
+"""For one optimum by decomposition. One assumption takes about 5, and twelve about 100."""
+
+
+def decomposition_cost(closed_form_steps: int, rows: int) -> int:
+    """Steps of one optimum by decomposition: five rounds a row, each a small program and a pass for every row."""
+    rounds = 5 * rows
+    return rounds * (linear_program_cost(rounds, rows) + (2 + rows) * closed_form_steps)
+
+
 MAX_PROGRAM_COLUMNS = 300_000
 """Variables of a linear program. Writing out that many takes seconds, and about half a gigabyte."""
 

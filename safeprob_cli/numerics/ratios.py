@@ -77,7 +77,7 @@ def sums(values: Exact, index: Indices, size: int) -> Exact:
     return result
 
 
-def over_common(values: Iterable[Fraction]) -> tuple[Exact, int]:
+def over_common(values: Iterable[Fraction | int]) -> tuple[Exact, int]:
     """Numerators over the least common denominator."""
     values = list(values)
     scale = math.lcm(*{value.denominator for value in values})

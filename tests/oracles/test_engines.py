@@ -2,16 +2,19 @@
 
 import itertools
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
+from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.credal.family import CredalFamily
 from safeprob_cli.credal.reference import most_even
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.ratios import Ratios, total
-from tests.support.running import MONTY, solver_of
+from tests.support.running import MONTY, compiled, solver_of
 
 OUTCOMES = [{"x": x, "y": y} for x, y in itertools.product("abc", "de")]
 CHANCES = [0, 1, 1, "1/2", "1/3", [0, "1/2"], ["1/2", 1], ["1/4", "3/4"]]
@@ -54,6 +57,19 @@ def ranges_spec(rng):
     return spec | {"marginal": marginal, "message_selector": selector, "task_selector": asking}
 
 
+def assuming_spec(rng):
+    spec = rng.choice([selector_spec, ranges_spec])(rng)
+    assumptions = [
+        {
+            "event": rng.choice([{"x": rng.choice("abc")}, {"y": "d"}]),
+            "given": rng.choice([{}, {"message": "m0"}, {"message": "shown"}]),
+            rng.choice(["equals", "at_least", "at_most"]): rng.choice(["1/3", "1/2", "2/7"]),
+        }
+        for _ in range(rng.randint(1, 3))
+    ]
+    return spec | {"assume": assumptions, "task_selector": "fixed"}
+
+
 def solvers(make_spec, seed, count):
     """So many random specs that have a member."""
     rng, found = random.Random(seed), 0
@@ -74,7 +90,7 @@ def table(bounds):
 def assert_agrees_with_the_linear_program(rng, solver):
     closed, linear = solver.credal, solver.family.credal(None, linear=True)
     reports = solver.problem.reports
-    assert closed.engine.closed_form and not linear.engine.closed_form
+    assert type(closed.engine) is not type(linear.engine)
     assert closed.engine.possible.tolist() == linear.engine.possible.tolist()
 
     gains = {ANY_TASK: np.array([rng.randint(-3, 3) for _ in range(reports.cells)])}
@@ -103,6 +119,29 @@ def test_known_marginal(seed):
 def test_ranges_on_the_marginal(seed):
     for rng, solver in solvers(ranges_spec, seed, 20):
         assert_agrees_with_the_linear_program(rng, solver)
+
+
+def test_decomposition(monkeypatch):
+    monkeypatch.setattr("safeprob_cli.credal.family.MIN_DECOMPOSED_CELLS", 0)
+    for rng, solver in solvers(assuming_spec, 4, 12):
+        assert_agrees_with_the_linear_program(rng, solver)
+
+
+def test_decomposition_finds_the_same_sets_empty(monkeypatch):
+    def is_empty(family, linear):
+        try:
+            family.credal(None, linear=linear)
+        except EmptyError:
+            return True
+        return False
+
+    monkeypatch.setattr("safeprob_cli.credal.family.MIN_DECOMPOSED_CELLS", 0)
+    rng, answers = random.Random(5), []
+    while len(answers) < 40:
+        with suppress(InputError):
+            family = CredalFamily(compiled(assuming_spec(rng)).whole_problem())
+            answers.append((is_empty(family, linear=False), is_empty(family, linear=True)))
+    assert set(answers) == {(True, True), (False, False)}
 
 
 def test_water_filling_gives_the_marginal_of_greatest_entropy():

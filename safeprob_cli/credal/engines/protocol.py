@@ -101,7 +101,7 @@ class Engine(Protocol):
         """Whether each report has its observed count and spreads it on its own, under `bias` or not."""
 
     def maximize(self, gains: Exact) -> Ratios:
-        """The cells' masses under a vertex that makes the total gain greatest."""
+        """The cells' masses under a member that makes the total gain greatest."""
 
     def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
         """All bounds at once, where there is a closed form.

@@ -49,7 +49,7 @@ def cone_of(polytope: Polytope) -> list[Row]:
     return rows
 
 
-def masses(point: Mapping[int, Fraction], start: int, count: int) -> Ratios:
+def masses(point: Mapping[int, Rational], start: int, count: int) -> Ratios:
     """The `count` columns of a sparse point from `start` on, as an array."""
     used = [column for column in point if start <= column < start + count]
     place = np.full(count, -1)

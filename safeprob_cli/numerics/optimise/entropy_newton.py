@@ -75,7 +75,7 @@ class _EntropyPath:
             x, y = point.primal[:columns], np.append(point.free, point.dual[columns:])
             dual_residual = self.sums.T @ np.log(self.sums @ x) + self.matrix.T @ y - point.dual[:columns]
             primal_residual = self.matrix @ x - self.right + self._by_row(point.primal)
-            gap = point.primal @ point.dual
+            gap = float(point.primal @ point.dual)
             error = max(np.abs(primal_residual).max(), np.abs(dual_residual) @ x, 1e-14) + np.sqrt(gap)
             idle += 1
             if error < least_error:
@@ -113,9 +113,10 @@ class _EntropyPath:
             reach = 1 / max(1, (-d_primal / primal).max() / 0.99, (-d_dual / dual).max() / 0.99)
             return _EntropyPoint(d_primal, d_dual, dy[:equalities]), reach
 
-        gap = primal @ dual
+        gap = float(primal @ dual)
         d, reach = direction(-primal * dual)
-        centring = max(((primal + reach * d.primal) @ (dual + reach * d.dual) / gap) ** 3, 0.02)
+        predicted_gap = (primal + reach * d.primal) @ (dual + reach * d.dual)
+        centring = max(float((predicted_gap / gap) ** 3), 0.02)
         d, reach = direction(-primal * dual + centring * gap / len(primal) - reach * d.primal * d.dual)
         return _EntropyPoint(primal + reach * d.primal, dual + reach * d.dual, free + reach * d.free)
 
