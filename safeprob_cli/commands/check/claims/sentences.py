@@ -100,7 +100,7 @@ def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
         if complete + margin < possible.lower or complete - margin > possible.upper:
             yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
     if not claim.at_random.determined:
-        yield "The data do not determine an at-random figure."
+        yield "The data do not determine an at-random figure, as some gaps have too few complete cases like them."
     if not claim.at_random.allowed:
         value = figures.number(claim.at_random.value)
         yield f"The spec rules out missing at random, under which the data alone would give {value}."
