@@ -7,8 +7,8 @@ from fractions import Fraction
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import CurvePoint, Tipping
 from safeprob_cli.claims.thresholds import allows, threshold_on
-from safeprob_cli.credal.credal_set import MAX_WORK
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.credal import MAX_WORK
 from safeprob_cli.model.statements import Quantile
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import as_float
