@@ -1,5 +1,6 @@
 """Whether an update is right for a task under every member: Definition 2 of Grünwald (2013)."""
 
+import contextlib
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -105,13 +106,12 @@ def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
 
 def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds:
     """Every row if that is within reach; else one row that proves the forecast unsafe, if one turns up."""
-    try:
-        return compare(forecast, solver.bounds(task, forecast.group))
-    except UndecidedError:
-        row = find_wrong_row(solver, task, forecast)
-        if row is None:
-            raise
-        return row
+    if solver.credal.can_bound(task, forecast.group, solver.values(task)):
+        with contextlib.suppress(UndecidedError):
+            return compare(forecast, solver.bounds(task, forecast.group))
+    row = find_wrong_row(solver, task, forecast)
+    # Without a counterexample only the bounds can tell. If they reached a limit above, that is raised again at once.
+    return compare(forecast, solver.bounds(task, forecast.group)) if row is None else row
 
 
 def _attain(
