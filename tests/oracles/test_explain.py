@@ -165,7 +165,7 @@ def test_a_limit_gives_undecided_and_exits_0(monkeypatch):
         "outcomes: 1..30\nmarginal: unknown\nmessages: {p: {}, q: {}}\nmessage_selector: {rules: [{choose: {p: 1/2}}]}"
     )
     found = explained(spec)
-    assert explained(spec, "--update", "marginal", "--set", "tolerance=0.99")["verdict"] == "undecided"
+    assert explained(spec, "--set", "tolerance=0.99")["verdict"] == "undecided"
     assert (found["verdict"], found["gap"], found["gap_at_least"]) == ("unsafe", None, "29/30")
     assert found["ignorable"]["message_selector"]["holds"] is None
     assert "optimisations allowed" in found["ignorable"]["message_selector"]["reason"]
