@@ -23,7 +23,9 @@ TOTAL_WORDS = (
 UNMARKED = -1
 """The position of a mark that a table has no column for."""
 
-_PLAIN_NUMBER = r" *[-+]?([0-9]{1,40}(MARK[0-9]{0,40})?|MARK[0-9]{1,40})([eE][-+]?[0-9]{1,2})? *"
+_LONGEST_PLAIN = 80
+_LARGEST_DIGITS = 2**62 - 1
+_SPACES = r"e' \t\n\r\f' || chr(11)"
 _GROUPED = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
 """As in 1,234 and 1.234, which can be read in two ways."""
 _MARKED = r" *[-+]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+)[.,][0-9]+([eE][-+]?[0-9]+)? *"
@@ -61,12 +63,6 @@ class KeySql(NamedTuple):
     places: str | None = None
 
 
-def is_plain(cell: str, decimal: DecimalMark = None) -> str:
-    """Whether a cell is a plain decimal. A cast alone would also take `1_0` and `nan`."""
-    pattern = _PLAIN_NUMBER.replace("MARK", "," if decimal == "comma" else r"\.")
-    return f"regexp_full_match({cell}, '{pattern}')"
-
-
 def is_empty(cell: str) -> str:
     return f"({cell} IS NULL OR ({cell} < '!' AND trim({cell}) = ''))"
 
@@ -84,31 +80,36 @@ def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: Decimal
 
     # Rounding to a double keeps order, so a number whose double lies outside an interval lies outside it too.
     reserved = [*key.reserved, *_declared_numbers(table.codebooks.get(column, Codebook()))]
-    with_point = f"replace({cell}, ',', '.')" if decimal == "comma" else cell
-    steps = [f"CASE WHEN {is_plain(cell, decimal)} THEN {with_point} END AS {name}_plain"]
-    steps.append(f"try_cast({name}_plain AS DOUBLE) AS {name}_value")
-    inside = " OR ".join(f"{name}_value BETWEEN {_sql_double(low)} AND {_sql_double(high)}" for low, high in reserved)
-    inside = inside or "false"
+    value = f"{name}_value"
+    within = [f"{value} BETWEEN {_sql_double(low)} AND {_sql_double(high)}" for low, high in reserved]
+    is_word = " OR ".join([f"NOT coalesce(isfinite({value}), false)", *within])
+    steps = [f"{_with_point(cell, decimal)} AS {name}_text", f"try_cast({name}_text AS DOUBLE) AS {value}"]
     if key.kind == "measurement":
         points = sorted({_double(point) for point in [*key.landmarks, *(end for span in reserved for end in span)]})
-        stand_in = _stand_in(f"{name}_value", cell, points, math.nextafter(points[0], -math.inf), decimal)
-        return KeySql(f"CASE WHEN {inside} THEN {cell} ELSE {stand_in} END", steps)
+        stand_in = _stand_in(value, cell, points, math.nextafter(points[0], -math.inf), decimal)
+        return KeySql(f"CASE WHEN {is_word} THEN {cell} ELSE {stand_in} END", steps)
 
+    text, e, dot, digits = (f"{name}_{part}" for part in ("text", "e", "dot", "digits"))
+    mantissa, exponent = f"{name}_mantissa", f"{name}_exponent"
     steps += [
-        f"CASE WHEN {inside} THEN NULL ELSE replace(replace({name}_plain, ' ', ''), 'E', 'e') END AS {name}_text",
-        f"instr({name}_text, 'e') AS {name}_e, instr({name}_text, '.') AS {name}_dot",
-        f"CASE WHEN {name}_e = 0 THEN {name}_text ELSE split_part({name}_text, 'e', 1) END AS {name}_mantissa",
-        f"try_cast(replace({name}_mantissa, '.', '') AS BIGINT) AS {name}_whole",
-        f"CASE WHEN {name}_whole BETWEEN -{2**62 - 1} AND {2**62 - 1} THEN {name}_whole END AS {name}_digits",
+        f"instr({text}, 'e') + instr({text}, 'E') AS {e}, instr({text}, '.') AS {dot}",
+        f"""CASE WHEN {e} = 0 THEN {text} ELSE left({text}, {e} - 1) END AS {mantissa},
+            CASE WHEN {e} = 0 THEN 0 ELSE try_cast(substr({text}, {e} + 1) AS TINYINT) END AS {exponent}""",
+        f"""CASE WHEN NOT ({is_word}) AND {exponent} IS NOT NULL AND strlen({text}) < {_LONGEST_PLAIN}
+            THEN try_cast(replace({mantissa}, '.', '') AS BIGINT) END AS {name}_whole""",
+        f"CASE WHEN {name}_whole BETWEEN -{_LARGEST_DIGITS} AND {_LARGEST_DIGITS} THEN {name}_whole END AS {digits}",
     ]
-    after_dot = f"CASE WHEN {name}_dot = 0 THEN 0 ELSE strlen({name}_mantissa) - {name}_dot END"
-    exponent = f"CASE WHEN {name}_e = 0 THEN 0 ELSE split_part({name}_text, 'e', 2)::INTEGER END"
-    return KeySql(
-        f"CASE WHEN {name}_digits IS NULL THEN {cell} END",
-        steps,
-        f"{name}_digits",
-        f"CASE WHEN {name}_digits IS NOT NULL THEN ({after_dot} - {exponent})::SMALLINT END",
-    )
+    after_dot = f"CASE WHEN {dot} = 0 THEN 0 ELSE strlen({mantissa}) - {dot} END"
+    places = f"CASE WHEN {digits} IS NOT NULL THEN {after_dot} - {exponent} END"
+    return KeySql(f"CASE WHEN {digits} IS NULL THEN {cell} END", steps, digits, places)
+
+
+def _with_point(cell: str, decimal: DecimalMark) -> str:
+    """The cell with a decimal point and nothing after it; NULL where a cast would misread it, as it does `1_0`."""
+    if decimal == "comma":
+        cell = f"CASE WHEN NOT contains({cell}, '.') THEN replace({cell}, ',', '.') END"
+    trimmed = f"CASE WHEN right({cell}, 1) > ' ' THEN {cell} ELSE rtrim({cell}, {_SPACES}) END"
+    return f"CASE WHEN NOT contains({cell}, '_') AND NOT contains({cell}, '+-') THEN {trimmed} END"
 
 
 def _declared_numbers(codebook: Codebook) -> Iterable[tuple[Number, Number]]:

@@ -8,9 +8,13 @@ import threading
 from collections import Counter
 from fractions import Fraction
 
+import pyarrow as pa
 import pytest
 
+from safeprob_cli.data.counting import NO_NUMBER, TableCount
 from safeprob_cli.data.database import open_database
+from safeprob_cli.data.formats.frames import open_frame
+from safeprob_cli.data.keys import Key
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.data import Ends, PipedSource
 from tests.support.tables import cases_of, labelled, numeric, values, weights
@@ -163,3 +167,23 @@ def test_ctrl_c_stops_a_query_that_would_never_end():
             db.rows("SELECT sum(hash(i)) FROM range(1000000000000000) AS t(i)")
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+def test_a_query_takes_for_a_number_only_what_python_does():
+    noise = random.Random(4)
+    pieces = [*"0123456789" * 2, *"..eE+-_x \t\x0b,", "inf", "nan", "e-1", "0" * 20, "\N{MINUS SIGN}"]
+    texts = sorted({"".join(noise.choices(pieces, k=noise.randrange(1, 6))) for _ in range(20_000)})
+    with open_database() as db:
+        table = open_frame(db, pa.table({"x": texts}))
+        for decimal in (None, "comma"):
+            keys = {Key("x", "number"): 0, Key("x", "measurement", (), (5,)): 0, Key("x"): 0}
+            numbers, binned, cells = TableCount(table, keys, decimal, drop_empty=False).columns.values()
+            for row, code in enumerate(cells.code):
+                value = cells.words[code].number
+                if numbers.places[row] != NO_NUMBER:
+                    assert int(numbers.digits[row]) / Fraction(10) ** int(numbers.places[row]) == value
+                stand_in = binned.words[binned.code[row]].number
+                if value is not None or "e" not in cells.words[code].text.lower():
+                    assert (stand_in is None) == (value is None), cells.words[code]
+                if value is not None:
+                    assert (stand_in < 5, stand_in > 5) == (value < 5, value > 5)
