@@ -25,3 +25,19 @@ MAX_UNDOMINATED_GUESS_TERMS = 10_000
 MAX_COMPARED_LOSS_CELLS = 3000
 """Up to this many cells `robust` solves the game under both log and Brier loss, to say whether the worst selector
 depends on the loss. It doubles the time."""
+
+MAX_SYMMETRY_WORK = 5 * 10**7
+"""Edges times rounds in the search for a game's symmetries. Past it the game is solved without them."""
+
+MAX_GAME_TANGLE = 5 * 10**10
+"""Constraints times the square of the band into which they can be ordered: about the work of one elimination. It is
+known before any system is factorised, so that a hopeless game is refused at once."""
+
+MAX_GAME_WORK = 5 * 10**11
+GAME_FACTOR_ENTRY_WORK = 1000
+"""For all Newton steps on one game: about two minutes. A step counts the multiplications of its elimination, and
+the second figure for each entry of the factors, which covers building and solving the system."""
+
+MAX_POLISHED_GAME_COLUMNS = 3000
+"""Up to this size, Newton's method goes on to the last digits, which a proof by nearby fractions needs. A larger
+game offers its first point that is good enough to certify."""

@@ -1,5 +1,6 @@
 """`safeprob robust` and the `robust` update on cases with known answers."""
 
+import json
 import math
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ from benchmarks.instances import overlapping_spec
 from safeprob_cli.credal.rules.judged_cases import judged_cases
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.optimise import game
+from safeprob_cli.numerics.progress import listening
 from safeprob_cli.updates import scoring
 from safeprob_cli.updates.predictions import forecast
 from safeprob_cli.updates.robust import optimal as robust
@@ -192,7 +194,7 @@ def test_a_poor_answer_from_a_solver_is_not_certified(monkeypatch):
 
 
 def test_a_tangled_game_is_refused_before_it_is_solved(monkeypatch):
-    monkeypatch.setattr(game, "MAX_TANGLE", 10**6)
+    monkeypatch.setattr(game, "MAX_GAME_TANGLE", 10**6)
     result = run(overlapping_spec(300, "scattered", 0), "--loss", "zero-one", command="robust")
     assert result.exit_code == 3
     assert "overlap too widely" in " ".join(result.stdout.split())
@@ -212,3 +214,37 @@ def test_whether_the_loss_matters_on_two_triples_depends_on_the_marginal():
     assert best(spec)["brier_shortfall"] == pytest.approx(0.000852, abs=1e-6)
     assert best(spec, "log", "--set", "marginal=uniform")["brier_shortfall"] == 0
     assert "With this marginal it does" in " ".join(run(spec, command="robust").stdout.split())
+
+
+def test_a_game_past_its_work_limit_is_undecided(monkeypatch):
+    monkeypatch.setattr("safeprob_cli.numerics.optimise.game_systems.MAX_GAME_WORK", 10**6)
+    entry = answer(spec_of(*FOUR, message_selector={"bias": 3}), command="robust")
+    assert entry["exit"] == 3
+    assert "steps allowed at this size" in entry["robust"][0]["reason"]
+
+
+def test_a_large_game_stops_early_with_the_same_value_and_tells_its_steps(monkeypatch):
+    spec = json.loads(overlapping_spec(20, "ranges", 0)) | {"message_selector": {"bias": 3}}
+
+    def solve():
+        solver, heard = solver_of(spec), []
+        with listening(heard.append):
+            found = robust.optimal(judged_cases(solver), solver.problem.tasks[0], Loss.LOG)
+        return found.value, sum(phrase.startswith("solving the game") for phrase in heard)
+
+    monkeypatch.setattr("safeprob_cli.updates.robust.unsent.MAX_UNDOMINATED_CELLS", 0)
+    monkeypatch.setattr("safeprob_cli.updates.robust.polish.MAX_SADDLE_PROOF_CELLS", 0)
+    monkeypatch.setattr("safeprob_cli.updates.robust.polish.MAX_TRUTH_SEARCH_WORK", 0)
+    value, steps = solve()
+    monkeypatch.setattr("safeprob_cli.numerics.optimise.game_newton.MAX_POLISHED_GAME_COLUMNS", 0)
+    early_value, early_steps = solve()
+    assert early_value == pytest.approx(value, abs=1e-8)
+    assert 0 < early_steps < steps
+
+
+def test_a_selector_that_need_never_ask_is_searched_one_report_at_a_time():
+    """Its twenty linked classes have a million combinations of extremes."""
+    ring = [[x, (x + 1) % 20] for x in range(20)]
+    asking = {"tasks": {"one": "outcome", "two": "outcome"}, "task_selector": {"depends_on": ["report"]}}
+    found = best(spec_of(ring, [1, 3] * 10, **asking), "brier", "--task", "one")
+    assert (found["value"], found["compared"]["naive"]) == ("1/2", "9/8")

@@ -57,7 +57,7 @@ def decide(problem: Problem, detail: Detail, progress: Progress) -> DecideResult
 def _decision(solver: ProblemSolver, decision: Decision, detail: Detail, progress: Progress) -> DecisionResult:
     problem, stakes = solver.problem, stakes_of(solver, decision)
     cases, reports = stakes.cases, _reports(stakes)
-    rivals = RivalRules(stakes, lambda step: progress(f"{decision.name}, minimax: {step}"))
+    rivals = RivalRules(stakes)
     progress(f"{decision.name}, minimax")
     minimax, minimax_reason = None, None
     try:

@@ -17,7 +17,6 @@ from safeprob_cli.credal.rules.rule_games import RuleGame, check_program_size, s
 from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import MAX_TIDIED_COLUMNS
-from safeprob_cli.model.detail import Progress
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import first_of, in_order_seen, numbered
 from safeprob_cli.numerics.losses import Loss
@@ -43,15 +42,15 @@ class LeastWorstCase(NamedTuple):
 class RivalRules:
     """All randomized rules of one decision. Each answer may raise UndecidedError."""
 
-    def __init__(self, stakes: ListedActions | ScoredForecast, progress: Progress) -> None:
-        self.stakes, self.cases, self._progress = stakes, stakes.cases, progress
+    def __init__(self, stakes: ListedActions | ScoredForecast) -> None:
+        self.stakes, self.cases = stakes, stakes.cases
         self._pasted = min(self.cases.problem.tolerance, PASTED)
 
     def minimax(self) -> LeastWorstCase:
         stakes = self.stakes
         if isinstance(stakes, ListedActions):
             return self.cases.solver.remember(("minimax", self), lambda: self._minimax_actions(stakes))
-        found = optimal(self.cases, stakes.task, stakes.loss, stakes.offset, self._progress)
+        found = optimal(self.cases, stakes.task, stakes.loss, stakes.offset)
         return LeastWorstCase(found.value, found.forecast, found.duality_gap)
 
     def is_minimax(self, policy: Policy, worst: Number) -> bool:

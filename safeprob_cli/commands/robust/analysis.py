@@ -50,7 +50,7 @@ def _advice(
     try:
         cases = judged_cases(solver, index)
         advice = advice._replace(selective=cases.selective, classic=is_classic(cases, task))
-        found = optimal(cases, task, loss, progress=lambda step: progress(f"{task.name}, {step}"))
+        found = optimal(cases, task, loss)
     except UndecidedError as error:
         return advice._replace(reason=str(error))
     progress(f"{task.name}, the worst case of other updates")

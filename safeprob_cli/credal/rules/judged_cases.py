@@ -4,6 +4,7 @@ Whoever asks only about the hard cases changes what a forecast loses. So a decis
 judged under the distributions P(cell | the task is asked), for every member P that can ask it.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -83,12 +84,30 @@ class JudgedCases:
             member = self.credal.maximize({ANY_TASK: gains})
             return JudgedMember(member.mass, member)
         inside = np.ones(len(gains), dtype=np.bool_) if given is None else given
-        extreme = self.credal.extreme({self.task: times(gains, inside)}, {self.task: times(inside, 1)}, 1)
-        assert extreme is not None
-        mass = extreme.member.asked(self.task)
-        if self.selective:
-            mass = mass * (1 / mass.total())
-        return JudgedMember(mass, extreme.member)
+        extremes, check = [], self.credal.budget()
+        for part in self._separable_parts(inside):
+            check()
+            extremes.append(self.credal.extreme({self.task: times(gains, part)}, {self.task: times(part, 1)}, 1))
+        member = max(filter(None, extremes), key=lambda extreme: extreme.value).member
+        mass = member.asked(self.task)
+        return JudgedMember(mass * (1 / mass.total()) if self.selective else mass, member)
+
+    def _separable_parts(self, inside: Mask) -> Iterator[Mask]:
+        """Sets of these cells, such that the greatest mean given them all is the greatest mean given one set.
+
+        Where no case must be asked, each tied class can be asked alone, and a mean lies between those of its parts.
+        That spares the search through every combination of the classes' extremes.
+        """
+        if not self.selective or not self._chances.tied or self._chances.low.any():
+            yield inside
+            return
+        rest = inside & self.possible
+        for cells in self._chances.tied:
+            part = marks(np.array(cells), len(inside)) & inside
+            rest &= ~part
+            if part.any():
+                yield part
+        yield rest
 
     @cached_property
     def allowed(self) -> Mask:

@@ -5,26 +5,24 @@ the opponent picks the member. Its side is to maximise the least expected loss, 
 (Grünwald and Dawid, 2004).
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.robust import MAX_GAME_TANGLE, MAX_SYMMETRY_WORK
 from safeprob_cli.numerics.indexing import distinct, first_of, in_order_seen
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.optimise.normal_equations import Band, matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios
 
-MAX_REFINEMENT_WORK = 5 * 10**7
-"""Edges times rounds. Past it a game is solved without its symmetries."""
-MAX_TANGLE = 5 * 10**10
-"""Constraints times the square of the band into which they can be ordered: about the work of one elimination."""
 _HUB = 1000
+"""A row with this many terms is eliminated last, where it links nothing new."""
 
 
-class Game(NamedTuple):
+class ForecastGame(NamedTuple):
     polytope: Polytope
     entry: Indices
     """Of each column, or -1 for one that is no cell."""
@@ -36,10 +34,10 @@ class Game(NamedTuple):
     """Added to the loss of each entry."""
 
 
-class Folded(NamedTuple):
+class FoldedGame(NamedTuple):
     """A smaller game, and the way back from its answers."""
 
-    game: Game
+    game: ForecastGame
     column: Indices
     """The class of each cell, or -1 for one that no member reaches."""
     entry: Indices
@@ -57,7 +55,7 @@ def _divided(values: Ratios, divisors: Indices) -> Ratios:
     return values if (divisors == 1).all() else values * Ratios(np.ones_like(divisors), divisors)
 
 
-def fold(polytope: Polytope, cell_entry: Indices, report: Indices, offset: Floats) -> Folded:
+def fold(polytope: Polytope, cell_entry: Indices, report: Indices, offset: Floats) -> FoldedGame:
     """Merge what the game cannot tell apart, and drop the cells whose entry is -1.
 
     Averaging over the classes of an equitable partition keeps a point feasible and, by concavity, optimal (Grohe,
@@ -66,33 +64,43 @@ def fold(polytope: Polytope, cell_entry: Indices, report: Indices, offset: Float
     """
     cells, columns = len(cell_entry), polytope.columns
     entry = np.append(cell_entry, np.full(columns - cells, -1))
-    live = np.append(cell_entry >= 0, np.ones(columns - cells, dtype=np.bool_)).tolist()
-    rows = [row._replace(terms={j: a for j, a in row.terms.items() if a and live[j]}) for row in polytope.rows]
-    rows = [row for row in rows if row.terms]
+    rows = _without_columns(polytope.rows, set(np.flatnonzero(cell_entry < 0).tolist()))
     used = entry >= 0
-    used[[j for row in rows for j in row.terms]] = True
+    used[[column for row in rows for column in row.terms]] = True
     of_column, of_row, of_entry, of_report = _classes(rows, entry, report, offset)
-    column = np.full(columns, -1)
-    column[used] = in_order_seen(of_column[used])
-    sizes, place = np.bincount(column[used]).tolist(), column.tolist()
 
-    def merged(row: Row) -> Row:
-        terms: dict[int, Rational] = {}
-        for j, a in row.terms.items():
-            terms[place[j]] = terms[place[j]] + a if place[j] in terms else a
-        return row._replace(terms={k: a if sizes[k] == 1 else Fraction(a, sizes[k]) for k, a in terms.items() if a})
+    column_class = np.full(columns, -1)
+    column_class[used] = in_order_seen(of_column[used])
+    sizes, place = np.bincount(column_class[used]).tolist(), column_class.tolist()
+    merged = [_merged(rows[index], place, sizes) for index in _samples(of_row).tolist()]
+    small = Polytope(len(sizes), [row for row in merged if row.terms])
 
-    kept = [merged(rows[index]) for index in _samples(of_row).tolist()]
     sample = _samples(of_entry)
-    own = of_report[report[sample]]
-    own_entry = np.append(of_entry, -1)[entry[used][_samples(column[used])]]
-    copies = np.bincount(of_entry) // np.bincount(of_report)[own]
-    game = Game(Polytope(len(sizes), [row for row in kept if row.terms]), own_entry, own, copies, offset[sample])
+    class_report = of_report[report[sample]]
+    class_entry = np.append(of_entry, -1)[entry[used][_samples(column_class[used])]]
+    copies = np.bincount(of_entry) // np.bincount(of_report)[class_report]
+    game = ForecastGame(small, class_entry, class_report, copies, offset[sample])
     _limit_tangle(game)
-    return Folded(game, column[:cells], of_entry)
+    return FoldedGame(game, column_class[:cells], of_entry)
 
 
-def _limit_tangle(game: Game) -> None:
+def _without_columns(rows: Sequence[Row], dropped: set[int]) -> list[Row]:
+    """Without zero terms too, and without the rows that then have none."""
+    rows = [row._replace(terms={j: a for j, a in row.terms.items() if a and j not in dropped}) for row in rows]
+    return [row for row in rows if row.terms]
+
+
+def _merged(row: Row, column_class: list[int], sizes: list[int]) -> Row:
+    """The row over the classes' sums, each of which its columns share evenly."""
+    totals: dict[int, Rational] = {}
+    for column, factor in row.terms.items():
+        own = column_class[column]
+        totals[own] = totals[own] + factor if own in totals else factor
+    terms = {own: total if sizes[own] == 1 else Fraction(total, sizes[own]) for own, total in totals.items() if total}
+    return row._replace(terms=terms)
+
+
+def _limit_tangle(game: ForecastGame) -> None:
     """Reports and rows are linked by the columns they share. Pairs and a few hubs cost elimination little."""
     rows, cells = game.polytope.rows, np.flatnonzero(game.entry >= 0)
     in_row = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
@@ -101,7 +109,7 @@ def _limit_tangle(game: Game) -> None:
     degree = np.bincount(node)[node]
     linking = (degree > 2) & (degree < _HUB)
     nodes, place = distinct(node[linking])
-    if len(nodes) ** 3 > MAX_TANGLE and Band(matrix_of(column[linking], place)).flops > MAX_TANGLE:
+    if len(nodes) ** 3 > MAX_GAME_TANGLE and Band(matrix_of(column[linking], place)).flops > MAX_GAME_TANGLE:
         raise UndecidedError(f"{len(nodes):,} constraints and reports overlap too widely for the general solver")
 
 
@@ -110,28 +118,39 @@ def _samples(classes: Indices) -> Indices:
 
 
 def _classes(rows: list[Row], entry: Indices, report: Indices, offset: Floats) -> list[Indices]:
-    """Of the columns, the rows, the entries and the reports, which are the nodes of one graph."""
+    """The classes of the columns, the rows, the entries and the reports, which are the nodes of one graph.
+
+    An edge joins a row to its columns, labelled by the coefficient; a cell to its entry; and an entry to its report.
+    """
     names: dict[Hashable, int] = {}
 
     def name(*numbers: Rational | None) -> int:
-        return names.setdefault(tuple([n and n.as_integer_ratio() for n in numbers]), len(names) + 1)
+        key = tuple([None if number is None else number.as_integer_ratio() for number in numbers])
+        return names.setdefault(key, len(names) + 1)
 
-    _, at_row, at_entry, at_report = starts = np.cumsum([0, len(entry), len(rows), len(report)])
+    starts = np.cumsum([len(entry), len(rows), len(report)])
+    first_row, first_entry, first_report = starts
     cells = np.flatnonzero(entry >= 0)
-    one = np.concatenate([[j for row in rows for j in row.terms], cells, at_entry + np.arange(len(report))])
-    in_row = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
-    other = np.concatenate([at_row + in_row, at_entry + entry[cells], at_report + report])
-    label = np.append([name(a) for row in rows for a in row.terms.values()], 0 * one[len(in_row) :])
-    sides = np.array([name(row.low, row.high) for row in rows])
-    kinds = [0 * entry, 4 * sides + 1, 4 * distinct(offset)[1] + 2, np.full(report.max() + 1, 3)]
-    colour = _refine(np.concatenate(kinds), np.append(one, other), np.append(other, one), np.tile(label, 2))
-    return [in_order_seen(part) for part in np.split(colour, starts[1:])]
+    term_row = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
+    term_column = [column for row in rows for column in row.terms]
+    one_end = np.concatenate([term_column, cells, first_entry + np.arange(len(report))])
+    other_end = np.concatenate([first_row + term_row, first_entry + entry[cells], first_report + report])
+    label = np.zeros(len(one_end), dtype=np.int64)
+    label[: len(term_row)] = [name(factor) for row in rows for factor in row.terms.values()]
+
+    # The four kinds of node start with colours that differ modulo 4.
+    bounds = np.array([name(row.low, row.high) for row in rows])
+    colours = [np.zeros_like(entry), 4 * bounds + 1, 4 * distinct(offset)[1] + 2, np.full(report.max() + 1, 3)]
+    source, target = np.append(one_end, other_end), np.append(other_end, one_end)
+    colour = _refine(np.concatenate(colours), source, target, np.tile(label, 2))
+    return [in_order_seen(part) for part in np.split(colour, starts)]
 
 
 def _refine(colour: Indices, source: Indices, target: Indices, label: Indices) -> Indices:
     """Split classes by their neighbours until none splits. A clash of hashes could only spoil a certificate."""
     salt, count = _scrambled(label.astype(np.uint64) + 1), 0
-    for _ in range(max(MAX_REFINEMENT_WORK // (len(source) + 2000), 10)):
+    round_work = len(source) + 2000  # Its edges, and NumPy's own overhead.
+    for _ in range(max(MAX_SYMMETRY_WORK // round_work, 10)):
         own = _scrambled(~colour.astype(np.uint64))
         seen = own.copy()
         np.add.at(seen, target, _scrambled(own[source] + salt))

@@ -7,11 +7,11 @@ import numpy as np
 from safeprob_cli.numerics.indexing import places_of
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row, masses
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.optimise.game import Game
+from safeprob_cli.numerics.optimise.game import ForecastGame
 from safeprob_cli.numerics.ratios import Floats, Ratios, over_common
 
 
-def zero_one(game: Game) -> tuple[Ratios, Ratios]:
+def zero_one(game: ForecastGame) -> tuple[Ratios, Ratios]:
     """The worst member by column and the predictions by entry, for the loss 1 - Q(value).
 
     The opponent pays each report's greatest mass of a value. The multipliers of those maxima are the predictions.
@@ -26,16 +26,15 @@ def zero_one(game: Game) -> tuple[Ratios, Ratios]:
     gains |= {j: Fraction(game.offset[entry]) for entry, own in enumerate(of_entry) for j in own}
     best = LinearProgram(Polytope(columns + max(reports) + 1, [*peaks, *rows])).maximize(gains)
     chances = [best.duals.get(entry, Fraction(0)) * count for entry, count in enumerate(copies)]
-    for entries in places_of(
-        game.report, max(reports) + 1
-    ):  # A report that is never sent can have probability to spare.
+    # A report that is never sent can have probability to spare.
+    for entries in places_of(game.report, max(reports) + 1):
         spare = (1 - sum(chances[entry] for entry in entries)) / Fraction(sum(copies[entry] for entry in entries))
         for entry in entries:
             chances[entry] += spare * copies[entry]
     return masses(best.point, 0, columns), Ratios.of(chances)
 
 
-def nearest_member(game: Game, x: Floats) -> Ratios:
+def nearest_member(game: ForecastGame, x: Floats) -> Ratios:
     """The member that shares the most mass with x. Each cell is split into a part up to x and the rest.
 
     Rounding errors go to cells that x uses, so that a report that it never sends stays unsent.
@@ -52,7 +51,7 @@ def nearest_member(game: Game, x: Floats) -> Ratios:
     return Ratios(*over_common(point.get(j, Fraction(0)) + point.get(part.get(j, -1), 0) for j in range(columns)))
 
 
-def truthful_member(game: Game, chances: Ratios, losses: list[Rational]) -> Ratios | None:
+def truthful_member(game: ForecastGame, chances: Ratios, losses: list[Rational]) -> Ratios | None:
     """Among the members under which these predictions are the true conditionals, one with the greatest loss."""
     columns, rows = game.polytope
     of_entry, reports = places_of(game.entry, len(game.report)), game.report.tolist()

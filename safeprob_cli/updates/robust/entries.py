@@ -12,7 +12,7 @@ from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, s
 from safeprob_cli.updates.forecast import Forecast
 
 if TYPE_CHECKING:
-    from safeprob_cli.numerics.optimise.game import Folded
+    from safeprob_cli.numerics.optimise.game import FoldedGame
 
 GRAIN = 2**52
 """An optimiser's probabilities become whole multiples of 1 over this."""
@@ -73,7 +73,7 @@ class TaskEntries:
         peaks: Exact = np.maximum.reduceat(values, np.flatnonzero(starts_run(self.report)))
         return peaks
 
-    def folded(self, offset: Floats) -> "Folded":
+    def folded(self, offset: Floats) -> "FoldedGame":
         """The game over the credal polytope, reduced by its symmetries. `offset` is added to each entry's loss."""
         from safeprob_cli.numerics.optimise.game import fold
 

@@ -12,11 +12,11 @@ import numpy as np
 from safeprob_cli.credal.rules.judged_cases import JudgedCases, is_ever_asked, judged_cases
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.detail import Progress
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP, shares
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.robust.entries import Strategies, TaskEntries
@@ -56,13 +56,7 @@ def optimal_forecast(cases: JudgedCases, task: Task, loss: Loss) -> Forecast:
     return found._replace(exact=True).merged()._replace(exact=found.exact)
 
 
-def optimal(
-    cases: JudgedCases,
-    task: Task,
-    loss: Loss,
-    offset: Mapping[int, float] | None = None,
-    progress: Progress = lambda step: None,
-) -> OptimalUpdate:
+def optimal(cases: JudgedCases, task: Task, loss: Loss, offset: Mapping[int, float] | None = None) -> OptimalUpdate:
     """The best predictions of the task's value, in the worst case over these cases.
 
     `offset` adds a constant to the loss of each value. Raises UndecidedError without a certificate.
@@ -70,18 +64,16 @@ def optimal(
     solver = cases.solver
     solver.remember(("task", id(task)), lambda: task)  # Kept alive, so that its id stays its own.
     key = ("optimal", cases.task, id(task), loss, tuple(sorted((offset or {}).items())))
-    return solver.remember(key, lambda: _first_certified(TaskEntries(cases, task), loss, offset, progress))
+    return solver.remember(key, lambda: _first_certified(TaskEntries(cases, task), loss, offset))
 
 
-def _first_certified(
-    entries: TaskEntries, loss: Loss, offset: Mapping[int, float] | None, progress: Progress
-) -> OptimalUpdate:
+def _first_certified(entries: TaskEntries, loss: Loss, offset: Mapping[int, float] | None) -> OptimalUpdate:
     added = offsets(entries.value, offset)
     # What every member pays alike changes nobody's choice.
     added = np.zeros(entries.count) if entries.cases.marginal_known else added - added.min()
     gaps = []
-    for proposal in proposals(entries, loss, added, progress):
-        progress("checking the worst case")
+    for proposal in proposals(entries, loss, added):
+        announce("checking the worst case")
         found, gap = _evaluated(entries, proposal, loss, offset)
         if abs(gap) <= MAX_GAP:
             return _made_undominated(entries, proposal, found, loss, offset)

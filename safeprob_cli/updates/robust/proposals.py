@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
-from safeprob_cli.model.detail import Progress
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerics.indexing import distinct, float_sums
 from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios, total
 from safeprob_cli.updates.robust.entries import Strategies, TaskEntries, even_shares, rounded_shares
 from safeprob_cli.updates.robust.polish import fixed_truths, pooled, proved
@@ -29,7 +29,7 @@ def is_classic(cases: JudgedCases, task: Task) -> bool:
     return len(values) == len(live)
 
 
-def proposals(entries: TaskEntries, loss: Loss, offset: Floats, progress: Progress) -> Iterator[Strategies]:
+def proposals(entries: TaskEntries, loss: Loss, offset: Floats) -> Iterator[Strategies]:
     """At least one candidate, the best first. `offset` is added to the loss of each entry."""
     cases, plain = entries.cases, not offset.any()
     reports_are_free = cases.unconstrained or (cases.spreads_counts and not _bias_binds(entries))
@@ -46,7 +46,7 @@ def proposals(entries: TaskEntries, loss: Loss, offset: Floats, progress: Progre
     if is_classic(cases, entries.task):
         candidates = iter([_by_outcome(entries, loss)])
     else:
-        candidates = _over_polytope(entries, loss, offset, progress)
+        candidates = _over_polytope(entries, loss, offset)
     for mass, predictions in candidates:
         if not fixed.any():
             fixed, truth = fixed_truths(entries, ~entries.sent(mass))
@@ -118,15 +118,13 @@ def _by_outcome(entries: TaskEntries, loss: Loss) -> tuple[Ratios, Floats]:
     return mass, float_sums(found.predictions, entries.of_cell)
 
 
-def _over_polytope(
-    entries: TaskEntries, loss: Loss, offset: Floats, progress: Progress
-) -> Iterator[tuple[Ratios, Floats]]:
+def _over_polytope(entries: TaskEntries, loss: Loss, offset: Floats) -> Iterator[tuple[Ratios, Floats]]:
     """Members, and predictions by entry, from the general solver."""
     from safeprob_cli.numerics.optimise.game_exact import nearest_member
     from safeprob_cli.numerics.optimise.game_newton import saddle_points
 
-    progress("solving the game")
+    announce("reducing the game by its symmetries")
     folded = entries.folded(offset)
     for columns, chances in saddle_points(folded.game, loss):
-        progress("making the worst member exact")
+        announce("making the worst member exact")
         yield folded.masses(nearest_member(folded.game, columns)), (chances / folded.game.copies)[folded.entry]
