@@ -44,15 +44,14 @@ def answer_claims(
 
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
     """
-    if spec.named is not None:
-        return [_undecided(described(Group(claim)), "named assumptions are not supported") for claim in spec.claims]
+    assert spec.named is None, "claims.independence answers these"
     source, faults, results = CellSource(spec, solver), Faults(), []
     for statement in spec.claims:
         with faults.catch():
             try:
                 groups = groups_of(source, statement)
             except UndecidedError as error:
-                results.append(_undecided(described(Group(statement)), str(error)))
+                results.append(undecided(described(Group(statement)), str(error)))
                 continue
             for group in groups:
                 progress(group.statement.name)
@@ -64,14 +63,14 @@ def answer_claims(
 def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
     result = described(group)
     try:
-        result = _with_data_alone(question, result)
+        result = with_data_alone(question, result)
         result = _with_bounds(question, result, detail)
     except TooManyCellsError as error:
         is_of_fit = question.spec.bias is not None and result.cases is not None
         hint = "; list fewer variables under `observed.adjust`" if is_of_fit else ""
-        return _undecided(result, f"{error}{hint}")
+        return undecided(result, f"{error}{hint}")
     except UndecidedError as error:
-        return _undecided(result, str(error))
+        return undecided(result, str(error))
     if result.bounds is None:
         return result
     result = replace(result, at_random=estimate(question), tipping=find_tipping(question))
@@ -100,11 +99,12 @@ def described(group: Group) -> ClaimResult:
     )
 
 
-def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
+def undecided(result: ClaimResult, reason: str) -> ClaimResult:
+    """With the reason, and with that verdict if the claim has thresholds."""
     return replace(result, verdict=ClaimVerdict.UNDECIDED if result.thresholds else None, reason=reason)
 
 
-def _with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
+def with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
     """The counts of cases, the complete-case figure and the worst-case bounds."""
     lowered = question.data_alone
     if lowered is None:
@@ -124,6 +124,16 @@ def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> Cla
         found = question.worst_case
     else:
         found = find_bounds(lowered, bias, relaxes_agreement([question.statement, *question.spec.assumptions]))
+    result = with_found_bounds(question, lowered, found, result, detail)
+    if result.counterexample is not None and result.verdict is ClaimVerdict.UNPROVEN:
+        result = replace(result, settlement=find_settlement(question))
+    return result
+
+
+def with_found_bounds(
+    question: Question, lowered: LoweredClaim, found: ClaimBounds | None, result: ClaimResult, detail: Detail
+) -> ClaimResult:
+    """The bounds, their verdict and a counterexample. Raises InputError if what is given can never happen."""
     unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
     if found is None:
         if not result.group:
@@ -131,7 +141,7 @@ def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> Cla
         return replace(result, verdict=unproven, given_may_be_empty=True)
 
     result = replace(result, bounds=found.ends, sharp=found.sharp, verdict=found.verdict)
-    if question.source.has_counts() and lowered.may_be_empty(bias):
+    if question.source.has_counts() and lowered.may_be_empty(question.spec.bias):
         result = replace(result, verdict=unproven, given_may_be_empty=True)
     if result.verdict is ClaimVerdict.UNDECIDED:
         result = replace(result, reason=_why_undecided(found))
@@ -140,8 +150,7 @@ def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> Cla
     value = found.breach.inner if found.exact else as_float(found.breach.inner)
     witness = found.breach.witness()
     example = counterexample(question, lowered, witness, value, exact=found.exact, brief=detail.brief)
-    settlement = find_settlement(question) if result.verdict is ClaimVerdict.UNPROVEN else None
-    return replace(result, counterexample=example, settlement=settlement)
+    return replace(result, counterexample=example)
 
 
 def _checked_lowering(question: Question) -> LoweredClaim:
@@ -205,7 +214,7 @@ def _with_confidence(question: Question, result: ClaimResult) -> ClaimResult:
     except UndecidedError as error:
         if result.holds is False:  # Wider limits would not hold either, but they might not refute.
             return replace(result, verdict=ClaimVerdict.UNPROVEN, reason=str(error))
-        return _undecided(result, str(error))
+        return undecided(result, str(error))
     result = replace(result, confidence=limits)
     if not result.thresholds or result.given_may_be_empty:
         return result
@@ -214,7 +223,7 @@ def _with_confidence(question: Question, result: ClaimResult) -> ClaimResult:
     if verdict is ClaimVerdict.HOLDS and result.verdict is not ClaimVerdict.HOLDS:
         return result
     if verdict is ClaimVerdict.UNDECIDED:
-        return _undecided(result, result.reason or "its limits rest on outer bounds, which no filling need attain")
+        return undecided(result, result.reason or "its limits rest on outer bounds, which no filling need attain")
     return replace(result, verdict=verdict, reason=None)
 
 

@@ -16,7 +16,7 @@ from safeprob_cli.model.mechanism import FirstNames
 from safeprob_cli.numerics.ratios import total
 
 if TYPE_CHECKING:
-    from safeprob_cli.claims.result import ClaimResult
+    from safeprob_cli.claims.result import ClaimResult, Fit
     from safeprob_cli.commands.decide.result import DecisionGate
 
 
@@ -24,8 +24,10 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
     """A spec of claims on a data file never builds the grid of all its variables."""
     needs_grid = spec.judges_updates or spec.gates_decisions or not (spec.data_alone or spec.named)
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
-    claims = _claims(spec, solver, detail, progress)
+    claims, fit = _claims(spec, solver, detail, progress)
     gates = [claim.gate for claim in claims if claim.gate is not None]
+    if fit is not None:
+        gates.append(fit.gate)
 
     updates, decisions = None, list["DecisionGate"]()
     if solver is not None and spec.judges_updates:
@@ -44,17 +46,21 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
         sentences = list(dict.fromkeys([*assumptions(solver), *sentences]))
     marginal_rows = None if solver is None else solver.problem.marginal.accounting
     data = _data_summary(spec, solver, claims)
-    return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows)
+    return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows, fit)
 
 
 def _claims(
     spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress
-) -> list["ClaimResult"]:
+) -> tuple[list["ClaimResult"], "Fit | None"]:
     if not spec.claims:
-        return []
+        return [], None
+    if spec.named is not None:
+        from safeprob_cli.claims.independence.answer import answer_named_claims
+
+        return answer_named_claims(spec, detail, progress)
     from safeprob_cli.claims.answer import answer_claims
 
-    return answer_claims(spec, solver, detail, progress)
+    return answer_claims(spec, solver, detail, progress), None
 
 
 def _data_summary(

@@ -1,0 +1,1 @@
+"""Claims under assumptions by name: missingness graphs, independences and error rates."""

@@ -1,0 +1,65 @@
+"""Data as a sample: the table that the assumptions make likeliest, and how well it fits."""
+
+import contextlib
+from functools import cached_property
+
+import numpy as np
+
+from safeprob_cli.claims.independence.factors import factorise
+from safeprob_cli.claims.independence.likelihood import Likelihood
+from safeprob_cli.claims.independence.polytope import NamedFamily
+from safeprob_cli.claims.independence.recording import Recording
+from safeprob_cli.claims.result import Fit
+from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.lowering import lower_statement
+from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices
+
+_BROKEN = "the table that fits the other assumptions best breaks a linear one under `assume`, and no other is fitted"
+
+
+class FittedData:
+    """The fit of a spec with `confidence`. Raises UndecidedError where the assumptions cannot be fitted."""
+
+    def __init__(self, spec: CompiledSpec, named: NamedAssumptions, recording: Recording) -> None:
+        assert spec.confidence is not None
+        self._spec, self._named, self.recording = spec, named, recording
+        table = recording.table
+        model = factorise(recording, named, spec.assumptions)
+        if (table.cases[~marks(model.report, table.reports)] > 0).any():
+            raise EmptyError
+        self.assumed = [lower_statement(assumption, table.points) for assumption in spec.assumptions]
+        self.likelihood = Likelihood(model, table.cases.astype(np.float64))
+        self.maxima = self.likelihood.maxima()
+        self.fit = Fit(*self.likelihood.test_of_fit(self.maxima[0].shares), spec.confidence, named.path)
+
+    @property
+    def family(self) -> NamedFamily:
+        """At the table of the data if that meets the assumptions, and else at the fitted one."""
+        return self._at_fit[0]
+
+    @property
+    def cells(self) -> Indices:
+        """Those of the recording that `family` has."""
+        return self._at_fit[1]
+
+    @cached_property
+    def _at_fit(self) -> tuple[NamedFamily, Indices]:
+        if not self.fit.statistic:
+            with contextlib.suppress(EmptyError):
+                return self._family_of(self.recording.table.weight, exact=True)
+        try:
+            return self.family_at(self.maxima[0].shares)
+        except EmptyError:
+            raise UndecidedError(_BROKEN) from None
+
+    def family_at(self, shares: Floats) -> tuple[NamedFamily, Indices]:
+        """At the table that these shares give, with its cells. Raises EmptyError if it breaks a linear assumption."""
+        return self._family_of(self.likelihood.model.exact_reports(shares), exact=False)
+
+    def _family_of(self, weight: Exact, *, exact: bool) -> tuple[NamedFamily, Indices]:
+        family = NamedFamily(self.recording.weighted(weight), self._named, self._spec.assumptions, exact=exact)
+        return family, np.flatnonzero((weight > 0)[self.recording.table.cell_report])
