@@ -27,11 +27,11 @@ def linear_program_cost(columns: int, rows: int) -> int:
 MIN_DECOMPOSED_CELLS = 5000
 """Below this, one whole linear program takes a fraction of a second, and decomposition gains nothing."""
 
-MAX_DECOMPOSED_ROWS = 12
+MAX_DECOMPOSED_ROWS = 6
 """Assumptions that are priced by decomposition. The rounds, and the length of the prices, grow with their number."""
 
 MAX_PRICING_ROUNDS = 300
-"""For one optimum by decomposition. One assumption takes about 5, and twelve about 100."""
+"""For one optimum by decomposition. Each assumption takes about five."""
 
 
 def decomposition_cost(closed_form_steps: int, rows: int) -> int:
