@@ -37,7 +37,7 @@ def selector_spec(rng):
         "outcomes": {"x": list("abc"), "y": list("de")},
         "marginal": "uniform",
         "messages": messages,
-        "message_selector": {"rules": rules} | ties,
+        "message_selector": {"rules": rng.choice([rules, rules, rules, []])} | ties,
         "tasks": {"x": "x", "y": "y"},
     }
 

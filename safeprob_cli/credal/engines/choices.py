@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
+from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, summable, sums, times
 
 
@@ -59,6 +59,18 @@ class BlockChoices:
     def _indifferent(self) -> Exact:
         return fill_greedily(self.block, np.zeros_like(self.block), self.low, self.high, self.scale)
 
+    @cached_property
+    def _free(self) -> bool:
+        return not self.low.any() and bool((self.high == self.scale).all())
+
+    def _first_of_greatest(self, gains: Exact) -> Mask:
+        """One option of each block."""
+        greatest = np.full(self.blocks, gains.min(), dtype=gains.dtype)
+        np.maximum.at(greatest, self.block, gains)
+        best = np.flatnonzero(gains == greatest[self.block])
+        first = first_of(self.block[best], self.blocks)
+        return marks(best[first[first < len(best)]], len(gains))
+
     @property
     def feasible(self) -> bool:
         """Whether every block has chances that meet its ranges and sum to 1."""
@@ -71,7 +83,10 @@ class BlockChoices:
         return (self.high > 0) & (self._block_low[self.block] - self.low < self.scale)
 
     def best(self, gains: Exact) -> Exact:
-        """The options' chances that make every block's expected gain greatest. Blocks without gains need no sort."""
+        """The options' chances that make every block's expected gain greatest. Ties go to the earlier option."""
+        if self._free:
+            return times(self._first_of_greatest(gains), self.scale)
+        # Only the blocks that have gains need sorting.
         options = np.flatnonzero(marks(self.block[gains != 0], self.blocks)[self.block])
         chosen = fill_greedily(self.block[options], gains[options], self.low[options], self.high[options], self.scale)
         if len(options) == len(gains):
@@ -86,7 +101,12 @@ class BlockChoices:
         With `asked`, each option's chance is also multiplied by a weight that may be anywhere between the two.
         """
         sender_group, block, sender = pairs(group, self.block[options])
-        low, high, senders = self.low[options], self.high[options], len(block)
+        senders = len(block)
+        if self._free and asked is None:
+            has_no_other = np.bincount(sender) == np.bincount(self.block)[block]
+            least, most = times(has_no_other, self.scale), filled(senders, self.scale)
+            return SendingChances(sender_group, block, sender, least, most)
+        low, high = self.low[options], self.high[options]
         inside_low, inside_high = sums(low, sender, senders), sums(high, sender, senders)
         outside_low, outside_high = self._block_low[block] - inside_low, self._block_high[block] - inside_high
         if asked is None:
