@@ -10,8 +10,7 @@ from safeprob_cli.credal.bound_search import bounds_at_any_cell, bounds_in_any_p
 from safeprob_cli.credal.engines.protocol import Bounds, Engine, Member
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.credal import CALLS_A_SEARCHED_ROW
-from safeprob_cli.limits.credal import MAX_WORK as MAX_WORK
+from safeprob_cli.limits.credal import CALLS_A_SEARCHED_ROW, MAX_WORK
 from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
 from safeprob_cli.numerics.indexing import pairs
 from safeprob_cli.numerics.lp.polytope import Polytope
