@@ -20,7 +20,7 @@ import yaml
 
 from tests.support.running import MONTY, ROOT, SAFEPROB, SPECS
 
-PAGES = ["README.md", "docs/tutorial.md"]
+PAGES = ["README.md", "docs/claims.md", "docs/decisions.md", "docs/robust.md"]
 
 BLOCK = re.compile(r"^(?:<!-- file: (?P<file>.+?) -->\n+)?```(?P<kind>.*)\n(?P<body>(?:.*\n)*?)```$", re.MULTILINE)
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
