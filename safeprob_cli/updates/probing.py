@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from safeprob_cli.credal.credal_set import Extreme
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.limits.updates import MAX_PROBES
@@ -43,10 +44,17 @@ def find_wrong_row(solver: ProblemSolver, task: int, forecast: Forecast) -> Fore
     return None
 
 
+def attained_bound(solver: ProblemSolver, task: int, forecast: Forecast, group: int, value: int, sign: int) -> Extreme:
+    """A value's greatest (`sign` 1) or least (-1) chance given a group, with a member that attains it."""
+    reports, hit = forecast.group == group, solver.values(task) == value
+    key = ("attained bound", task, reports.tobytes(), value, sign)
+    return solver.remember(key, lambda: solver.credal.witness(task, reports, hit, sign))
+
+
 def _bounded_row(
     solver: ProblemSolver, task: int, forecast: Forecast, group: int, value: int, seen: Mask
 ) -> ForecastBounds:
-    reports, hit = forecast.group == group, solver.values(task) == value
-    lower, upper = (Ratios.of([solver.credal.witness(task, reports, hit, sign).value]) for sign in (-1, 1))
+    lower = Ratios.of([attained_bound(solver, task, forecast, group, value, -1).value])
+    upper = Ratios.of([attained_bound(solver, task, forecast, group, value, 1).value])
     groups, values = np.array([group]), np.array([value])
     return ForecastBounds(groups, values, forecast.at(groups, values), lower, upper, seen)

@@ -17,7 +17,7 @@ from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.levels import Levels, every_level, judge_levels
 from safeprob_cli.updates.predictions import forecast as forecast_of
-from safeprob_cli.updates.probing import find_wrong_row
+from safeprob_cli.updates.probing import attained_bound, find_wrong_row
 
 _WHY_NO_PREDICTION = {
     Lookup: "the table leaves it out",
@@ -119,7 +119,7 @@ def _attain(
 ) -> WrongPrediction:
     """The row's upper bound if `sign` is 1, and its lower bound if it is -1."""
     group, value = table.group.item(row), table.value.item(row)
-    extreme = solver.credal.witness(task, forecast.group == group, solver.values(task) == value, sign)
+    extreme = attained_bound(solver, task, forecast, group, value, sign)
     return WrongPrediction(group, value, table.predicted.at(row), extreme.value, extreme.member)
 
 
