@@ -19,7 +19,7 @@ from safeprob_cli.numerics.indexing import distinct, marks, pairs, spans
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, integers, summable, sums, times
 
 
-class _Values(NamedTuple):
+class _ValueLists(NamedTuple):
     """A list of values, of which each cell of the labels takes a run."""
 
     start: Indices
@@ -60,12 +60,12 @@ def _interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
     return np.maximum(low, line.class_low[code]), np.minimum(high, line.class_high[code])
 
 
-def _ends(table: CellTable, variable: Numeric) -> _Values:
+def _ends(table: CellTable, variable: Numeric) -> _ValueLists:
     low, high = _interval(table, variable)
-    return _Values(2 * np.arange(len(low)), 1 + (low != high), np.column_stack([low, high]).ravel())
+    return _ValueLists(2 * np.arange(len(low)), 1 + (low != high), np.column_stack([low, high]).ravel())
 
 
-def _seen_values(table: CellTable, variable: Numeric) -> _Values:
+def _seen_values(table: CellTable, variable: Numeric) -> _ValueLists:
     """For each choice of labels, in rising order: the values seen with it, and the ends of its intervals."""
     assert table.patterns is not None and table.baseline is not None
     low, high = _interval(table, variable)
@@ -74,7 +74,7 @@ def _seen_values(table: CellTable, variable: Numeric) -> _Values:
     _, value_rank, place = pairs(np.concatenate([outcome, outcome[~is_exact]]), rank)
     start, end = place[: len(low)], place[: len(low)].copy()
     end[~is_exact] = place[len(low) :]
-    values = _Values(start, end - start + 1, keys[value_rank])
+    values = _ValueLists(start, end - start + 1, keys[value_rank])
 
     line, code = table.patterns.lines[variable], table.points.codes[variable]
     is_gap = (low == line.class_low[code]) & (high == line.class_high[code]) & ~is_exact
@@ -88,7 +88,7 @@ def _seen_values(table: CellTable, variable: Numeric) -> _Values:
     return _turnbull(values, informs, weight)
 
 
-def _turnbull(values: _Values, informs: Mask, weight: Exact) -> _Values:
+def _turnbull(values: _ValueLists, informs: Mask, weight: Exact) -> _ValueLists:
     """The nonparametric maximum-likelihood distribution, where some rows are intervals (Turnbull 1976)."""
     from safeprob_cli.numerics.optimise.likelihood import maximum_likelihood
 
@@ -101,7 +101,7 @@ def _turnbull(values: _Values, informs: Mask, weight: Exact) -> _Values:
     return values._replace(weight=integers(found.weights), exact=found.exact, unique=found.unique)
 
 
-def _spread_fit(table: CellTable, parent: Indices, values: _Values, value: Indices) -> Baseline:
+def _spread_fit(table: CellTable, parent: Indices, values: _ValueLists, value: Indices) -> Baseline:
     """Each cell shares its fit among its values. The number never changes the odds between labels."""
     baseline, parents = table.baseline, table.points.size
     assert baseline is not None and values.weight is not None and values.seen is not None

@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.evaluation import codes_at, holds, label_numbers
-from safeprob_cli.model.events import AnyVariable, Asked, Event, Missing, Numeric, Reported
+from safeprob_cli.model.events import AnyVariable, Asked, Event, Numeric
 from safeprob_cli.model.points import Points, Positions
 from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
 from safeprob_cli.model.statements import F1, Mean, Paired, Probability, Quantile, Quantity, Statement
@@ -42,7 +42,6 @@ def lower_statement(statement: Statement, cells: Points, tasks: int = 0) -> Line
         times=statement.times,
         bounds={str(relation): threshold for relation, threshold in statement.thresholds.items()},
         text=quantity_in_words(statement),
-        mentions_report=statement.mentions(Missing, Reported),
     )
 
 

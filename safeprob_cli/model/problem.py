@@ -170,8 +170,6 @@ class LinearStatement(NamedTuple):
     """By the key that gives each: equals, at_least, at_most, above or below."""
     text: str
     """The quantity in words."""
-    mentions_report: bool
-    """Whether it uses `message`, `report` or `missing`."""
 
     @property
     def averages(self) -> tuple[LinearRatio, ...]:

@@ -78,19 +78,20 @@ def _two_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
 
 
 def _heat_map(sweep: Sweep) -> HeatMap:
-    rows, no_shift = _rows_of(sweep), int(sweep.by_odds_ratio)
+    rows, no_shift = _rows_of(sweep)[::-1], int(sweep.by_odds_ratio)  # A heat map counts its rows from the bottom.
+    row_shifts = sweep.sides[0].shifts[::-1]
     kind = "odds ratio" if sweep.by_odds_ratio else "delta"
     labels = [f"{kind} for {side.given or 'the missing values'}" for side in sweep.sides]
     columns = sweep.sides[1].shifts if len(sweep.sides) > 1 else ()
     origin = None
     if all(no_shift in side.shifts for side in sweep.sides):
-        origin = sweep.sides[0].shifts.index(no_shift), columns.index(no_shift) if columns else 0
+        origin = row_shifts.index(no_shift), columns.index(no_shift) if columns else 0
     return HeatMap(
         title=f"{sweep.claim.name}: {sweep.claim.scale} under each shift",
         x_label=labels[1] if columns else "",
         y_label=labels[0],
         x_ticks=[number_in_words(shift) for shift in columns] or [""],
-        y_ticks=[number_in_words(shift) for shift in sweep.sides[0].shifts],
+        y_ticks=[number_in_words(shift) for shift in row_shifts],
         values=[[None if point.value is None else as_float(point.value) for point in row] for row in rows],
         holds=[[point.holds for point in row] for row in rows],
         origin=origin,
