@@ -50,4 +50,4 @@ claims: {c: {event: yes, above: 0.6}}
 
 def test_a_known_marginal_leaves_no_sampling_error_and_may_rule_out_randomness(tmp_path):
     (claim,) = answer(survey(tmp_path, "outcome,n\nyes,60\nno,30\n,10\n", KNOWN))["claims"]
-    assert (claim["holds"], claim["estimate"], "estimate_from_data_alone" in claim) == (True, None, False)
+    assert (claim["holds"], claim["estimate"], claim["estimate_from_data_alone"]) == (True, None, "2/3")
