@@ -17,10 +17,10 @@ from safeprob_cli.credal.rules.rule_games import RuleGame, check_program_size, s
 from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import MAX_TIDIED_COLUMNS
+from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import first_of, in_order_seen, numbered
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP
 from safeprob_cli.numerics.ratios import Indices, Ratios, sums
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.robust.optimal import optimal

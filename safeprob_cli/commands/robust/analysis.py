@@ -11,13 +11,13 @@ from safeprob_cli.credal.rules.judged_cases import JudgedCases, judged_cases
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.limits.robust import MAX_COMPARED_LOSS_CELLS
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Problem, Task, Update
 from safeprob_cli.model.structure import ReportStructure
 from safeprob_cli.numerics.indexing import pairs, starts_run
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP
 from safeprob_cli.numerics.ratios import Ratios
 from safeprob_cli.updates.focus import request
 from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.numerics import MAX_COMPARED_OVERLAPS, MAX_FULL_PRECISION_CELLS
-from safeprob_cli.limits.numerics import MAX_GAP as MAX_GAP
+from safeprob_cli.limits.numerics import MAX_COMPARED_OVERLAPS, MAX_FULL_PRECISION_CELLS, MAX_GAP
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.optimise.normal_equations import entries_of, matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from safeprob_cli.limits.numerics import MAX_BARRIER_STEPS
 from safeprob_cli.limits.robust import MAX_POLISHED_GAME_COLUMNS
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.losses import Loss
@@ -20,7 +21,7 @@ from safeprob_cli.numerics.optimise.equilibrium import shares
 from safeprob_cli.numerics.optimise.float_polytope import polytope_blocks
 from safeprob_cli.numerics.optimise.game import ForecastGame
 from safeprob_cli.numerics.optimise.game_systems import NewtonSystems
-from safeprob_cli.numerics.optimise.interior import MAX_ITERATIONS, TRACE, Barrier, corrected, largest_step
+from safeprob_cli.numerics.optimise.interior import TRACE, Barrier, corrected, largest_step
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats
 
@@ -108,7 +109,7 @@ def _best_iterates(path: Iterator[tuple[_Errors, _Iterate]], hurry: bool) -> Ite
     """The best of a run by each of its errors. With `hurry`, before those, the first that is likely to be certified."""
     best: dict[str, _Iterate] = {}
     least, idle = dict.fromkeys(_Errors._fields, np.inf), 0
-    for errors, point in islice(_until_singular(path), MAX_ITERATIONS):
+    for errors, point in islice(_until_singular(path), MAX_BARRIER_STEPS):
         idle += 1
         for kind, error in errors._asdict().items():
             if error < 0.9 * least[kind]:

@@ -17,7 +17,6 @@ from safeprob_cli.numerics.ratios import Floats
 
 Point = TypeVar("Point")
 
-MAX_ITERATIONS = MAX_BARRIER_STEPS
 FLOOR = 0.1
 """No product of a variable and its slack is pushed below this part of the tolerance, on its own scale."""
 TRACE = 20

@@ -12,10 +12,11 @@ import numpy as np
 from safeprob_cli.credal.rules.judged_cases import JudgedCases, is_ever_asked, judged_cases
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.optimise.equilibrium import MAX_GAP, shares
+from safeprob_cli.numerics.optimise.equilibrium import shares
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios
 from safeprob_cli.updates.forecast import Forecast
