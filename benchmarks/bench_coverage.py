@@ -1,14 +1,17 @@
 """How often `confidence` covers a population's whole range for a claim, by simulation on invented populations."""
 
 import contextlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 
+from benchmarks.coverage_scenarios import COUNTED_SCENARIOS, SCENARIOS, TARGET, CountedScenario, Scenario
 from benchmarks.harness import Figure
-from benchmarks.populations import Population, Sample, clustered, counties, numbers, table, weighted
+from benchmarks.populations import Sample
 from safeprob_cli.claims.groups import groups_of
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.sampling.confidence import BoundLimits
@@ -24,89 +27,6 @@ from safeprob_cli.numerics.ratios import Floats
 SAMPLES = 2_000
 _POPULATION_SIZE = 2_000_000
 """The bounds of a sample this large stand for the population's."""
-
-EVENT, MEAN, MEDIAN = "event: {y: 1}", "mean: y", "median: y"
-ARMS = ", given: {x: 1}, versus: {x: 0}"
-NUMBER, COUNTIES = "{range: [-50, 50]}", "0..999"
-_GAP_AGAINST_SEEN = "given: {missing: y}, versus: {not: {missing: y}}"
-_DELTA_0 = ", ".join(
-    f"{{mean: y, given: {{x: {x}, missing: y}}, versus: {{x: {x}, not: {{missing: y}}}}, equals: 0}}" for x in (0, 1)
-)
-
-
-class Scenario(NamedTuple):
-    claim: str
-    population: Population
-    sizes: tuple[int, ...]
-    y: str = "0..1"
-    x: str = "0..1"
-    bias: int | None = None
-    assume: str = ""
-    target: float = 0.94
-
-
-def _tied_arms(arms: int, size: int) -> Scenario:
-    """Arms that are assumed alike, and are. The bound is the least of estimates that tie: the hardest case."""
-    assume = ", ".join(f"{{{EVENT}, given: {{x: {arm}}}, versus: {{x: 0}}, equals: 0}}" for arm in range(1, arms))
-    population = table(" ".join(f"{x},1,4 {x},0,4 {x},,2" for x in range(arms)))
-    return Scenario(EVENT, population, (size,), x=f"0..{arms - 1}", assume=assume)
-
-
-_TRIAL = table("1,1,30 1,0,18 1,,2 0,1,20 0,0,28 0,,2")
-_DROPOUT = table("1,1,30 1,0,10 1,,10 0,1,15 0,0,25 0,,10")
-_ARM_MISSING = table("1,1,30 1,0,18 ,1,4 0,1,20 0,0,28 ,0,3 ,,3 1,,4")
-SCENARIOS = {
-    "proportion, rare": Scenario(EVENT, table("0,1,2 0,0,96 0,,2"), (30, 300)),
-    "proportion, given open": Scenario(EVENT + ", given: {x: 1}", _ARM_MISSING, (30,)),
-    "F1": Scenario("f1: {predicted: {x: 1}, actual: {y: 1}}", _TRIAL, (50,)),
-    "paired": Scenario(EVENT + ", minus: {event: {x: 1}}", table("1,1,60 0,0,34 0,1,5 1,0,1"), (50,)),
-    "mean of labels, rare top": Scenario(MEAN, table("0,0,60 0,1,33 0,9,5 0,,2"), (10, 100), y="0..9"),
-    "difference": Scenario(EVENT + ARMS, _TRIAL, (20, 200)),
-    "difference, zero cells": Scenario(EVENT + ARMS, table("1,1,47 1,0,3 0,1,3 0,0,47"), (40,)),
-    "difference, arm missing": Scenario(EVENT + ARMS, _ARM_MISSING, (300,)),
-    "ratio, zero cells": Scenario(EVENT + ARMS + ", compare: ratio", table("1,1,5 1,0,45 0,1,1 0,0,49"), (100,)),
-    "odds ratio": Scenario(EVENT + ARMS + ", compare: odds ratio", _TRIAL, (60,)),
-    "by, 8 groups": Scenario(
-        EVENT + ", by: [x]", table(" ".join(f"{x},1,{1 + x} {x},0,{9 - x}" for x in range(8))), (800,), x="0..7"
-    ),
-    "number, exponential": Scenario(MEAN, numbers("exponential"), (100,), NUMBER, target=0.93),
-    "number, a few gaps": Scenario(MEAN, numbers("normal", gaps=0.05), (100,), NUMBER),
-    "number, difference": Scenario(MEAN + ARMS, numbers("normal", shift=1), (20,), NUMBER),
-    "number, ratio": Scenario(MEAN + ARMS + ", compare: ratio", numbers("exponential", shift=1), (200,), NUMBER),
-    "median": Scenario(MEDIAN, numbers("exponential", gaps=0.1), (50,), NUMBER),
-    "median, difference": Scenario(MEDIAN + ARMS, numbers("exponential", shift=1), (100,), NUMBER),
-    "median, difference, ties": Scenario(MEDIAN + ARMS, numbers("normal", shift=0.48, decimals=0), (200,), NUMBER),
-    "bias 2, rare": Scenario(EVENT, table("0,1,3 0,0,37 0,,60"), (100,), bias=2),
-    "bias 1, thin stratum": Scenario(EVENT, table("1,1,1 1,0,3 1,,46 0,1,25 0,0,23 0,,2"), (100, 1000), bias=1),
-    "bias 2, difference": Scenario(EVENT + ARMS, _DROPOUT, (100, 2000), bias=2),
-    "bias 2, both missing": Scenario(EVENT + ", given: {x: 1}", _ARM_MISSING, (1000,), bias=2),
-    "bias 2, unseen label": Scenario(MEAN, table("0,0,30 0,1,19 0,9,1 0,,50"), (100,), y="0..9", bias=2),
-    "bias 3, number": Scenario(MEAN + ARMS, numbers("normal", 0.3, decimals=2), (150,), NUMBER, bias=3),
-    "bias 2, median": Scenario(MEDIAN, numbers("normal", 0.3, decimals=2), (150,), NUMBER, bias=2),
-    "bias 2, 1,000 counties": Scenario(EVENT, counties(1000, 0.3), (40_000,), x=COUNTIES, bias=2),
-    "bias 2, number, 100 counties": Scenario(MEAN, counties(100, 0.4, True), (1500,), NUMBER, "0..99", bias=2),
-    "weights": Scenario(EVENT, weighted(0.3, gaps=0.1), (100,)),
-    "weights, rare and heavy": Scenario(EVENT, weighted(0.03, lean=1), (100, 500)),
-    "weights, number": Scenario(MEAN, weighted(0.3, lean=1, numeric=True), (100,), NUMBER),
-    "weights, bias 2, difference": Scenario(EVENT + ARMS, weighted(0.3, gaps=0.3), (200,), bias=2),
-    "20 clusters": Scenario(EVENT, clustered(0.3, 0.2, gaps=0.05), (400,)),
-    "20 clusters, rare": Scenario(EVENT, clustered(0.02, 0.3), (400,)),
-    "20 clusters, uncommon": Scenario(EVENT, clustered(0.1, 0.3), (400,)),
-    "20 clusters, unequal": Scenario(EVENT, clustered(0.3, 0.2, spread=0.8), (400,)),
-    "20 clusters, unequal, number": Scenario(MEAN, clustered(0, 0.3, spread=0.8, numeric=True), (400,), NUMBER),
-    "20 clusters, 10 strata, difference": Scenario(EVENT + ARMS, clustered(0.3, 0.3, strata=10), (400,)),
-    "20 clusters, bias 2": Scenario(EVENT, clustered(0.3, 0.2, gaps=0.3), (400,), bias=2),
-    "20 clusters, median": Scenario(MEDIAN, clustered(0, 0.3, numeric=True), (400,), NUMBER),
-    "assume, rare": Scenario(
-        EVENT, table("0,1,4 0,0,46 0,,50"), (60,), assume=f"{{{EVENT}, {_GAP_AGAINST_SEEN}, at_most: 0}}"
-    ),
-    "assume, delta 0": Scenario(MEAN + ARMS, numbers("normal", 0.25, decimals=1), (120,), NUMBER, assume=_DELTA_0),
-    "assume and bias 2": Scenario(
-        EVENT, table("0,1,10 0,0,50 0,,40"), (200,), bias=2, assume=f"{{{EVENT}, {_GAP_AGAINST_SEEN}, at_most: 0}}"
-    ),
-    "assume, 2 tied arms": _tied_arms(2, 3000),
-    "assume, 6 tied arms": _tied_arms(6, 3000),
-}
 
 
 class Coverage(NamedTuple):
@@ -190,6 +110,24 @@ def simulate(scenario: Scenario, scratch: Path, samples: int = SAMPLES) -> Itera
         yield Coverage(float(np.mean(covers)), 1 - len(covers) / samples)
 
 
+def simulate_counts(scenario: CountedScenario) -> Coverage:
+    """Samples with the same counts are answered once."""
+
+    def with_counts(counts: Iterable[int]) -> CompiledSpec:
+        observed = {"counts": dict(zip(scenario.shares, counts, strict=True)), "confidence": 0.95}
+        spec = SpecFile("-", yaml.safe_load(scenario.spec) | {"observed": observed}, Path()).compile()
+        assert isinstance(spec, CompiledSpec)
+        return spec
+
+    truth, shares = population_bounds(with_counts(scenario.shares.values())), np.array([*scenario.shares.values()])
+    draws = np.random.default_rng(0).multinomial(scenario.size, shares / shares.sum(), SAMPLES)
+    covers: list[bool] = []
+    for counts, times in Counter(map(tuple, draws.tolist())).items():
+        with contextlib.suppress(InputError, UndecidedError):
+            covers += times * [_covers(with_counts(counts), truth)]
+    return Coverage(float(np.mean(covers)), 1 - len(covers) / SAMPLES)
+
+
 def _covers(spec: CompiledSpec, truth: dict[tuple[str, int], Number]) -> bool:
     for question in questions_of(spec):
         limits = BoundLimits(question)
@@ -199,8 +137,14 @@ def _covers(spec: CompiledSpec, truth: dict[tuple[str, int], Number]) -> bool:
     return True
 
 
+def _figure(name: str, size: int, coverage: Coverage, target: float) -> Figure:
+    detail = f"{SAMPLES:,} samples, {coverage.unanswered:.1%} without limits"
+    return Figure(f"coverage at 95%: {name}, n = {size:,}", coverage.covered, at_least=target, detail=detail)
+
+
 def run(scratch: Path) -> Iterator[Figure]:
     for name, scenario in SCENARIOS.items():
-        for size, (covered, unanswered) in zip(scenario.sizes, simulate(scenario, scratch), strict=True):
-            detail = f"{SAMPLES:,} samples, {unanswered:.1%} without limits"
-            yield Figure(f"coverage at 95%: {name}, n = {size:,}", covered, at_least=scenario.target, detail=detail)
+        for size, coverage in zip(scenario.sizes, simulate(scenario, scratch), strict=True):
+            yield _figure(name, size, coverage, scenario.target)
+    for name, counted in COUNTED_SCENARIOS.items():
+        yield _figure(name, counted.size, simulate_counts(counted), TARGET)

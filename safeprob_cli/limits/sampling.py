@@ -19,3 +19,6 @@ MAX_PERTURBED_ENTRIES = 200_000
 
 MAX_TIPPING_BIAS = 1e30
 """Limits that hold at this `bias` are taken to hold at every finite one. No sample has odds that it leaves intact."""
+
+MAX_UNPOOLED_REPORTS = 100_000
+"""Distinct values in a mean's table. Its limits take a quarter of a second at this size; past it, values are binned."""

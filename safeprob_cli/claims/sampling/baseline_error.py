@@ -20,11 +20,11 @@ class _Likelihood:
     def __init__(self, gaps: Gaps, baseline: Baseline, point: Indices, informs: Mask) -> None:
         """`point` is that of each cell of the table."""
         table, self._weight = gaps.table, gaps.sample.weight
-        self.point, self.points = point[gaps.cells], int(point.max()) + 1
+        self._point, self._points = point[gaps.cells], int(point.max()) + 1
         is_open = table.varies(point)
         self._settled = np.flatnonzero(informs & ~is_open)
         self._settled_point = point[gaps.slot_cell[self._settled]]
-        self._complete = float_sums(self._weight[self._settled], self._settled_point, self.points)
+        self._complete = float_sums(self._weight[self._settled], self._settled_point, self._points)
 
         cells = np.flatnonzero((informs & is_open)[table.cell_report])
         self._open_report, self._open_point = table.cell_report[cells], point[cells]
@@ -33,13 +33,14 @@ class _Likelihood:
             whole = np.maximum(sums(baseline.fit[cells], self._open_report, table.reports), 1)
             self._share = Ratios(baseline.fit[cells], whole[self._open_report]).floats()
 
-    def influence(self, slope: Floats) -> Floats:
-        """Of each report on an estimate, given its slope in the logarithm of each point's probability.
+    def influence(self, at_cells: Floats) -> Floats:
+        """Of each report on an estimate, given its slope in the log probability of the point at each gap's cell.
 
         With Q the reports' fitted shares and W their weights, the likelihood equations give Q (Q'WQ)^-1 slope.
         Where no two open reports share a point, only the complete cases count.
         """
-        moves = np.divide(slope, self._complete, out=np.zeros(self.points), where=self._complete > 0)
+        slope = float_sums(at_cells, self._point, self._points)
+        moves = np.divide(slope, self._complete, out=np.zeros(self._points), where=self._complete > 0)
         if len(self._share) or not self._complete[slope != 0].all():
             moves = self._solved(slope, moves)
         influence = self._at_open_reports(moves)
@@ -51,7 +52,7 @@ class _Likelihood:
 
     def _information_times(self, moves: Floats) -> Floats:
         weighted = (self._weight * self._at_open_reports(moves))[self._open_report]
-        return self._complete * moves + float_sums(self._share * weighted, self._open_point, self.points)
+        return self._complete * moves + float_sums(self._share * weighted, self._open_point, self._points)
 
     def _solved(self, slope: Floats, guess: Floats) -> Floats:
         if np.linalg.norm(self._information_times(guess) - slope) <= _SOLVED * np.linalg.norm(slope):
@@ -60,9 +61,9 @@ class _Likelihood:
         from scipy.sparse.linalg import LinearOperator, cg
 
         squares = self._weight[self._open_report] * self._share**2
-        diagonal = self._complete + float_sums(squares, self._open_point, self.points)
-        scaling = diags_array(np.divide(1, diagonal, out=np.zeros(self.points), where=diagonal > 0))
-        information = LinearOperator((self.points, self.points), self._information_times, dtype=np.float64)
+        diagonal = self._complete + float_sums(squares, self._open_point, self._points)
+        scaling = diags_array(np.divide(1, diagonal, out=np.zeros(self._points), where=diagonal > 0))
+        information = LinearOperator((self._points, self._points), self._information_times, dtype=np.float64)
         moves, failed = cg(information, slope, rtol=_SOLVED, M=scaling)
         if failed:
             raise UndecidedError("the data say too little on the missing-at-random fit to give its sampling error")
@@ -83,9 +84,11 @@ class BaselineError:
     def __init__(self, gaps: Gaps, baseline: Baseline, unseen_tilt: float) -> None:
         self._gaps, self._baseline, self._unseen_tilt = gaps, baseline, unseen_tilt
         self._outcome = baseline.outcome[gaps.cells]
+        self._starts_labels = starts_run(self._outcome)
+        self._starts_labels[gaps.starts] = True
         self._outcome_of_report = baseline.outcome[gaps.slot_cell[: gaps.table.reports]]
         self._fills_labels = bool(gaps.table.varies(baseline.outcome)[gaps.reports].any())
-        self._values = [(_Likelihood(gaps, baseline, *fit), fit.informs) for fit in baseline.values]
+        self._values = [_Likelihood(gaps, baseline, *fit) for fit in baseline.values]
 
     @cached_property
     def _labels(self) -> _Likelihood:
@@ -95,12 +98,10 @@ class BaselineError:
     def _complete(self) -> _CompleteCases:
         gaps, outcomes = self._gaps, int(self._baseline.outcome.max()) + 1
         is_complete = gaps.table.sizes == 1
-        is_new = starts_run(self._outcome)
-        is_new[gaps.starts] = True
 
         def in_each_gap(amount: Floats) -> Floats:
             by_outcome = float_sums(amount * is_complete, self._outcome_of_report, outcomes)
-            return gaps.total(by_outcome[self._outcome] * is_new)
+            return gaps.total(by_outcome[self._outcome] * self._starts_labels)
 
         weight, squares = in_each_gap(gaps.sample.weight), in_each_gap(gaps.sample.squared_weight)
         number = np.divide(weight**2, squares, out=np.zeros(len(weight)), where=squares > 0)
@@ -125,22 +126,26 @@ class BaselineError:
 
     def influence(self, function: Floats, filling: Floats) -> Floats:
         """Of a unit of weight in each report. Deviations from a mean of n cases count sqrt(n / (n - 1)) times."""
-        gaps, weight = self._gaps, self._gaps.sample.weight
+        gaps = self._gaps
         share, deviation = self._deviations(function, filling)
         slope = share * deviation * gaps.at_cells(gaps.weight * np.sqrt(1 + 1 / self._complete.degrees_of_freedom))
         slope[np.abs(deviation) <= 1e-13 * np.abs(gaps.in_gaps(function))] = 0
-        influence = np.zeros(len(weight))
+        influence = np.zeros(gaps.table.reports)
         if self._fills_labels:
-            influence += self._labels.influence(float_sums(slope, self._labels.point, self._labels.points))
-        for fit, informs in self._values:
-            # A number is fitted within each choice of labels, and leaves the odds between labels alone.
-            own, outcome = fit.influence(float_sums(slope, fit.point, fit.points)), self._outcome_of_report
-            if self._fills_labels:
-                size = float_sums(weight * informs, outcome)
-                mean = np.divide(float_sums(weight * own, outcome), size, out=np.zeros(len(size)), where=size > 0)
-                own -= mean[outcome] * informs
-            influence += own
+            influence += self._labels.influence(slope)
+        if self._fills_labels and self._values:
+            slope = slope - self._by_labels(slope)  # A number's fit leaves the odds between labels alone.
+        for fit in self._values:
+            influence += fit.influence(slope)
         return influence
+
+    def _by_labels(self, values: Floats) -> Floats:
+        """Their sum over the cells of a gap that have the same labels, shared out among these as the fit is."""
+        run = np.cumsum(self._starts_labels) - 1
+        fitted = self._gaps.shares(self._baseline.fit[self._gaps.cells])
+        size = float_sums(fitted, run)
+        mean = np.divide(float_sums(values, run), size, out=np.zeros(len(size)), where=size > 0)
+        return np.asarray(fitted * mean[run])
 
     def shortfall(self, function: Floats, filling: Floats) -> float:
         """By how much the total is expected to fall short of the population's.

@@ -51,6 +51,7 @@ class _Part:
         if estimand.is_constrained and len(self.gaps.cells):
             self._constraints = constraints_of(estimand, self.gaps)
         self._averages: dict[int, Average] = {}
+        self._latest: Fillings | None = None
 
     def average(self, place: int) -> Average:
         if place not in self._averages:
@@ -59,7 +60,10 @@ class _Part:
         return self._averages[place]
 
     def fillings(self, bias: Fraction | None) -> Fillings:
-        return Fillings(self.gaps, self._baseline, self._constraints, min(as_float(bias or 1.0), MAX_TIPPING_BIAS))
+        factor = min(as_float(bias or 1.0), MAX_TIPPING_BIAS)
+        if self._latest is None or self._latest.bias != factor:
+            self._latest = Fillings(self.gaps, self._baseline, self._constraints, factor)
+        return self._latest
 
 
 class ClaimLimits:
@@ -146,8 +150,9 @@ class ClaimLimits:
 
         is_number = averaged_in(self._statement) is Averaged.NUMBER
         bound = self._both.fillings(bias).at_optimum(gain, given, reach, counts_labels=not is_number)
+        bound = bound._replace(is_plain=False, simple_variance=0.0)
         if is_number and bound.domain.degrees_of_freedom >= 1 and bound.influence.any():
-            limit = student_limit(bound, self._tail)._replace(method=LINEARISED)
+            limit = student_limit(bound, self._tail)
         else:
             limit = bounded_limit(bound, -math.inf, math.inf, self._tail)
         centre = as_float(exact.outer)

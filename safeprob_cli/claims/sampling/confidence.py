@@ -13,12 +13,13 @@ from safeprob_cli.claims.sampling import remarks
 from safeprob_cli.claims.sampling.claim_limits import ClaimLimit, ClaimLimits
 from safeprob_cli.claims.sampling.declared_range import declared_range
 from safeprob_cli.claims.sampling.estimands import Estimand, at_random_estimand, bounds_estimand, complete_case_estimand
+from safeprob_cli.claims.sampling.pooling import pooled
 from safeprob_cli.claims.sampling.tipping import limits_tipping
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.sampling import MAX_SAMPLED_CASES, MIN_TAIL
 from safeprob_cli.model.events import Asked
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.ratios import total
+from safeprob_cli.numerics.ratios import as_float, total
 
 _DIGITS = 10
 """Of a limit. Past them, the order in which floats were summed would show."""
@@ -34,7 +35,7 @@ def confidence_limits(question: Question, result: ClaimResult) -> ConfidenceLimi
     of_bounds = BoundLimits(question)
     lower, upper = ends = [of_bounds.limit(question.spec.bias, sign) for sign in (-1, 1)]
     limits = Ends(min(lower.value, bounds.lower), max(upper.value, bounds.upper))
-    estimate, complete_cases = _usual_figures(question, result, limits)
+    estimate, complete_cases = _usual_figures(pooled(question), result, limits)
     return ConfidenceLimits(
         level,
         *cast(tuple[float, float], limits),
@@ -52,7 +53,7 @@ class BoundLimits:
     """The limits of a claim's bounds, at any `bias`."""
 
     def __init__(self, question: Question) -> None:
-        self._question, self._tail = question, _checked_tail(question)
+        self._unpooled, self._question, self._tail = question, pooled(question), _checked_tail(question)
         self._known: dict[tuple[Fraction | None, int], ClaimLimit] = {}
 
     @cached_property
@@ -75,9 +76,18 @@ class BoundLimits:
                 widest = found._replace(value=self._range[sign > 0])
             else:
                 found, widest = self._under_bias.limit(bias, sign), self.limit(None, sign)
-            found = found._replace(value=_outwards(found.value, sign))
+            found = found._replace(value=_outwards(found.value + self._lost_by_pooling(bias, sign), sign))
             self._known[bias, sign] = widest if sign * widest.value < sign * found.value else found
         return self._known[bias, sign]
+
+    def _lost_by_pooling(self, bias: Fraction | None, sign: int) -> Number:
+        """Bins keep totals, but a `bias` also tilts the values within a bin."""
+        if bias is None or self._question is self._unpooled:
+            return Fraction(0)
+        exact, binned = (own.under_bias.reach(bias, sign) for own in (self._unpooled, self._question))
+        if exact is None or binned is None or exact.outer == binned.outer:
+            return Fraction(0)
+        return sign * max(sign * as_float(exact.outer - binned.outer), 0.0)
 
 
 def _checked_tail(question: Question) -> float:

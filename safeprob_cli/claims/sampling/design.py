@@ -3,6 +3,7 @@
 The variance is the usual one for units drawn with replacement within strata (Wolter 2007, chapter 2).
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from safeprob_cli.model.cases import Cases
 from safeprob_cli.numerics.indexing import first_of, float_sums, marks, pairs
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 
-_MARKEDLY_FEWER = 0.75
+MARKEDLY_FEWER = 0.75
+"""Weights count as unequal where the effective number of units is below this share of their number."""
 _MANY_UNITS = 100
-"""Units count by their effective number where that is below this, and below `_MARKEDLY_FEWER` of those drawn."""
+"""Below this effective number, unequal units also cost degrees of freedom."""
 
 
 class Domain(NamedTuple):
@@ -44,6 +46,11 @@ class SimpleSample:
 
     def __init__(self, cases: Floats) -> None:
         self.cases = self.weight = self.squared_weight = cases
+
+    @cached_property
+    def typical_weight(self) -> Floats:
+        """The mean weight of a case that is picked in proportion to its weight."""
+        return np.divide(self.squared_weight, self.weight, out=np.zeros(len(self.weight)), where=self.weight > 0)
 
     def covariance(self, influence: Floats) -> Floats:
         """Of some estimates. Each has a row, which says how far a unit of weight in each report moves it."""
@@ -99,8 +106,7 @@ class ComplexSample(SimpleSample):
 
     def third_moment(self, influence: Floats) -> float:
         """The weights within a report are taken to be lognormal, as the sum of their cubes is not kept."""
-        typical = np.divide(self.squared_weight, self.weight, out=np.zeros(len(self.weight)), where=self.weight > 0)
-        return float(self.cases @ (typical * influence) ** 3)
+        return float(self.cases @ (self.typical_weight * influence) ** 3)
 
     def units_in(self, reports: Mask) -> float:
         return float(self._units_by_stratum(reports).sum())
@@ -118,7 +124,7 @@ class ComplexSample(SimpleSample):
         units, drawn = float(present.sum()), float(self._drawn.sum())
         freedom = min(float(np.minimum(present, self._drawn - 1).sum()), units - 1)
         inflation = 1.0
-        if 1 < effective_units < min(_MARKEDLY_FEWER * drawn, _MANY_UNITS):
+        if 1 < effective_units < min(MARKEDLY_FEWER * drawn, _MANY_UNITS):
             freedom = min(freedom, effective_units - 1)
             inflation = effective_units / (effective_units - 1) * (drawn - 1) / drawn
         return Domain(float(self.cases @ reports), weight, typical_weight, units, effective_units, freedom, inflation)

@@ -4,9 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammainccinv, gammaincinv, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from safeprob_cli.claims.sampling.averages import Average, Averaged
+from safeprob_cli.claims.sampling.design import MARKEDLY_FEWER
+from safeprob_cli.claims.sampling.extra_case import bootstrap_margin
 from safeprob_cli.claims.sampling.linearise import Linearised
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.numerics.beta import lower_quantile, upper_quantile
@@ -16,8 +18,10 @@ LINEARISED, STUDENT = "Taylor linearisation", "Student's t"
 
 _FEW_UNITS = 10
 """With fewer units than this that lean outwards, the sample says too little on their design effect."""
+_FAR_BEYOND = 1.5
+"""A margin of this many times that of the t limit is put down to the declared ends."""
 _LARGE_SAMPLE, _MOST_FOR_SKEW = 50, 0.2
-"""From this many cases on, skewness widens a t limit by at most this share."""
+"""From this many independent cases on, skewness widens a t limit by at most this share."""
 
 
 class Limit(NamedTuple):
@@ -54,23 +58,20 @@ def side_limit(average: Average, bound: Linearised, tail: float) -> Limit:
     if average.of is Averaged.EVENT and bound.is_plain:
         return _proportion_limit(bound, error, tail)
     if average.of is Averaged.NUMBER and _varies(bound, error):
-        return within(student_limit(bound, tail), average)
+        limit = student_limit(bound, tail)
+        return limit._replace(value=min(max(limit.value, average.least), average.most))
     return bounded_limit(bound, average.least, average.most, tail, averages_labels=average.of is not Averaged.EVENT)
-
-
-def within(limit: Limit, average: Average) -> Limit:
-    return limit._replace(value=min(max(limit.value, average.least), average.most))
 
 
 def _error_of(bound: Linearised) -> _Error:
     sample, influence, domain = bound.sample, bound.influence, bound.domain
-    squares = influence * influence
-    independent = float(sample.squared_weight @ squares)
+    variance = independent = float(sample.squared_weight @ (influence * influence))
+    if sample.is_complex:
+        variance = max(sample.covariance(influence[None]).item(), 0.0) * domain.inflation
+    size = bound.simple_variance / variance if variance and bound.simple_variance else domain.cases
     if not sample.is_complex:
-        return _Error(independent, 1.0, sample.third_moment(influence), domain.cases, False)
-    variance = max(sample.covariance(influence[None]).item(), 0.0) * domain.inflation
+        return _Error(variance, 1.0, sample.third_moment(influence), min(size, domain.cases), False)
     effect = variance / independent if independent else 1.0
-    size = domain.weight * float(sample.weight @ squares) / variance if variance else domain.cases
     leaning = sample.units_in(influence > 1e-9 * np.abs(influence).max())
     is_sparse = leaning < min(_FEW_UNITS, domain.units / 2) or domain.degrees_of_freedom < 1
     return _Error(variance, effect, sample.third_moment(influence) * effect**2, size, is_sparse)
@@ -107,18 +108,18 @@ def _proportion_limit(bound: Linearised, error: _Error, tail: float) -> Limit:
     hits, misses = size * share, size * (1 - share)
     value = upper_quantile(hits + 1, misses, tail) if bound.sign > 0 else lower_quantile(hits, misses + 1, tail)
     variance = max(error.variance, share * (1 - share) / effective_size) + bound.extra_case**2
-    return _described(
-        Limit(value, KORN_GRAUBARD if bound.sample.is_complex else EXACT_BINOMIAL, bound, variance), error
-    )._replace(effective_size=effective_size)
+    method = KORN_GRAUBARD if bound.sample.is_complex else EXACT_BINOMIAL
+    return _described(Limit(value, method, bound, variance), error)._replace(effective_size=effective_size)
 
 
 def _described(limit: Limit, error: _Error) -> Limit:
+    """With what the report says of its design."""
     assert limit.bound is not None
     sample, domain = limit.bound.sample, limit.bound.domain
     return limit._replace(
         degrees_of_freedom=domain.degrees_of_freedom if sample.is_complex else None,
         effective_size=min(error.effective_size, domain.effective_units) if error.is_sparse else error.effective_size,
-        sparse_clusters=error.is_sparse and sample.is_clustered,
+        sparse_clusters=error.is_sparse and domain.effective_units < MARKEDLY_FEWER * domain.effective_cases,
     )
 
 
@@ -130,9 +131,23 @@ def _f1_limit(average: Average, bound: Linearised, tail: float) -> Limit:
     return limit._replace(value=2 * limit.value / (1 + limit.value), bound=bound, variance=variance)
 
 
+def _extra_heavy_case(bound: Linearised) -> float:
+    """How far one more case like the worst would move the bound, where heavy cases lean outwards; and else 0.
+
+    A sample that happens to lack them understates both the bound and its error (Fay and Feuer 1997).
+    """
+    sample, domain = bound.sample, bound.domain
+    if sample.is_clustered or domain.effective_cases > MARKEDLY_FEWER * domain.cases:
+        return 0.0
+    by_case = sample.typical_weight * bound.influence
+    lean = (sample.typical_weight - domain.typical_weight) * by_case
+    is_informative = sample.squared_weight @ bound.influence > math.sqrt(sample.cases @ lean**2)
+    return float(by_case.max()) if is_informative else 0.0
+
+
 def student_limit(bound: Linearised, tail: float, degrees_of_freedom: float | None = None) -> Limit:
-    """The t limit, with one more case with a gap, and with Johnson's (1978) term for skewness if that widens it."""
-    error, domain, extra = _error_of(bound), bound.domain, bound.extra_gap
+    """The t limit, widened for a case that the sample may lack, and by Johnson's (1978) term for skewness."""
+    error, domain, extra = _error_of(bound), bound.domain, max(bound.extra_gap, _extra_heavy_case(bound))
     if domain.degrees_of_freedom < 1:
         raise UndecidedError("its cases are too few, or lie in too few clusters, to give a standard error")
     if degrees_of_freedom is None:
@@ -142,25 +157,18 @@ def student_limit(bound: Linearised, tail: float, degrees_of_freedom: float | No
     quantile = _t_quantile(degrees_of_freedom, tail)
     skewness = (error.third_moment + extra**3) / variance**1.5 if variance else 0.0
     for_skew = max(skewness * (2 * float(ndtri(tail)) ** 2 + 1) / 6, 0.0)
-    if min(domain.cases, error.effective_size) >= _LARGE_SAMPLE and not extra:
+    if domain.cases >= _LARGE_SAMPLE and not (extra or bound.shortfall or bound.sample.is_complex):
         for_skew = min(for_skew, _MOST_FOR_SKEW * quantile)
     margin = bound.shortfall + extra + (quantile + for_skew) * math.sqrt(variance)
-    method = STUDENT if bound.is_plain and not bound.sample.is_complex else LINEARISED
-    limit = _described(
-        Limit(bound.value + bound.sign * margin, method, bound, variance), error._replace(is_sparse=False)
-    )
-    return limit._replace(degrees_of_freedom=degrees_of_freedom)
+    method = LINEARISED if bound.sample.is_complex else STUDENT
+    return Limit(bound.value + bound.sign * margin, method, bound, variance, degrees_of_freedom, error.effective_size)
 
 
 def bounded_limit(bound: Linearised, least: float, most: float, tail: float, averages_labels: bool = False) -> Limit:
-    """Adds one case where it does most harm, and takes a quantile of the Bayesian bootstrap (Rubin 1981).
-
-    For a proportion that gives the limit of Clopper and Pearson, and for a mean that of Gaffke (2005). Nothing is
-    resampled: the quantile is the outer one of a beta and a gamma distribution with the bootstrap's moments.
-    """
+    """For values within a range, allowing for a case at its end that the sample missed. A design scales each case."""
     error, domain = _error_of(bound), bound.domain
     is_gaffke = bound.is_plain and not bound.sample.is_complex and math.isfinite(most - least)
-    behind, ahead = (bound.value - least, most - bound.value)[:: bound.sign]
+    ahead = most - bound.value if bound.sign > 0 else bound.value - least
     end = _described(Limit(most if bound.sign > 0 else least, GAFFKE if is_gaffke else LINEARISED, bound), error)
     if ahead <= 0 or math.isinf(bound.extra_case):
         return end
@@ -171,43 +179,10 @@ def bounded_limit(bound: Linearised, least: float, most: float, tail: float, ave
     variance = effect * float(bound.sample.squared_weight @ bound.influence**2)
     third = effect**2 * bound.sample.third_moment(bound.influence)
     extra = bound.extra_case * max(effect, 1.0)
-    shift, spread, skewness = _with_extra_case(variance, third, extra, ahead)
-    margin = shift + spread * _gamma_quantile(skewness if math.isfinite(ahead) else max(skewness, 0.0), tail)
-    if math.isfinite(behind + ahead):
-        margin = max(margin, shift + _beta_margin(behind + shift, ahead - shift, spread, tail))
-    margin = max(margin, 0.0) + bound.shortfall
-    if margin >= ahead:
-        margin = ahead
-    else:
-        end = end._replace(value=bound.value + bound.sign * margin)
+    margin = bootstrap_margin(variance, third, extra, ahead, tail) + bound.shortfall
     usual = _t_quantile(domain.cases - 1, tail) * math.sqrt(variance) + bound.shortfall
-    return end._replace(variance=error.variance + extra**2, driven_by_ends=averages_labels and margin > 1.5 * usual)
-
-
-def _with_extra_case(variance: float, third: float, extra: float, ahead: float) -> tuple[float, float, float]:
-    """How far a Dirichlet-weighted mean moves once a case `ahead` of it is added, its spread and its skewness."""
-    share = extra / ahead  # One over the number of cases.
-    shift = extra / (1 + share)
-    second = (variance / (1 + share) + shift**2) / (1 + 2 * share)
-    third = (third - 3 * variance * share * shift + shift**3 * (1 - share**2)) / (1 + share)
-    third *= 2 / ((1 + 2 * share) * (1 + 3 * share))
-    return shift, math.sqrt(second), third / second**1.5 if second else 0.0
-
-
-def _gamma_quantile(skewness: float, tail: float) -> float:
-    """The upper quantile of Pearson's type III distribution with mean 0 and variance 1."""
-    if abs(skewness) < 1e-4:
-        return -float(ndtri(tail))
-    shape = 4 / skewness**2
-    point = gammainccinv(shape, tail) if skewness > 0 else gammaincinv(shape, tail)
-    return float(point - shape) * skewness / 2
-
-
-def _beta_margin(behind: float, ahead: float, spread: float, tail: float) -> float:
-    """How far the upper quantile lies from the mean, for a beta distribution with so much room on each side."""
-    if spread == 0:
-        return 0.0
-    size, width = behind * ahead / spread**2 - 1, behind + ahead
-    if size <= 0:
-        return ahead
-    return upper_quantile(size * behind / width, size * ahead / width, tail) * width - behind
+    return end._replace(
+        value=bound.value + bound.sign * margin if margin < ahead else end.value,
+        variance=error.variance + extra**2,
+        driven_by_ends=averages_labels and min(margin, ahead) > _FAR_BEYOND * usual,
+    )

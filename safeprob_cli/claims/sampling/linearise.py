@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from safeprob_cli.claims.sampling.program import FillingProgram, Optimum
 
 _CLOSE = 1e-12
+_JUST_PAST = 1e-14
 _MOST_STEPS = 100
 
 
@@ -35,6 +36,8 @@ class Linearised(NamedTuple):
     """Of a unit of weight in each report."""
     sample: SimpleSample
     domain: Domain
+    simple_variance: float
+    """What its variance would be in a simple random sample of one case, with the gaps filled in."""
     extra_case: float
     """How far one more case could move it, to first order, if that case can be anything that the spec declares."""
     extra_gap: float
@@ -49,6 +52,7 @@ class Linearised(NamedTuple):
         return self._replace(
             value=value,
             influence=self.influence * slope,
+            simple_variance=self.simple_variance * slope**2,
             extra_case=self.extra_case * slope,
             extra_gap=self.extra_gap * slope,
             shortfall=self.shortfall * slope,
@@ -62,7 +66,7 @@ class Fillings:
         self, gaps: Gaps, baseline: BaselineError | None, constraints: Sequence["Constraint"], bias: float
     ) -> None:
         """`baseline` is None unless the odds are estimated."""
-        self.gaps, self._baseline, self._constraints, self._bias = gaps, baseline, constraints, bias
+        self.gaps, self._baseline, self._constraints, self.bias = gaps, baseline, constraints, bias
         self._program: FillingProgram | None = None
         if constraints and len(gaps.cells):
             from safeprob_cli.claims.sampling import program
@@ -78,8 +82,9 @@ class Fillings:
         given = gaps.in_gaps(denominator)
         is_fixed = bool((given == gaps.at_cells(given[gaps.starts])).all())
         is_number = average.of is Averaged.NUMBER
-        step = 0.0 if is_fixed else 1e-7 * (np.ptp(numerator) if is_number else average.most - average.least)
-        value = 0.0 if is_fixed else -sign * float(np.abs(numerator).max()) - 2 * sign * step
+        largest = float(np.abs(numerator).max())
+        step = 0.0 if is_fixed else _JUST_PAST * (largest or 1.0)
+        value = 0.0 if is_fixed else -sign * (largest + 2 * step)
         for count in itertools.count():
             gain = sign * (numerator - (value + sign * step) * denominator)
             filling, optimum = self._best(gain)
@@ -102,7 +107,7 @@ class Fillings:
 
     def _best(self, gain: Floats) -> tuple[Floats, "Optimum | None"]:
         if self._program is None:
-            return self.gaps.best_filling(gain, self._bias), None
+            return self.gaps.best_filling(gain, self.bias), None
         optimum = self._program.maximize(gain)
         return optimum.filling, optimum
 
@@ -119,7 +124,7 @@ class Fillings:
         """Of the total of `gain`, which is 0. The filling is best for `aim`, and no case gains more than `reach`."""
         gaps, sample = self.gaps, self.gaps.sample
         domain = sample.domain(gaps.by_report(given, filling) > _CLOSE)
-        shortfall = 0.0
+        simple_variance, shortfall = domain.weight * gaps.weighted_sum(gain * gain, filling), 0.0
         if optimum is not None:
             assert self._program is not None
             slopes = np.array([self._slope(constraint, filling) for constraint in self._constraints])
@@ -131,15 +136,17 @@ class Fillings:
         influence = self._influence(gain, filling)
         extra_case = domain.typical_weight * reach
         if self._baseline is not None:
-            shortfall += self._baseline.shortfall(gain, filling) if self._bias > 1 else 0
+            shortfall += self._baseline.shortfall(gain, filling) if self.bias > 1 else 0
             if counts_labels:
-                extra_case += self._baseline.extra_case(gain, filling, self._bias, domain.typical_weight)
+                extra_case += self._baseline.extra_case(gain, filling, self.bias, domain.typical_weight)
         if optimum is not None:
             extra_case = max(extra_case, domain.typical_weight * float(influence.max()))
         is_unlimited = gaps.total(filling * gaps.is_free) > _CLOSE
         extra_gap = domain.typical_weight * float(influence[gaps.reports[is_unlimited]].max(initial=0))
         is_plain = optimum is None and not gaps.is_bound.any()
-        return Linearised(0.0, 1, influence, sample, domain, extra_case, extra_gap, shortfall, is_plain)
+        return Linearised(
+            0.0, 1, influence, sample, domain, simple_variance, extra_case, extra_gap, shortfall, is_plain
+        )
 
     def _influence(self, function: Floats, filling: Floats) -> Floats:
         """Of each report on the function's total."""

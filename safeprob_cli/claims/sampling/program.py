@@ -1,6 +1,6 @@
 """The best filling of the gaps under constraints: a linear program in floats, and what its multipliers say."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ class FillingProgram:
 
     def __init__(self, gaps: Gaps, constraints: Sequence[Constraint], bias: float) -> None:
         self._gaps, self._cells, self._count = gaps, len(gaps.cells), len(constraints)
+        self._value = 0.0
+        """Of the latest maximum, in the program's units."""
         self._unit = gaps.sample.weight.sum() / _TOTAL_MASS
         in_gaps = np.array([gaps.in_gaps(own.function) * gaps.kept for own in constraints])
         self._row_size = np.abs(in_gaps).max(axis=1)
@@ -83,7 +85,7 @@ class FillingProgram:
         costs, size = self._set_costs(gain)
         first = self._columns - 3 * self._count
         shifted, missed = np.split(np.arange(first, self._columns, dtype=np.int32), [self._count])
-        set_bounds: Callable[..., object] = self._highs.changeColsBounds
+        set_bounds = self._highs.changeColsBounds
         set_bounds(len(missed), missed, np.zeros(len(missed)), np.full(len(missed), np.inf))
         losses = []
         for shift in (*shifts, *-shifts):

@@ -7,7 +7,7 @@ from safeprob_cli.claims.sampling.claim_limits import ClaimLimit
 from safeprob_cli.claims.sampling.intervals import LINEARISED, STUDENT, Limit
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import Labelled
-from safeprob_cli.model.statements import Contrast, Mean
+from safeprob_cli.model.statements import Contrast, measured_in
 from safeprob_cli.numerics.ratios import total
 
 
@@ -23,6 +23,8 @@ def method_name(question: Question, ends: Sequence[ClaimLimit]) -> str:
         name = "Welch's t"
     elif any(len(end.sides) > 1 for end in ends):
         name = f"MOVER from {name}"
+    if names == [STUDENT] and not all(side.bound.is_plain for side in _sides(ends) if side.bound is not None):
+        name = f"{name} with {LINEARISED}"
     return name if question.groups == 1 else f"{name}, Bonferroni over {question.groups:,} groups"
 
 
@@ -44,15 +46,15 @@ def remarks_on(question: Question, ends: Sequence[ClaimLimit]) -> Iterator[str]:
             "Each row counts as one sampled case, whatever its `weight`. If these whole weights say how many "
             "cases a row stands for, name the column under `count`, which narrows the limits."
         )
-    if isinstance(quantity, Mean) and any(side.driven_by_ends for side in sides):
-        variable = quantity.variable
-        hint = ""
-        if isinstance(variable, Labelled) and cases is not None:
-            hint = " If it is a measurement, declare it with `range`, which gives t limits."
+    averaged = list(dict.fromkeys(measured_in(quantity)))
+    if averaged and any(side.driven_by_ends for side in sides):
+        names = " and ".join(f"`{variable.name}`" for variable in averaged)
         yield (
-            f"The declared ends of `{variable.name}` drive the limits: they allow for a rare case at either end, "
-            f"which a sample of this size could miss.{hint}"
+            f"The declared ends of {names} drive the limits, which allow for a rare case at either end that a sample "
+            "of this size could miss."
         )
+        if cases is not None and all(isinstance(variable, Labelled) for variable in averaged):
+            yield "A measurement that is declared with `range` gets t limits instead."
     if any(side.sparse_clusters for side in sides):
         yield "Too few clusters show how much they differ, so a limit counts each cluster as one case."
 
