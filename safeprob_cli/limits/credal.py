@@ -6,8 +6,8 @@ Work is counted in *steps*, each about the time that NumPy takes over one elemen
 MAX_WORK = 10**9
 """Steps for one question that has no closed form: under a minute."""
 
-CALLS_A_SEARCHED_ROW = 4
-"""The optimisations that a search takes for the two bounds of one value: one to move each, and one to confirm it."""
+CALLS_A_SEARCHED_ROW = 6
+"""The optimisations that a search takes for a value's two bounds: one or two to move each, and one to confirm it."""
 
 
 def closed_form_cost(cells: int) -> int:

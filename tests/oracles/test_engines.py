@@ -164,6 +164,6 @@ def test_a_known_marginal_bounds_whole_outcomes_without_a_search():
 
 def test_a_search_that_would_not_end_is_foreseen(monkeypatch):
     solver = solver_of(MONTY + "message_selector: {bias: 3}")
-    monkeypatch.setattr("safeprob_cli.credal.credal_set.MAX_WORK", 10 * solver.credal.engine.cost)
+    monkeypatch.setattr("safeprob_cli.credal.credal_set.MAX_WORK", 15 * solver.credal.engine.cost)
     assert not solver.credal.can_bound(0, np.array([0, 1]), solver.values(0))
     assert solver.credal.can_bound(0, np.array([0, -1]), solver.values(0))
