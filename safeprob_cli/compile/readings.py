@@ -15,7 +15,7 @@ from safeprob_cli.data.cells import Cell, GapMarks
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
-from safeprob_cli.model.data import Bin, Ends, FileForm, FileSource, Reading, Request, TableSource, TickBox
+from safeprob_cli.model.data import Bin, EndColumns, FileForm, FileSource, Reading, Request, TableSource, TickBox
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number
 from safeprob_cli.spec.nodes import Node
@@ -125,7 +125,7 @@ def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
             if GapMarks(column.missing).listed(Cell(code)):
                 raise refuse(f"{cite(code)} is also listed as missing", (*path, "codes", code), on_key=True)
     if column.from_ and column.to and column.closed:
-        return reading._replace(ends=Ends(column.from_, column.to, column.closed))
+        return reading._replace(ends=EndColumns(column.from_, column.to, column.closed))
     if isinstance(variable, Numeric):
         return reading._replace(number_codes=_number_codes(variable, column, path))
     if column.contains is not None:

@@ -16,8 +16,8 @@ NO_NUMBER = -1000
 
 _PIECE = 2**31
 """DuckDB sums in 128 bits and numpy holds 64, so a sum of digits is fetched in two pieces."""
-_SEARCHED_WORDS = 16
-"""So few words are found faster in a list than in an enum's hash table."""
+_SEARCHED_WORDS = 64
+"""So few words are sought in a list; more need the hash table of an enum."""
 _FEW_KEYS = 10
 """A column for late words takes 9 bytes a row and key."""
 _WORTH_GROUPING = 0.9
@@ -63,7 +63,7 @@ class TableCount:
         self._codes: dict[Key, str] = {}
         self._words: dict[Key, list[str]] = {}
 
-        self._learn_words(table.sample, list(positions))
+        self._learn_words(list(positions), from_all_rows=False)
         self._grouped = True
         groups, rows = table.db.row(f"SELECT count(*), sum(size) FROM ({self._query(table.sample)})")
         self._grouped = groups < _WORTH_GROUPING * (rows or 0)
@@ -74,7 +74,7 @@ class TableCount:
                 found[self._names[key]] = self._with_late_words(key, found)
         elif unknown:
             del found
-            self._learn_words(table.relation, unknown)
+            self._learn_words(unknown, from_all_rows=True)
             found = table.db.arrays(self._query(table.relation))
         self.rows: Indices = np.asarray(found["size"], dtype=np.int64)
         """How many rows each group has."""
@@ -110,26 +110,34 @@ class TableCount:
             relation = f"(SELECT *, {steps} FROM {relation})"
         return relation
 
-    def _learn_words(self, relation: str, keys: Sequence[Key]) -> None:
-        """Lists the keys' words in a relation, and writes the SQL that gives a word's place in its list."""
+    def _learn_words(self, keys: Sequence[Key], *, from_all_rows: bool) -> None:
+        """Lists the keys' words, and writes the SQL that gives a word's place in its list.
+
+        A long list becomes an enum. It is always made from all rows, since a word that an enum lacks is very slow.
+        """
         db = self.table.db
+        relation = self._with_steps(self.table.relation if from_all_rows else self.table.sample)
         lists = ", ".join(f"list_sort(list(DISTINCT {self._sql[key].word}), 'ASC', 'NULLS LAST')" for key in keys)
         variable = db.new_name("words")
-        db.rows(f"SET VARIABLE {variable} = (SELECT [{lists}] FROM {self._with_steps(relation)})")
+        db.rows(f"SET VARIABLE {variable} = (SELECT [{lists}] FROM {relation})")
         (found,) = db.row(f"SELECT getvariable('{variable}')")
+        unlisted = []
         for index, (key, texts) in enumerate(zip(keys, found, strict=True), 1):
             filled = [text for text in texts or () if text is not None]
-            listed = f"getvariable('{variable}')[{index}]"
-            word = f"{self._names[key]}_word"
+            listed, word = f"getvariable('{variable}')[{index}]", f"{self._names[key]}_word"
             if len(filled) <= _SEARCHED_WORDS:
                 self._words[key] = ["", "", *filled]
                 self._codes[key] = f"list_position([NULL] || {listed}, {word})::UTINYINT"
-            else:
+            elif from_all_rows:
                 enum = db.new_name("enum")
                 words = f"SELECT unnest({listed}) UNION SELECT '' EXCEPT SELECT NULL ORDER BY 1"
                 db.rows(f"CREATE TYPE {enum} AS ENUM ({words})")
                 (self._words[key],) = db.row(f"SELECT enum_range(NULL::{enum})")
-                self._codes[key] = f"enum_code(try_cast(coalesce({word}, '') AS {enum}))"
+                self._codes[key] = f"enum_code(coalesce({word}, '')::{enum})"
+            else:
+                unlisted.append(key)
+        if unlisted:
+            self._learn_words(unlisted, from_all_rows=True)
 
     def _query(self, relation: str, *, placed: bool = False) -> str:
         """Groups are sorted, and rows keep their order, so that every run gives the same arrays."""

@@ -31,8 +31,8 @@ MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 25_000_000
 """From A1 to a sheet's last cell. The reader gives each 32 bytes, empty or not."""
 
-MAX_PACKAGE_CELLS = 100_000_000
-"""Read from one SPSS, Stata or SAS file. Each passes through Python, at about a microsecond and 40 bytes."""
+MAX_PACKAGE_CELLS = 25_000_000
+"""Read from one SPSS, Stata or SAS file. Each passes through Python, at about two microseconds and 60 bytes."""
 
 MAX_SCALE_DIGITS = 4_000
 """Of the common denominator of a column. Fractions such as 1/7 and 1/11 multiply it, and every row carries it."""

@@ -40,7 +40,7 @@ class Bin(NamedTuple):
     high: Fraction | None
 
 
-class Ends(NamedTuple):
+class EndColumns(NamedTuple):
     """The `from` and `to` columns of a variable that is recorded as an interval."""
 
     left: str
@@ -71,7 +71,7 @@ class Reading(NamedTuple):
     """The labels for a cell that nothing else explains."""
     bins: tuple[Bin, ...] = ()
     """They must not overlap."""
-    ends: Ends | None = None
+    ends: EndColumns | None = None
     tick_box: TickBox | None = None
     missing: tuple[str, ...] | None = None
     """Replaces the request's `missing`, and wins over labels."""

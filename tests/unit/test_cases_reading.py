@@ -16,7 +16,7 @@ from safeprob_cli.data.database import open_database
 from safeprob_cli.data.formats.frames import open_frame
 from safeprob_cli.data.keys import Key
 from safeprob_cli.errors import InputError
-from safeprob_cli.model.data import Ends, PipedSource
+from safeprob_cli.model.data import EndColumns, FrameSource, PipedSource
 from tests.support.tables import cases_of, labelled, numeric, values, weights
 
 VOTE = labelled("vote", ["yes", "no"])
@@ -28,7 +28,7 @@ def read(text, readings, **options):
 
 
 def time_read_as(closed, high=Fraction(10)):
-    return numeric("time", Fraction(0), high, ends=Ends("a", "b", closed))
+    return numeric("time", Fraction(0), high, ends=EndColumns("a", "b", closed))
 
 
 def test_numbers_intervals_codes_and_gaps():
@@ -187,3 +187,14 @@ def test_a_query_takes_for_a_number_only_what_python_does():
                     assert (stand_in is None) == (value is None), cells.words[code]
                 if value is not None:
                     assert (stand_in < 5, stand_in > 5) == (value < 5, value > 5)
+
+
+@pytest.mark.parametrize("unused", [0, 12])
+def test_many_clusters_and_a_late_label_in_rows_that_do_not_recur(unused):
+    rows = 24_000
+    columns = {"id": range(rows), "vote": ["yes"] * (rows - 1) + ["no"]} | {
+        f"x{k}": ["a"] * rows for k in range(unused)
+    }
+    readings = [VOTE, *(labelled(f"x{k}", "a") for k in range(unused))]
+    cases = cases_of(FrameSource(pa.table(columns)), readings, cluster="id")
+    assert (cases.design.units.tolist(), Counter(values(cases.columns["vote"]))) == ([rows], {1: rows - 1, 2: 1})

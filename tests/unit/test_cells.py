@@ -8,7 +8,7 @@ import pytest
 from safeprob_cli.data.cells import Cell, CellError, GapMarks, group_key
 from safeprob_cli.data.label_cells import GAP, IntervalDecoder, LabelDecoder
 from safeprob_cli.data.sampling import read_weight
-from safeprob_cli.model.data import Bin, Ends
+from safeprob_cli.model.data import Bin, EndColumns
 from tests.support.tables import labelled
 
 GRADES = labelled("grade", ["1", "2", "3", "4", "top", "a|b"], codes={"low": frozenset({0, 1}), "7": frozenset({4})})
@@ -21,7 +21,7 @@ AGES = labelled(
 
 
 def months(closed, labels=("later", "3", "1", "2")):
-    return labelled("month", labels, ends=Ends("a", "b", closed))
+    return labelled("month", labels, ends=EndColumns("a", "b", closed))
 
 
 def read(reading, *texts, missing=("DK", "88", "990..999")):

@@ -46,8 +46,7 @@ class ParquetTable(DataTable):
         tops = list(_top_fields(schema))
         aliases = ", ".join(f"v{position}" for position in range(len(tops)))
         paths = ", ".join(sql_path(file.path) for file in files)
-        options = "hive_partitioning = false, filename = 'safeprob_file'"
-        stored = f"read_parquet([{paths}], {options}) AS stored({aliases})"
+        stored = f"read_parquet([{paths}], hive_partitioning = false) AS stored({aliases})"
         kinds = db.connection.sql(f"SELECT {aliases} FROM {stored}").types
         columns: list[TextColumn] = []
         too_wide: list[int] = []
@@ -64,9 +63,8 @@ class ParquetTable(DataTable):
         self.unreadable = dict.fromkeys(too_wide, reason)
 
     def _partition(self, name: str) -> TextColumn:
-        paths = ", ".join(sql_text(str(file.path.absolute())) for file in self._files)
         texts = ", ".join(sql_text(file.partitions()[name]) for file in self._files)
-        return TextColumn(name, f"[{texts}][list_position([{paths}], safeprob_file)]", is_text=False)
+        return TextColumn(name, f"[{texts}][file_index::BIGINT + 1]", is_text=False)
 
     def fault(self, row: int, column: int, message: str, hint: str | None = None) -> Fault:
         for file in self._files:
