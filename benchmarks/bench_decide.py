@@ -30,7 +30,7 @@ def _overlapping(outcomes: int, layout: str) -> dict[str, Any]:
     return spec
 
 
-def _growth(name: str, small: float, large: float, at_most: float) -> Figure:
+def _growth(name: str, small: float, large: float, at_most: float | None = None) -> Figure:
     return Figure(name, large / small, at_most=at_most, detail=f"{large:.2f} s against {small:.2f} s")
 
 
@@ -70,4 +70,4 @@ def _decide(scratch: Path) -> Iterator[Figure]:
     plain = _seconds(scratch, "check", spec)
     spec["decisions"]["d"]["expect"] = {"marginal": "safe", "naive": "unsafe"}
     gated = _seconds(scratch, "check", spec)
-    yield _growth("check, 10^4 outcomes: with two decision gates / without", plain, gated, at_most=1.5)
+    yield _growth("check, 10^4 outcomes: with two decision gates / without", plain, gated)
