@@ -12,8 +12,9 @@ from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, Ends, QuantityKind
 from safeprob_cli.claims.settlement import find_settlement
 from safeprob_cli.claims.sources import CellSource
-from safeprob_cli.claims.thresholds import verdict_on
+from safeprob_cli.claims.thresholds import all_meet, verdict_on
 from safeprob_cli.claims.tipping import bias_curve, find_tipping
+from safeprob_cli.claims.values import claim_value
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.solver import ProblemSolver, checked_credal_set
 from safeprob_cli.errors import Faults, InputError, UndecidedError, refuse
@@ -24,7 +25,7 @@ from safeprob_cli.model.lowering import ranked_labels
 from safeprob_cli.model.mechanism import FirstNames
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.projection import TooManyCellsError
-from safeprob_cli.model.statements import F1, Mean, Paired, Probability, Quantile
+from safeprob_cli.model.statements import F1, Contrast, Mean, Paired, Probability, Quantile
 from safeprob_cli.model.words import quantity_in_words, scale_in_words
 from safeprob_cli.numerics.ratios import as_float
 
@@ -92,6 +93,7 @@ def described(group: Group) -> ClaimResult:
         quantity=quantity_in_words(statement),
         scale=scale_in_words(statement),
         kind=_KINDS[type(statement.quantity)],
+        remarks=group.remarks,
         contrast=None if statement.versus is None else statement.contrast,
         thresholds=statement.thresholds,
         labels=ranked_labels(statement.quantity),
@@ -149,6 +151,11 @@ def with_found_bounds(
         return result
     value = found.breach.inner if found.exact else as_float(found.breach.inner)
     witness = found.breach.witness()
+    if result.contrast in (Contrast.RATIO, Contrast.ODDS_RATIO):
+        attained = claim_value(question.statement, lowered.reduced, witness.value)
+        if attained is None or all_meet(result.thresholds, Ends(attained, attained)):
+            return replace(result, remarks=(*result.remarks, "Its divisor can be 0, so the data do not limit it."))
+        value = attained if found.exact else as_float(attained)
     example = counterexample(question, lowered, witness, value, exact=found.exact, brief=detail.brief)
     return replace(result, counterexample=example)
 

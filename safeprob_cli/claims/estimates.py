@@ -112,9 +112,13 @@ def _from_data(question: Question) -> Estimate:
 
 
 def _conditioned_on(question: Question, table: CellTable) -> tuple[str, ...]:
+    """A lone variable has nothing beside it to condition on."""
     if not question.source.projects(question.statement):
-        return tuple(variable.name for variable in question.spec.variables)
+        names = tuple(variable.name for variable in question.spec.variables)
+        return names if len(names) > 1 else ()
     assert table.patterns is not None
+    if len(table.patterns.axes) == 1:
+        return ()
     lines = table.patterns.lines
     variables = [axis for axis in table.patterns.axes if not isinstance(axis, SameAs)]
     return tuple(own.name for own in variables if not isinstance(own, Numeric) or len(lines[own].class_low) > 1)

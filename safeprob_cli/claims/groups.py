@@ -11,15 +11,18 @@ from safeprob_cli.labels import quote
 from safeprob_cli.limits.claims import MAX_GROUPS
 from safeprob_cli.model.evaluation import codes_at, holds, leaves_open
 from safeprob_cli.model.events import EVERYTHING, AllOf, Asked, Event, HasLabel
+from safeprob_cli.model.points import Points
 from safeprob_cli.model.projection import row_numbers
 from safeprob_cli.model.statements import Statement
-from safeprob_cli.numerics.indexing import first_of
+from safeprob_cli.numerics.indexing import first_of, marks
+from safeprob_cli.numerics.ratios import Mask
 
 
 class Group(NamedTuple):
     statement: Statement
     labels: tuple[tuple[str, str], ...] = ()
     """Each variable of `by` with its label."""
+    remarks: tuple[str, ...] = ()
 
 
 def groups_of(source: CellSource, statement: Statement) -> list[Group]:
@@ -31,12 +34,11 @@ def groups_of(source: CellSource, statement: Statement) -> list[Group]:
         return [Group(statement)]
     table = source.table(statement, ())
     points = table.points
-    if source.has_counts():
-        occurs = (table.weight > 0)[table.cell_report] & ~leaves_open(statement.by, points)
-    else:
-        occurs = source.solver.credal.engine.possible
+    has_counts = source.has_counts()
+    possible = (table.weight > 0)[table.cell_report] if has_counts else source.solver.credal.engine.possible
     if not statement.mentions(Asked):
-        occurs = occurs & np.any([holds(side, points) for side in statement.sides], axis=0)
+        possible = possible & np.any([holds(side, points) for side in statement.sides], axis=0)
+    occurs = possible & ~leaves_open(statement.by, points) if has_counts else possible
     codes = [codes_at(variable, points)[occurs] for variable in statement.by]
     path = (*statement.path, "by")
     if not occurs.any():
@@ -45,7 +47,26 @@ def groups_of(source: CellSource, statement: Statement) -> list[Group]:
     count = int(value.max()) + 1
     if count > MAX_GROUPS:
         raise refuse(f"this makes {count:,} groups, and the limit is {MAX_GROUPS:,}", path, "merge labels in `derived`")
-    return [_group(statement, [own.item(cell) for own in codes]) for cell in first_of(value, count).tolist()]
+    remarks = _unshown_groups(statement, points, possible, occurs)
+    groups = [_group(statement, [own.item(cell) for own in codes]) for cell in first_of(value, count).tolist()]
+    return [group._replace(remarks=remarks) for group in groups]
+
+
+def _unshown_groups(statement: Statement, points: Points, possible: Mask, occurs: Mask) -> tuple[str, ...]:
+    """A sentence on the groups that only a gap could hold, if there are any."""
+    codes = [codes_at(variable, points)[possible] for variable in statement.by]
+    value = row_numbers(codes, int(possible.sum()))
+    count = int(value.max()) + 1
+    unshown = first_of(value, count)[~marks(value[occurs[possible]], count)]
+    if not len(unshown):
+        return ()
+    first = _group_name(_group(statement, [own.item(unshown[0]) for own in codes]).labels)
+    others = f" or {len(unshown) - 1:,} more" if len(unshown) > 1 else ""
+    return (f"No case shows the group {first}{others}, so nothing is claimed of it, though a gap could hide it.",)
+
+
+def _group_name(labels: tuple[tuple[str, str], ...]) -> str:
+    return ", ".join(f"{quote(variable)}={quote(label)}" for variable, label in labels)
 
 
 def _group(statement: Statement, codes: list[int]) -> Group:
@@ -55,6 +76,6 @@ def _group(statement: Statement, codes: list[int]) -> Group:
     def within(side: Event) -> Event:
         return AllOf(members if side == EVERYTHING else (side, *members))
 
-    name = f"{statement.name} [{', '.join(f'{quote(variable)}={quote(label)}' for variable, label in labels)}]"
+    name = f"{statement.name} [{_group_name(labels)}]"
     versus = None if statement.versus is None else within(statement.versus)
     return Group(replace(statement, name=name, given=within(statement.given), versus=versus), labels)

@@ -5,6 +5,7 @@ a gap may also hide any value that was seen among the cases with the same labels
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -15,13 +16,16 @@ from safeprob_cli.claims.cell_table import Baseline, CellTable, ValueFit
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_COMMON_BITS, MAX_FITTED_CELLS
 from safeprob_cli.model.events import Numeric
 from safeprob_cli.model.projection import TooManyCellsError
+from safeprob_cli.model.statements import Statement, measured_in
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, spans
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, integers, summable, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, integers, plus, summable, sums, times
 
 
 class _ValueLists(NamedTuple):
     """A list of values, of which each cell of the labels takes a run."""
 
+    variables: tuple[Numeric, ...]
+    """One number, or the two whose difference the values are."""
     start: Indices
     length: Indices
     key: Exact
@@ -34,22 +38,51 @@ class _ValueLists(NamedTuple):
     informs: Mask | None = None
 
 
-def with_measurements(table: CellTable, measured: tuple[Numeric, ...]) -> CellTable:
+def paired_numbers(statements: Sequence[Statement]) -> tuple[Numeric, ...]:
+    """The two numbers of a claim's `minus`, unless an assumption measures one of them in another way."""
+    quantity = statements[0].quantity
+    pair = tuple(variable for variable in measured_in(quantity) if isinstance(variable, Numeric))
+    others = {variable for own in statements if own.quantity != quantity for variable in measured_in(own.quantity)}
+    return pair if len(set(pair)) == 2 and others.isdisjoint(pair) else ()
+
+
+def with_measurements(table: CellTable, measured: tuple[Numeric, ...], paired: tuple[Numeric, ...] = ()) -> CellTable:
     """A cell for each cell of the labels and each value of the measured numbers. A baseline is carried along."""
-    lists = [_ends(table, own) if table.baseline is None else _seen_values(table, own) for own in measured]
-    label_cell = np.arange(table.points.size)
-    for variable, values in zip(measured, lists, strict=True):
+    assert table.patterns is not None
+    lines = table.patterns.lines
+    if any(len(lines[variable].class_low) > 1 and lines[variable].inexact.any() for variable in paired):
+        paired = ()  # An event tells this number's gaps apart, so it needs values of its own.
+    lists = [_seen_differences(table, *paired)] if paired else []
+    for variable in measured:
+        if variable not in paired:
+            lists.append(_ends(table, variable) if table.baseline is None else _seen_values(table, variable))
+
+    labels, label_cell = table, np.arange(table.points.size)
+    for values in lists:
         length = values.length[label_cell]
         if length.sum() > MAX_CLAIM_CELLS:
-            raise TooManyCellsError(f"the gaps in {variable.name} can be filled in more than {MAX_CLAIM_CELLS:,} ways")
+            raise TooManyCellsError(f"the gaps in these numbers can be filled in more than {MAX_CLAIM_CELLS:,} ways")
         parent = np.repeat(np.arange(len(length)), length)
-        value = spans(values.start[label_cell], length)
+        value, label_cell = spans(values.start[label_cell], length), label_cell[parent]
         points = table.points.take(parent)
-        position = points.positions[variable]._replace(key=values.key[value])
-        points = replace(points, positions={**points.positions, variable: position})
+        keys = _keys_at(labels, values, value, label_cell)
+        positions = {variable: points.positions[variable]._replace(key=key) for variable, key in keys.items()}
+        points = replace(points, positions={**points.positions, **positions})
         baseline = None if table.baseline is None else _spread_fit(table, parent, values, value)
-        table, label_cell = replace(table, points=points, baseline=baseline), label_cell[parent]
+        table = replace(table, points=points, baseline=baseline)
     return table
+
+
+def _keys_at(labels: CellTable, values: _ValueLists, value: Indices, label_cell: Indices) -> dict[Numeric, Exact]:
+    """Each variable's key at the new cells. A difference is split into two numbers that the row allows."""
+    key = values.key[value]
+    if len(values.variables) == 1:
+        return {values.variables[0]: key}
+    first, second = values.variables
+    first_low, first_high = (end[label_cell] for end in _closed_interval(labels, first))
+    low, high = (end[label_cell] for end in _closed_interval(labels, second))
+    subtracted = np.minimum(np.maximum(np.maximum(low, first_low - key), 0), np.minimum(high, first_high - key))
+    return {first: subtracted + key, second: subtracted}
 
 
 def _interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
@@ -62,26 +95,44 @@ def _interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
 
 def _ends(table: CellTable, variable: Numeric) -> _ValueLists:
     low, high = _interval(table, variable)
-    return _ValueLists(2 * np.arange(len(low)), 1 + (low != high), np.column_stack([low, high]).ravel())
+    return _ValueLists((variable,), 2 * np.arange(len(low)), 1 + (low != high), np.column_stack([low, high]).ravel())
+
+
+def _closed_interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
+    low, high = _interval(table, variable)
+    return (low + 1) // 3 * 3, (high + 1) // 3 * 3
 
 
 def _seen_values(table: CellTable, variable: Numeric) -> _ValueLists:
-    """For each choice of labels, in rising order: the values seen with it, and the ends of its intervals."""
-    assert table.patterns is not None and table.baseline is not None
+    assert table.patterns is not None
     low, high = _interval(table, variable)
+    line, code = table.patterns.lines[variable], table.points.codes[variable]
+    is_gap = (low == line.class_low[code]) & (high == line.class_high[code]) & (low != high)
+    return _fitted_values(table, (variable,), low, high, is_gap)
+
+
+def _seen_differences(table: CellTable, first: Numeric, second: Numeric) -> _ValueLists:
+    """A change from baseline is filled from the changes that were seen, which keeps the pairs together."""
+    (first_low, first_high), (second_low, second_high) = (_closed_interval(table, own) for own in (first, second))
+    low, high = plus(first_low, -second_high), plus(first_high, -second_low)
+    return _fitted_values(table, (first, second), low, high, np.asarray(low != high))
+
+
+def _fitted_values(
+    table: CellTable, variables: tuple[Numeric, ...], low: Exact, high: Exact, is_gap: Mask
+) -> _ValueLists:
+    """For each choice of labels, in rising order: the values seen with it, and the ends of its intervals."""
+    assert table.baseline is not None
     outcome, is_exact = table.baseline.outcome, low == high
     keys, rank = distinct(np.concatenate([low, high[~is_exact]]))
     _, value_rank, place = pairs(np.concatenate([outcome, outcome[~is_exact]]), rank)
     start, end = place[: len(low)], place[: len(low)].copy()
     end[~is_exact] = place[len(low) :]
-    values = _ValueLists(start, end - start + 1, keys[value_rank])
 
-    line, code = table.patterns.lines[variable], table.points.codes[variable]
-    is_gap = (low == line.class_low[code]) & (high == line.class_high[code]) & ~is_exact
     informs = (table.sizes == 1)[table.cell_report] & ~is_gap
-    weight = table.weight[table.cell_report]
-    values = values._replace(
-        seen=marks(start[informs & is_exact], len(value_rank)), informs=table.reports_with(informs)
+    weight, seen = table.weight[table.cell_report], marks(start[informs & is_exact], len(value_rank))
+    values = _ValueLists(
+        variables, start, end - start + 1, keys[value_rank], seen=seen, informs=table.reports_with(informs)
     )
     if is_exact[informs].all():
         return values._replace(weight=sums(weight[informs], start[informs], len(value_rank)))

@@ -12,6 +12,7 @@ from safeprob_cli.model.projection import Axis, Patterns, set_bits
 from safeprob_cli.model.words import event_in_words, number_in_words
 
 _AGREEMENT = Labels(("no", "yes"))
+_AT_OR_BESIDE = ("=", " just above ", " just below ")
 _SHORTEST_RANGE = 4
 
 
@@ -32,7 +33,7 @@ def pattern_name(
         line = patterns.lines[axis]
         if axis in measured:
             parts.append(_number_part(axis, line, line.low.item(pattern), line.high.item(pattern)))
-        else:
+        elif len(line.class_low) > 1 or line.low[pattern] != line.high[pattern]:
             parts.append(_number_part(axis, line, line.class_low.item(codes[0]), line.class_high.item(codes[-1])))
     return ", ".join(parts)
 
@@ -49,7 +50,7 @@ def cell_name(table: CellTable, cell: int, axes: Iterable[Axis], measured: Itera
         line = table.patterns.lines[axis]
         if axis in measured:
             key = table.points.positions[axis].key.item(cell)
-            parts.append(f"{quote(axis.name)}={_number(line, key)}")
+            parts.append(f"{quote(axis.name)}{_AT_OR_BESIDE[key % 3]}{_number(line, key)}")
         elif len(line.class_low) > 1:
             parts.append(_number_part(axis, line, line.class_low.item(code), line.class_high.item(code)))
     return ", ".join(parts)

@@ -202,6 +202,8 @@ class ClaimResult:
     counterexample: ClaimCounterexample | None = None
     settlement: Settlement | MeanToSettle | None = None
     """What would make the bounds of an unproven claim hold."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what the figures cannot show."""
     curve: tuple[CurvePoint, ...] = ()
     """The bounds against `bias`, where charts were asked for and the claim tips."""
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from safeprob_cli.claims.baseline import baseline_from, fit_labels, unseen_outcomes
 from safeprob_cli.claims.cell_table import CellTable
-from safeprob_cli.claims.measurement import with_measurements
+from safeprob_cli.claims.measurement import paired_numbers, with_measurements
 from safeprob_cli.claims.naming import outcome_name
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
@@ -68,7 +68,8 @@ class CellSource:
         if not self.projects(statement):
             return self._fitted_whole_table
         adjust = self._labelled if self.spec.adjust is None else self.spec.adjust
-        return self._projection(self._needs([statement, *assumptions], adjust), fitted=True)
+        needs = self._needs([statement, *assumptions], adjust)
+        return self._projection(needs._replace(paired=paired_numbers([statement, *assumptions])), fitted=True)
 
     def unseen(self, table: CellTable) -> FirstNames:
         """The outcomes of a fitted projection that the data leave possible, and that no case showed on its own."""
@@ -118,7 +119,7 @@ class CellSource:
 
     def _fit(self, needs: Needs) -> CellTable:
         table = self._label_table(needs, MAX_FITTED_CELLS)
-        return with_measurements(replace(table, baseline=fit_labels(table)), needs.measured)
+        return with_measurements(replace(table, baseline=fit_labels(table)), needs.measured, needs.paired)
 
     def _label_table(self, needs: Needs, most_cells: int = MAX_CLAIM_CELLS) -> CellTable:
         """`most_cells` does not count the patterns without a gap, which cost little."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from safeprob_cli.errors import Faults, KeyPath, refuse
+from safeprob_cli.model.evaluation import label_numbers
 from safeprob_cli.model.events import Relation
 from safeprob_cli.model.lowering import ranked_labels
 from safeprob_cli.model.statements import F1, Contrast, Paired, Probability, Statement
@@ -23,6 +24,9 @@ def read_thresholds(statement: Statement, typed: Mapping[Relation, str]) -> dict
             with faults.catch():
                 if labels is None:
                     thresholds[relation] = _possible_number(statement, text, path)
+                elif label_numbers(labels) is not None:
+                    message = "a quantile counts labels in declared order, and these numbers do not rise"
+                    raise refuse(message, path, "declare them in rising order under `outcomes`")
                 else:
                     thresholds[relation] = Fraction(labels.index(text, "label", path))
     return thresholds

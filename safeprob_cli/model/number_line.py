@@ -47,14 +47,19 @@ class NumberLine(NamedTuple):
         return LabelColumn(tuple(masks), choice)
 
 
-def number_line(variable: Numeric, column: NumberColumn, cuts: Collection[Comparison], unit: int = 1) -> NumberLine:
-    """The line for a column and the comparisons made of it. Its scale is a multiple of `unit`."""
+def number_line(
+    variable: Numeric, column: NumberColumn, cuts: Collection[Comparison], unit: int = 1, room: int = 0
+) -> NumberLine:
+    """The line for a column and the comparisons made of it. Its scale is a multiple of `unit`.
+
+    Infinite ends lie past the key `room`.
+    """
     stated = [end for end in (variable.low, variable.high) if isinstance(end, Fraction)]
     stated += [cut.number for cut in cuts]
     scale = math.lcm(unit, column.scale, *(number.denominator for number in stated))
     low, high = (times(end, 3 * scale // column.scale) for end in (column.low, column.high))
     sizes = [int(np.abs(end).max(initial=0)) for end in (low, high)] + [int(abs(3 * scale * n)) for n in stated]
-    beyond = max(sizes) + 3
+    beyond = max(room, *sizes) + 3
 
     def key_of(number: Number) -> int:
         if isinstance(number, Fraction):

@@ -51,6 +51,8 @@ class Needs(NamedTuple):
     """Those with a numeric variable."""
     measured: tuple[Numeric, ...] = ()
     """The numeric variables whose very values matter, and not just their classes."""
+    paired: tuple[Numeric, ...] = ()
+    """Two of those, where only the first less the second matters. They then share one number line's scale."""
 
 
 def needs_of(variables: Iterable[AnyVariable], events: Iterable[Event], measured: Iterable[AnyVariable] = ()) -> Needs:
@@ -113,6 +115,8 @@ def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Poin
 
 def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
     lines = {variable: _line(variable, columns, needs) for variable in needs.variables if isinstance(variable, Numeric)}
+    if needs.paired:
+        lines |= _on_one_scale({variable: lines[variable] for variable in needs.paired}, columns, needs)
     axes: dict[Axis, LabelColumn] = {}
     for variable in needs.variables:
         axes[variable] = (
@@ -204,10 +208,17 @@ def _rows_in(columns: Columns) -> int:
     return len(column.choice if isinstance(column, LabelColumn) else column.low)
 
 
-def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1) -> NumberLine:
+def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1, room: int = 0) -> NumberLine:
     column = columns[variable.name]
     assert isinstance(column, NumberColumn)
-    return number_line(variable, column, [cut for cut in needs.cuts if cut.variable is variable], unit)
+    return number_line(variable, column, [cut for cut in needs.cuts if cut.variable is variable], unit, room)
+
+
+def _on_one_scale(lines: Mapping[Numeric, NumberLine], columns: Columns, needs: Needs) -> dict[Numeric, NumberLine]:
+    """The lines again, with infinite ends that lie beyond any number plus a difference of two."""
+    unit = math.lcm(*(line.scale for line in lines.values()))
+    room = 4 * max(line.beyond * unit // line.scale for line in lines.values())
+    return {variable: _line(variable, columns, needs, unit, room) for variable in lines}
 
 
 def _labels(variable: Labelled | Derived, columns: Columns, most_cells: int) -> LabelColumn:

@@ -21,7 +21,7 @@ def remarks(claim: ClaimResult, premises: Premises, view: View) -> list[str]:
     """Nothing for a claim whose row says it all."""
     figures = ClaimFigures(claim, view)
     sentences = [*_on_verdict(claim, figures, view), *_on_tipping(claim, premises), *_on_estimates(claim, figures)]
-    return sentences + list(claim.confidence.remarks if claim.confidence else ())
+    return [*sentences, *claim.remarks, *(claim.confidence.remarks if claim.confidence else ())]
 
 
 def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterator[str]:
