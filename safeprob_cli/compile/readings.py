@@ -11,9 +11,9 @@ import numpy as np
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.data.cells import Cell, GapMarks
+from safeprob_cli.data.cells import Cell, GapMarks, Words
 from safeprob_cli.errors import KeyPath, refuse
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
 from safeprob_cli.model.data import Bin, EndColumns, FileForm, FileSource, Reading, Request, TableSource, TickBox
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
@@ -87,7 +87,8 @@ def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder:
 
 
 def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:
-    form = FileForm(section.encoding, section.decimal, section.sheet, int(section.skip or 0))
+    skip = None if section.skip is None else int(section.skip)
+    form = FileForm(section.encoding, section.decimal, section.sheet, skip)
     return Request(source, tuple(readings), (key,), form, section.count, section.weight, empty_rows=section.empty_rows)
 
 
@@ -100,19 +101,31 @@ def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
 
 def _check_no_clash(missing: Sequence[str], reading: Reading) -> None:
     """A cell that is both an answer and a gap could be meant either way, so the column must say which."""
-    words = [("code", code) for code in (*reading.codes, *reading.number_codes)]
-    if missing and isinstance(reading.variable, Labelled) and reading.tick_box is None:
-        labels = reading.variable.labels.names
-        words += [("label", label) for label in labels if not reading.bins or Cell(label).number is None]
-    gaps = GapMarks(missing)
-    for kind, word in words:
-        if gaps.listed(Cell(word)):
-            name = reading.variable.name
+    variable = reading.variable
+    kinds = {"code": Labels([*reading.codes, *reading.number_codes])}
+    if isinstance(variable, Labelled) and reading.bins:  # A number in a cell is then a measurement, and no label.
+        kinds["label"] = Labels(label for label in variable.labels.names if Cell(label).number is None)
+    elif isinstance(variable, Labelled) and reading.tick_box is None:
+        kinds["label"] = variable.labels
+    for kind, names in kinds.items():
+        word = _first_listed(missing, Words(names))
+        if word is not None:
+            message = f"{cite(word)} is listed as missing, but is a {kind} of {variable.name}"
             hint = (
-                f"give {name} a `missing` of its own under `columns`: with {cite(word)} if it is a gap there, "
-                "and without if it is an answer"
+                f"give {variable.name} a `missing` of its own under `columns`: with {cite(word)} if it is a gap "
+                "there, and without if it is an answer"
             )
-            raise refuse(f"{cite(word)} is listed as missing, but is a {kind} of {name}", ("observed", "missing"), hint)
+            raise refuse(message, ("observed", "missing"), hint)
+
+
+def _first_listed(missing: Sequence[str], words: Words) -> str | None:
+    for entry in map(Cell, missing):
+        found, ends = words.matches(entry), entry.interval()
+        if ends is not None:
+            found = found or [own[0] for value, own in words.by_value.items() if ends[0] <= value <= ends[1]]
+        if found:
+            return words.labels[found[0]]
+    return None
 
 
 def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:

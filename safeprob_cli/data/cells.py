@@ -137,7 +137,7 @@ class Words:
 
     def matches(self, cell: Cell) -> list[int]:
         found = self.labels.matches(cell.text)
-        if found or not self.by_value:
+        if found:
             return found
         value = cell.decimal_number
         return [] if value is None else self.by_value.get(value, [])

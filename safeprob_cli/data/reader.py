@@ -8,7 +8,7 @@ import numpy as np
 from safeprob_cli.data.counting import TableCount
 from safeprob_cli.data.database import open_database
 from safeprob_cli.data.empty_rows import EmptyRows, judge_empty_rows, may_have_empty_rows
-from safeprob_cli.data.headers import marked_header_rows, skip_hint
+from safeprob_cli.data.headers import extra_header_rows, marked_header_rows, skip_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.number_cells import read_numbers
 from safeprob_cli.data.plan import ReadPlan
@@ -78,9 +78,7 @@ def _count(table: DataTable, plan: ReadPlan) -> _CountedTable:
     request = plan.request
     positions = plan.positions(table)
     with table.blamed():
-        marked = marked_header_rows(table)
-        if marked:
-            raise InputError([table.fault(marked, 0, "this row ends a survey tool's header", skip_hint(table, marked))])
+        _refuse_more_header(table, request)
         count = TableCount(table, positions, request.form.decimal, drop_empty=False)
         skipped = table.title_lines + table.skip + table.blank_lines(int(count.rows.sum()))
         empty = EmptyRows()
@@ -90,6 +88,19 @@ def _count(table: DataTable, plan: ReadPlan) -> _CountedTable:
             count = TableCount(table, positions, request.form.decimal, drop_empty=True)
             skipped += empty.number
     return _CountedTable(count, skipped, empty)
+
+
+def _refuse_more_header(table: DataTable, request: Request) -> None:
+    """Most columns stumble over a second header row by themselves. With `otherwise` or `contains`, none need."""
+    marked = marked_header_rows(table)
+    if marked:
+        hint = f"write `skip: {table.skip + marked}`"
+        raise InputError([table.fault(marked, 0, "this row ends a survey tool's header", hint)])
+    takes_any_cell = any(reading.otherwise or reading.tick_box for reading in request.readings)
+    extra = extra_header_rows(table) if takes_any_cell and request.form.skip is None else 0
+    if extra:
+        hint = f"{skip_hint(table, extra)}; if not, `skip: 0`"
+        raise InputError([table.fault(1, 0, "this row is unlike the rows of data below it", hint)])
 
 
 def _filter(units: RowUnits, plan: ReadPlan) -> tuple[Mask, Mask]:

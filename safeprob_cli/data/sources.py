@@ -37,6 +37,7 @@ _SIGNATURES = {
     "xport": rb"HEADER RECORD\*{7}LIB",
 }
 _UNSUPPORTED = {
+    "an OpenDocument file": rb"PK\x03\x04.{26}mimetypeapplication/vnd\.oasis",
     "a zip archive": rb"PK(\x03\x04|\x05\x06)",
     "compressed with Zstandard": rb"\x28\xb5\x2f\xfd",
     "compressed with xz": rb"\xfd7zXZ",
@@ -62,7 +63,7 @@ _UNSUPPORTED = {
 }
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 _JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin"}
 
 
 class _DataFile(NamedTuple):

@@ -70,6 +70,10 @@ SAVED = {
     "separator after the header": (CLEAN.replace("n\n", "n,\n"), 0),
     "separator after rows": (CLEAN.replace("4\n", "4,\n"), 0),
     "line break in a cell": (CLEAN.replace("\n", ',"a\n\nb"\n'), 0),
+    "a line of tabs": (CLEAN + "\t\t\n", 1),
+    "bom and quoted header": ('\ufeff"vote"' + CLEAN[4:], 0),
+    "a stray quote in the header": (CLEAN.replace("\n", ',5" disk\n'), 0),
+    "a nameless last column": (CLEAN.replace("\n", ",x\n").replace("n,x", "n,"), 0),
     "gzip": (gzip.compress(CLEAN.encode()), 0),
 }
 

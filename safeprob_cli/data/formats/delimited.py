@@ -54,7 +54,8 @@ class DelimitedTable(DataTable):
         rows = list(_head_rows(text.first_lines(MAX_HEADER_ROW)))
         header = find_header(text.file, rows, sought)
         assert header.delimiter is not None
-        lines = count_lines(text.path) if text.is_utf8 and not text.zipped and header.last_line == 1 else None
+        may_stay = text.is_utf8 and not text.zipped and header.last_line == 1
+        lines = count_lines(text.path, header.delimiter) if may_stay else None
         if lines is not None and lines.tidy:
             self._path, self._header_rows = text.path, 1
         else:

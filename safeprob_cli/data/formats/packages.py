@@ -65,8 +65,9 @@ def _read(path: Path, file: str, kind: str, encoding: str | None, **options: Any
     if kind != "por":
         options["encoding"] = encoding
     try:
-        with warnings.catch_warnings(action="ignore"):
-            values, metadata = getattr(pyreadstat, f"read_{kind}")(str(path), output_format="dict", **options)
+        # Given a stream and not a path, pyreadstat lets other threads run, such as the one that waits for Ctrl-C.
+        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+            values, metadata = getattr(pyreadstat, f"read_{kind}")(stream, output_format="dict", **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         hint = "if its text is in an encoding that it does not declare, name that as `encoding`"
         raise file_error(file, f"the file cannot be read: {error}", hint) from None

@@ -19,7 +19,7 @@ from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_EXPANSION, MAX_LINE_BYTES, MAX_UNQUESTIONED_BYTES
 
 _CHUNK = 1 << 20
-_NEWLINE, _SPACE = ord("\n"), ord(" ")
+_NEWLINE = ord("\n")
 
 
 class TextFile(NamedTuple):
@@ -76,7 +76,11 @@ class LineCount(NamedTuple):
     """Whether it has no carriage return, no space at the end of a line, and no run of spaces before a quote."""
 
 
-def count_lines(path: Path) -> LineCount:
+def _padding(delimiter: str) -> str:
+    return " \t".replace(delimiter, "")
+
+
+def count_lines(path: Path, delimiter: str = ",") -> LineCount:
     lines = empty = 0
     tidy, ends_empty = True, False
     with path.open("rb") as stream:
@@ -86,7 +90,8 @@ def count_lines(path: Path) -> LineCount:
             lines += len(before_breaks)
             empty += int(np.count_nonzero(before_breaks == _NEWLINE))
             ends_empty = bool(before_breaks[-1] == _NEWLINE)
-            padded = _SPACE in before_breaks or (b'"' in chunk and b'  "' in chunk)
+            padded = any(ord(mark) in before_breaks for mark in _padding(delimiter))
+            padded = padded or (b'"' in chunk and b'  "' in chunk)
             tidy = tidy and not padded and b"\r" not in chunk
     return LineCount(lines, empty, ends_empty, tidy)
 
@@ -94,6 +99,7 @@ def count_lines(path: Path) -> LineCount:
 def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = ",") -> None:
     """Copy the lines after the first `below`, without the spaces at their ends and before their cells' quotes."""
     before_quote = re.compile(f'(^|{re.escape(delimiter)})  +"', re.MULTILINE)
+    padding = _padding(delimiter)
     room = max(MAX_UNQUESTIONED_BYTES, MAX_EXPANSION * text.path.stat().st_size)
     with text.opened() as source, copy.open("w", encoding="utf-8", errors="replace", newline="") as target:
         for _ in range(below):
@@ -105,8 +111,8 @@ def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = "
                 raise file_error(text.file, message, "if that is right, unpack it first")
             if len(chunk) - chunk.rfind("\n") > MAX_LINE_BYTES:
                 raise text.too_long(None)
-            if " \n" in chunk or chunk.endswith(" "):
-                chunk = "\n".join(line.rstrip(" ") for line in chunk.split("\n"))
+            if any(f"{mark}\n" in chunk or chunk.endswith(mark) for mark in padding):
+                chunk = "\n".join(line.rstrip(padding) for line in chunk.split("\n"))
             target.write(before_quote.sub(r'\1"', chunk) if '  "' in chunk else chunk)
 
 

@@ -1,9 +1,9 @@
-"""Excel and OpenDocument workbooks, through python-calamine."""
+"""Excel workbooks, through python-calamine."""
 
 import itertools
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,7 @@ class SheetTable(DataTable):
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         while rows and all(value == "" for value in rows[-1]):
             rows.pop()
-        for (top, left), (bottom, _) in _merged_ranges(sheet):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
         return ([self._text(value) for value in row] for row in rows)
@@ -71,13 +71,6 @@ class SheetTable(DataTable):
         line = self.title_lines + 1 + self.skip + row
         address = f"cell {_column_letters(column)}{line} of the sheet {cite(self.sheet or '')}"
         return Fault(f"{address}: {message}", hint=hint, file=self.file, line=line, column=column + 1)
-
-
-def _merged_ranges(sheet: calamine.CalamineSheet) -> Sequence[tuple[tuple[int, int], tuple[int, int]]]:
-    try:
-        return sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        return []
 
 
 def _chosen_sheet(workbook: calamine.CalamineWorkbook, file: str, name: str | None) -> calamine.CalamineSheet:
