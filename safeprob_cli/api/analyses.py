@@ -53,9 +53,14 @@ def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
 
 
 def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
+    compiled = _about_outcomes(spec)
+    if compiled.named is not None:
+        from safeprob_cli.commands.explain.complete_cases.findings import findings as complete_case_findings
+
+        return complete_case_findings(compiled, detail, update=update, task=task)
     from safeprob_cli.commands.explain.findings import findings
 
-    return findings(_about_outcomes(spec).whole_problem(), detail, progress, update=update, task=task)
+    return findings(compiled.whole_problem(), detail, progress, update=update, task=task)
 
 
 def simulate(

@@ -46,8 +46,8 @@ class Tipping(NamedTuple):
 
 class ConfidenceLimits(NamedTuple):
     level: Fraction
-    lower: float
-    upper: float
+    lower: Number
+    upper: Number
     method: str
     tipping: Tipping | None = None
     """Of the limits, and so of the gate."""
@@ -132,12 +132,26 @@ class PopulationRow(NamedTuple):
     cases: int
 
 
+class OpenPath(NamedTuple):
+    """How values reach the gaps for which a claim's cases are dropped."""
+
+    causes: tuple[str, ...]
+    """The variables on which the first gap depends."""
+    gaps: tuple[str, ...]
+    """Each depends on the one before it. Empty where the other columns alone decide which cases are complete."""
+    unlisted: bool
+    """Whether nothing is assumed of the first gap, so that it may depend on anything."""
+
+
 class CompleteCasesCounterexample(NamedTuple):
     """A population that meets the assumptions, and in which dropping the cases with gaps gives a wrong value."""
 
     rows: tuple[PopulationRow, ...]
     value: Number
     complete_cases: Number
+    path: OpenPath
+    group: tuple[tuple[str, str], ...] = ()
+    """The group of `by` that it is about."""
 
 
 class Fit(NamedTuple):
@@ -214,6 +228,11 @@ class ClaimResult:
     complete_cases_safe: bool | None = None
     """Whether dropping the cases with gaps is right in every population that meets the assumptions, if known."""
     complete_cases_counterexample: CompleteCasesCounterexample | None = None
+    complete_cases_reason: str | None = None
+    """Why they are safe, or why neither is proved, as a clause."""
+    complete_cases_gaps: tuple[str, ...] = ()
+    """The gaps for which its cases are dropped, and those on which they depend."""
+    complete_cases_gate: Gate | None = None
 
     cases: Fraction | None = None
     """How many cases may be among those given. None without data."""

@@ -70,7 +70,8 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     @functools.cache
     def whole_problem() -> Problem:
         if named is not None:
-            raise refuse("only `check` can use this key", named.path, on_key=True, code=FaultCode.NO_GRID)
+            message = "only `check` and `explain` can use this key"
+            raise refuse(message, named.path, on_key=True, code=FaultCode.NO_GRID)
         return _finish(ingredients, scope, problem, assumptions, claims)
 
     if scope is not None:

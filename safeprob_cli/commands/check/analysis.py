@@ -25,7 +25,7 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
     needs_grid = spec.judges_updates or spec.gates_decisions or not (spec.data_alone or spec.named)
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
     claims, fit = _claims(spec, solver, detail, progress)
-    gates = [claim.gate for claim in claims if claim.gate is not None]
+    gates = [gate for claim in claims for gate in (claim.gate, claim.complete_cases_gate) if gate is not None]
     if fit is not None:
         gates.append(fit.gate)
 
@@ -54,13 +54,17 @@ def _claims(
 ) -> tuple[list["ClaimResult"], "Fit | None"]:
     if not spec.claims:
         return [], None
+    from safeprob_cli.claims.complete_cases.answer import with_complete_cases
+
     if spec.named is not None:
         from safeprob_cli.claims.independence.answer import answer_named_claims
 
-        return answer_named_claims(spec, detail, progress)
-    from safeprob_cli.claims.answer import answer_claims
+        claims, fit = answer_named_claims(spec, detail, progress)
+    else:
+        from safeprob_cli.claims.answer import answer_claims
 
-    return answer_claims(spec, solver, detail, progress), None
+        claims, fit = answer_claims(spec, solver, detail, progress), None
+    return with_complete_cases(spec, claims, detail), fit
 
 
 def _data_summary(

@@ -19,9 +19,13 @@ _NAMED_VARIABLES = 8
 
 def premises_of(spec: CompiledSpec, solver: ProblemSolver | None) -> Premises:
     assumed = [] if solver is None else list(_known_of_problem(spec, solver))
+    if spec.named is not None:
+        from safeprob_cli.commands.shared.named_words import named_clauses
+
+        assumed += named_clauses(spec.named)
     assumed += map(statement_in_words, spec.assumptions)
     against_data = solver is None or solver.family.bias_is_against_data
-    return Premises(spec.bias, against_data, tuple(assumed), spec.confidence)
+    return Premises(spec.bias, against_data, tuple(assumed), spec.confidence, spec.named)
 
 
 def _known_of_problem(spec: CompiledSpec, solver: ProblemSolver) -> Iterator[str]:
@@ -51,14 +55,26 @@ def claim_assumptions(
     elif premises.bias is None and not premises.assumed and not any(claim.cases for claim in claims):
         sentences.append("Nothing is assumed of the marginal, or of how a message is chosen.")
     sentences += [f"Assumed: {clause}." for clause in premises.assumed]
+    if spec.named is not None and premises.assumed:
+        sentences += _unlisted_gaps(spec)
     if premises.bias is not None:
         sentences.append(f"Assumed: {bias_in_words(premises)}.")
     if not premises.bias_is_against_data:
         if any(claim.tipping is not None for claim in claims):
             sentences.append("Bias is the factor by which a message may shift the marginal's odds between outcomes.")
     elif has_gaps:
-        sentences += _baseline_sentences(claims)
+        sentences += _baseline_sentences(spec, claims)
     return sentences
+
+
+def _unlisted_gaps(spec: CompiledSpec) -> Iterator[str]:
+    from safeprob_cli.claims.complete_cases.gaps import GapModel
+
+    model = GapModel(spec)
+    gaps = filter(model.can_be_missing, model.columns)
+    if unlisted := [gap.name for gap in gaps if model.causes(gap) is None]:
+        names = listing(unlisted, most=_NAMED_VARIABLES)
+        yield f"Nothing is assumed of the gaps in {names}: they may depend on anything."
 
 
 def bias_in_words(premises: Premises) -> str:
@@ -68,11 +84,13 @@ def bias_in_words(premises: Premises) -> str:
     return f"the bias is at most {number_in_words(premises.bias)}"
 
 
-def _baseline_sentences(claims: Sequence["ClaimResult"]) -> Iterator[str]:
+def _baseline_sentences(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> Iterator[str]:
     given = [claim.at_random.given for claim in claims if claim.at_random.given]
     if given:
         shared = [name for name in given[0] if all(name in own for own in given)]
-        others = ["each claim's own variables"] if any(len(own) > len(shared) for own in given) else []
+        if spec.adjust:
+            shared = [variable.name for variable in spec.adjust]
+        others = ["each claim's own variables"] if any(set(own) - set(shared) for own in given) else []
         named = listing([*shared, *others], most=_NAMED_VARIABLES)
         yield f"At random means missing at random given what is seen of {named}. No data can show that."
     elif any(claim.at_random.value is not None for claim in claims):

@@ -7,21 +7,30 @@ from safeprob_cli.report.view import View
 
 
 def check_reason(result: CheckResult, gate: Gate, view: View) -> str:
-    if gate.kind == "claim":
-        from safeprob_cli.commands.check.claims.sentences import claim_reason
-
-        return claim_reason(result.claim_of(gate), view)
     if gate.kind == "update":
         assert result.updates is not None
         return update_reason(result.updates, gate, view)
-    from safeprob_cli.commands.decide.reasons import decision_reason
+    if gate.kind == "decision":
+        from safeprob_cli.commands.decide.reasons import decision_reason
 
-    return decision_reason(next(decision for decision in result.decisions if decision.gate is gate), view)
+        return decision_reason(next(decision for decision in result.decisions if decision.gate is gate), view)
+    from safeprob_cli.commands.check.claims.named import fit_text
+    from safeprob_cli.commands.check.claims.sentences import claim_reason
+    from safeprob_cli.commands.shared.named_words import safety_sentences
+
+    if gate.kind == "fit":
+        assert result.fit is not None
+        return f"The data contradict them: {fit_text(result.fit)}."
+    if gate.kind == "complete_cases":
+        return " ".join(safety_sentences(result.claim_of(gate), view))
+    return claim_reason(result.claim_of(gate), view)
 
 
 def check_rests_on(result: CheckResult, gate: Gate, view: View) -> str:
-    if gate.kind != "claim":
+    if gate.kind not in ("claim", "complete_cases"):
         return ""
+    from safeprob_cli.commands.check.claims.named import safety_rests_on
     from safeprob_cli.commands.check.claims.sentences import rests_on
 
-    return rests_on(result.claim_of(gate), result.premises)
+    phrase = rests_on if gate.kind == "claim" else safety_rests_on
+    return phrase(result.claim_of(gate), result.premises)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import FirstNames
+from safeprob_cli.model.missingness import NamedAssumptions
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.result import ClaimResult, Fit
@@ -34,6 +35,8 @@ class Premises(NamedTuple):
     assumed: tuple[str, ...]
     """Each as a clause, such as `P(ill=yes) is at most 0.1`."""
     confidence: Fraction | None
+    named: NamedAssumptions | None = None
+    """Their clauses are among `assumed`."""
 
 
 class CheckResult(NamedTuple):
@@ -51,4 +54,4 @@ class CheckResult(NamedTuple):
     """Of the named assumptions, under `confidence`."""
 
     def claim_of(self, gate: Gate) -> "ClaimResult":
-        return next(claim for claim in self.claims if claim.name == gate.name and claim.path == gate.path)
+        return next(claim for claim in self.claims if claim.name == gate.name and claim.path == gate.path[:2])

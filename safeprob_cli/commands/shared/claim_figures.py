@@ -8,9 +8,10 @@ from safeprob_cli.claims.result import ClaimResult, Ends, Tipping
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.numerics.ratios import as_float
-from safeprob_cli.report.view import View
+from safeprob_cli.report.view import View, digits_for
 
 _SIGNS = {"equals": "=", "at_least": ">=", "at_most": "<=", "above": ">", "below": "<"}
+_OPENING, _CLOSING = {"at_least": "[", "above": "("}, {"at_most": "]", "below": ")"}
 _MOST_PLACES = 17
 _LARGEST_DECIMAL = 10**15
 
@@ -22,7 +23,7 @@ class ClaimFigures:
         self.claim, self.view = claim, view
         ends = [*(claim.deciding_interval or ()), *(claim.bounds or ())]
         finite = [Fraction(end) for end in ends if abs(end) != math.inf]
-        others = (claim.at_random.value, claim.complete_cases)
+        others = (claim.at_random.value, claim.complete_cases, *(claim.without_assumptions or ()))
         shown = finite + [Fraction(value) for value in others if value is not None and abs(value) != math.inf]
         self.places = _places_for(max(map(abs, shown), default=Fraction(0)))
         if claim.kind == "quantile" and all(value.denominator == 1 for value in shown):
@@ -57,8 +58,20 @@ class ClaimFigures:
         lower, upper = (self.number(end, marked=False) for end in ends)
         return f"{'~' if is_rounded else ''}[{lower}, {upper}]"
 
+    def told_apart(self, first: Number, second: Number) -> tuple[str, str]:
+        """Two values that are not from the data, and so have a precision of their own."""
+        if self.claim.labels is not None:
+            return self.number(first), self.number(second)
+        digits = digits_for(as_float(first - second) / (abs(as_float(first)) or 1))
+        return self.view.text(first, digits=digits), self.view.text(second, digits=digits)
+
     def thresholds(self) -> str:
-        """Such as `>= 0.8`."""
+        """Such as `>= 0.8`, or `(-0.1, 0.1]` for one on each side."""
+        thresholds = self.claim.thresholds
+        lower, upper = ([relation for relation in thresholds if relation in side] for side in (_OPENING, _CLOSING))
+        if len(lower) == len(upper) == 1 and len(thresholds) == 2:
+            ends = f"{self.threshold(thresholds[lower[0]])}, {self.threshold(thresholds[upper[0]])}"
+            return f"{_OPENING[lower[0]]}{ends}{_CLOSING[upper[0]]}"
         parts = [f"{_SIGNS[relation]} {self.threshold(number)}" for relation, number in self.claim.thresholds.items()]
         return ", ".join(parts) or "-"
 

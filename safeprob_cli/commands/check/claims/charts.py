@@ -24,7 +24,7 @@ def forest_plot(claims: Sequence[ClaimResult], premises: Premises) -> list[Block
 
 def _forest_row(claim: ClaimResult, bounds: Ends) -> ForestRow:
     is_quotient = claim.contrast in (Contrast.RATIO, Contrast.ODDS_RATIO)
-    limits = claim.confidence and (claim.confidence.lower, claim.confidence.upper)
+    limits = claim.confidence and (as_float(claim.confidence.lower), as_float(claim.confidence.upper))
     return ForestRow(
         label=claim.name,
         scale=claim.scale,

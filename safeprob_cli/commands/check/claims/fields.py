@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends, Tipping
+from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields, stated_json
 from safeprob_cli.commands.shared.layout import joint_fields
 from safeprob_cli.numerals import Number
 from safeprob_cli.report.view import Json, View
@@ -11,8 +12,7 @@ from safeprob_cli.report.view import Json, View
 
 def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     def value(number: Number | None) -> Json:
-        stated = None if number is None else claim.as_stated(number)
-        return stated if isinstance(stated, str) else view.json(stated)
+        return stated_json(claim, number, view)
 
     def ends(found: Ends | None) -> dict[str, Json] | None:
         return found and {"lower": value(found.lower), "upper": value(found.upper)}
@@ -45,7 +45,10 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
         "estimate_unique": at_random.determined,
         "at_random_given": list(at_random.given),
         "complete_cases": value(claim.complete_cases),
+        **complete_case_fields(claim, view),
         "worst_case": ends(claim.worst_case),
+        "without_assumptions": ends(claim.without_assumptions),
+        "identified": claim.identified,
         "tipping": _tipping(claim.tipping, view),
         "confidence": claim.confidence and limits(claim.confidence),
         "counterexample": None,

@@ -5,32 +5,38 @@ from fractions import Fraction
 
 from safeprob_cli.claims.result import ClaimResult, ClaimVerdict
 from safeprob_cli.commands.check.claims.charts import bias_chart, forest_plot
+from safeprob_cli.commands.check.claims.named import fit_blocks
+from safeprob_cli.commands.check.claims.sampling import sampling_blocks
 from safeprob_cli.commands.check.claims.sentences import remarks
 from safeprob_cli.commands.check.result import CheckResult, DataSummary, Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text, gate_tipping, tipping_text
+from safeprob_cli.commands.shared.gap_graph import gap_graph
+from safeprob_cli.commands.shared.named_words import SAFETY, safety_sentences
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.claims import MAX_CLAIMS_SHOWN
 from safeprob_cli.model.words import number_in_words
-from safeprob_cli.numerals import short
 from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table, say
 from safeprob_cli.report.view import View, count_of, judged, listing
 
 _URGENCY = [ClaimVerdict.REFUTED, ClaimVerdict.UNPROVEN, ClaimVerdict.UNDECIDED, ClaimVerdict.HOLDS, None]
+_IDENTIFIED = {True: "; identified", False: "; not identified", None: ""}
 
 
 def claim_blocks(result: CheckResult, view: View) -> list[Block]:
     premises, shown = result.premises, _shown(result.claims, view)
     blocks: list[Block] = [_heading(result), _claims_table(result, shown, view)]
+    if premises.named is not None and premises.assumed:
+        blocks += fit_blocks(result)
     if view.brief:
         return blocks
     blocks += forest_plot(shown, premises)
     blocks += _sides(shown, view)
     blocks += _gaps(result.data, view)
-    blocks += _sampling(shown, view)
+    blocks += sampling_blocks(shown, premises, view)
     blocks += _remarks(shown, premises, view)
     for claim in shown:
         blocks += bias_chart(claim, premises)
-    return blocks
+    return blocks if premises.named is None else blocks + gap_graph(premises.named, shown)
 
 
 def _shown(claims: Sequence[ClaimResult], view: View) -> list[ClaimResult]:
@@ -60,31 +66,46 @@ def _interval_title(result: CheckResult) -> str:
 
 
 def _claims_table(result: CheckResult, claims: Sequence[ClaimResult], view: View) -> Table:
-    has_confidence = result.premises.confidence is not None
-    header = ["claim", "needs", _interval_title(result), "at random", "complete", "max bias", "verdict"]
+    premises = result.premises
+    has_confidence = premises.confidence is not None
+    complete = "complete cases" if any(_tells_safety(claim, premises) for claim in claims) else "complete"
+    numeric = ["needs", _interval_title(result), "without assumptions", "at random", complete, "max bias"]
     rows: list[list[str | Span]] = []
     for claim in claims:
         figures = ClaimFigures(claim, view)
-        if has_confidence:
-            interval = figures.interval(claim.confidence and claim.deciding_interval, marked=False)
+        if has_confidence:  # The bounds then stand side by side under "Sampling error".
+            intervals = [figures.interval(claim.confidence and claim.deciding_interval, marked=False), "-"]
         else:
-            interval = figures.interval(claim.bounds)
-        at_random = figures.number(claim.at_random.value if claim.at_random.allowed else None)
-        tipping = tipping_text(gate_tipping(claim, has_confidence))
-        verdict = "-" if claim.verdict is None else judged(claim.verdict)
+            intervals = [figures.interval(claim.bounds), figures.interval(claim.without_assumptions)]
         rows.append(
             [
                 claim.name,
                 figures.thresholds(),
-                interval,
-                at_random,
-                figures.number(claim.complete_cases),
-                tipping,
-                verdict,
+                *intervals,
+                figures.number(claim.at_random.value if claim.at_random.allowed else None),
+                _complete_cases(claim, premises, figures),
+                tipping_text(gate_tipping(claim, has_confidence)),
+                "-" if claim.verdict is None else judged(claim.verdict),
             ]
         )
-    hidden = len(result.claims) - len(claims)
-    return filled_table(header, rows, hidden=hidden, numeric=header[2:6], notes=_notes(claims))
+    header, hidden = ["claim", *numeric, "verdict"], len(result.claims) - len(claims)
+    return filled_table(header, rows, hidden=hidden, numeric=numeric, notes=_notes(claims))
+
+
+def _tells_safety(claim: ClaimResult, premises: Premises) -> bool:
+    """Unless it is a gate, only beside assumptions by name, and not where the data leave nothing to drop or keep."""
+    if claim.complete_cases_gate is not None:
+        return True
+    has_both_kinds = claim.incomplete != 0 and claim.complete_cases is not None
+    return premises.named is not None and (claim.cases is None or has_both_kinds)
+
+
+def _complete_cases(claim: ClaimResult, premises: Premises, figures: ClaimFigures) -> str | Span:
+    figure = figures.number(claim.complete_cases)
+    if not _tells_safety(claim, premises):
+        return figure
+    safety = judged(SAFETY[claim.complete_cases_safe])
+    return safety if claim.complete_cases is None else safety._replace(text=f"{safety.text} {figure}")
 
 
 def _notes(claims: Sequence[ClaimResult]) -> list[str]:
@@ -95,9 +116,14 @@ def _notes(claims: Sequence[ClaimResult]) -> list[str]:
         told.add(claim.path)
         if claim.cases is not None and claim.incomplete is not None:
             cases = "1 case" if claim.cases == 1 else f"{count_text(claim.cases)} cases"
-            parts.insert(0, f"{cases}, {count_text(claim.incomplete)} incomplete")
-        notes.append(": ".join(parts))
+            parts.insert(0, cases if _is_indirect(claim) else f"{cases}, {count_text(claim.incomplete)} incomplete")
+        notes.append(": ".join(parts) + _IDENTIFIED[claim.identified])
     return notes
+
+
+def _is_indirect(claim: ClaimResult) -> bool:
+    """Whether it rests on assumptions by name and no case shows all its variables, as with potential outcomes."""
+    return claim.without_assumptions is not None and claim.incomplete == claim.cases
 
 
 def _sides(claims: Sequence[ClaimResult], view: View) -> list[Block]:
@@ -105,12 +131,12 @@ def _sides(claims: Sequence[ClaimResult], view: View) -> list[Block]:
     for claim in claims:
         figures = ClaimFigures(claim, view)
         for name, side in zip((claim.name, ""), claim.sides, strict=False):
-            counts = count_text(side.cases), count_text(side.incomplete)
+            counts = count_text(side.cases), "-" if _is_indirect(claim) else count_text(side.incomplete)
             rows.append([name, side.given, *counts, figures.number(side.complete_cases)])
     if not rows:
         return []
     header = ["claim", "side", "cases", "incomplete", "among complete"]
-    return [Table(header, rows, numeric=header[2:])]
+    return [filled_table(header, rows, numeric=header[2:])]
 
 
 def _gaps(data: DataSummary | None, view: View) -> list[Block]:
@@ -129,34 +155,16 @@ def _gaps(data: DataSummary | None, view: View) -> list[Block]:
     return [table._replace(numeric=("gaps", "share"))]
 
 
-def _sampling(claims: Sequence[ClaimResult], view: View) -> list[Block]:
-    """The bounds that the limits widen, the limits of the two usual figures, and the method."""
-    rows: list[list[str | Span]] = []
-    notes = []
-    for claim in claims:
-        if (limits := claim.confidence) is not None:
-            figures = ClaimFigures(claim, view)
-            usual = (figures.interval(ends, marked=False) for ends in (limits.estimate, limits.complete_cases))
-            rows.append([claim.name, figures.interval(claim.bounds), *usual])
-            parts = [limits.method]
-            if limits.degrees_of_freedom is not None:
-                parts.append(f"{short(round(limits.degrees_of_freedom, 1) + 0.0, 6)} degrees of freedom")
-            if limits.effective_size is not None:
-                parts.append(f"effective sample size {round(limits.effective_size):,}")
-            notes.append("; ".join(parts))
-    if not rows:
-        return []
-    header = ["claim", "for these cases", "limits at random", "limits if complete"]
-    if len(set(notes)) == 1:
-        return [Heading("Sampling error"), filled_table(header, rows, numeric=header[1:]), say(f"Method: {notes[0]}.")]
-    return [Heading("Sampling error"), filled_table(header, rows, numeric=header[1:], notes=notes)]
-
-
 def _remarks(claims: Sequence[ClaimResult], premises: Premises, view: View) -> list[Block]:
     """Claims of which the very same is to be said share a paragraph."""
     names_by_text: dict[str, list[str]] = {}
+    told = set()
     for claim in sorted(claims, key=lambda claim: _URGENCY.index(claim.verdict)):
-        text = " ".join(remarks(claim, premises, view))
+        sentences = remarks(claim, premises, view)
+        if _tells_safety(claim, premises) and (claim.path, claim.complete_cases_safe) not in told:
+            told.add((claim.path, claim.complete_cases_safe))  # One group's example serves for the others.
+            sentences += safety_sentences(claim, view)
+        text = " ".join(sentences)
         if text:
             names_by_text.setdefault(text, []).append(claim.name)
     entries = list(names_by_text.items())

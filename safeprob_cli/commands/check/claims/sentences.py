@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Settlement
+from safeprob_cli.claims.thresholds import all_meet
+from safeprob_cli.commands.check.claims.named import assumptions_phrase
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text, gate_tipping
 from safeprob_cli.commands.shared.layout import mechanism_text
@@ -36,7 +38,7 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
     if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty:
         return
     if claim.counterexample is None:
-        if claim.confidence is not None:
+        if claim.confidence is not None and claim.bounds is not None and all_meet(claim.thresholds, claim.bounds):
             yield "It holds for these cases, but they are too few to rule out chance. More cases could settle it."
         return
     found = claim.counterexample
@@ -85,10 +87,9 @@ def _on_tipping(claim: ClaimResult, premises: Premises) -> Iterator[str]:
     elif tipping.status == "always" and premises.assumed and claim.cases is not None and not claim.worst_case_holds:
         yield "It rests on what is assumed below: the data alone do not show it."
     elif tipping.status == "never" and claim.unbound and claim.verdict is ClaimVerdict.UNPROVEN:
-        yield (
-            "No bias limits some of its gaps, as no complete case is like them. "
-            "Fewer variables under `observed.adjust` would bind more."
-        )
+        yield "No bias limits some of its gaps, as too few complete cases are like them."
+        if len(claim.at_random.given) > 1:
+            yield "Fewer variables under `observed.adjust` would bind more."
 
 
 def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
@@ -110,7 +111,8 @@ def claim_reason(claim: ClaimResult, view: View) -> str:
     """For the formats that show no table."""
     figures, sentences = ClaimFigures(claim, view), []
     if claim.bounds is not None:
-        wanted = f"{claim.quantity} {figures.thresholds()}"
+        needs = figures.thresholds()
+        wanted = f"{claim.quantity} {'is in ' if needs.startswith(('(', '[')) else ''}{needs}"
         sentences.append(f"It is {claim.verdict} that {wanted}: its bounds are {figures.interval(claim.bounds)}.")
     if claim.confidence is not None:
         sentences.append(f"With sampling error they are {figures.interval(claim.deciding_interval, marked=False)}.")
@@ -126,8 +128,11 @@ def claim_reason(claim: ClaimResult, view: View) -> str:
 
 def rests_on(claim: ClaimResult, premises: Premises) -> str:
     """The premises that a claim which holds may need, as a phrase. Empty if the data alone show it."""
-    if claim.worst_case_holds and (premises.confidence is None or claim.incomplete == 0):
+    limits_need_none = claim.incomplete == 0 and premises.named is None
+    if claim.worst_case_holds and (premises.confidence is None or limits_need_none):
         return ""
+    if premises.named is not None:
+        return assumptions_phrase(premises.assumed)
     clauses = list(premises.assumed)
     tipping = gate_tipping(claim, premises.confidence is not None)
     if premises.bias is not None and (tipping is None or tipping.status != "always"):

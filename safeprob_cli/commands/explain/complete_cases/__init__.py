@@ -1,0 +1,1 @@
+"""`safeprob explain` for a spec with assumptions by name."""

@@ -1,0 +1,45 @@
+"""The page and the JSON that explain the verdicts on complete cases."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from safeprob_cli.claims.result import ClaimResult, CompleteCasesCounterexample, OpenPath
+from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields
+from safeprob_cli.commands.shared.gap_graph import gap_graph
+from safeprob_cli.commands.shared.layout import assumption_blocks
+from safeprob_cli.commands.shared.named_words import error_text, named_clauses, verdict_text
+from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.report.blocks import Block, Heading, Span, Table, say
+from safeprob_cli.report.view import View
+
+
+def complete_cases_page(named: NamedAssumptions, claims: Sequence[ClaimResult], view: View) -> list[Block]:
+    blocks: list[Block] = []
+    for claim in claims:
+        blocks += [Heading(claim.name, aside=claim.quantity), say(verdict_text(claim))]
+        found = claim.complete_cases_counterexample
+        if found is None:
+            continue
+        if found.path.gaps and found.path.causes:
+            blocks.append(say("The path: ", Span(_arrows(found.path), "code")))
+        if not view.brief:
+            blocks += [say("This population meets the assumptions:"), _population(found)]
+            blocks += [say(error_text(claim, found, view)), *gap_graph(named, [claim])]
+    clauses = named_clauses(named)
+    if clauses and not view.brief:
+        blocks += assumption_blocks([f"Assumed: {clause}." for clause in clauses])
+    return blocks
+
+
+def _arrows(path: OpenPath) -> str:
+    return " -> ".join([", ".join(path.causes), *(f"missing {gap}" for gap in path.gaps)])
+
+
+def _population(found: CompleteCasesCounterexample) -> Table:
+    header = ["cases", *(variable for variable, _ in found.rows[0].values), "missing"]
+    rows = [[f"{row.cases:,}", *(label for _, label in row.values), ", ".join(row.gaps)] for row in found.rows]
+    return Table(header, rows, numeric=["cases"])
+
+
+def complete_cases_fields(claims: Sequence[ClaimResult], view: View) -> dict[str, Any]:
+    return {"explain": {"claims": [{"name": claim.name, **complete_case_fields(claim, view)} for claim in claims]}}
