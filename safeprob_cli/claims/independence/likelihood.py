@@ -7,6 +7,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from safeprob_cli.claims.independence.factors import Factorisation
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.independence import MAX_LIKELIHOOD_STEPS
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.ratios import Floats, Indices
@@ -24,6 +25,7 @@ _NO_CASES = 1e-3
 _NO_INFORMATION = 1e-10
 """A direction in which the data keep less than this part of the information is taken to be flat."""
 _TINY = 1e-300
+_OUT_OF_STEPS = 1
 
 
 class Optimum(NamedTuple):
@@ -88,6 +90,8 @@ class Likelihood:
         roots = np.sqrt(start * sizes + 0.1 / model.by_group(np.ones(len(start))))
         options = {"maxiter": MAX_LIKELIHOOD_STEPS, "maxcor": 30, "maxls": 50, "ftol": 1e-14, "gtol": 1e-7}
         found = optimize.minimize(value_and_gradient, roots, jac=True, method="L-BFGS-B", options=options)
+        if found.status == _OUT_OF_STEPS:
+            raise UndecidedError(f"the search of the likelihood takes more than {MAX_LIKELIHOOD_STEPS:,} steps")
         return Optimum(float(found.fun), self._with_zeros(model.normalised(found.x**2)))
 
     def _with_zeros(self, shares: Floats) -> Floats:

@@ -30,7 +30,8 @@ from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, as_float
 _STIFFNESS = 5.0
 """Of the penalty on a deviance past its quantile. The search ends a little outside, and so errs wide."""
 _ASSUMPTION_STIFFNESS = 1e3
-_PASSES = 6
+_PASSES = 8
+_SCOUTING_DF = 3
 _FEW_CASES = 5
 
 
@@ -116,17 +117,21 @@ def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sig
     extreme = likelihood.shares_of(mass, model.cell, model.normalised(np.ones(len(model.group))))
     bound = value(model.terms(extreme))[0]
 
+    # The constraints are counted further out than the limit, so that those which nearly bind count too.
     starts = [extreme, *(optimum.shares for optimum in data.maxima[:2])]
-    df, unit = 1, value.span / math.sqrt(likelihood.cases)
+    df, unit, is_counted = _SCOUTING_DF, value.span / math.sqrt(likelihood.cases), False
     for _ in range(_PASSES):
-        loss = _loss(data, value, sign / unit, data.maxima[0].loss + _quantile(df, risk))
+        most_deviance = data.maxima[0].loss + _quantile(df, risk)
+        loss = _loss(data, value, sign / unit, most_deviance)
         best = min((likelihood.minimise(loss, start) for start in starts), key=lambda found: found.loss)
         reached, slope = value(model.terms(best.shares))
-        needed_df = _degrees_of_freedom(data, best.shares, slope)
         error = max(abs(reached - bound) / 2, value.span / likelihood.cases / 10)
-        if needed_df <= df and unit / 3 < error < 3 * unit:
+        if is_counted and unit / 3 < error < 3 * unit:
             break
-        df, unit, starts = max(df, needed_df), error, [best.shares]
+        unit, starts = error, [best.shares]
+        if not is_counted:
+            counted = _degrees_of_freedom(data, best.shares, slope)
+            df, is_counted = counted, counted <= df
 
     # At the table that the search ends on, the linear program finds the extreme for certain.
     found = [as_float(at_fit.outer), value.stated(reached)]
