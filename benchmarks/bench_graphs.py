@@ -1,4 +1,4 @@
-"""Named assumptions on invented data: speed against HiGHS, the coverage of confidence limits, and the size of the fit."""
+"""Named assumptions on invented data: speed against HiGHS, coverage of the limits, and size of the test of fit."""
 
 import itertools
 import json
@@ -89,6 +89,7 @@ _NOISY = {"observed": {"columns": {"y": {"errors": {1: {0: [0.2, 0.35]}, 0: {1: 
 SCENARIOS = [
     Scenario("shadow", 500, censored([0.2, 0.6, 0.4], [(0.8, 0.5)] * 3), _SELF, (0.4, 0.4)),
     Scenario("weak shadow", 300, censored([0.37, 0.43], [(0.8, 0.5)] * 2), _SELF, (0.4, 0.4)),
+    Scenario("sparse shadow", 300, censored([0.15, 0.65] * 15, [(0.8, 0.5)] * 30), _SELF, (0.4, 0.4)),
     Scenario("five tied strata", 1000, censored([0.4] * 5, [(0.7, 0.7)] * 5), _APART, (0.28, 0.58)),
     Scenario(
         "rare event",

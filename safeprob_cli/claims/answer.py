@@ -45,7 +45,6 @@ def answer_claims(
 
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
     """
-    assert spec.named is None, "claims.independence answers these"
     source, faults, results = CellSource(spec, solver), Faults(), []
     for statement in spec.claims:
         with faults.catch():

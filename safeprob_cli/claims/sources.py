@@ -12,7 +12,7 @@ from safeprob_cli.claims.cell_table import CellTable
 from safeprob_cli.claims.measurement import paired_numbers, with_measurements
 from safeprob_cli.claims.naming import outcome_name
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import UndecidedError
+from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_FITTED_CELLS, MAX_UNSEEN_NAMES, MAX_WHOLE_OUTCOMES
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Asked, Labelled, Reported
@@ -29,6 +29,9 @@ class CellSource:
     """Makes the cell tables of one spec, and keeps the latest for the claims that follow."""
 
     def __init__(self, spec: CompiledSpec, solver: ProblemSolver | None = None) -> None:
+        """Raises InputError for a spec with named assumptions, which these tables would pass over."""
+        if spec.named is not None:
+            raise refuse("only `check` can use this key", spec.named.path, on_key=True)
         self.spec, self._solver = spec, solver
         self._tables: dict[tuple[Needs, bool], CellTable | UndecidedError] = {}
         self._latest_labels: tuple[Needs, CellTable] | None = None

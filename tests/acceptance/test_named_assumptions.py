@@ -207,3 +207,41 @@ def test_a_derived_column_must_agree_with_the_others(spec):
     assert (
         "not what the other columns" in only_error(spec("yd", "00:2 01:1", {"columns": {"d": {}}}, **keys))["message"]
     )
+
+
+def test_a_sweep_does_not_pass_over_the_assumptions(spec):
+    entry = answer(noisy_test(spec, "1:20 0:80 ?:9"), "--claim", "c", command="sweep")
+    assert entry["exit"] == 2 and "only `check`" in entry["errors"][0]["message"]
+
+
+def test_a_linear_assumption_that_the_fit_breaks_leaves_no_verdict_and_no_fit(spec):
+    keys = {"assume": [{"event": {"y": 1}, "at_most": 0.38}], "claims": {"c": {"event": {"y": 1}, "at_least": 0.1}}}
+    result = checked(spec("zy", SHADOW, CONFIDENCE, missingness=SELF_CENSORED, **keys))
+    assert (result.claims[0].verdict, result.fit) == ("undecided", None)
+
+
+def test_monotone_selection_gives_the_trimming_bounds_of_lee(spec):
+    """A quarter of the treated who were seen are trimmed: 5/8 becomes 1/2 to 5/6, against 1/2 among the controls."""
+    potential = ("s0", "s1", "y0", "y1")
+
+    def shown(name):
+        return {label: [{"z": 0, f"{name}0": label}, {"z": 1, f"{name}1": label}] for label in (0, 1)}
+
+    path = spec(
+        "zsy",
+        "010:300 011:300 00?:400 110:300 111:500 10?:200",
+        {"columns": {**dict.fromkeys(potential, "unobserved"), "s": {}, "y": {}}, **CONFIDENCE},
+        outcomes=dict.fromkeys(("z", *potential), "0..1"),
+        derived={"s": shown("s"), "y": shown("y")},
+        assume=[{"independent": ["z", potential]}, {"event": {"s0": 1, "s1": 0}, "equals": 0}],
+        claims={"c": {"event": {"y1": 1}, "minus": {"event": {"y0": 1}}, "given": {"s0": 1}}},
+    )
+    claim = only_claim(path)
+    assert (claim.bounds, claim.sharp) == ((0, F(1, 3)), True)
+    assert -0.08 < claim.confidence.lower < -0.05 and 0.39 < claim.confidence.upper < 0.43
+
+
+def test_nothing_holds_for_want_of_a_member_where_an_independence_is_relaxed(spec):
+    claims = {"c": {"event": {"y": 1}, "at_least": 0.3}}
+    claim = only_claim(spec("xy", "00:40 11:40 ??:5", assume=[{"independent": ["x", "y"]}], claims=claims))
+    assert claim.verdict == "undecided" and "confidence" in claim.reason

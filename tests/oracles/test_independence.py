@@ -67,7 +67,7 @@ def test_a_table_that_meets_the_assumptions_is_fitted_perfectly(seed, tmp_path):
     spec = compiled(
         write_spec(tmp_path, NAMES, counts, {"confidence": 0.95}, claims={"c": {"event": {"a": 1}}}, **keys)
     )
-    recording = record(spec, spec.named)
+    recording = record(spec, spec.named, with_unseen_rows=True)
     model = factorise(recording, spec.named, ())
     likelihood = Likelihood(model, recording.table.cases / counts.total() * 1000)
     assert likelihood.maxima()[0].loss < 1e-5

@@ -39,9 +39,9 @@ class _NamedSource(CellSource):
     """One table serves all the claims, as the assumptions tie its variables together. Raises UndecidedError."""
 
     def __init__(self, spec: CompiledSpec, named: NamedAssumptions) -> None:
-        super().__init__(spec)
+        super().__init__(spec._replace(named=None))
         self.named = named
-        self._recording = record(spec, named)
+        self._recording = record(spec, named, with_unseen_rows=spec.confidence is not None)
         self.seen: Recording = self._recording.weighted(self._recording.table.weight)
         self.fitted: FittedData | None = None
         self.unfitted: str | None = None
@@ -61,17 +61,35 @@ class _NamedSource(CellSource):
         except UndecidedError as error:
             self.unfitted = str(error)
 
-    @cached_property
+    @property
     def family(self) -> NamedFamily:
         """Raises EmptyError, or UndecidedError."""
+        if isinstance(self._family, str):
+            raise UndecidedError(self._family)
+        return self._family
+
+    @cached_property
+    def _family(self) -> NamedFamily | str:
+        """Or why it is out of reach, so that no claim tries again."""
         if self.fitted is not None:
             return self.fitted.family
         try:
             return NamedFamily(self.seen, self.named, self.spec.assumptions, exact=True)
+        except UndecidedError as error:
+            return str(error)
         except EmptyError:
             if self.unfitted is None:
                 raise
-            raise UndecidedError(self.unfitted) from None
+            return self.unfitted
+
+    @cached_property
+    def may_have_no_member(self) -> bool:
+        """Whether the data seem to contradict an independence that was relaxed, which would let any claim hold."""
+        if not self.family.relaxed or self.fitted is not None:
+            return False
+        from safeprob_cli.claims.independence.fitting import seems_contradicted
+
+        return seems_contradicted(self.spec, self.named)
 
 
 def answer_named_claims(spec: CompiledSpec, detail: Detail, progress: Progress) -> NamedAnswers:
@@ -143,7 +161,12 @@ def _answer(source: _NamedSource, group: Group, groups: int, detail: Detail) -> 
         result = with_data_alone(question, result)
         without = find_bounds(question.without_bias, None) if source.spec.assumptions else question.worst_case
         result = replace(result, without_assumptions=without and without.ends)
-        result = _with_bounds(question, source.family, result, detail)
+        bounded = _with_bounds(question, source.family, result, detail)
+        if not bounded.sharp and source.may_have_no_member:
+            return undecided(
+                result, "no population was found that has these very counts; add `confidence` for a sample"
+            )
+        result = bounded
         if source.spec.confidence is None or result.bounds is None:
             return result
         return _with_limits(question, source, result)

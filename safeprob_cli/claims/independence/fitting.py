@@ -1,14 +1,13 @@
 """Data as a sample: the table that the assumptions make likeliest, and how well it fits."""
 
 import contextlib
-from functools import cached_property
 
 import numpy as np
 
 from safeprob_cli.claims.independence.factors import factorise
 from safeprob_cli.claims.independence.likelihood import Likelihood
 from safeprob_cli.claims.independence.polytope import NamedFamily
-from safeprob_cli.claims.independence.recording import Recording
+from safeprob_cli.claims.independence.recording import Recording, record
 from safeprob_cli.claims.result import Fit
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import UndecidedError
@@ -16,9 +15,23 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.numerics.indexing import marks
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, total
 
 _BROKEN = "the table that fits the other assumptions best breaks a linear one under `assume`, and no other is fitted"
+_CASES = 10_000
+_MISFIT = 1e-3
+"""In a table that is scaled to so many cases, a deviance past this is no rounding."""
+
+
+def seems_contradicted(spec: CompiledSpec, named: NamedAssumptions) -> bool:
+    """Whether a search finds no population with the very table of the data. False where none can be made."""
+    try:
+        recording = record(spec, named, with_unseen_rows=True)
+        weight = recording.table.weight
+        counts = _CASES * Ratios(weight, total(weight)).floats()
+        return Likelihood(factorise(recording, named, spec.assumptions), counts).maxima()[0].loss > _MISFIT
+    except UndecidedError:
+        return False
 
 
 class FittedData:
@@ -35,19 +48,11 @@ class FittedData:
         self.likelihood = Likelihood(model, table.cases.astype(np.float64))
         self.maxima = self.likelihood.maxima()
         self.fit = Fit(*self.likelihood.test_of_fit(self.maxima[0].shares), spec.confidence, named.path)
+        self.family, self.cells = self._at_fit()
+        """The credal set at the fit, and the cells of the recording that it has."""
 
-    @property
-    def family(self) -> NamedFamily:
-        """At the table of the data if that meets the assumptions, and else at the fitted one."""
-        return self._at_fit[0]
-
-    @property
-    def cells(self) -> Indices:
-        """Those of the recording that `family` has."""
-        return self._at_fit[1]
-
-    @cached_property
     def _at_fit(self) -> tuple[NamedFamily, Indices]:
+        """At the table of the data if that meets the assumptions, and else at the fitted one."""
         if not self.fit.statistic:
             with contextlib.suppress(EmptyError):
                 return self._family_of(self.recording.table.weight, exact=True)

@@ -68,8 +68,8 @@ class Recording:
         return replace(self, table=_only_cells(replace(table, weight=weight), (weight > 0)[table.cell_report]))
 
 
-def record(spec: CompiledSpec, named: NamedAssumptions) -> Recording:
-    """Under `confidence` the reports are all the rows that might have been seen, and otherwise those that were.
+def record(spec: CompiledSpec, named: NamedAssumptions, *, with_unseen_rows: bool = False) -> Recording:
+    """The reports are the rows of the data. A fit needs those that might have been seen too.
 
     Raises UndecidedError if even the variables that the claims need make too many cells.
     """
@@ -77,10 +77,10 @@ def record(spec: CompiledSpec, named: NamedAssumptions) -> Recording:
     speaks_of_all = bool(named.graph or named.pattern or named.errors)
     if speaks_of_all and len(needed) < len(spec.variables):
         try:
-            return _record(spec, named, spec.variables)
+            return _record(spec, named, spec.variables, with_unseen_rows)
         except TooManyCellsError:
             pass
-    return _record(spec, named, needed)
+    return _record(spec, named, needed, with_unseen_rows)
 
 
 def _needed_variables(spec: CompiledSpec, named: NamedAssumptions) -> list[Declared]:
@@ -98,7 +98,9 @@ def _needed_variables(spec: CompiledSpec, named: NamedAssumptions) -> list[Decla
     return [variable for variable in spec.variables if variable in needed]
 
 
-def _record(spec: CompiledSpec, named: NamedAssumptions, declared: Collection[Declared]) -> Recording:
+def _record(
+    spec: CompiledSpec, named: NamedAssumptions, declared: Collection[Declared], with_unseen_rows: bool
+) -> Recording:
     cases = spec.cases
     assert cases is not None
     columns: dict[AnyVariable, Declared] = {own: own for own in declared if own not in named.unobserved}
@@ -122,9 +124,9 @@ def _record(spec: CompiledSpec, named: NamedAssumptions, declared: Collection[De
     if needs.agreements:
         raise UndecidedError("`same_as` on a number cannot be combined with a graph, an independence or error rates")
 
-    most_cells = MAX_INDEPENDENCE_CELLS if spec.confidence is None else MAX_LIKELIHOOD_CELLS
+    most_cells = MAX_LIKELIHOOD_CELLS if with_unseen_rows else MAX_INDEPENDENCE_CELLS
     patterns = _by_value(find_patterns(cells, needs, most_cells), needs.measured)
-    if spec.confidence is not None:
+    if with_unseen_rows:
         patterns = _with_unseen_rows(patterns, columns.values(), most_cells)
     points = label_cells(patterns, most_cells)
     table = CellTable(points, patterns.total(cases.weight), patterns.total(cases.size), patterns=patterns)
