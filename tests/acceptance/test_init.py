@@ -219,6 +219,7 @@ def test_nameless_and_repeated_columns_are_left_out():
         ({"vote": VOTES, "n": [1, 2] * 20}, {"count": "n"}, True),
         ({"vote": ["yes", "no", ""], "Weight": [50, 10, 10]}, {"weight": "Weight"}, True),
         ({"vote": VOTES, "weight": range(50, 130, 2)}, {"weight": "weight"}, True),
+        ({"vote": VOTES, "weight": ["", *range(52, 130, 2)]}, {}, True),
         ({"vote": VOTES, "PERWT": [50, 120] * 20}, {"weight": "PERWT"}, False),
         ({"vote": VOTES, "WTINT2YR": [5.5, 9] * 20, "WTMEC2YR": [6.5, 0] * 20}, {"weight": "WTINT2YR"}, True),
         ({"area": ["town", "country"], "yes": [412, 151], "no": [198, 109]}, {}, True),

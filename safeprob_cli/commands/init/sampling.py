@@ -23,6 +23,7 @@ _WEIGHT = re.compile(
 _PERHAPS_AMOUNT = re.compile(
     r"w|wt[\W_]?\w*|\w*[\W_]wg?t|\w*weights?|total|cases|people|patients|respondents|votes|%|pct|per ?cent(age)?|share"
 )
+_WEIGHT_WORD = re.compile(r"^w$|wg?t|weight|gewicht")
 _STRATUM = re.compile(r"\w*strat(a|um)\w*|sdmvstra|_?ststr")
 _CLUSTER = re.compile(r"\w*psu|(.*[\W_])?cluster([\W_]?id)?")
 _ROW_NUMBER = re.compile(r"(row)?(id|names?)|row|index|seqn|unnamed: [0-9]+|(.*[\W_])?(uuid|e-?mail|phone)")
@@ -145,16 +146,23 @@ def _guess_amounts(guess: SamplingGuess, profile: TableProfile, columns: Sequenc
         )
         return
     column = candidates[0]
+    question = (
+        f"What is {cite(column.name)}? Write `count` if a row stands for so many cases, `weight` if a row is one "
+        "sampled case with this weight, and neither if it is a measurement."
+    )
+    if not is_table and any(cell.number is None and not notation_error(cell) for cell in column.cells):
+        guess.questions.append(question)  # With gaps it is likelier a measurement, such as a weight in kilograms.
+        return
     has_count_name = bool(_COUNT.fullmatch(fold(column.name)))
-    key = "count" if column.whole and (has_count_name or (is_table and "w" not in fold(column.name))) else "weight"
-    shape = f"no two rows agree in {_names(keys)}"
-    reasons = [reason for reason, holds in (("its name suggests it", named), (shape, is_table)) if holds]
+    has_weight_name = bool(_WEIGHT_WORD.search(fold(column.name)))
+    key = "count" if column.whole and (has_count_name or (is_table and not has_weight_name)) else "weight"
+    reasons = ["its name suggests it"] if named else []
+    if is_table:
+        reasons.append(f"no two rows agree in {_names(keys)}")
     guess.keys.append(KeyGuess(key, column.name, f"Taken for the {key}, as {' and '.join(reasons)}."))
-    if not (key == "count" and has_count_name and is_table and len(candidates) == 1):
-        guess.questions.append(
-            f"What is {cite(column.name)}? Write `count` if a row stands for so many cases, `weight` if a row is one "
-            "sampled case with this weight, and neither if it is a measurement."
-        )
+    is_plain_count = key == "count" and has_count_name and is_table and len(candidates) == 1
+    if not is_plain_count:
+        guess.questions.append(question)
 
 
 def _is_key_like(column: ColumnProfile) -> bool:
