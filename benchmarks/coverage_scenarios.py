@@ -63,6 +63,8 @@ SCENARIOS = {
     "bias 2, both missing": Scenario(EVENT + ", given: {x: 1}", _ARM_MISSING, (1000,), bias=2),
     "bias 2, unseen label": Scenario(MEAN, table("0,0,30 0,1,19 0,9,1 0,,50"), (100,), y="0..9", bias=2),
     "bias 3, number": Scenario(MEAN + ARMS, numbers("normal", 0.3, decimals=2), (150,), NUMBER, bias=3),
+    "bias 1, number, 6 seen": Scenario(MEAN, numbers("normal", 0.88), (50,), "{range: [-inf, inf]}", bias=1),
+    "number, mostly 0": Scenario(MEAN, table("0,0,90 0,1,7 0,40,3"), (30,), NUMBER),
     "bias 2, median": Scenario(MEDIAN, numbers("normal", 0.3, decimals=2), (150,), NUMBER, bias=2),
     "bias 2, 1,000 counties": Scenario(EVENT, counties(1000, 0.3), (40_000,), x=COUNTIES, bias=2),
     "bias 2, number, 100 counties": Scenario(MEAN, counties(100, 0.4, True), (1500,), NUMBER, "0..99", bias=2),

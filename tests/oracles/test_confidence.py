@@ -115,7 +115,7 @@ def test_a_difference_of_numbers_is_within_15_percent_of_welchs(tmp_path, seed, 
 
 
 def test_symmetric_samples_get_welchs_limits_exactly(tmp_path):
-    arms = [[1, 2, 4, 6, 7], [-9, -3, -1, 1, 3, 9]]
+    arms = [list(range(-1, 10)), list(range(-18, 19, 3))]
     rows = [(x, y, 1) for x, values in zip((1, 0), arms, strict=True) for y in values]
     found = limits_of(spec_on(tmp_path, rows, MEAN | ARMS, NUMBER))
     assert found[1:3] == pytest.approx(welch(arms))
@@ -142,6 +142,47 @@ def test_assumptions_that_identify_a_proportion_give_about_wilsons_limits(tmp_pa
 def test_a_number_that_never_varies_gets_no_interval_of_width_zero(tmp_path):
     assert ends_of(spec_on(tmp_path, "0,0,10", MEAN, {"range": [0, 1]})) == pytest.approx(clopper_pearson(0, 10))
     assert ends_of(spec_on(tmp_path, "0,3,1", MEAN, {"range": [0, "inf"]}))[1] == math.inf
+
+
+UNBOUNDED = {"range": ["-inf", "inf"]}
+AS_SEEN = [{"assume": [MEAN | GAP_AGAINST_SEEN | {"equals": 0}]}, bias(1)]
+
+
+@pytest.mark.parametrize("keys", AS_SEEN)
+def test_gaps_give_no_degrees_of_freedom(tmp_path, keys):
+    found = limits_of(spec_on(tmp_path, "0,1,1 0,2,1 0,3,1 0,,97", MEAN, UNBOUNDED, **keys))
+    lower, upper = stats.ttest_1samp([1, 2, 3], 0).confidence_interval()
+    assert found.degrees_of_freedom == 2 and found.effective_size <= 3
+    assert 0.999 < (found.upper - found.lower) / (upper - lower) < 1.25
+
+
+def test_clusters_without_an_answer_give_no_degrees_of_freedom(tmp_path):
+    rows = [(0, y + 3 * cluster if cluster < 2 else "", cluster) for cluster in range(29) for y in range(40)]
+    found = limits_of(spec_on(tmp_path, rows, MEAN, UNBOUNDED, "x,y,c", {"cluster": "c"}, **bias(1)))
+    assert found.degrees_of_freedom == 1 and found.effective_size <= 80
+    assert found.upper - 21 == pytest.approx(stats.t.isf(0.025, 1) * 1.5, rel=0.05)
+
+
+@pytest.mark.parametrize("seen", [[11], [11, 11.1]])
+def test_a_few_values_that_stand_for_many_gaps_leave_the_range_to_decide(tmp_path, seen):
+    rows = [(0, 10 + y % 3, 1) for y in range(99)] + [(1, y, 1) for y in seen] + [(1, "", 80)]
+    lower, upper = limits_of(spec_on(tmp_path, rows, MEAN, {"range": [0, 100]})).estimate
+    assert lower < 8 and upper > 35
+
+
+@pytest.mark.parametrize(("zeros", "gaps"), [(30, 0), (200, 0), (30, 20)])
+def test_one_worse_value_among_zeros_does_not_narrow_the_limits(tmp_path, zeros, gaps):
+    uppers = [
+        ends_of(spec_on(tmp_path, f"0,0,{zeros - 1} 0,{y},1 0,,{gaps}", MEAN, {"range": [0, 1000]}, **bias(1)))[1]
+        for y in (0, 1)
+    ]
+    assert 0.99 * 1000 * clopper_pearson(0, zeros)[1] < uppers[1] and (gaps or uppers[0] < uppers[1])
+
+
+def test_the_report_says_what_skew_does_to_t_limits(tmp_path):
+    found = limits_of(spec_on(tmp_path, [(0, y, 1) for y in [*range(99), 900]], MEAN, NUMBER))
+    assert found.method == "Student's t, widened for skew"
+    assert "cannot allow for a rare extreme one" in found.remarks[0]
 
 
 def test_a_median_has_the_usual_order_statistics(tmp_path):

@@ -88,6 +88,9 @@ class BaselineError:
         self._starts_labels[gaps.starts] = True
         self._outcome_of_report = baseline.outcome[gaps.slot_cell[: gaps.table.reports]]
         self._fills_labels = bool(gaps.table.varies(baseline.outcome)[gaps.reports].any())
+        informs = [fit.informs for fit in baseline.values]
+        self.is_complete: Mask = np.all(informs, axis=0) if informs else gaps.table.sizes == 1
+        """The reports from which gaps are filled. Of a number, an interval counts as seen."""
         self._values = [_Likelihood(gaps, baseline, *fit) for fit in baseline.values]
 
     @cached_property
@@ -97,10 +100,9 @@ class BaselineError:
     @cached_property
     def _complete(self) -> _CompleteCases:
         gaps, outcomes = self._gaps, int(self._baseline.outcome.max()) + 1
-        is_complete = gaps.table.sizes == 1
 
         def in_each_gap(amount: Floats) -> Floats:
-            by_outcome = float_sums(amount * is_complete, self._outcome_of_report, outcomes)
+            by_outcome = float_sums(amount * self.is_complete, self._outcome_of_report, outcomes)
             return gaps.total(by_outcome[self._outcome] * self._starts_labels)
 
         weight, squares = in_each_gap(gaps.sample.weight), in_each_gap(gaps.sample.squared_weight)
@@ -146,6 +148,15 @@ class BaselineError:
         size = float_sums(fitted, run)
         mean = np.divide(float_sums(values, run), size, out=np.zeros(len(size)), where=size > 0)
         return np.asarray(fitted * mean[run])
+
+    def carried(self, counts: Floats, filling: Floats) -> Floats:
+        """How many more times each complete case counts for the gaps that it fills, if cells count as in `counts`."""
+        gaps, complete = self._gaps, self._complete.weight
+        filled = gaps.weight * gaps.total(filling * gaps.is_bound * gaps.in_gaps(counts))
+        each = np.divide(filled, complete, out=np.zeros(len(filled)), where=complete > 0)
+        outcomes = int(self._baseline.outcome.max()) + 1
+        by_outcome = float_sums(gaps.at_cells(each) * self._starts_labels, self._outcome, outcomes)
+        return np.asarray(by_outcome[self._outcome_of_report] * self.is_complete)
 
     def shortfall(self, function: Floats, filling: Floats) -> float:
         """By how much the total is expected to fall short of the population's.

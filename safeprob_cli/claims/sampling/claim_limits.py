@@ -17,7 +17,7 @@ from safeprob_cli.claims.sampling.contrasts import contrast_limit
 from safeprob_cli.claims.sampling.estimands import Estimand
 from safeprob_cli.claims.sampling.gaps import Gaps
 from safeprob_cli.claims.sampling.intervals import LINEARISED, Limit, bounded_limit, side_limit, student_limit
-from safeprob_cli.claims.sampling.linearise import Fillings
+from safeprob_cli.claims.sampling.linearise import Fillings, Gradient
 from safeprob_cli.claims.sampling.quantiles import QuantileLimit, QuantileSide
 from safeprob_cli.claims.values import contrast_of, extreme_contrast, has_open_end
 from safeprob_cli.limits.sampling import MAX_TIPPING_BIAS
@@ -109,7 +109,7 @@ class ClaimLimits:
             return ClaimLimit(value, sides)
         if sign * exact.outer == math.inf:
             return ClaimLimit(exact.outer, sides)
-        joint = self._joint_limit(bias, sign, exact) if self._are_linked(sides, exact) else None
+        joint = self._joint_limit(bias, sign, exact, sides) if self._are_linked(sides, exact) else None
         return joint if joint and sign * joint.value < sign * value else ClaimLimit(value, sides)
 
     def _exact_bound(self, bias: Fraction | None, sign: int) -> Reach | None:
@@ -129,29 +129,28 @@ class ClaimLimits:
         bound = as_float(exact.outer)
         return apart is None or abs(as_float(apart) - bound) > _SAME * (abs(first) + abs(second) + abs(bound))
 
-    def _joint_limit(self, bias: Fraction | None, sign: int, exact: Reach) -> ClaimLimit | None:
+    def _joint_limit(self, bias: Fraction | None, sign: int, exact: Reach, sides: list[Limit]) -> ClaimLimit | None:
         """Linearises the contrast itself, a quotient by its logarithm, at the filling that gives the bound."""
         assert self._estimand.exact is not None
         member, whole = exact.witness(), float(self._estimand.sample.weight.sum())
-        gain, given, reach = np.zeros(1), np.zeros(1), 0.0
+        gain, counts, reach = np.zeros(1), np.zeros(1), 0.0
         for place, side in enumerate(self._estimand.exact.reduced.averages):
             average, size = self._both.average(place), member.value(side.denominator)
             if not size:
                 return None
             value = as_float(member.value(side.numerator) / size)
             slope = self._slope(place, value)
-            if slope is None:
+            if not slope:
                 return None
             scale = 1 if average.of is Averaged.F1 else int(side.denominator[ANY_TASK].max())
             slope *= sign * (-1 if self._is_quotient and exact.outer < 0 else 1) / (float(size / scale) * whole)
             gain = gain + slope * (average.numerator - value * average.denominator)
-            given = given + average.denominator
-            reach += slope * (average.end(1 if slope > 0 else -1) - value) if slope else 0
+            counts = counts + slope * average.denominator
+            reach += slope * (average.end(1 if slope > 0 else -1) - value)
 
-        is_number = averaged_in(self._statement) is Averaged.NUMBER
-        bound = self._both.fillings(bias).at_optimum(gain, given, reach, counts_labels=not is_number)
+        bound = self._both.fillings(bias).at_optimum(Gradient(gain, counts, reach, averaged_in(self._statement)))
         bound = bound._replace(is_plain=False, simple_variance=0.0)
-        if is_number and bound.domain.degrees_of_freedom >= 1 and bound.influence.any():
+        if all(side.is_student for side in sides) and bound.domain.degrees_of_freedom >= 1 and bound.influence.any():
             limit = student_limit(bound, self._tail)
         else:
             limit = bounded_limit(bound, -math.inf, math.inf, self._tail)

@@ -79,8 +79,9 @@ def _with_welch(first: Limit, second: Limit, times: float, tail: float) -> tuple
     """Two t limits of independent cases share the degrees of freedom of Welch (1947)."""
     if first.bound is None or second.bound is None or first.bound.sample.is_complex or not times:
         return first, second
-    if not first.degrees_of_freedom or not second.degrees_of_freedom or abs(correlation(first, second)) > 1e-9:
+    if not (first.is_student and second.is_student) or abs(correlation(first, second)) > 1e-9:
         return first, second
+    assert first.degrees_of_freedom and second.degrees_of_freedom
     share = first.variance / (first.variance + times**2 * second.variance)
     freedom = 1 / (share**2 / first.degrees_of_freedom + (1 - share) ** 2 / second.degrees_of_freedom)
     first, second = student_limit(first.bound, tail, freedom), student_limit(second.bound, tail, freedom)

@@ -19,7 +19,7 @@ _MANY_UNITS = 100
 
 
 class Domain(NamedTuple):
-    """The part of the sample that one side of a claim is about. A unit is a cluster, or else a case."""
+    """The part of the sample that a bound rests on. A unit is a cluster, or else a case."""
 
     cases: float
     weight: float
@@ -63,6 +63,11 @@ class SimpleSample:
     def units_in(self, reports: Mask) -> float:
         """How many units have a case in one of these reports."""
         return float(self.cases @ reports)
+
+    def carrying_units(self, carried: Floats) -> float:
+        """Satterthwaite's number of units behind a variance, if each report's cases count so many times."""
+        squares = carried * carried
+        return float((self.cases @ squares) ** 2 / (self.cases @ squares**2))
 
     def domain(self, reports: Mask) -> Domain:
         cases = self.units_in(reports)
@@ -110,6 +115,12 @@ class ComplexSample(SimpleSample):
 
     def units_in(self, reports: Mask) -> float:
         return float(self._units_by_stratum(reports).sum())
+
+    def carrying_units(self, carried: Floats) -> float:
+        if not self.is_clustered:
+            return super().carrying_units(carried)
+        squares = float_sums(self._entry_weight * carried[self._report], self._group) ** 2
+        return float(squares.sum() ** 2 / (squares @ squares))
 
     def domain(self, reports: Mask) -> Domain:
         weight = float(self.weight @ reports)

@@ -18,6 +18,8 @@ LINEARISED, STUDENT = "Taylor linearisation", "Student's t"
 
 _FEW_UNITS = 10
 """With fewer units than this that lean outwards, the sample says too little on their design effect."""
+_FEW_CASES = 10
+"""So few cases, or so few off the mode, do not show a number's tails. In a large sample, half as many do."""
 _FAR_BEYOND = 1.5
 """A margin of this many times that of the t limit is put down to the declared ends."""
 _LARGE_SAMPLE, _MOST_FOR_SKEW = 50, 0.2
@@ -37,6 +39,11 @@ class Limit(NamedTuple):
     """Whether it lies far beyond the t limit, because a case could have a label at the end of the range."""
     sparse_clusters: bool = False
     """Whether each cluster counted as one case."""
+    is_student: bool = False
+    widening: float = 0.0
+    """The share of the textbook's margin that was added to a t limit."""
+    skewness: float = 0.0
+    """Of the values behind a t limit, outwards. It is 0 where gaps at an end cause it."""
 
 
 class _Error(NamedTuple):
@@ -57,10 +64,23 @@ def side_limit(average: Average, bound: Linearised, tail: float) -> Limit:
     error = _error_of(bound)
     if average.of is Averaged.EVENT and bound.is_plain:
         return _proportion_limit(bound, error, tail)
-    if average.of is Averaged.NUMBER and _varies(bound, error):
-        limit = student_limit(bound, tail)
-        return limit._replace(value=min(max(limit.value, average.least), average.most))
-    return bounded_limit(bound, average.least, average.most, tail, averages_labels=average.of is not Averaged.EVENT)
+    if average.of is Averaged.NUMBER:
+        return _number_limit(average, bound, error, tail)
+    return bounded_limit(bound, average.least, average.most, tail, is_mean=average.of is not Averaged.EVENT)
+
+
+def _number_limit(average: Average, bound: Linearised, error: _Error, tail: float) -> Limit:
+    """A t limit if the sample shows the shape of the values, and else one that allows for the whole range."""
+    cases, sign = bound.domain.cases, bound.sign
+    if not _varies(bound, error):
+        return bounded_limit(bound, average.least, average.most, tail, is_mean=True)
+    limit = student_limit(bound, tail)
+    limit = limit._replace(value=min(max(limit.value, average.least), average.most))
+    is_lumped = bound.off_mode < min(_FEW_CASES if cases < _LARGE_SAMPLE else _FEW_CASES / 2, cases / 2)
+    if not is_lumped and (cases >= _FEW_CASES or math.isinf(average.end(sign))):
+        return limit
+    bounded = bounded_limit(bound, average.least, average.most, tail, is_mean=True)
+    return bounded._replace(value=sign * max(sign * bounded.value, sign * limit.value))
 
 
 def _error_of(bound: Linearised) -> _Error:
@@ -68,9 +88,11 @@ def _error_of(bound: Linearised) -> _Error:
     variance = independent = float(sample.squared_weight @ (influence * influence))
     if sample.is_complex:
         variance = max(sample.covariance(influence[None]).item(), 0.0) * domain.inflation
-    size = bound.simple_variance / variance if variance and bound.simple_variance else domain.cases
+    size = domain.cases
+    if variance and bound.simple_variance:
+        size = min(size, bound.simple_variance / variance)
     if not sample.is_complex:
-        return _Error(variance, 1.0, sample.third_moment(influence), min(size, domain.cases), False)
+        return _Error(variance, 1.0, sample.third_moment(influence), size, False)
     effect = variance / independent if independent else 1.0
     leaning = sample.units_in(influence > 1e-9 * np.abs(influence).max())
     is_sparse = leaning < min(_FEW_UNITS, domain.units / 2) or domain.degrees_of_freedom < 1
@@ -98,18 +120,19 @@ def _proportion_limit(bound: Linearised, error: _Error, tail: float) -> Limit:
     The bound is k / (k + m) for two sets of whole reports, so that k is binomial given k + m.
     """
     domain, share = bound.domain, min(max(bound.value, 0.0), 1.0)
-    size = effective_size = domain.cases
+    size = domain.cases
     if bound.sample.is_complex:
-        effective_size = error.effective_size
-        size = min(size, effective_size / _freedom_factor(bound, tail))
+        if error.variance and 0 < share < 1:
+            size = min(size, share * (1 - share) / error.variance / _freedom_factor(bound, tail))
+        else:
+            size /= _freedom_factor(bound, tail)
         if error.is_sparse:
             size = min(size, domain.effective_units)
-        effective_size = min(effective_size, domain.effective_units if error.is_sparse else domain.cases)
     hits, misses = size * share, size * (1 - share)
     value = upper_quantile(hits + 1, misses, tail) if bound.sign > 0 else lower_quantile(hits, misses + 1, tail)
-    variance = max(error.variance, share * (1 - share) / effective_size) + bound.extra_case**2
+    variance = max(error.variance, share * (1 - share) / error.effective_size) + bound.extra_case**2
     method = KORN_GRAUBARD if bound.sample.is_complex else EXACT_BINOMIAL
-    return _described(Limit(value, method, bound, variance), error)._replace(effective_size=effective_size)
+    return _described(Limit(value, method, bound, variance), error)
 
 
 def _described(limit: Limit, error: _Error) -> Limit:
@@ -161,10 +184,16 @@ def student_limit(bound: Linearised, tail: float, degrees_of_freedom: float | No
         for_skew = min(for_skew, _MOST_FOR_SKEW * quantile)
     margin = bound.shortfall + extra + (quantile + for_skew) * math.sqrt(variance)
     method = LINEARISED if bound.sample.is_complex else STUDENT
-    return Limit(bound.value + bound.sign * margin, method, bound, variance, degrees_of_freedom, error.effective_size)
+    limit = Limit(bound.value + bound.sign * margin, method, bound, variance, degrees_of_freedom, error.effective_size)
+    textbook = quantile * math.sqrt(max(variance - extra**2, 0.0))
+    return limit._replace(
+        is_student=True,
+        widening=(margin - bound.shortfall) / textbook - 1 if textbook else 0.0,
+        skewness=0.0 if extra else skewness * math.sqrt(error.effective_size),
+    )
 
 
-def bounded_limit(bound: Linearised, least: float, most: float, tail: float, averages_labels: bool = False) -> Limit:
+def bounded_limit(bound: Linearised, least: float, most: float, tail: float, is_mean: bool = False) -> Limit:
     """For values within a range, allowing for a case at its end that the sample missed. A design scales each case."""
     error, domain = _error_of(bound), bound.domain
     is_gaffke = bound.is_plain and not bound.sample.is_complex and math.isfinite(most - least)
@@ -184,5 +213,5 @@ def bounded_limit(bound: Linearised, least: float, most: float, tail: float, ave
     return end._replace(
         value=bound.value + bound.sign * margin if margin < ahead else end.value,
         variance=error.variance + extra**2,
-        driven_by_ends=averages_labels and min(margin, ahead) > _FAR_BEYOND * usual,
+        driven_by_ends=is_mean and min(margin, ahead) > _FAR_BEYOND * usual,
     )

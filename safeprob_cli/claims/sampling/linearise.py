@@ -15,11 +15,11 @@ from safeprob_cli.claims.sampling.baseline_error import BaselineError
 from safeprob_cli.claims.sampling.design import Domain, SimpleSample
 from safeprob_cli.claims.sampling.gaps import Gaps
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.numerics.ratios import Floats
+from safeprob_cli.numerics.ratios import Floats, Mask
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.sampling.constraints import Constraint
-    from safeprob_cli.claims.sampling.program import FillingProgram, Optimum
+    from safeprob_cli.claims.sampling.program import BestFilling, FillingProgram
 
 _CLOSE = 1e-12
 _JUST_PAST = 1e-14
@@ -44,6 +44,8 @@ class Linearised(NamedTuple):
     """The same if it is like a case of the sample with a gap that nothing limits."""
     shortfall: float
     """By how much it is expected to fall short of the population's."""
+    off_mode: float
+    """How many of the domain's cases do not have its commonest value. It may be overstated from 10 on."""
     is_plain: bool
     """Whether each report counts at its own extreme, with no baseline or constraint."""
 
@@ -57,6 +59,23 @@ class Linearised(NamedTuple):
             extra_gap=self.extra_gap * slope,
             shortfall=self.shortfall * slope,
         )
+
+
+class Gradient(NamedTuple):
+    """Of a bound in the masses of the cells, outwards."""
+
+    gain: Floats
+    counts: Floats
+    """The factor of each cell's value in its gain, which is 0 for the cases that are not given."""
+    reach: float
+    """No case that the spec allows gains more."""
+    of: Averaged
+
+
+def _off_mode(values: Floats, cases: Floats) -> float:
+    """If fewer than 10 cases differ from the mode, it is also that of the first 20 reports."""
+    first, place = np.unique(values[:20], return_inverse=True)
+    return float(cases @ (values != first[np.bincount(place, cases[:20]).argmax()]))
 
 
 class Fillings:
@@ -81,7 +100,6 @@ class Fillings:
         gaps, (numerator, denominator) = self.gaps, average[:2]
         given = gaps.in_gaps(denominator)
         is_fixed = bool((given == gaps.at_cells(given[gaps.starts])).all())
-        is_number = average.of is Averaged.NUMBER
         largest = float(np.abs(numerator).max())
         step = 0.0 if is_fixed else _JUST_PAST * (largest or 1.0)
         value = 0.0 if is_fixed else -sign * (largest + 2 * step)
@@ -98,33 +116,30 @@ class Fillings:
                 raise UndecidedError("the bound behind its confidence limits did not settle")
         reach = sign * (average.end(sign) - value) * (2 if average.of is Averaged.F1 and sign > 0 else 1)
         centred = sign * (numerator - value * denominator)
-        found = self._linearise(centred, gain, denominator, filling, optimum, reach, counts_labels=not is_number)
+        found = self._linearise(Gradient(centred, sign * denominator, reach, average.of), gain, filling, optimum)
         return found._replace(sign=sign).rescaled(value, 1 / size)
 
-    def at_optimum(self, gain: Floats, given: Floats, reach: float, counts_labels: bool) -> Linearised:
-        """For a smooth function of the cells' masses, from its gradient `gain` where it is greatest."""
-        return self._linearise(gain, gain, given, *self._best(gain), reach, counts_labels)
+    def at_optimum(self, gradient: Gradient) -> Linearised:
+        """For a smooth function of the cells' masses, from its gradient where it is greatest."""
+        return self._linearise(gradient, gradient.gain, *self._best(gradient.gain))
 
-    def _best(self, gain: Floats) -> tuple[Floats, "Optimum | None"]:
+    def _best(self, gain: Floats) -> tuple[Floats, "BestFilling | None"]:
         if self._program is None:
             return self.gaps.best_filling(gain, self.bias), None
         optimum = self._program.maximize(gain)
         return optimum.filling, optimum
 
-    def _linearise(
-        self,
-        gain: Floats,
-        aim: Floats,
-        given: Floats,
-        filling: Floats,
-        optimum: "Optimum | None",
-        reach: float,
-        counts_labels: bool,
-    ) -> Linearised:
-        """Of the total of `gain`, which is 0. The filling is best for `aim`, and no case gains more than `reach`."""
-        gaps, sample = self.gaps, self.gaps.sample
-        domain = sample.domain(gaps.by_report(given, filling) > _CLOSE)
-        simple_variance, shortfall = domain.weight * gaps.weighted_sum(gain * gain, filling), 0.0
+    def _linearise(self, gradient: Gradient, aim: Floats, filling: Floats, optimum: "BestFilling | None") -> Linearised:
+        """Of the total of the gain, which is 0. The filling is the best for `aim`."""
+        gaps, sample, (gain, counts, reach, _) = self.gaps, self.gaps.sample, gradient
+        is_plain = optimum is None and not gaps.is_bound.any()
+        members = (gaps.by_report(np.abs(counts), filling) > _CLOSE * np.abs(counts).max()) & (sample.weight > 0)
+        domain = sample.domain(members)
+        size = domain.weight
+        if not is_plain:
+            members, domain = self._evidence(gradient, filling, optimum) or (members, domain)
+        off_mode = _off_mode(gaps.by_report(gain, filling)[members], sample.cases[members])
+        simple_variance, shortfall = size * gaps.weighted_sum(gain * gain, filling), 0.0
         if optimum is not None:
             assert self._program is not None
             slopes = np.array([self._slope(constraint, filling) for constraint in self._constraints])
@@ -137,16 +152,42 @@ class Fillings:
         extra_case = domain.typical_weight * reach
         if self._baseline is not None:
             shortfall += self._baseline.shortfall(gain, filling) if self.bias > 1 else 0
-            if counts_labels:
-                extra_case += self._baseline.extra_case(gain, filling, self.bias, domain.typical_weight)
+            extra_case += self._baseline.extra_case(gain, filling, self.bias, domain.typical_weight)
         if optimum is not None:
             extra_case = max(extra_case, domain.typical_weight * float(influence.max()))
         is_unlimited = gaps.total(filling * gaps.is_free) > _CLOSE
         extra_gap = domain.typical_weight * float(influence[gaps.reports[is_unlimited]].max(initial=0))
-        is_plain = optimum is None and not gaps.is_bound.any()
         return Linearised(
-            0.0, 1, influence, sample, domain, simple_variance, extra_case, extra_gap, shortfall, is_plain
+            0.0, 1, influence, sample, domain, simple_variance, extra_case, extra_gap, shortfall, off_mode, is_plain
         )
+
+    def _evidence(
+        self, gradient: Gradient, filling: Floats, optimum: "BestFilling | None"
+    ) -> tuple[Mask, Domain] | None:
+        """The cases that were seen, which alone give degrees of freedom where they also fill the gaps; None if none.
+
+        For a number, a few cases that stand for many gaps count as few, however many others there are.
+        """
+        gaps, sample, counts = self.gaps, self.gaps.sample, gradient.counts
+        if optimum is not None:
+            for multiplier, constraint in zip(optimum.multipliers.tolist(), self._constraints, strict=True):
+                for factor, average, _ in constraint.terms:
+                    if multiplier and average.of is gradient.of:
+                        counts = counts - multiplier * factor * average.denominator
+        is_seen, carried = gaps.settled_weight > 0, gaps.by_report(counts, filling)
+        if self._baseline is not None:
+            is_seen |= self._baseline.is_complete & (sample.weight > 0)
+            carried += self._baseline.carried(counts, filling)
+        carried = np.abs(carried) * is_seen
+        members = carried > _CLOSE * carried.max()
+        if not members.any():
+            return None
+        domain = sample.domain(members)
+        if gradient.of is not Averaged.NUMBER:
+            return members, domain
+        share = min(round(sample.carrying_units(carried) / sample.carrying_units(1.0 * members), 9), 1.0)
+        freedom = min(domain.degrees_of_freedom, domain.units * share - 1)
+        return members, domain._replace(cases=domain.cases * share, degrees_of_freedom=freedom)
 
     def _influence(self, function: Floats, filling: Floats) -> Floats:
         """Of each report on the function's total."""

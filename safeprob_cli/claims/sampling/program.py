@@ -24,7 +24,7 @@ _FEWEST_PAIRS, _MOST_PAIRS = 4, 16
 """Of opposite perturbations."""
 
 
-class Optimum(NamedTuple):
+class BestFilling(NamedTuple):
     filling: Floats
     multipliers: Floats
     """What the total of the gain would win if a constraint allowed its own total one more unit."""
@@ -63,15 +63,15 @@ class FillingProgram:
         vectors = np.zeros(self._columns), np.zeros(self._columns), most, *rows
         self._highs: Any = maximizing(_OPTIONS, matrix.indptr[:-1], matrix.indices, matrix.data, vectors)
 
-    def maximize(self, gain: Floats) -> Optimum:
+    def maximize(self, gain: Floats) -> BestFilling:
         costs, size = self._set_costs(gain)
         mass = self._solve()
         multipliers = np.array(self._highs.getSolution().row_dual[: self._count]) * size / self._row_size
         self._value = float(costs @ mass)
         mass = np.maximum(mass, 0) + 1e-100 * np.where(self._gaps.is_bound, self._gaps.odds, self._gaps.is_free)
-        return Optimum(mass / self._gaps.at_cells(self._gaps.total(mass)), multipliers)
+        return BestFilling(mass / self._gaps.at_cells(self._gaps.total(mass)), multipliers)
 
-    def shortfall(self, gain: Floats, optimum: Optimum, covariance: Floats) -> float:
+    def shortfall(self, gain: Floats, optimum: BestFilling, covariance: Floats) -> float:
         """By how much the greatest total of the gain, just found, is expected to fall short of the population's.
 
         It is the least of several estimates, one for each choice of constraints that bind. Where some nearly tie,

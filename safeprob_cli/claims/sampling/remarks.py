@@ -10,6 +10,11 @@ from safeprob_cli.model.events import Labelled
 from safeprob_cli.model.statements import Contrast, measured_in
 from safeprob_cli.numerics.ratios import total
 
+_NOTICEABLE = 0.005
+"""A share by which a t limit is wider than the textbook's."""
+_HEAVY_SKEW = 3
+"""An exponential distribution has a skewness of 2."""
+
 
 def _sides(ends: Sequence[ClaimLimit]) -> list[Limit]:
     return [side for end in ends for side in end.sides if side.bound is not None]
@@ -25,6 +30,8 @@ def method_name(question: Question, ends: Sequence[ClaimLimit]) -> str:
         name = f"MOVER from {name}"
     if names == [STUDENT] and not all(side.bound.is_plain for side in _sides(ends) if side.bound is not None):
         name = f"{name} with {LINEARISED}"
+    if any(side.widening > _NOTICEABLE for side in _sides(ends)):
+        name = f"{name}, widened for skew"
     return name if question.groups == 1 else f"{name}, Bonferroni over {question.groups:,} groups"
 
 
@@ -55,6 +62,11 @@ def remarks_on(question: Question, ends: Sequence[ClaimLimit]) -> Iterator[str]:
         )
         if cases is not None and all(isinstance(variable, Labelled) for variable in averaged):
             yield "A measurement that is declared with `range` gets t limits instead."
+    if any(side.skewness > _HEAVY_SKEW for side in sides):
+        yield (
+            "The values are very skewed, and t limits cannot allow for a rare extreme one that the sample missed. "
+            "A claim about a quantile, or about the chance of passing some value, is safer."
+        )
     if any(side.sparse_clusters for side in sides):
         yield "Too few clusters show how much they differ, so a limit counts each cluster as one case."
 

@@ -1,0 +1,14 @@
+why: Thirty zeros leave a large mean possible, and a single small cost among them must not turn that into a pass.
+spec: |
+  outcomes: {cost: {range: [0, 500]}}
+  observed: {file: repairs.csv, count: n, confidence: 0.95}
+  claims: {cheap: {mean: cost, below: 5}}
+files:
+  repairs.csv: |
+    cost,n
+    0,29
+    2,1
+exit: 1
+json:
+  claims.0.verdict: unproven
+says: ["The declared ends of `cost` drive the limits"]
