@@ -24,6 +24,10 @@ _NO_CASES = 1e-3
 """A share that is expected to hold fewer cases than this is taken to be 0."""
 _NO_INFORMATION = 1e-10
 """A direction in which the data keep less than this part of the information is taken to be flat."""
+_BOOTSTRAP_DF = 800
+"""Draws times degrees of freedom. This gives a mean deviance to about 5%."""
+_BOOTSTRAPS = (10, 200)
+"""The fewest and the most draws."""
 _TINY = 1e-300
 _OUT_OF_STEPS = 1
 
@@ -135,15 +139,16 @@ class Likelihood:
         statistic, df = float(self.deviances(expected).sum()), self.constraints_at(shares)
         if statistic < NO_DEVIANCE:
             return 0.0, df, 1.0
-        return statistic, df, float(special.chdtrc(max(df, 1), statistic / _inflation(expected[expected > _TINY])))
+        live = expected[expected > _TINY]
+        is_sparse = (live < 5).mean() > 1 / 5  # Cochran's rule (1954).
+        inflation = self._inflation(shares, max(df, 1)) if is_sparse else 1.0
+        return statistic, df, float(special.chdtrc(max(df, 1), statistic / inflation))
 
-
-def _inflation(expected: Floats) -> float:
-    """How far G² exceeds a chi-square on average, in a table that is sparse by Cochran's rule (1954); else 1."""
-    small = expected[expected < 5]
-    if len(small) <= len(expected) / 5:
-        return 1.0
-    counts = np.arange(40)[:, None]
-    chances = np.exp(special.xlogy(counts, small) - small - special.gammaln(counts + 1))
-    means = (chances * 2 * special.kl_div(counts, small)).sum(axis=0)
-    return max(1.0, float(means.sum() + len(expected) - len(small)) / len(expected))
+    def _inflation(self, shares: Floats, df: int) -> float:
+        """Bartlett's correction, by a parametric bootstrap (Rocke 1989): the mean G² of samples, over df."""
+        chances = self.expected(self.model.terms(shares))
+        draws = min(max(_BOOTSTRAP_DF // df, _BOOTSTRAPS[0]), _BOOTSTRAPS[1])
+        samples = np.random.default_rng(0).multinomial(round(self.cases), chances / chances.sum(), size=draws)
+        refits = (Likelihood(self.model, counts.astype(np.float64)) for counts in samples)
+        deviances = [refit.minimise(refit.deviance, shares).loss for refit in refits]
+        return max(1.0, float(np.mean(deviances)) / df)
