@@ -191,6 +191,14 @@ def test_a_median_has_the_usual_order_statistics(tmp_path):
     assert found[1:3] == tuple(Fraction(str(end)) for end in stats.quantile_test(values).confidence_interval())
 
 
+def test_a_difference_of_medians_squares_and_adds_margins_unless_values_tie(tmp_path):
+    median = {"median": "y"}
+    rows = [(x, y + 5 * x, 1) for x in (0, 1) for y in range(101)]
+    assert ends_of(spec_on(tmp_path, rows, median | {"given": {"x": 0}}, NUMBER)) == (40, 60)
+    assert ends_of(spec_on(tmp_path, rows, median | ARMS, NUMBER)) == pytest.approx((5 - 200**0.5, 5 + 200**0.5))
+    assert ends_of(spec_on(tmp_path, "0,0,51 0,1,49 1,0,49 1,1,51", median | ARMS, NUMBER)) == (-1, 1)
+
+
 def test_too_few_cases_leave_a_quantile_anywhere_above(tmp_path):
     rows = [(0, y, 1) for y in range(20)]
     assert ends_of(spec_on(tmp_path, rows, {"quantile": {"of": "y", "at": 0.9}}, NUMBER)) == (14, 1000)

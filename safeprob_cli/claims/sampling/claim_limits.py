@@ -177,11 +177,13 @@ class ClaimLimits:
 
         if len(self._sides) == 1:
             return ClaimLimit(limit_of(0, sign).value, [limit_of(0, sign).limit])
-        used = [limit_of(place, direction) for place in (0, 1) for direction in (-1, 1)]
+        used = [limit_of(0, sign), limit_of(1, -sign)]
+        if self._is_quotient or self._statement.times < 0:
+            used += [limit_of(0, -sign), limit_of(1, sign)]
         if all(not own.is_coarse and math.isfinite(own.value) for own in used):
             never_negative = self._sides[0].least >= 0
             found = contrast_limit(self._statement, lambda *end: limit_of(*end).limit, sign, None, never_negative)
             return ClaimLimit(*found)
         # Bonferroni: each side goes to its own limit, with half of the chance to err.
         first, second = (Ends(*(limit_of(place, end, self._tail / 2).value for end in (-1, 1))) for place in (0, 1))
-        return ClaimLimit(extreme_contrast(self._statement, first, second, sign).value, [used[0].limit, used[2].limit])
+        return ClaimLimit(extreme_contrast(self._statement, first, second, sign).value, [used[0].limit, used[1].limit])

@@ -5,7 +5,6 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property
-from typing import cast
 
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends
@@ -38,7 +37,7 @@ def confidence_limits(question: Question, result: ClaimResult) -> ConfidenceLimi
     estimate, complete_cases = _usual_figures(pooled(question), result, limits)
     return ConfidenceLimits(
         level,
-        *cast(tuple[float, float], limits),
+        *limits,
         method=remarks.method_name(question, ends),
         tipping=limits_tipping(question, lambda bias, sign: of_bounds.limit(bias, sign).value, result.tipping),
         degrees_of_freedom=_rounded(remarks.degrees_of_freedom(ends)),
