@@ -57,7 +57,7 @@ def find_counterexample(
     for path in itertools.islice(_paths(model, statement, selection, in_independences), MAX_PATHS_TRIED):
         grid = _grid(model, statement, selection, path, in_independences)
         found = _Search(model, statement, selection, path, grid).run()
-        if found is None and not all(map(grid.has, in_independences)):
+        if found is None and in_independences:
             with contextlib.suppress(UndecidedError):
                 grid = _grid(model, statement, selection, path, in_independences, with_all=True)
                 found = _Search(model, statement, selection, path, grid).run()
@@ -101,11 +101,14 @@ def _grid(
     *,
     with_all: bool = False,
 ) -> ValueGrid:
-    """Each variable of an independence is wholly on the grid, or else wholly constant."""
+    """Each variable of an independence is wholly on the grid, or else wholly constant.
+
+    `with_all` puts all of them on it, and keeps the cases that are not given, which may be needed to balance them.
+    """
     assumptions = model.spec.assumptions
     whole = [column for variable in selection.inferred for column in (variable, *model.telling_columns(variable))]
     whole += [variable for own in assumptions for variable in own.variables]
-    whole += in_independences if with_all else []
+    whole += [*in_independences, *statement.variables] if with_all else []
     variables = [*statement.variables, *path.causes, *whole]
     for _ in in_independences:
         whole += touching(in_independences, behind(variables))

@@ -30,13 +30,15 @@ def claim_blocks(result: CheckResult, view: View) -> list[Block]:
     if view.brief:
         return blocks
     blocks += forest_plot(shown, premises)
+    if premises.named is not None:
+        blocks += gap_graph(premises.named, shown)
     blocks += _sides(shown, view)
     blocks += _gaps(result.data, view)
     blocks += sampling_blocks(shown, premises, view)
     blocks += _remarks(shown, premises, view)
     for claim in shown:
         blocks += bias_chart(claim, premises)
-    return blocks if premises.named is None else blocks + gap_graph(premises.named, shown)
+    return blocks
 
 
 def _shown(claims: Sequence[ClaimResult], view: View) -> list[ClaimResult]:

@@ -16,13 +16,10 @@ from safeprob_cli.report.view import View
 def complete_cases_page(named: NamedAssumptions, claims: Sequence[ClaimResult], view: View) -> list[Block]:
     blocks: list[Block] = []
     for claim in claims:
-        blocks += [Heading(claim.name, aside=claim.quantity), say(verdict_text(claim))]
         found = claim.complete_cases_counterexample
-        if found is None:
-            continue
-        if found.path.gaps and found.path.causes:
-            blocks.append(say("The path: ", Span(_arrows(found.path), "code")))
-        if not view.brief:
+        path = [] if found is None else _path_spans(found.path)
+        blocks += [Heading(claim.name, aside=claim.quantity), say(verdict_text(claim), *path)]
+        if found is not None and not view.brief:
             blocks += [say("This population meets the assumptions:"), _population(found)]
             blocks += [say(error_text(claim, found, view)), *gap_graph(named, [claim])]
     clauses = named_clauses(named)
@@ -31,8 +28,11 @@ def complete_cases_page(named: NamedAssumptions, claims: Sequence[ClaimResult], 
     return blocks
 
 
-def _arrows(path: OpenPath) -> str:
-    return " -> ".join([", ".join(path.causes), *(f"missing {gap}" for gap in path.gaps)])
+def _path_spans(path: OpenPath) -> list[str | Span]:
+    if not path.causes:
+        return []
+    arrows = " -> ".join([", ".join(path.causes), *(f"missing {gap}" for gap in path.gaps)])
+    return [" The path is ", Span(arrows, "code"), "."]
 
 
 def _population(found: CompleteCasesCounterexample) -> Table:
