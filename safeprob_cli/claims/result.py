@@ -6,6 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import Relation
@@ -120,38 +121,6 @@ class MeanToSettle(NamedTuple):
     relation: Relation
     mean: Fraction
     other_side: str | None
-
-
-class PopulationRow(NamedTuple):
-    """The cases of an invented population that have the same values and the same gaps."""
-
-    values: tuple[tuple[str, str], ...]
-    """Each variable with its true label."""
-    gaps: tuple[str, ...]
-    """The variables that are missing."""
-    cases: int
-
-
-class OpenPath(NamedTuple):
-    """How values reach the gaps for which a claim's cases are dropped."""
-
-    causes: tuple[str, ...]
-    """The variables on which the first gap depends."""
-    gaps: tuple[str, ...]
-    """Each depends on the one before it. Empty where the other columns alone decide which cases are complete."""
-    unlisted: bool
-    """Whether nothing is assumed of the first gap, so that it may depend on anything."""
-
-
-class CompleteCasesCounterexample(NamedTuple):
-    """A population that meets the assumptions, and in which dropping the cases with gaps gives a wrong value."""
-
-    rows: tuple[PopulationRow, ...]
-    value: Number
-    complete_cases: Number
-    path: OpenPath
-    group: tuple[tuple[str, str], ...] = ()
-    """The group of `by` that it is about."""
 
 
 class Fit(NamedTuple):

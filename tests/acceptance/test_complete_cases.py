@@ -100,7 +100,7 @@ def test_a_counterexample_meets_a_linear_assumption():
         (Y_GIVEN_X, {"message_selector": {"depends_on": ["x"]}}, True),
         (Y, {"message_selector": {"depends_on": ["x"]}}, False),
         (Y_GIVEN_X, {"message_selector": {"bias": 1}}, None),
-        (Y_GIVEN_X, {"missingness": {"y": []}, "observed": {"columns": {"x": {"errors": {0: {1: [0, 0.1]}}}}}}, None),
+        (Y_GIVEN_X, {"observed": {"columns": {"x": {"errors": {0: {1: 0.1}}}}}}, None),
     ],
 )
 def test_beside_data_an_unlisted_column_without_gaps_is_always_seen(claim, keys, safe, tmp_path):
@@ -118,11 +118,23 @@ def test_a_counterexample_keeps_within_the_bias(tmp_path):
     assert odds[1] / odds[0] == F(5, 4)
 
 
-@pytest.mark.parametrize(("gap", "safe"), [("?", True), ("0..1", False)])
+@pytest.mark.parametrize(("gap", "safe"), [("?", True), ("0..1", None)])
 def test_a_partial_gap_may_settle_a_derived_variable_in_some_cases_only(gap, safe, tmp_path):
     keys = {"outcomes": {"y": "0..2"}, "derived": {"d": {0: {"y": [0, 1]}, 1: {"y": 2}}}, "missingness": {"y": []}}
-    spec = write_spec(tmp_path, "y", {(0,): 5, (2,): 5, ("?",): 4, (gap,): 4}, claims={"c": {"event": {"d": 1}}}, **keys)
-    assert bool(only_claim(spec)["complete_cases_safe"]) is safe
+    spec = write_spec(
+        tmp_path, "y", {(0,): 5, (2,): 5, ("?",): 4, (gap,): 4}, claims={"c": {"event": {"d": 1}}}, **keys
+    )
+    assert only_claim(spec)["complete_cases_safe"] is safe
+
+
+@pytest.mark.parametrize(("event", "safe"), [({"y": 1}, True), ({"y1": 1}, False)])
+def test_a_derived_column_is_seen_where_its_potential_outcomes_are_not(event, safe, tmp_path):
+    derived = {"y": {label: [{"x": 0, "y0": label}, {"x": 1, "y1": label}] for label in (0, 1)}}
+    keys = {"outcomes": dict.fromkeys(("x", "y0", "y1"), "0..1"), "derived": derived, "missingness": {"y": ["x"]}}
+    columns = {"columns": {"y0": "unobserved", "y1": "unobserved", "y": {}}}
+    claim = {"event": event, "given": {"x": 1}} if safe else {"event": event}
+    spec = write_spec(tmp_path, "xy", ONLY_Y_MISSING, columns, claims={"c": claim}, **keys)
+    assert only_claim(spec)["complete_cases_safe"] is safe
 
 
 @pytest.mark.parametrize(

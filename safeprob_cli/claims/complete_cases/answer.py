@@ -9,8 +9,9 @@ import numpy as np
 from safeprob_cli.claims.complete_cases.gaps import GapModel, Selection
 from safeprob_cli.claims.complete_cases.grid import ValueGrid
 from safeprob_cli.claims.complete_cases.proof import prove_safe
+from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample
 from safeprob_cli.claims.complete_cases.search import find_counterexample
-from safeprob_cli.claims.result import ClaimResult, CompleteCasesCounterexample
+from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.complete_cases import MAX_GROUPS_TRIED
 from safeprob_cli.model.compiled import CompiledSpec

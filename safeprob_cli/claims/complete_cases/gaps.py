@@ -23,12 +23,14 @@ class Selection(NamedTuple):
 
     required: tuple[AnyVariable, ...]
     """The variables that must be seen in their own column."""
-    inferred: dict[AnyVariable, Causes | None]
-    """Those that other columns can settle, with what that depends on; None if it may be anything."""
+    inferred: dict[AnyVariable, Causes]
+    """Those that other columns can settle, with what that depends on."""
+    hangs_on_partial_gaps: bool
+    """Whether it also matters how much a gap hides, of which nothing is ever assumed."""
 
     @property
     def gaps(self) -> list[AnyVariable]:
-        of_inferred = (gap for causes in self.inferred.values() if causes for gap in causes.gaps)
+        of_inferred = (gap for causes in self.inferred.values() for gap in causes.gaps)
         return list(dict.fromkeys([*self.required, *of_inferred]))
 
 
@@ -91,7 +93,7 @@ class GapModel:
     def selection(self, statement: Statement) -> Selection:
         """Raises UndecidedError if some variable of the claim is never known for sure."""
         misrecorded: set[AnyVariable] = {rates.variable for rates in self.named.errors}
-        required, inferred = [], {}
+        required, inferred, partial = [], {}, False
         for variable in statement.variables:
             if self._is_always_seen(variable, misrecorded):
                 continue
@@ -104,7 +106,8 @@ class GapModel:
                 required.append(variable)
             else:
                 inferred[variable] = self._causes_of_settling(variable, telling)
-        return Selection(tuple(required), inferred)
+                partial |= any(self._in_data(column).has_partial_gaps for column in telling)
+        return Selection(tuple(required), inferred, partial)
 
     def _is_always_seen(self, variable: AnyVariable, misrecorded: set[AnyVariable]) -> bool:
         def is_flawless(own: AnyVariable) -> bool:
@@ -112,10 +115,8 @@ class GapModel:
 
         return is_flawless(variable) or all(map(is_flawless, declared_behind(variable)))
 
-    def _causes_of_settling(self, variable: AnyVariable, telling: list[AnyVariable]) -> Causes | None:
+    def _causes_of_settling(self, variable: AnyVariable, telling: list[AnyVariable]) -> Causes:
         """`a or b` is settled by `a` alone where `a` is true. So the values that were seen are causes too."""
-        if any(self._in_data(column).has_partial_gaps for column in telling):
-            return None
         gaps = tuple(filter(self.can_be_missing, telling))
         if len(telling) == 1 and telling == declared_behind(variable):
             return Causes((), gaps)

@@ -58,6 +58,8 @@ def _factors(model: GapModel, selection: Selection) -> list[Variables] | None:
 
     A gap that a complete case may have or not is summed over, which joins its factor with those of its effects.
     """
+    if selection.hangs_on_partial_gaps:
+        return None
     nodes: list[tuple[Causes | None, Variables]] = [(causes, set()) for causes in selection.inferred.values()]
     nodes += [(model.causes(chain[0]), {chain[0]}) for chain in model.chains(selection.gaps)]
     factors: list[tuple[Variables, Variables]] = []

@@ -19,7 +19,7 @@ from safeprob_cli.claims.complete_cases.gaps import GapModel, Selection
 from safeprob_cli.claims.complete_cases.grid import ValueGrid, behind, touching
 from safeprob_cli.claims.complete_cases.populations import Population, ValueAssumptions, value_in, whole_numbers
 from safeprob_cli.claims.complete_cases.proof import outcome_variables
-from safeprob_cli.claims.result import CompleteCasesCounterexample, OpenPath, PopulationRow
+from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath, PopulationRow
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.complete_cases import MAX_PATHS_TRIED, MAX_POPULATIONS_DRAWN
 from safeprob_cli.model.events import AnyVariable, Missing, Reported, variables_of

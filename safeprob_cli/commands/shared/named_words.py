@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from safeprob_cli.claims.result import ClaimResult, CompleteCasesCounterexample, OpenPath, PopulationRow
+from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath, PopulationRow
+from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures
 from safeprob_cli.labels import quote
 from safeprob_cli.model.events import AnyVariable

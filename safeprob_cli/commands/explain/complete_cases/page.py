@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from safeprob_cli.claims.result import ClaimResult, CompleteCasesCounterexample, OpenPath
+from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath
+from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields
 from safeprob_cli.commands.shared.gap_graph import gap_graph
 from safeprob_cli.commands.shared.layout import assumption_blocks
