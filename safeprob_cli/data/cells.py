@@ -18,6 +18,12 @@ DecimalMark = Literal["comma", "point"] | None
 _INFINITE = re.compile(r"[-+]?(inf|infinity|\N{INFINITY})")
 _ZERO_PADDED = re.compile(r"\s*0[0-9]")
 _WITH_COMMA = re.compile(r"\s*[-+]?[0-9.]+(,[0-9]+)+(\.[0-9]+)?\s*%?\s*")
+_GAP_WORDS = re.compile(
+    r"#?n[./]?a\.?|nan|nat|<na>|null|\\n|[-.?*\u2013\u2014]+|\.[a-z_]|#[a-z/0_]+[!?]|err:[0-9]+"
+    r"|missing|unknown|undecided|dk|(don['\u2019]?t|do not) know|unsure|refus(ed|al)|declined|skipped"
+    r"|not (sure|stated|known|answered|recorded|asked|applicable|available|ascertained)|no (answer|response|data)"
+    r"|prefer not to (say|answer)|can(['\u2019]?t|not) (choose|say|tell|remember)"
+)
 _THOUSANDS = {
     "point": re.compile(r"\s*[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}([, '\xa0\u202f][0-9]{3})+(\.[0-9]*)?\s*"),
     "comma": re.compile(r"\s*[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}([. '\xa0\u202f][0-9]{3})+(,[0-9]*)?\s*"),
@@ -175,6 +181,11 @@ class GapMarks:
 def is_blank(cell: Cell) -> bool:
     """Whether it is a gap in any file: empty, or NA."""
     return fold(cell.text) in ("", "na")
+
+
+def sounds_missing(cell: Cell) -> bool:
+    """Whether it is one of the words that people and programs write for a gap. Only the spec can make it one."""
+    return any(_GAP_WORDS.fullmatch(fold(spelling.text)) for spelling in cell.spellings)
 
 
 def group_key(cell: Cell) -> str | Fraction:

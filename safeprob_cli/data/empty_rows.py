@@ -1,5 +1,6 @@
 """Rows that are empty in every column: cases that answered nothing, or what a spreadsheet left behind."""
 
+import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,11 @@ from safeprob_cli.data.counting import NO_NUMBER, TableCount, all_empty
 from safeprob_cli.data.keys import UNMARKED, is_empty
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.errors import InputError
+from safeprob_cli.labels import fold
+
+_IDENTIFIER = re.compile(r".*id|id[\W_].*|nr|seqn|serial|row|index|name|case|respondent|subject|participant|patient")
+_LEADING_COLUMNS = 3
+"""An identifier is sought among so many of the columns that are always filled."""
 
 
 class EmptyRows(NamedTuple):
@@ -30,12 +36,13 @@ def may_have_empty_rows(count: TableCount) -> bool:
 
 
 def judge_empty_rows(
-    table: DataTable, variables: Collection[int], choice: Literal["cases", "skip"] | None
+    table: DataTable, design_columns: Collection[int], choice: Literal["cases", "skip"] | None
 ) -> EmptyRows:
-    """Without the spec's `choice`, they are no cases if some column is filled in every other row.
+    """Without the spec's `choice`, they are no cases if every other row has an identifier, a count or a weight.
 
-    A variable shows that less well than an identifier does, since those who answer at all may all answer it. It
-    counts only for empty rows at the end of a file. Raises InputError for such rows where no column tells.
+    Any other column that is always filled proves less: those who answer at all may all answer it. It counts only for
+    empty rows at the end of a text file in which other columns have gaps of their own. Raises InputError for empty
+    rows at the end that nothing explains.
     """
     empty = all_empty(table)
     if not table.db.rows(f"SELECT 1 FROM {table.relation} WHERE {empty} LIMIT 1"):
@@ -47,12 +54,28 @@ def judge_empty_rows(
     )
     if choice is not None:
         return EmptyRows(number, choice == "cases")
-    always_filled = {column for column, own in enumerate(gaps_by_column) if own == number}
-    trailing = rows - last_filled if table.may_trail else 0
-    if always_filled.difference(variables) or (always_filled and trailing == number and len(table.names) > 1):
+    always_filled = [column for column, own in enumerate(gaps_by_column) if own == number]
+    if any(column in design_columns for column in always_filled):
         return EmptyRows(number, are_cases=False)
-    if trailing:
-        message = "an empty row at the end of the file could be a case that answered nothing, or a stray line"
-        hint = "write `empty_rows: cases` or `empty_rows: skip`"
-        raise InputError([table.fault(last_filled + 1, 0, message, hint)])
-    return EmptyRows(number, are_cases=True)
+    if len(table.names) > 1 and any(_identifies(table, column) for column in always_filled[:_LEADING_COLUMNS]):
+        return EmptyRows(number, are_cases=False)
+    trailing = rows - last_filled if table.may_trail else 0
+    if not trailing:
+        return EmptyRows(number, are_cases=True)
+    used = [own for own in gaps_by_column if own < rows]
+    if trailing == number and always_filled and max(used, default=0) > number:
+        return EmptyRows(number, are_cases=False)
+    message = "an empty row at the end of the file could be a case that answered nothing, or a stray line"
+    hint = "write `empty_rows: cases` or `empty_rows: skip`"
+    raise InputError([table.fault(last_filled + 1, 0, message, hint)])
+
+
+def _identifies(table: DataTable, column: int) -> bool:
+    """Whether a column numbers the rows, or has an identifier's name and never repeats."""
+    cell, number = f"c{column}", f"try_cast(c{column} AS DOUBLE)"
+    rows, distinct, is_run = table.db.row(
+        f"""SELECT count(*), count(DISTINCT {cell}),
+            min({number}) IN (0, 1) AND max({number}) - min({number}) + 1 = count({number}) AND count({number}) > 2
+        FROM {table.relation} WHERE NOT {is_empty(cell)}"""
+    )
+    return bool(rows == distinct and (is_run or _IDENTIFIER.fullmatch(fold(table.names[column]))))

@@ -7,7 +7,17 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from safeprob_cli import numerals
-from safeprob_cli.data.cells import Cell, CellError, GapMarks, Words, check_no_error, notation_error, read_number
+from safeprob_cli.data.cells import (
+    Cell,
+    CellError,
+    GapMarks,
+    Words,
+    check_no_error,
+    gap_name,
+    notation_error,
+    read_number,
+    sounds_missing,
+)
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.model.data import Reading
 from safeprob_cli.numerals import Number
@@ -94,6 +104,9 @@ class LabelDecoder:
         if _TOTAL.fullmatch(fold(cell.text)):
             message = f"{cite(cell.text)} is not a label of {self._name}, and its row looks like a total"
             raise CellError(message, "delete the row; if this is an answer, declare it as a label or a code")
+        if self._reading.otherwise and (sounds_missing(cell) or fold(cell.text) == "none"):
+            message = f"{cite(gap_name(cell))} may be a gap, so `otherwise` does not take it"
+            raise CellError(message, "list it under `missing` if it is a gap, or under `codes` if it is an answer")
         if self._reading.otherwise:
             self.unexplained.add(cell.value_label or cell.text)
             return _mask(self._reading.otherwise)
@@ -137,6 +150,7 @@ class TickBoxDecoder:
     def __init__(self, reading: Reading, gaps: GapMarks, cells: Sequence[Cell]) -> None:
         assert reading.tick_box is not None
         self._box = reading.tick_box
+        self._doubts_gaps = reading.missing is None
         self._gaps = gaps
         used = [mark for mark in _SEPARATORS if any(mark in cell.text for cell in cells)]
         used = [mark for mark in used if mark not in self._box.item] or used[:1]
@@ -148,6 +162,9 @@ class TickBoxDecoder:
         if cell in self._gaps:
             return GAP
         check_no_error(cell)
+        if self._doubts_gaps and sounds_missing(cell) and fold(cell.text) != fold(self._box.item):
+            hint = "give this column a `missing` of its own: with it if it is a gap, and without if it is an answer"
+            raise CellError(f"{cite(gap_name(cell))} may be a gap, or a list without {cite(self._box.item)}", hint)
         self._items.update(item.strip(" \"'[]{}") for item in cell.text.split(self._separator))
         if self._holds_item(cell, [self._separator]):
             self.seen = True

@@ -107,3 +107,9 @@ class ReadPlan:
     def variable_columns(self, table: DataTable) -> set[int]:
         names = (str(key.column) for keys in self.variables.values() for key in keys)
         return {column for name in names for column in table.columns_called(name)}
+
+    def design_columns(self, table: DataTable) -> set[int]:
+        """Those that every case must fill."""
+        request = self.request
+        names = (request.count, request.weight, request.cluster, request.strata, request.case)
+        return {column for name in names if name is not None for column in table.columns_called(name)}

@@ -83,7 +83,7 @@ def _count(table: DataTable, plan: ReadPlan) -> _CountedTable:
         skipped = table.title_lines + table.skip + table.blank_lines(int(count.rows.sum()))
         empty = EmptyRows()
         if may_have_empty_rows(count):
-            empty = judge_empty_rows(table, plan.variable_columns(table), request.empty_rows)
+            empty = judge_empty_rows(table, plan.design_columns(table), request.empty_rows)
         if not empty.are_cases:
             count = TableCount(table, positions, request.form.decimal, drop_empty=True)
             skipped += empty.number

@@ -1,5 +1,6 @@
 """What stands for a case: a group of like rows, or in a long table the rows that share an identifier."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ from safeprob_cli.data.tally import Groups, Tally
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
+
+_TIME_ON_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:")
 
 
 class RowUnits:
@@ -108,6 +111,11 @@ def identifiers(tally: Tally, key: Key, gaps: GapMarks) -> Indices:
     return numbered
 
 
+def _is_on_day(cell: Cell, day: str) -> bool:
+    """A time at midnight reads as its date, so a date must match the other times of that day too."""
+    return cell.text.startswith(day) and bool(_TIME_ON_DAY.match(cell.text)) and len(day) == len("2024-01-05")
+
+
 def matching(tally: Tally, column: str, values: Sequence[str], path: KeyPath) -> Mask:
     """The groups whose cell is one of the values. Raises InputError for a value that no row has: it may be a slip."""
     words = tally.column(Key(column)).words
@@ -118,7 +126,7 @@ def matching(tally: Tally, column: str, values: Sequence[str], path: KeyPath) ->
     faults = []
     for value in values:
         wanted = group_key(Cell(value))
-        own = [cell for cell in present if wanted in keys[cell] or cell.text == value]
+        own = [cell for cell in present if wanted in keys[cell] or cell.text == value or _is_on_day(cell, value)]
         chosen.update(own)
         if not own:
             hint = "list each value, not a range" if ".." in value else nearest(value, texts)

@@ -279,6 +279,16 @@ def test_the_header_of_a_survey_tool_is_skipped():
     assert (drafted.observed["skip"], drafted.outcomes, drafted.questions) == ("2", {"Q1": ["No", "Yes"]}, [])
 
 
+def test_a_long_table_is_known_by_its_shape():
+    drafted = draft({"animal": [*range(20), *range(15)], "week": [1] * 20 + [2] * 15, "well": VOTES[:35]})
+    assert drafted.observed["cluster"] == "animal" and "{week: 2}" in drafted.questions[0]
+
+
+def test_commas_part_items_or_are_punctuation():
+    assert list(draft({"by": ["Bus,Bike", "Bus", "Car"] * 2}).outcomes) == ["by Bike", "by Bus", "by Car"]
+    assert list(draft({"by": ["Yes, often", "Yes", "No"] * 2}).outcomes) == ["by"]
+
+
 def test_tick_all_cells():
     drafted = draft({"pets": ["Cat", "Cat; Dog", "Dog", ""] * 2, "size": ["s", "m"] * 4})
     assert list(drafted.outcomes) == ["pets Cat", "pets Dog", "size"]

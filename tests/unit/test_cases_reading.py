@@ -16,7 +16,7 @@ from safeprob_cli.data.database import open_database
 from safeprob_cli.data.formats.frames import open_frame
 from safeprob_cli.data.keys import Key
 from safeprob_cli.errors import InputError
-from safeprob_cli.model.data import EndColumns, FrameSource, PipedSource
+from safeprob_cli.model.data import EndColumns, FrameSource, PipedSource, TickBox
 from tests.support.tables import cases_of, labelled, numeric, values, weights
 
 VOTE = labelled("vote", ["yes", "no"])
@@ -198,3 +198,39 @@ def test_many_clusters_and_a_late_label_in_rows_that_do_not_recur(unused):
     readings = [VOTE, *(labelled(f"x{k}", "a") for k in range(unused))]
     cases = cases_of(FrameSource(pa.table(columns)), readings, cluster="id")
     assert (cases.design.units.tolist(), Counter(values(cases.columns["vote"]))) == ([rows], {1: rows - 1, 2: 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "cases"),
+    [
+        ("score,vote\n2.5,yes\n,\n7,no\n4,no\n", 4),
+        ("comment,vote\nfine,yes\n,\nbad,no\n", 3),
+        ("ResponseId,vote\nR_a,yes\n,\nR_b,no\n", 2),
+        ("pupil,vote\n1,yes\n2,\n,\n3,no\n", 3),
+        ("arm,vote\na,yes\na,\nb,no\n,\n,\n", 3),
+        ("score,vote\n2.5,yes\n7,no\n,\n", None),
+    ],
+)
+def test_a_column_with_the_same_gaps_does_not_show_that_empty_rows_are_nobody(text, cases):
+    if cases is None:
+        with pytest.raises(InputError, match="empty row at the end"):
+            read(text, [VOTE])
+    else:
+        assert read(text, [VOTE]).size.sum() == cases
+
+
+def test_empty_rows_of_a_frame_without_identifiers_are_cases():
+    frame = pa.table({"vote": ["yes", "no", None], "copy": ["yes", None, None]})
+    assert cases_of(FrameSource(frame), [VOTE]).size.sum() == 3
+
+
+def test_a_date_matches_every_time_of_that_day():
+    text = "seen,vote\n2024-01-05,yes\n2024-01-05 10:00:00,no\n2024-01-06,no\n"
+    assert weights(read(text, [VOTE], where={"seen": ("2024-01-05",)})) == {(1,): 1, (2,): 1}
+
+
+@pytest.mark.parametrize("keys", [{"otherwise": frozenset({1})}, {"tick_box": TickBox("yes", 0, 1)}])
+def test_a_word_for_a_gap_is_not_taken_for_any_other_answer(keys):
+    with pytest.raises(InputError, match="'N/A' may be a gap"):
+        read("vote\nyes\nN/A\n", [VOTE._replace(**keys)])
+    assert read("vote\nyes\nN/A\n", [VOTE._replace(**keys)], missing=("n/a",)).gaps == {"vote": {"N/A": 1}}

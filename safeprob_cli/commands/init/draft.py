@@ -88,16 +88,16 @@ def _guess(table: DataTable, form: FileForm) -> tuple[Draft, int]:
         hint = "; ".join(f"{cite(name)}: {reason}" for name, reason in left_out[:3])
         raise file_error(table.file, "no column could be made a variable", hint)
 
-    if not _empty_rows_are_plain(table, variables):
+    if not _empty_rows_are_plain(table, sampling.keys):
         keys.append(KeyGuess("empty_rows", "cases", "The file ends with rows that are empty in every column."))
         questions.append("Are the empty rows cases that answered nothing? If not, write `empty_rows: skip`.")
     draft = Draft(_named(variables), keys + sampling.keys, questions + sampling.questions, left_out)
     return draft, profile.rows * len(table.names)
 
 
-def _empty_rows_are_plain(table: DataTable, variables: Sequence[VariableGuess]) -> bool:
+def _empty_rows_are_plain(table: DataTable, design: Sequence[KeyGuess]) -> bool:
     """Whether `check` can tell by itself what empty rows are."""
-    names = {guess.column.get(key) for guess in variables for key in ("name", "from", "to")}
+    names = {guess.value for guess in design if guess.key in ("count", "weight")}
     try:
         judge_empty_rows(table, [column for column, name in enumerate(table.names) if name in names], None)
     except InputError:

@@ -38,4 +38,5 @@ class Draft(NamedTuple):
     @property
     def subject(self) -> VariableGuess:
         """The variable that the first claim is about."""
-        return max(self.variables, key=lambda variable: variable.gaps)
+        with_most_gaps = max(self.variables, key=lambda variable: variable.gaps)
+        return with_most_gaps if with_most_gaps.gaps else self.variables[-1]

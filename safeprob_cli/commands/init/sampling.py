@@ -33,6 +33,7 @@ _UNIT = re.compile(
 )
 _ROWS_OF_A_SHORT_TABLE = 60
 _OCCASIONS = 50
+_LEADING_COLUMNS = 3
 _NAMED = 4
 
 
@@ -52,6 +53,8 @@ def guess_sampling(profile: TableProfile, columns: Sequence[ColumnProfile]) -> S
     _guess_design(guess, columns)
     _guess_identifiers(guess, profile, _unclaimed(guess, columns))
     _guess_amounts(guess, profile, _unclaimed(guess, columns))
+    if not guess.has("cluster", "count") and not guess.questions:
+        _guess_nameless_unit(guess, profile, _unclaimed(guess, columns))
     return guess
 
 
@@ -97,23 +100,39 @@ def _guess_identifiers(guess: SamplingGuess, profile: TableProfile, columns: Seq
         if distinct in (1, profile.rows) or guess.has("cluster"):
             guess.identifiers.append(column.name)
             continue
-        evidence = f"It looks like an identifier, and its {distinct:,} values fill {profile.rows:,} rows."
-        guess.keys.append(KeyGuess("cluster", column.name, evidence))
-        guess.questions.append(
-            f"Is each row a case, drawn with the others of its {cite(column.name)}? If they are all one case, write "
-            f"`case` for `cluster`, and give each variable that varies an `at`{_occasion(profile, column, columns)}: "
-            "a case without that row then has a gap."
-        )
+        _ask_about_unit(guess, column, distinct, _occasion(profile, column, distinct, columns))
 
 
-def _occasion(profile: TableProfile, unit: ColumnProfile, columns: Sequence[ColumnProfile]) -> str:
-    """An example for `at`, from a column that tells the rows of each unit apart."""
-    few = [own for own in columns if own is not unit and own.listed and 1 < len(own.cells) <= _OCCASIONS]
-    for column in sorted(few, key=lambda own: len(own.cells))[: 2 * _NAMED]:
-        if profile.combinations([unit, column]) == profile.rows:
-            rarest = list(column.cells)[-1]
-            return f", such as {{{column.name}: {rarest.text}}}"
-    return ""
+def _guess_nameless_unit(guess: SamplingGuess, profile: TableProfile, columns: Sequence[ColumnProfile]) -> None:
+    """A long table shows by its shape: many values that repeat, each at most once for an occasion."""
+    for column in columns[:_LEADING_COLUMNS]:
+        if not column.whole:
+            continue
+        distinct = len(column.cells) if column.listed else profile.combinations([column])
+        is_many = MAX_SCALE_POINTS < distinct < 0.9 * profile.rows
+        occasion = _occasion(profile, column, distinct, columns) if is_many else None
+        if occasion is not None:
+            _ask_about_unit(guess, column, distinct, occasion)
+            return
+
+
+def _ask_about_unit(guess: SamplingGuess, unit: ColumnProfile, distinct: int, occasion: ColumnProfile | None) -> None:
+    evidence = f"It looks like an identifier, and its {distinct:,} values fill {unit.rows:,} rows."
+    guess.keys.append(KeyGuess("cluster", unit.name, evidence))
+    example = f", such as {{{occasion.name}: {list(occasion.cells)[-1].text}}}" if occasion else ""
+    guess.questions.append(
+        f"Is each row a case, drawn with the others of its {cite(unit.name)}? If they are all one case, write `case` "
+        f"for `cluster`, and give each variable that varies an `at`{example}: a case without that row then has a gap."
+    )
+
+
+def _occasion(
+    profile: TableProfile, unit: ColumnProfile, units: int, columns: Sequence[ColumnProfile]
+) -> ColumnProfile | None:
+    """A column with few values that tells the rows of each unit apart, as visits do."""
+    few = [own for own in columns if own is not unit and own.listed and len(own.cells) <= _OCCASIONS]
+    enough = sorted((own for own in few if len(own.cells) * units >= profile.rows), key=lambda own: len(own.cells))
+    return next((own for own in enough[: 2 * _NAMED] if profile.combinations([unit, own]) == profile.rows), None)
 
 
 def _is_amount(column: ColumnProfile) -> bool:

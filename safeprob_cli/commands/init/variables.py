@@ -10,16 +10,10 @@ from fractions import Fraction
 
 from safeprob_cli.commands.init.profiles import USUAL_CODES, ColumnProfile
 from safeprob_cli.commands.init.result import VariableGuess
-from safeprob_cli.data.cells import Cell, is_blank, notation_error
+from safeprob_cli.data.cells import Cell, is_blank, notation_error, sounds_missing
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.limits.init import MAX_DRAFT_LABEL_CHARACTERS, MAX_DRAFT_LABELS, MAX_SCALE_POINTS, MAX_STRAY_WORDS
 
-_MISSING = re.compile(
-    r"#?n[./]?a\.?|nan|nat|<na>|null|\\n|[-.?*\u2013\u2014]+|\.[a-z_]|#[a-z/0_]+[!?]|err:[0-9]+"
-    r"|missing|unknown|undecided|dk|(don['\u2019]?t|do not) know|unsure|refus(ed|al)|declined|skipped"
-    r"|not (sure|stated|known|answered|recorded|asked|applicable|available|ascertained)|no (answer|response|data)"
-    r"|prefer not to (say|answer)"
-)
 _PLACE = re.compile(r"(.*[\W_])?(county|fips|zip|postcode|region|state|district|site|cent(er|re)|code)")
 _RUN = re.compile(r"(-?[0-9]+) *\.\. *(-?[0-9]+)")
 _YES = ("yes", "y", "true")
@@ -32,8 +26,7 @@ class Unusable(Exception):
 
 
 def looks_missing(cell: Cell) -> bool:
-    named = any(_MISSING.fullmatch(fold(spelling.text)) for spelling in cell.spellings)
-    return named or is_blank(cell) or cell.declared_missing or cell.is_error
+    return sounds_missing(cell) or is_blank(cell) or cell.declared_missing or cell.is_error
 
 
 def outlying_codes(column: ColumnProfile) -> set[Fraction]:
@@ -137,7 +130,7 @@ def _tick_boxes(column: ColumnProfile, answers: Mapping[Cell, int], gaps: Mappin
     alone = {cell.text for cell in answers}
     for separator in ";,":
         lists = {text: [item.strip() for item in text.split(separator)] for text in alone}
-        joined = sorted(text for text, items in lists.items() if len(items) > 1 and alone.issuperset(items))
+        joined = sorted(text for text, items in lists.items() if _is_list(text, items, alone))
         items = sorted({item for own in lists.values() for item in own if item})
         if joined and len(items) <= MAX_STRAY_WORDS:
             evidence = [f"Cells such as {cite(joined[0])} seem to list several items."]
@@ -148,6 +141,13 @@ def _tick_boxes(column: ColumnProfile, answers: Mapping[Cell, int], gaps: Mappin
             boxes[0] = boxes[0]._replace(evidence=evidence)
             return [_with_gaps(box, column, gaps) for box in boxes]
     return []
+
+
+def _is_list(text: str, items: Sequence[str], alone: set[str]) -> bool:
+    """A comma and a space may be plain punctuation, as in `Yes, often`, so there all items must stand alone."""
+    if len(items) < 2 or Cell(text, "comma").number is not None:
+        return False
+    return alone.issuperset(items) if ", " in text else not alone.isdisjoint(items)
 
 
 def _labelled(column: ColumnProfile, answers: Mapping[Cell, int], gaps: Mapping[Cell, int]) -> VariableGuess:

@@ -56,7 +56,7 @@ def _register_pandas(db: Database, name: str, frame: Any) -> list[str]:
     names = [str(column) for column in frame.columns]
     frame = frame.set_axis([f"v{position}" for position in range(len(names))], axis="columns")
     for column, kind in frame.dtypes.items():
-        if str(kind).startswith(("category", "period", "interval", "Sparse", "float16")):
+        if str(kind).startswith(("category", "period", "interval", "Sparse", "float16", "complex")):
             frame[column] = frame[column].astype(object).map(str, na_action="ignore")
     db.connection.register(name, frame)
     return names
