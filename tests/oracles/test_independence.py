@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from safeprob_cli.claims.independence.factors import factorise
+from safeprob_cli.claims.independence.factors import Factorisation, factorise
 from safeprob_cli.claims.independence.likelihood import Likelihood
 from safeprob_cli.claims.independence.polytope import NamedClaim, NamedFamily
 from safeprob_cli.claims.independence.recording import record
@@ -101,3 +101,9 @@ def test_error_rates_that_vary_within_their_ranges_never_exclude_the_truth(seed,
     )
     (claim,) = checked(path).claims
     assert claim.lower <= sum(y * mass for (_, y), mass in joint.items()) <= claim.upper
+
+
+def test_rounded_shares_add_up_exactly_in_more_groups_than_int64_can_sum():
+    index = np.arange(30_000)
+    model = Factorisation(index, index // 3, np.ones(30_000), 1 + 0 * index, index[None], index // 3, 30_000, 10_000)
+    assert len(set(model.exact_reports(np.full(30_000, 1 / 3)).tolist())) == 1

@@ -71,7 +71,8 @@ class Factorisation:
         whole = np.round(shares * _UNIT).astype(np.int64)
         groups = int(self.group.max()) + 1
         by_size = np.argsort(-whole, kind="stable")
-        whole[by_size[first_of(self.group[by_size], groups)]] += _UNIT - sums(whole, self.group, groups)
+        largest = by_size[first_of(self.group[by_size], groups)]
+        whole[largest] += _UNIT - sums(whole, self.group, groups).astype(np.int64)
         terms = self.whole_constant
         for share in self.share:
             terms = times(terms, whole[share])

@@ -18,7 +18,9 @@ Loss = Callable[[Floats], tuple[float, Floats]]
 NO_DEVIANCE = 1e-6
 """Below this, a fit counts as perfect."""
 
-_STARTS = 5
+_STARTS = 20
+_AGREEING_STARTS = 5
+"""If the first so many starts all end at one maximum, no more are tried."""
 _EM_STEPS = 30
 _NO_CASES = 1e-3
 """A share that is expected to hold fewer cases than this is taken to be 0."""
@@ -66,15 +68,16 @@ class Likelihood:
         return shares
 
     def maxima(self) -> list[Optimum]:
-        """The local maxima from some fixed random starts, the best first."""
+        """The distinct local maxima from some fixed random starts, the best first."""
         generator = np.random.default_rng(0)
-        found = []
-        for _ in range(_STARTS):
+        found: dict[float, Optimum] = {}
+        for tried in range(1, _STARTS + 1):
             start = self.model.normalised(generator.gamma(2, size=len(self.model.group)))
-            found.append(self.minimise(self.deviance, self.shares_of(self.counts, self.model.report, start)))
-            if found[-1].loss < NO_DEVIANCE:
+            optimum = self.minimise(self.deviance, self.shares_of(self.counts, self.model.report, start))
+            found[round(optimum.loss, 5)] = optimum
+            if optimum.loss < NO_DEVIANCE or (tried == _AGREEING_STARTS and len(found) == 1):
                 break
-        return sorted(found, key=lambda optimum: optimum.loss)
+        return sorted(found.values(), key=lambda optimum: optimum.loss)
 
     def minimise(self, loss: Loss, start: Floats) -> Optimum:
         """L-BFGS in the square roots of expected counts, where a standard error is about 1 and 0 is no edge."""
@@ -124,14 +127,16 @@ class Likelihood:
         return int(live.sum()) - 1 - int((np.linalg.eigvalsh(gram) > _NO_INFORMATION).sum())
 
     def _slopes(self, by_term: sparse.csr_array, shares: Floats) -> Floats:
-        """How sums of terms move with each share, in units of its standard error if nothing were missing."""
+        """How sums of terms move with each share that is not 0 or 1, by its standard error if nothing were missing."""
         model = self.model
         term = np.tile(np.arange(len(model.cell)), len(model.share))
         takes = sparse.csr_array((np.ones(len(term)), (term, model.share.ravel())))
         in_group = sparse.csr_array((np.ones(len(shares)), (np.arange(len(shares)), model.group)))
         pull = by_term @ takes
-        slopes = pull.toarray() - (pull @ in_group).toarray()[:, model.group] * shares
-        return np.asarray(slopes / np.sqrt(np.maximum(model.by_share(model.terms(shares)), _TINY)))
+        mass = model.by_share(model.terms(shares))
+        free = np.flatnonzero((mass > 0) & (shares < 1))
+        slopes = pull[:, free].toarray() - (pull @ in_group)[:, model.group[free]].toarray() * shares[free]
+        return np.asarray(slopes / np.sqrt(mass[free]))
 
     def test_of_fit(self, shares: Floats) -> tuple[float, int, float]:
         """G², its degrees of freedom and its p-value."""

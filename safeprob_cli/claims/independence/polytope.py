@@ -12,6 +12,7 @@ from safeprob_cli.claims.independence.propagation import linearise
 from safeprob_cli.claims.independence.recording import Recording
 from safeprob_cli.claims.independence.tables import error_rows, rank_one_tables
 from safeprob_cli.claims.lowered import LoweredClaim
+from safeprob_cli.credal.constraints import ALWAYS
 from safeprob_cli.credal.engines.protocol import EmptyError, Engine, Member
 from safeprob_cli.credal.family import CountsFamily
 from safeprob_cli.model.lowering import lower_statement
@@ -100,7 +101,7 @@ class NamedFamily(CountsFamily):
         lowered = [lower_statement(assumption, table.points) for assumption in assumptions]
         super().__init__(table.cell_report, table.weight, lowered, np.zeros(table.points.size, dtype=np.int64), exact)
         self.recording = recording
-        rows = [row for own in self.constraints.lines.values() for row in own][1:]  # The reports imply the total.
+        rows = [row for path, own in self.constraints.lines.items() if path != ALWAYS for row in own]
         rows += [
             row for rates in named.errors if rates.variable in recording.columns for row in error_rows(recording, rates)
         ]

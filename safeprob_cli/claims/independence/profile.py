@@ -31,6 +31,7 @@ _STIFFNESS = 5.0
 """Of the penalty on a deviance past its quantile. The search ends a little outside, and so errs wide."""
 _ASSUMPTION_STIFFNESS = 1e3
 _PASSES = 8
+_MOST_MAXIMA = 4
 _SCOUTING_DF = 3
 _FEW_CASES = 5
 
@@ -118,7 +119,7 @@ def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sig
     bound = value(model.terms(extreme))[0]
 
     # The constraints are counted further out than the limit, so that those which nearly bind count too.
-    starts = [extreme, *(optimum.shares for optimum in data.maxima[:2])]
+    starts = [extreme, *(optimum.shares for optimum in data.maxima[:_MOST_MAXIMA])]
     df, unit, is_counted = _SCOUTING_DF, value.span / math.sqrt(likelihood.cases), False
     for _ in range(_PASSES):
         most_deviance = data.maxima[0].loss + _quantile(df, risk)

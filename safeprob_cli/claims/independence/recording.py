@@ -167,7 +167,7 @@ def _is_gap(patterns: Patterns, axis: Axis) -> Mask:
 def _with_unseen_rows(patterns: Patterns, shown: Collection[Axis], most_rows: int) -> Patterns:
     """Every combination of what each column may hold: a label, a gap that was seen, or an empty cell if it has gaps."""
     options: dict[Axis, tuple[LabelColumn, NumberLine | None]] = {}
-    picks = []
+    picks, shape = [], []
     for axis, column in patterns.axes.items():
         if axis in shown:
             column, line = _with_unseen_cells(patterns, axis)
@@ -178,10 +178,10 @@ def _with_unseen_rows(patterns: Patterns, shown: Collection[Axis], most_rows: in
         example = first_of(option, int(option.max()) + 1)
         options[axis] = _rows_of(column, line, example)
         picks.append(option[: patterns.size])
+        shape.append(len(example))
+        if math.prod(shape) > most_rows:
+            raise TooManyCellsError(f"under `confidence`, these variables may make at most {most_rows:,} distinct rows")
 
-    shape = [len(column.choice) for column, _ in options.values()]
-    if math.prod(shape) > most_rows:
-        raise TooManyCellsError(f"under `confidence`, these variables may make at most {most_rows:,} different rows")
     every = np.unravel_index(np.arange(math.prod(shape)), shape)
     rows = {axis: _rows_of(*options[axis], option) for axis, option in zip(options, every, strict=True)}
     of_row = np.asarray(np.ravel_multi_index(picks, shape))[patterns.of_row]
