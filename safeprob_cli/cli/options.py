@@ -45,6 +45,13 @@ def _output(ctx: click.Context, option: click.Parameter, path: Path | None) -> P
     return None if path == Path("-") else path
 
 
+def _one_source(ctx: click.Context, option: click.Parameter, paths: Sequence[str]) -> str | None:
+    """Taking the last of several would drop the others' rows."""
+    if len(paths) > 1:
+        raise click.BadParameter('give it once; a pattern in quotes, such as "waves/*.csv", reads several files')
+    return paths[0] if paths else None
+
+
 def spec_options(*formats: str) -> Callable[[F], F]:
     """A command with these takes the fields of `Options` as keywords. Text and JSON are always among its formats."""
     decorators = [
@@ -58,6 +65,8 @@ def spec_options(*formats: str) -> Callable[[F], F]:
         click.option(
             "--data",
             type=click.Path(readable=False, allow_dash=True),
+            multiple=True,
+            callback=_one_source,
             help="Read this file in place of observed.file; - is standard input.",
         ),
         click.option(

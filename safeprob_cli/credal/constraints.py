@@ -86,7 +86,7 @@ class CountConstraints:
     def lines(self) -> RowsByKey:
         """All but `bias`."""
         differences = [statement for statement in self.assumptions if statement.versus is not None]
-        return self.plain_lines | {statement.path: list(self.assumption_rows(statement)) for statement in differences}
+        return self.plain_lines | self._rows_by_path(differences)
 
     @cached_property
     def plain_lines(self) -> RowsByKey:
@@ -98,7 +98,14 @@ class CountConstraints:
         for path, row in self.known_rows():
             lines.setdefault(path, []).append(row)
         one_sided = [statement for statement in self.assumptions if statement.versus is None]
-        return lines | {statement.path: list(self.assumption_rows(statement)) for statement in one_sided}
+        return lines | self._rows_by_path(one_sided)
+
+    def _rows_by_path(self, statements: Sequence[LinearStatement]) -> RowsByKey:
+        """One entry of `assume` can be several statements, as a ratio with two thresholds is."""
+        lines: RowsByKey = {}
+        for statement in statements:
+            lines.setdefault(statement.path, []).extend(self.assumption_rows(statement))
+        return lines
 
     def known_rows(self) -> Iterator[tuple[KeyPath, Row]]:
         """All that is known beside the assumptions and `bias`: here, that each report has its observed share."""

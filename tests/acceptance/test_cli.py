@@ -180,3 +180,8 @@ def test_a_plain_check_imports_no_heavy_package():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "numpy" in imported
     assert not {"scipy", "highspy", "duckdb", "matplotlib", "numpy.ma"} & set(imported)
+
+
+def test_data_given_twice_is_refused_so_that_no_file_is_dropped():
+    result = run(MONTY, "--data", "one.csv", "--data", "two.csv")
+    assert result.exit_code == 2 and "give it once" in result.stderr

@@ -14,7 +14,7 @@ from safeprob_cli.report.charts.style import DIM, INK, ORANGE, PAPER, WIDTH, tex
 _NODE_CELLS = 14
 _CELL_WIDTH, _NODE_GAP, _LAYER_GAP = 0.095, 0.45, 0.75
 """In inches."""
-_BENDS = (0.0, 0.25, -0.25, 0.45, -0.45)
+_BENDS = (0.0, 0.25, -0.25, 0.45, -0.45, 0.7, -0.7, 1.0, -1.0)
 """The curvatures that an arrow tries in turn, as Matplotlib's `arc3` takes them."""
 
 Point = complex

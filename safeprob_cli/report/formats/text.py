@@ -18,6 +18,8 @@ from safeprob_cli.report.view import View
 
 _STYLES = {"strong": "bold", "dim": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
 _USUAL_COLUMNS = 80
+_NARROWEST_TEXT = 9
+"""A column of text keeps room for a verdict."""
 _GAP = "  "
 """Between the columns of a table, and before a row's note."""
 
@@ -100,7 +102,7 @@ def _print_table(console: Console, table: Table) -> None:
 
 def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]]) -> None:
     """Rich has no cell that spans columns, so a note ends one grid, and the next has the same widths."""
-    widths = _column_widths(table.header, rows, console.width)
+    widths = _column_widths(table, rows, console.width)
 
     def new_grid(show_header: bool) -> Grid:
         grid = Grid(box=None, pad_edge=False, header_style="dim", show_header=show_header)
@@ -120,18 +122,22 @@ def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]
         console.print(grid)
 
 
-def _column_widths(header: Sequence[str], rows: Sequence[Sequence[Text]], room: int) -> list[int]:
-    """Narrow the widest column first, and break a word or a number only when no column has a space left."""
+def _column_widths(table: Table, rows: Sequence[Sequence[Text]], room: int) -> list[int]:
+    """Narrow the widest column first. Break a word only when no column has a space left, and a number last of all."""
     widths, longest_words = [], []
-    for index, title in enumerate(header):
-        column = [visible(title), *(row[index].plain for row in rows)]
-        widest_cell = max(1, *map(cell_len, column))
-        widths.append(min(widest_cell, room))
-        longest_words.append(max(map(cell_len, " ".join(column).split()), default=1))
+    for index, title in enumerate(table.header):
+        cells = [row[index].plain for row in rows]
+        widths.append(min(max(1, *map(cell_len, [visible(title), *cells])), room))
+        words = cells if title in table.numeric else " ".join(cells).split()
+        longest_words.append(max(map(cell_len, [*visible(title).split(), *words]), default=1))
+
+    def can_give_way(index: int) -> tuple[bool, bool, int]:
+        is_long_text = table.header[index] not in table.numeric and widths[index] > _NARROWEST_TEXT
+        return widths[index] > longest_words[index], is_long_text, widths[index]
 
     excess = sum(widths) + len(_GAP) * (len(widths) - 1) - room
     for _ in range(excess):
-        widest = max(range(len(widths)), key=lambda index: (widths[index] > longest_words[index], widths[index]))
+        widest = max(range(len(widths)), key=can_give_way)
         widths[widest] = max(widths[widest] - 1, 1)
     return widths
 
