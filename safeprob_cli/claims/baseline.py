@@ -34,9 +34,8 @@ def fit_labels(table: CellTable) -> Baseline:
     from safeprob_cli.numerics.optimise.likelihood import determines, maximum_likelihood
 
     counts = sums(table.weight, label_report, int(label_report[-1]) + 1).tolist()
-    found = maximum_likelihood(
-        outcome[listed], label_report[cell_report[listed]], list(map(Fraction, counts)), outcomes
-    )
+    report = label_report[cell_report[listed]]
+    found = maximum_likelihood(outcome[listed], report, list(map(Fraction, counts)), outcomes)
     fit = Reference(integers(found.weights), found.exact, found.unique, partial(determines, found))
     return baseline_from(table, outcome, fit, seen)
 
@@ -59,6 +58,8 @@ def _leverage(table: CellTable, outcome: Indices, weights: Exact) -> Floats:
 
 
 def _over_all_outcomes(fit: Reference) -> Callable[[Floats], bool]:
+    """`fit.determines`, for a function that may stop at the last outcome which has a cell."""
+
     def determines(function: Floats) -> bool:
         return fit.determines(np.pad(function, (0, len(fit.weights) - len(function))))
 

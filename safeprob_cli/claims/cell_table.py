@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from safeprob_cli.model.points import Points
 from safeprob_cli.model.projection import Patterns
 from safeprob_cli.numerics.indexing import marks, starts_run
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, times, total
 
 
 class ValueFit(NamedTuple):
@@ -43,6 +44,7 @@ class Baseline(NamedTuple):
 
     @property
     def odds(self) -> Exact:
+        """What `bias` is measured against; 0 at the cells that it leaves free."""
         return np.where(self.seen, self.fit, 0)
 
 
@@ -89,3 +91,15 @@ class CellTable:
             return self.reports_with(starts_run(values) & ~self.starts_report)
         report = self.cell_report[among]
         return marks(report[starts_run(values[among]) & ~starts_run(report)], self.reports)
+
+    def open_reports(self, values: Exact) -> Mask:
+        """The reports that have weight, and that leave these values open."""
+        return self.varies(values) & (self.weight > 0)
+
+    def fixed_total(self, values: Exact) -> int:
+        """The weighted sum of values, one for each cell, that no report leaves open."""
+        return total(times(self.weight, values[self.starts_report]))
+
+    def cases_in(self, reports: Mask | Indices) -> Fraction:
+        """How many cases these reports stand for."""
+        return Fraction(total(self.cases[reports]), self.case_scale)

@@ -9,12 +9,10 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.claims.cell_table import CellTable
-from safeprob_cli.limits.claims import MAX_EXACT_TILTED_REPORTS
+from safeprob_cli.limits.credal import MAX_EXACT_TILTED_REPORTS
 from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, summable, sums, times, total
-
-_GRAIN = 2**120
 
 
 def has_fixed_sides(table: CellTable, lowered: LinearStatement) -> bool:
@@ -31,8 +29,8 @@ class FixedSide:
     def __init__(self, table: CellTable, side: LinearRatio, odds: Exact, kept: Mask) -> None:
         """`odds` are 0 at the cells that `bias` leaves free. Only the cells in `kept` can have mass."""
         gain, report, first = side.numerator[ANY_TASK], table.cell_report, table.starts_report
-        self.size = total(times(table.weight[report[first]], side.denominator[ANY_TASK][first]))
-        is_open = (table.varies(gain) & (table.weight > 0))[report]
+        self.size = table.fixed_total(side.denominator[ANY_TASK])
+        is_open = table.open_reports(gain)[report]
         settled = first & ~is_open
         self._settled_total = total(times(table.weight[report[settled]], gain[settled]))
 
@@ -40,37 +38,31 @@ class FixedSide:
         reports, place = distinct(report[cells])
         gain, is_free = gain[cells], odds[cells] == 0
         self._weight = table.weight[reports]
-        self._free_report, self._free_ends = _ends_by_report(place[is_free], gain[is_free])
+        self._free_report, self._free_least, self._free_most = _ends_by_report(place[is_free], gain[is_free])
         self._tilts = _Tilts(place[~is_free], gain[~is_free], odds[cells][~is_free])
         self.exact = len(self._tilts.report) <= MAX_EXACT_TILTED_REPORTS
 
     def extreme(self, bias: Fraction, sign: int) -> Fraction:
         """The greatest (sign 1) or least (-1) value. A free cell takes its whole report if it beats the tilt."""
         reports = len(self._weight)
-        best = Ratios(_scatter(self._free_ends[sign > 0], self._free_report, reports))
+        free_gain = self._free_most if sign > 0 else self._free_least
+        best = Ratios(free_gain).placed(self._free_report, reports)
         if len(self._tilts.report):
-            place = np.full(reports, -1)
-            place[self._tilts.report] = np.arange(len(self._tilts.report))
-            tilted = self._tilts.extreme_means(bias, sign).lookup(place)
-            free_wins = marks(self._free_report, reports) & ((place < 0) | (sign * (best - tilted).num > 0))
-            best = best.where(free_wins, tilted)
+            tilted = self._tilts.extreme_means(bias, sign).placed(self._tilts.report, reports)
+            has_free, has_tilt = marks(self._free_report, reports), marks(self._tilts.report, reports)
+            beats_tilt = sign * (best - tilted).num > 0
+            best = best.where(has_free & (beats_tilt | ~has_tilt), tilted)
             if not self.exact:
-                best = Ratios(times(best.num, _GRAIN) // best.denominators(), _GRAIN)
+                best = best.rounded()
         return (self._settled_total + best.dot(self._weight)) / self.size
 
 
-def _ends_by_report(report: Indices, gain: Exact) -> tuple[Indices, tuple[Exact, Exact]]:
+def _ends_by_report(report: Indices, gain: Exact) -> tuple[Indices, Exact, Exact]:
     """The reports that have a cell, with the least and the greatest gain in each."""
     starts = np.flatnonzero(starts_run(report))
     if not len(starts):
-        return starts, (gain, gain)
-    return report[starts], (np.minimum.reduceat(gain, starts), np.maximum.reduceat(gain, starts))
-
-
-def _scatter(values: Exact, index: Indices, size: int) -> Exact:
-    found = np.zeros(size, dtype=values.dtype)
-    found[index] = values
-    return found
+        return starts, gain, gain
+    return report[starts], np.minimum.reduceat(gain, starts), np.maximum.reduceat(gain, starts)
 
 
 class _Tilts:
@@ -88,8 +80,10 @@ class _Tilts:
 
     def extreme_means(self, bias: Fraction, sign: int) -> Ratios:
         """Each report's extreme mean. Its cut is the first value that is not below the mean that it gives."""
-        low_factor, high_factor = (bias.denominator, bias.numerator)[::sign]
-        first, last = self._start, self._end - 1
+        low_factor, high_factor = bias.denominator, bias.numerator
+        if sign < 0:
+            low_factor, high_factor = high_factor, low_factor
+        first, last = self._start, self._end - 1  # Bisection, in all reports at once.
         while (first < last).any():
             middle = (first + last) // 2
             gained, size = self._totals(middle, low_factor, high_factor)

@@ -15,8 +15,9 @@ from safeprob_cli.limits.claims import MAX_JOINT_ROWS
 from safeprob_cli.limits.updates import MAX_CLAUSES, MAX_NAMED
 from safeprob_cli.model.events import Numeric, SameAs, conditions, declared_behind
 from safeprob_cli.model.mechanism import HiddenValues, JointTable, LargestShares, Mechanism
-from safeprob_cli.model.problem import ANY_TASK
-from safeprob_cli.model.projection import Axis, row_numbers
+from safeprob_cli.model.points import nearest_numerators
+from safeprob_cli.model.problem import ANY_TASK, Gains
+from safeprob_cli.model.projection import Axis, Patterns, row_numbers
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.model.statements import Statement, measured_in
 from safeprob_cli.numerals import Number, short
@@ -28,6 +29,7 @@ from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
 def counterexample(
     question: Question, lowered: LoweredClaim, witness: Member, value: Number, *, exact: bool, brief: bool
 ) -> ClaimCounterexample:
+    """What the gaps hide under `witness`, which gives the claim this value. Unless `brief`, also its joint table."""
     member, focus = lowered.on_table(witness), _reports_that_matter(question, lowered)
     if question.source.projects(question.statement):
         mechanism = _fillings(lowered.table, question.statement, member.mass, focus, exact)
@@ -44,13 +46,13 @@ def _reports_that_matter(question: Question, lowered: LoweredClaim) -> Mask:
     """With data, those whose outcomes differ for the claim. Otherwise those that it is given, or else is about."""
     table, claim = lowered.table, lowered.claim
     if question.source.has_counts():
-        functions = [gain for side in claim.averages for gains in side[:2] for gain in gains.values()]
-        return np.asarray(np.any([table.varies(function) for function in functions], axis=0))
-    given, counted = (
-        table.reports_with(np.any([gain != 0 for gain in gains.values()], axis=0))
-        for gains in (claim.quantity.denominator, claim.quantity.numerator)
-    )
-    return counted if given.all() else given
+        return np.asarray(np.any([table.varies(gains) for gains in claim.coefficients], axis=0))
+
+    def reports_in(function: Gains) -> Mask:
+        return table.reports_with(np.any([gains != 0 for gains in function.values()], axis=0))
+
+    given = reports_in(claim.quantity.denominator)
+    return reports_in(claim.quantity.numerator) if given.all() else given
 
 
 def _own_axes(table: CellTable, statement: Statement) -> list[Axis]:
@@ -71,11 +73,7 @@ def _fillings(table: CellTable, statement: Statement, mass: Ratios, focus: Mask,
     assert patterns is not None
     reports = np.flatnonzero(focus)
     measured = [variable for variable in measured_in(statement.quantity) if isinstance(variable, Numeric)]
-    keys = [patterns.axes[axis].choice[reports] for axis in axes]
-    for line in (patterns.lines[variable] for variable in measured):
-        is_open = line.inexact[reports]
-        keys += [is_open.astype(np.int64), *(distinct(end[reports] * is_open)[1] for end in (line.low, line.high))]
-    kind = row_numbers(keys, len(reports))
+    kind = _kinds_of_gap(patterns, reports, axes, measured)
     weights = float_sums(Ratios(table.weight[reports], total(table.weight)).floats(), kind)
     hidden = []
     for own in np.argsort(-weights.round(12), kind="stable")[:MAX_CLAUSES].tolist():
@@ -83,9 +81,20 @@ def _fillings(table: CellTable, statement: Statement, mass: Ratios, focus: Mask,
         open_numbers = [variable for variable in measured if patterns.lines[variable].inexact[alike[0]]]
         shown = [axis for axis in axes if axis not in measured or axis in open_numbers]
         name = pattern_name(patterns, alike.item(0), shown, open_numbers)
-        cases = Fraction(total(table.cases[alike]), table.case_scale)
-        hidden.append(HiddenValues(name, cases, _hidden(table, alike, shown, open_numbers, mass)))
+        hidden.append(HiddenValues(name, table.cases_in(alike), _hidden(table, alike, shown, open_numbers, mass)))
     return Mechanism(exact, hidden=tuple(hidden), more_hidden=len(weights) - len(hidden))
+
+
+def _kinds_of_gap(patterns: Patterns, reports: Indices, axes: list[Axis], measured: list[Numeric]) -> Indices:
+    """A number for each report, which it shares with those that show the same labels and leave the same intervals."""
+    keys = [patterns.axes[axis].choice[reports] for axis in axes]
+    for variable in measured:
+        line = patterns.lines[variable]
+        is_open = line.inexact[reports]
+        keys.append(is_open.astype(np.int64))
+        for end in (line.low, line.high):
+            keys.append(distinct(np.where(is_open, end[reports], 0))[1])
+    return row_numbers(keys, len(reports))
 
 
 def _hidden(
@@ -112,16 +121,18 @@ def _hidden(
 
 
 def _number_words(table: CellTable, variable: Numeric, cells: Indices, mass: Ratios) -> str:
+    """A measured number at these cells: its one value or an infinite one, and else its mean."""
     positions = table.points.positions[variable]
     keys = positions.key[cells]
     infinite = np.flatnonzero(np.abs(keys) == positions.beyond)
     if len(infinite) or (keys == keys[0]).all():
         return cell_name(table, cells.item(infinite[0] if len(infinite) else 0), [variable], [variable])
-    mean = np.average(Ratios((keys + 1) // 3, positions.scale).floats(), weights=mass[cells].floats())
+    mean = np.average(Ratios(nearest_numerators(keys), positions.scale).floats(), weights=mass[cells].floats())
     return f"{quote(variable.name)} averaging {short(float(mean))}"
 
 
 def _joint(question: Question, lowered: LoweredClaim, mass: Ratios, exact: bool) -> JointTable | None:
+    """The mass of each outcome of a projection with each pattern. None if the rows are too many to name."""
     table, cells = lowered.table, np.flatnonzero(mass.num)
     if len(cells) > MAX_JOINT_ROWS or table.patterns is None:
         return None
@@ -137,4 +148,5 @@ def _joint(question: Question, lowered: LoweredClaim, mass: Ratios, exact: bool)
     report_names = Labels(pattern_name(table.patterns, own, axes, measured, short=False) for own in reports.tolist())
     order = np.lexsort((report, outcome))
     outcomes = Grid((Variable("outcome", Labels(names)),))
-    return JointTable(outcomes, report_names, (), outcome[order], report[order], 0 * order, mass[cells[order]], exact)
+    no_task = np.zeros_like(order)
+    return JointTable(outcomes, report_names, (), outcome[order], report[order], no_task, mass[cells[order]], exact)

@@ -54,8 +54,7 @@ def count_cases(lowered: CountedClaim) -> CaseCounts:
     is_incomplete, expectation = incomplete_reports(lowered), complete_case_expectation(lowered)
 
     def counted(reports: Mask) -> tuple[Fraction, Fraction]:
-        every, incomplete = total(table.cases[reports]), total(table.cases[reports & is_incomplete])
-        return Fraction(every, table.case_scale), Fraction(incomplete, table.case_scale)
+        return table.cases_in(reports), table.cases_in(reports & is_incomplete)
 
     possible = [table.reports_with(holds(given, table.points)) for given in statement.sides]
     sides = tuple(
@@ -81,6 +80,7 @@ def estimate(question: Question) -> Estimate:
 
 
 def _from_marginal(question: Question) -> Estimate:
+    """Without data, the figure is the claim's value at bias 1, if that leaves just one."""
     if not question.takes_bias or question.least_bias != 1:
         return Estimate()
     lower, upper = (question.under_bias.reach(Fraction(1), sign) for sign in (-1, 1))
@@ -112,7 +112,7 @@ def _from_data(question: Question) -> Estimate:
 
 
 def _conditioned_on(question: Question, table: CellTable) -> tuple[str, ...]:
-    """A lone variable has nothing beside it to condition on."""
+    """The variables given which values are taken as missing at random. A lone one has none beside it."""
     if not question.source.projects(question.statement):
         names = tuple(variable.name for variable in question.spec.variables)
         return names if len(names) > 1 else ()
@@ -143,10 +143,8 @@ class AtRandom:
         gain = gains[ANY_TASK]
         settled = total(times(self._settled_weight, gain[self._settled]))
         gained = sums(times(self._fit, gain[self._open]), self._place, len(self._whole))
-        if self._in_fractions:
-            return settled + Ratios(gained, self._whole).dot(self._open_weight)
-        grain = 2**120
-        return settled + Ratios(times(gained, grain) // self._whole, grain).dot(self._open_weight)
+        means = Ratios(gained, self._whole)
+        return settled + (means if self._in_fractions else means.rounded()).dot(self._open_weight)
 
     def masses(self) -> list[Fraction]:
         """Of each cell."""
@@ -180,6 +178,7 @@ def _is_determined(table: CellTable, statement: Statement, side: LinearRatio, ex
 
 
 def _meets_assumptions(question: Question, lowered: CountedClaim, expectation: AtRandom) -> bool:
+    """Whether the at-random fit meets each entry of `assume`."""
     for statement, assumption in zip(question.spec.assumptions, lowered.assumptions, strict=True):
         value = claim_value(statement, assumption, expectation)
         if value is None:
@@ -193,7 +192,7 @@ def _meets_assumptions(question: Question, lowered: CountedClaim, expectation: A
 
 
 def _is_member(question: Question, expectation: AtRandom) -> bool:
-    """Rows that speak of tasks are passed over: they leave the task selector to adapt."""
+    """Whether the at-random fit is in the credal set. Rows on tasks are passed over: the task selector can adapt."""
     solver = question.source.solver
 
     def check() -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from safeprob_cli.claims.result import Ends
 from safeprob_cli.claims.values import RankedValues, claim_value, extreme_contrast, with_infinity
 from safeprob_cli.credal.credal_set import CredalSet, combine, excess
-from safeprob_cli.credal.difference import PRECISION, Ratio, greatest_difference
+from safeprob_cli.credal.difference import PRECISION, Ratio, greatest_difference, member_for_aims
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.limits.claims import MAX_RATIO_STEPS
 from safeprob_cli.model.problem import Gains, LinearRatio, LinearStatement
@@ -17,9 +17,6 @@ from safeprob_cli.numerals import Number
 
 ROUNDING = Fraction(1, 10**9)
 """How far a probability that rests on a rounded baseline may be off."""
-
-_FIRST = 2**128
-"""The weight of an aim that comes before another."""
 
 
 class Reach(NamedTuple):
@@ -55,7 +52,8 @@ def reach(
     return _from_each_side(credal, statement, lowered, sign)
 
 
-def _scaled(numerator: Gains, denominator: Gains, factor: Fraction) -> Ratio:
+def _scaled(ratio: Ratio, factor: Fraction) -> Ratio:
+    numerator, denominator = ratio
     return combine((factor.numerator, numerator)), combine((factor.denominator, denominator))
 
 
@@ -63,8 +61,8 @@ def _difference(
     credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int, goal: Fraction | None
 ) -> Reach | None:
     assert lowered.versus is not None
-    first = _scaled(*lowered.quantity[:2], Fraction(sign))
-    second = _scaled(*lowered.versus[:2], sign * statement.times)
+    first = _scaled(lowered.quantity.functions, Fraction(sign))
+    second = _scaled(lowered.versus.functions, sign * statement.times)
     found = greatest_difference(credal, first, second, None if goal is None else sign * goal)
     if found is None:
         return None
@@ -74,29 +72,35 @@ def _difference(
 
 def _from_each_side(credal: CredalSet, statement: Statement, lowered: LinearStatement, sign: int) -> Reach | None:
     """Each side goes to its own extreme. That is sharp if one member takes both there at once."""
-    signs = (sign,) if lowered.versus is None else (-1, 1)
-    ends: list[dict[int, _SideEnd]] = []
-    for side in lowered.averages:
-        if not credal.greatest(side.denominator):
-            return None
-        ends.append({own: _side_end(credal, statement, side, own) for own in signs})
-    ranges = [Ends(own[signs[0]].value, own[signs[-1]].value) for own in ends]
+    sides = lowered.averages
+    if not all(credal.greatest(side.denominator) for side in sides):
+        return None
     if lowered.versus is None:
-        outer, chosen = ends[0][sign].value, [ends[0][sign]]
-    else:
-        outer, corner = extreme_contrast(statement, ranges[0], ranges[1], sign)
-        chosen = [own[end] for own, end in zip(ends, corner, strict=True)]
-    aims = [(_FIRST, end.aim) for end in chosen] + [(1, side.denominator) for side in lowered.averages]
-    member = credal.maximize(combine(*aims))
-    inner = claim_value(statement, lowered, member.value)
-    found = Reach(outer if inner is None else inner, outer, lambda: member)
-    if found.inner == outer or isinstance(statement.quantity, Quantile) or not _is_regular(statement, ranges):
+        chosen = [_side_end(credal, statement, lowered.quantity, sign)]
+        return _attained(credal, statement, lowered, chosen, chosen[0].value)
+
+    ends = [{end: _side_end(credal, statement, side, end) for end in (-1, 1)} for side in sides]
+    first, second = (Ends(own[-1].value, own[1].value) for own in ends)
+    corner = extreme_contrast(statement, first, second, sign)
+    chosen = [own[end] for own, end in zip(ends, corner.signs, strict=True)]
+    found = _attained(credal, statement, lowered, chosen, corner.value)
+    is_sharp = found.inner == found.outer
+    if is_sharp or isinstance(statement.quantity, Quantile) or not _is_regular(statement, first, second):
         return found
-    return _tightened(credal, statement, lowered, sign, found, ranges[1].lower)
+    return _tightened(credal, statement, lowered, sign, found, second.lower)
+
+
+def _attained(
+    credal: CredalSet, statement: Statement, lowered: LinearStatement, ends: list[_SideEnd], outer: Number
+) -> Reach:
+    """How near to `outer` one member comes that aims at an end of each side."""
+    member = member_for_aims(credal, [end.aim for end in ends], [side.denominator for side in lowered.averages])
+    inner = claim_value(statement, lowered, member.value)
+    return Reach(outer if inner is None else inner, outer, lambda: member)
 
 
 def _side_end(credal: CredalSet, statement: Statement, side: LinearRatio, sign: int) -> _SideEnd:
-    """For a side that can happen."""
+    """The greatest (sign 1) or least (-1) value of one side, which must be able to happen."""
 
     def extreme(numerator: Gains, direction: int) -> Fraction:
         found = credal.extreme(numerator, side.denominator, direction)
@@ -115,10 +119,10 @@ def _side_end(credal: CredalSet, statement: Statement, side: LinearRatio, sign: 
     return _SideEnd(with_infinity(statement, side, ranked[rank]), excess(below, side.denominator, level, -sign))
 
 
-def _is_regular(statement: Statement, ranges: list[Ends]) -> bool:
+def _is_regular(statement: Statement, first: Ends, second: Ends) -> bool:
     """Whether a quotient's sides are finite, and the one that it divides by is positive."""
     ceiling = 1 if statement.contrast is Contrast.ODDS_RATIO else math.inf
-    return ranges[1].lower > 0 and all(ends.lower > -math.inf and ends.upper < ceiling for ends in ranges)
+    return second.lower > 0 and all(ends.lower > -math.inf and ends.upper < ceiling for ends in (first, second))
 
 
 def _tightened(
@@ -128,14 +132,15 @@ def _tightened(
 
     Odds are a ratio of linear functions too, and no smaller than the chance, so an odds ratio is found likewise.
     """
-    sides: list[Ratio] = [(side.numerator, side.denominator) for side in lowered.averages]
+    sides: list[Ratio] = [side.functions for side in lowered.averages]
     if statement.contrast is Contrast.ODDS_RATIO:
         sides = [(top, combine((1, bottom), (-1, top))) for top, bottom in sides]
     for _ in range(MAX_RATIO_STEPS):
         quotient = Fraction(found.inner)
-        step = greatest_difference(credal, _scaled(*sides[0], Fraction(sign)), _scaled(*sides[1], sign * quotient))
+        step = greatest_difference(credal, _scaled(sides[0], Fraction(sign)), _scaled(sides[1], sign * quotient))
         assert step is not None
-        outer = sign * min(sign * found.outer, sign * quotient + max(step.outer, Fraction(0)) / least_divisor)
+        room_left = max(step.outer, Fraction(0)) / least_divisor
+        outer = sign * min(sign * found.outer, sign * quotient + room_left)
         inner = claim_value(statement, lowered, step.member.value)
         if inner is None or sign * (inner - quotient) <= PRECISION * abs(quotient):
             return found._replace(outer=outer)

@@ -39,6 +39,7 @@ def groups_of(source: CellSource, statement: Statement) -> list[Group]:
     if not statement.mentions(Asked):
         possible = possible & np.any([holds(side, points) for side in statement.sides], axis=0)
     occurs = possible & ~leaves_open(statement.by, points) if has_counts else possible
+
     codes = [codes_at(variable, points)[occurs] for variable in statement.by]
     path = (*statement.path, "by")
     if not occurs.any():
@@ -70,6 +71,7 @@ def _group_name(labels: tuple[tuple[str, str], ...]) -> str:
 
 
 def _group(statement: Statement, codes: list[int]) -> Group:
+    """The claim among the cases that have these labels of its `by` variables."""
     members = tuple(HasLabel(variable, (code,)) for variable, code in zip(statement.by, codes, strict=True))
     labels = tuple((own.variable.name, own.variable.labels[own.codes[0]]) for own in members)
 

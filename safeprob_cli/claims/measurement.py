@@ -15,6 +15,7 @@ import numpy as np
 from safeprob_cli.claims.cell_table import Baseline, CellTable, ValueFit
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_COMMON_BITS, MAX_FITTED_CELLS
 from safeprob_cli.model.events import Numeric
+from safeprob_cli.model.points import KEY_STEP, nearest_numerators
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.model.statements import Statement, measured_in
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, spans
@@ -33,9 +34,12 @@ class _ValueLists(NamedTuple):
     weight: Exact | None = None
     """In the at-random fit, in proportion within a run."""
     seen: Mask | None = None
+    """Whether a case showed this very value."""
     exact: bool = True
     unique: bool = True
+    """Whether no other weights are as likely."""
     informs: Mask | None = None
+    """The reports from which the weights are estimated."""
 
 
 def paired_numbers(statements: Sequence[Statement]) -> tuple[Numeric, ...]:
@@ -81,7 +85,8 @@ def _keys_at(labels: CellTable, values: _ValueLists, value: Indices, label_cell:
     first, second = values.variables
     first_low, first_high = (end[label_cell] for end in _closed_interval(labels, first))
     low, high = (end[label_cell] for end in _closed_interval(labels, second))
-    subtracted = np.minimum(np.maximum(np.maximum(low, first_low - key), 0), np.minimum(high, first_high - key))
+    least, most = np.maximum(low, first_low - key), np.minimum(high, first_high - key)
+    subtracted = np.minimum(np.maximum(least, 0), most)  # Any value between would do: this is the one nearest to 0.
     return {first: subtracted + key, second: subtracted}
 
 
@@ -94,16 +99,20 @@ def _interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
 
 
 def _ends(table: CellTable, variable: Numeric) -> _ValueLists:
+    """For the worst case: the two ends of each cell's interval, or its one value."""
     low, high = _interval(table, variable)
-    return _ValueLists((variable,), 2 * np.arange(len(low)), 1 + (low != high), np.column_stack([low, high]).ravel())
+    keys = np.column_stack([low, high]).ravel()
+    return _ValueLists((variable,), start=2 * np.arange(len(low)), length=np.where(low == high, 1, 2), key=keys)
 
 
 def _closed_interval(table: CellTable, variable: Numeric) -> tuple[Exact, Exact]:
+    """Like `_interval`, with excluded ends taken in."""
     low, high = _interval(table, variable)
-    return (low + 1) // 3 * 3, (high + 1) // 3 * 3
+    return KEY_STEP * nearest_numerators(low), KEY_STEP * nearest_numerators(high)
 
 
 def _seen_values(table: CellTable, variable: Numeric) -> _ValueLists:
+    """For a baseline. An interval that covers its whole class says nothing of the values in it, and is a gap."""
     assert table.patterns is not None
     low, high = _interval(table, variable)
     line, code = table.patterns.lines[variable], table.points.codes[variable]
@@ -126,6 +135,7 @@ def _fitted_values(
     outcome, is_exact = table.baseline.outcome, low == high
     keys, rank = distinct(np.concatenate([low, high[~is_exact]]))
     _, value_rank, place = pairs(np.concatenate([outcome, outcome[~is_exact]]), rank)
+    # `place` has every cell's lower end, and then the upper ends of the cells that are intervals.
     start, end = place[: len(low)], place[: len(low)].copy()
     end[~is_exact] = place[len(low) :]
 
@@ -163,6 +173,7 @@ def _spread_fit(table: CellTable, parent: Indices, values: _ValueLists, value: I
     weight = np.where(no_evidence, 1, weight)
     whole = sums(weight, parent, parents)
 
+    # The cells of one report need a common unit. A cell that is alone in its report can keep any.
     several = np.flatnonzero((table.sizes > 1)[table.cell_report])
     factor, exact = _over_common_unit(baseline.fit[several], whole[several])
     multiplier = np.ones(parents, dtype=factor.dtype)

@@ -8,11 +8,13 @@ from safeprob_cli.labels import Labels, quote
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Labelled, Numeric, SameAs
 from safeprob_cli.model.number_line import NumberLine
+from safeprob_cli.model.points import KEY_STEP
 from safeprob_cli.model.projection import Axis, Patterns, set_bits
 from safeprob_cli.model.words import event_in_words, number_in_words
 
 _AGREEMENT = Labels(("no", "yes"))
 _AT_OR_BESIDE = ("=", " just above ", " just below ")
+"""By the remainder of a key over `KEY_STEP`."""
 _SHORTEST_RANGE = 4
 
 
@@ -50,7 +52,7 @@ def cell_name(table: CellTable, cell: int, axes: Iterable[Axis], measured: Itera
         line = table.patterns.lines[axis]
         if axis in measured:
             key = table.points.positions[axis].key.item(cell)
-            parts.append(f"{quote(axis.name)}{_AT_OR_BESIDE[key % 3]}{_number(line, key)}")
+            parts.append(f"{quote(axis.name)}{_AT_OR_BESIDE[key % KEY_STEP]}{_number(line, key)}")
         elif len(line.class_low) > 1:
             parts.append(_number_part(axis, line, line.class_low.item(code), line.class_high.item(code)))
     return ", ".join(parts)
@@ -85,12 +87,12 @@ def _number_part(variable: Numeric, line: NumberLine, low: int, high: int) -> st
         return f"{name}={_number(line, low)}"
     if low == line.class_low[0] and high == line.class_high[-1]:
         return f"{name}=?"
-    opening = "[" if low % 3 == 0 and low != -line.beyond else "("
-    closing = "]" if high % 3 == 0 and high != line.beyond else ")"
+    opening = "[" if low % KEY_STEP == 0 and low != -line.beyond else "("
+    closing = "]" if high % KEY_STEP == 0 and high != line.beyond else ")"
     return f"{name} in {opening}{_number(line, low)}, {_number(line, high)}{closing}"
 
 
 def _number(line: NumberLine, key: int) -> str:
     if abs(key) == line.beyond:
         return "inf" if key > 0 else "-inf"
-    return number_in_words(Fraction((key + 1) // 3, line.scale))
+    return number_in_words(Fraction((key + 1) // KEY_STEP, line.scale))

@@ -1,7 +1,9 @@
 """What would settle an unproven claim: how many of the incomplete cases must go which way."""
 
 import bisect
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from safeprob_cli.model.events import EVERYTHING, Relation
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.model.statements import Contrast, Probability, Quantile, measured_in
 from safeprob_cli.model.words import event_in_words
+from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import starts_of
 from safeprob_cli.numerics.ratios import Exact, Indices, times, total
 
@@ -33,9 +36,8 @@ def find_settlement(question: Question) -> Settlement | MeanToSettle | None:
     statement, worst_case = question.statement, question.worst_case
     if worst_case is None or not worst_case.sharp or not question.only_counts:
         return None
-    failing = [
-        sign for sign, end in zip((-1, 1), worst_case.ends, strict=True) if not allows(statement.thresholds, sign, end)
-    ]
+    ends = {-1: worst_case.ends.lower, 1: worst_case.ends.upper}
+    failing = [sign for sign, end in ends.items() if not allows(statement.thresholds, sign, end)]
     lowered = CountedClaim(statement, question.source.table(statement, (), least=True), ())
     is_fixed = has_fixed_sides(lowered.table, lowered.claim)
     is_quantile = isinstance(statement.quantity, Quantile)
@@ -47,36 +49,48 @@ def find_settlement(question: Question) -> Settlement | MeanToSettle | None:
 
 
 def _mean_to_settle(lowered: CountedClaim, sign: int) -> MeanToSettle | None:
+    """The mean that one side's missing values need, with any other side at its complete-case value.
+
+    The claim fails at its upper (sign 1) or lower (-1) end.
+    """
     statement, table, sides = lowered.statement, lowered.table, lowered.claim.averages
     goal = threshold_on(statement.thresholds, sign)
     assert goal is not None
-    is_open = [table.varies(side.numerator[ANY_TASK]) & (table.weight > 0) for side in sides]
+    is_open = [table.open_reports(side.numerator[ANY_TASK]) for side in sides]
     own = 0 if is_open[0].any() else len(sides) - 1
+    side, gaps = sides[own], is_open[own]
+    if not gaps.any():
+        return None
+
     needed, direction = goal, sign
     if statement.versus is not None:
         other = side_value(statement, sides[1 - own], complete_case_expectation(lowered))
         solved = _solve_for_side(statement.contrast, statement.times, goal, other, own)
         if solved is None:
             return None
-        needed, direction = solved[0], sign * solved[1]
+        needed, slope = solved
+        direction = sign * slope
 
-    first = np.flatnonzero(table.starts_report)
-    gained, size = (times(table.weight, gains[ANY_TASK][first]) for gains in sides[own][:2])
-    if not is_open[own].any():
-        return None
-    mean = (needed * total(size) - total(gained[~is_open[own]])) / total(size[is_open[own]])
-    if not sides[own].least <= mean <= sides[own].most:
+    gained = times(table.weight, side.numerator[ANY_TASK][table.starts_report])
+    size = times(table.weight, side.denominator[ANY_TASK][table.starts_report])
+    mean = (needed * total(size) - total(gained[~gaps])) / total(size[gaps])
+    if not side.least <= mean <= side.most:
         return None
     is_strict = not allows(statement.thresholds, sign, goal)
-    relations: dict[int, tuple[Relation, Relation]] = {1: ("at_most", "below"), -1: ("at_least", "above")}
-    words = ["" if side == EVERYTHING else event_in_words(side) for side in statement.sides]
+    words = ["" if given == EVERYTHING else event_in_words(given) for given in statement.sides]
     other_side = words[1 - own] if len(sides) > 1 and is_open[1 - own].any() else None
-    cases = Fraction(total(table.cases[is_open[own]]), table.case_scale)
-    return MeanToSettle(cases, words[own], relations[direction][is_strict], mean, other_side)
+    return MeanToSettle(table.cases_in(gaps), words[own], _relation(direction, is_strict), mean, other_side)
+
+
+def _relation(sign: int, is_strict: bool) -> Relation:
+    """The relation of a threshold from above (sign 1) or from below (-1)."""
+    if sign > 0:
+        return "below" if is_strict else "at_most"
+    return "above" if is_strict else "at_least"
 
 
 def _solve_for_side(
-    contrast: Contrast, factor: Fraction, goal: Fraction, other: Fraction | float | None, own: int
+    contrast: Contrast, factor: Fraction, goal: Fraction, other: Number | None, own: int
 ) -> tuple[Fraction, int] | None:
     """The value of side `own` at which the contrast is the goal, and 1 if the contrast rises with it or else -1."""
     if not isinstance(other, Fraction):
@@ -85,7 +99,9 @@ def _solve_for_side(
         return (goal * other, 1) if own == 0 and other > 0 else None
     if own == 0:
         return goal + factor * other, 1
-    return ((other - goal) / factor, -1 if factor > 0 else 1) if factor else None
+    if factor == 0:
+        return None
+    return (other - goal) / factor, -1 if factor > 0 else 1
 
 
 class _Move(NamedTuple):
@@ -121,13 +137,18 @@ def _cases_to_settle(question: Question, lowered: CountedClaim, sign: int) -> Se
     steps = []
     for move in moves:
         parts = _WEIGHT_STEPS if weighted else table.cases.item(move.report)
-        needed = bisect.bisect_left(range(parts + 1), True, key=lambda part: holds_with(move, Fraction(part, parts)))
+        needed = _fewest_parts(partial(holds_with, move), parts)
         amount = Fraction(min(needed, parts), parts if weighted else 1)
         steps.append(_step(question, lowered, move, amount))
         if needed <= parts:
             return Settlement(tuple(steps), weighted)
         cell[move.report] = move.best
     return None
+
+
+def _fewest_parts(is_enough: Callable[[Fraction], bool], parts: int) -> int:
+    """How many of so many equal parts make a share that is enough; `parts + 1` if the whole is not."""
+    return bisect.bisect_left(range(parts + 1), True, key=lambda count: is_enough(Fraction(count, parts)))
 
 
 def _benefit(lowered: CountedClaim, sign: int) -> Exact:
@@ -137,23 +158,25 @@ def _benefit(lowered: CountedClaim, sign: int) -> Exact:
     assert goal is not None
     past_goal = excess(claim.quantity.numerator, claim.quantity.denominator, goal, sign)[ANY_TASK]
     if isinstance(statement.quantity, Quantile):
+        # A quantile meets its threshold while the share of the values that fail it stays within `room`.
         fails = past_goal > 0 if allows(statement.thresholds, sign, goal) else past_goal >= 0
         room = 1 - statement.quantity.level if sign > 0 else statement.quantity.level
         inside = (claim.quantity.denominator[ANY_TASK] > 0).astype(np.int64)
-        return -excess({ANY_TASK: inside * fails}, {ANY_TASK: inside}, room)[ANY_TASK]
+        return -excess({ANY_TASK: np.where(fails, inside, 0)}, {ANY_TASK: inside}, room)[ANY_TASK]
     if claim.versus is None:
         return -past_goal
-    first = lowered.table.starts_report
-    one, other = (total(times(lowered.table.weight, side.denominator[ANY_TASK][first])) for side in claim.averages)
+    # Both denominators are fixed, so `first - factor * second` is linear.
+    first_size, second_size = (lowered.table.fixed_total(side.denominator[ANY_TASK]) for side in claim.averages)
     factor = {Contrast.DIFFERENCE: statement.times, Contrast.RATIO: goal}.get(statement.contrast, Fraction(1))
-    terms = (other * factor.denominator, claim.quantity.numerator), (-one * factor.numerator, claim.versus.numerator)
-    return -sign * combine(*terms)[ANY_TASK]
+    first = (second_size * factor.denominator, claim.quantity.numerator)
+    second = (-first_size * factor.numerator, claim.versus.numerator)
+    return -sign * combine(first, second)[ANY_TASK]
 
 
 def _moves(lowered: CountedClaim, benefit: Exact) -> list[_Move] | None:
     """From the most helpful down. None if there are too many kinds of gap to tell."""
     table = lowered.table
-    reports = np.flatnonzero(table.varies(benefit) & (table.weight > 0)).tolist()
+    reports = np.flatnonzero(table.open_reports(benefit)).tolist()
     if len(reports) > MAX_SETTLED_PATTERNS:
         return None
     starts, moves = starts_of(table.cell_report, table.reports), []
@@ -165,28 +188,24 @@ def _moves(lowered: CountedClaim, benefit: Exact) -> list[_Move] | None:
 
 
 def _step(question: Question, lowered: CountedClaim, move: _Move, needed: Fraction) -> CasesToSettle:
+    """A move in words. Where its cases are sure to stay on their sides, the claim's own event names the way."""
     table, quantity = lowered.table, lowered.statement.quantity
     cases = Fraction(table.cases.item(move.report), table.case_scale)
     if question.source.projects(lowered.statement):
         assert table.patterns is not None
         axes, measured = list(table.patterns.axes), list(measured_in(quantity))
-        pattern, way = (
-            pattern_name(table.patterns, move.report, axes, measured),
-            cell_name(table, move.best, axes, measured),
-        )
+        pattern = pattern_name(table.patterns, move.report, axes, measured)
+        way = cell_name(table, move.best, axes, measured)
     else:
         problem = question.source.solver.problem
-        pattern, way = (
-            problem.reports.labels[move.report],
-            problem.outcomes.name(problem.reports.cell_outcome.item(move.best)),
-        )
+        pattern = problem.reports.labels[move.report]
+        way = problem.outcomes.name(problem.reports.cell_outcome.item(move.best))
     step = CasesToSettle(pattern, cases, needed, way)
     if any(table.varies(holds(side, table.points))[move.report] for side in lowered.statement.sides):
         return step
     if isinstance(quantity, Probability):
-        return step._replace(
-            way=event_in_words(quantity.event), negated=not holds(quantity.event, table.points)[move.best]
-        )
+        negated = not holds(quantity.event, table.points)[move.best]
+        return step._replace(way=event_in_words(quantity.event), negated=negated)
     if isinstance(quantity, Quantile):
         return step._replace(way=f"{quantity.variable.name} within the threshold")
     return step

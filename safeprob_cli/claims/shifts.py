@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from safeprob_cli.claims.cell_table import CellTable
 from safeprob_cli.claims.estimates import AtRandom, estimate
 from safeprob_cli.claims.lowered import CountedClaim
 from safeprob_cli.claims.question import Question
@@ -17,7 +18,7 @@ from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.model.evaluation import holds, leaves_open
 from safeprob_cli.model.events import Asked
 from safeprob_cli.model.problem import ANY_TASK, LinearRatio
-from safeprob_cli.model.statements import Mean, Paired, Probability, measured_in
+from safeprob_cli.model.statements import Mean, Paired, Probability, Quantity, measured_in
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Exact, Mask, as_float, filled, plus, times
 
@@ -26,7 +27,10 @@ Shifts = tuple[Fraction, ...]
 
 
 class ShiftedClaim:
-    """Raises InputError for a claim that has nothing to shift, and UndecidedError if it has no at-random value."""
+    """A claim at random, ready to be shifted.
+
+    Raises InputError for a claim that has nothing to shift, and UndecidedError if it has no at-random value.
+    """
 
     def __init__(self, question: Question) -> None:
         statement = self.statement = question.statement
@@ -43,12 +47,7 @@ class ShiftedClaim:
             raise UndecidedError("the data do not determine the at-random values that a sweep starts from")
 
         table = self.lowered.table
-        if isinstance(statement.quantity, Probability):
-            event = holds(statement.quantity.event, table.points)
-            is_missing = table.varies(event)[table.cell_report] & event
-        else:
-            is_missing = leaves_open(list(measured_in(statement.quantity))[:1], table.points)
-        is_missing &= (table.weight > 0)[table.cell_report]
+        is_missing = _shifted_cells(statement.quantity, table)
         self.shifted: list[Mask] = [is_missing & holds(side, table.points) for side in statement.sides]
         """For each side, the cells that its shift moves."""
         if len(self.shifted) > 1 and (self.shifted[0] & self.shifted[1]).any():
@@ -72,6 +71,7 @@ class ShiftedClaim:
         return lowered
 
     def value(self, shifts: Shifts) -> Number | None:
+        """The claim's value under these shifts; None where it is undefined."""
         lowered = self.at(shifts)
         expectation = AtRandom(lowered.table)
         value = claim_value(self.statement, lowered.claim, expectation)
@@ -83,8 +83,19 @@ class ShiftedClaim:
         return fit
 
 
+def _shifted_cells(quantity: Quantity, table: CellTable) -> Mask:
+    """The cells of gaps at which an event holds, or those that leave a mean's first variable open."""
+    if isinstance(quantity, Probability):
+        event = holds(quantity.event, table.points)
+        is_missing = table.varies(event)[table.cell_report] & event
+    else:
+        is_missing = leaves_open([next(measured_in(quantity))], table.points)
+    return np.asarray(is_missing & (table.weight > 0)[table.cell_report])
+
+
 def _moved(side: LinearRatio, cells: Mask, delta: Fraction) -> LinearRatio:
-    numerator, denominator = (times(gains[ANY_TASK], delta.denominator) for gains in side[:2])
+    """A mean with `delta` added to its values at these cells."""
+    numerator, denominator = (times(gains[ANY_TASK], delta.denominator) for gains in side.functions)
     added = times(times(side.denominator[ANY_TASK], cells), delta.numerator)
     return LinearRatio(
         {ANY_TASK: plus(numerator, added)},

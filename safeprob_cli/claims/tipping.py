@@ -20,29 +20,58 @@ _CURVE_REACH = 20
 """A curve runs to at least this multiple of the least bias, and to twice the biases that it marks."""
 
 
-def search_tipping(
-    question: Question,
-    holds_at: Callable[[Fraction | None], bool],
-    margin_at: Callable[[Fraction], float] | None = None,
-) -> Tipping | None:
-    """Where `holds_at`, a property that a greater bias can only end, stops holding. Its None is the worst case.
+def find_tipping(question: Question) -> Tipping | None:
+    """The `bias` at which the bounds stop meeting the thresholds, to nine digits.
 
-    `margin_at` only shortens the search: it is a smooth function of the bias that is 0 at the tipping point.
-    None for a claim without thresholds, or where there are no odds for `bias` to bound.
+    None for a claim without thresholds, or where there are no odds for `bias` to bound. A rounded baseline is taken
+    as it stands.
     """
     if not question.statement.thresholds or not question.takes_bias:
         return None
+    claim = _ClaimUnderBias(question)
     try:
-        if holds_at(None):
+        if claim.holds_at(None):
             return Tipping("always")
         least = question.least_bias
-        if least is None or not holds_at(least):
+        if least is None or not claim.holds_at(least):
             return Tipping("never")
-        found = None if margin_at is None else _bracket_guess(holds_at, _secant(margin_at, least), least)
-        found = found or threshold(lambda bias: not holds_at(bias), least)
+        is_smooth = not isinstance(question.statement.quantity, Quantile)
+        guess = _secant(claim.margin_at, least) if is_smooth else None
+        bracket = _bracket_guess(claim.holds_at, guess, least)
+        if bracket is None:
+            bracket = threshold(lambda bias: not claim.holds_at(bias), least)
     except UndecidedError as error:
         return Tipping("undecided", reason=str(error))
-    return Tipping("tips", math.inf if found is None else float(simplest_between(*found)))
+    return Tipping("tips", math.inf if bracket is None else float(simplest_between(*bracket)))
+
+
+class _ClaimUnderBias:
+    """A claim's bounds against its thresholds, at one bias after another. They share one limit of work."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._thresholds = question, question.statement.thresholds
+        goals = {sign: threshold_on(self._thresholds, sign) for sign in (-1, 1)}
+        self._goals = {sign: goal for sign, goal in goals.items() if goal is not None}
+        self._work = 0
+
+    def holds_at(self, bias: Fraction | None) -> bool:
+        """None is the worst case. Once this is false, it stays so at every greater bias."""
+        if self._question.source.has_counts() and self._question.at(bias).may_be_empty(bias):
+            return False
+        return all(allows(self._thresholds, sign, self._bound(bias, sign, goal)) for sign, goal in self._goals.items())
+
+    def margin_at(self, bias: Fraction) -> float:
+        """How far the bounds lie within the nearest threshold. It is 0 at the tipping point."""
+        return min(sign * as_float(goal - self._bound(bias, sign, None)) for sign, goal in self._goals.items())
+
+    def _bound(self, bias: Fraction | None, sign: int, goal: Fraction | None) -> Number:
+        if self._work > MAX_WORK:
+            raise UndecidedError("the search over `bias` reached its limit of work")
+        lowered = self._question.at(bias)
+        before = lowered.work_done(bias)
+        found = lowered.reach(bias, sign, goal)
+        self._work += lowered.work_done(bias) - before
+        return sign * math.inf if found is None else found.outer
 
 
 def _secant(margin_at: Callable[[Fraction], float], least: Fraction) -> float | None:
@@ -66,39 +95,12 @@ def _secant(margin_at: Callable[[Fraction], float], least: Fraction) -> float | 
 def _bracket_guess(
     holds_at: Callable[[Fraction], bool], guess: float | None, least: Fraction
 ) -> tuple[Fraction, Fraction] | None:
-    """A bad guess costs time, and never changes the answer."""
+    """Two biases beside the guess, if the claim tips between them. A bad guess never changes the answer."""
     if guess is None:
         return None
     low, high = (Fraction(guess) * (1 + sign * PRECISION / 2) for sign in (-1, 1))
     low = max(low, least)
     return (low, high) if holds_at(low) and not holds_at(high) else None
-
-
-def find_tipping(question: Question) -> Tipping | None:
-    """The tipping point of the bounds, to nine digits. A rounded baseline is taken as it stands."""
-    statement, has_data = question.statement, question.source.has_counts()
-    goals = {sign: goal for sign in (-1, 1) if (goal := threshold_on(statement.thresholds, sign)) is not None}
-    work = 0
-
-    def outer_end(bias: Fraction | None, sign: int, goal: Fraction | None) -> Number:
-        nonlocal work
-        if work > MAX_WORK:
-            raise UndecidedError("the search over `bias` reached its limit of work")
-        lowered = question.at(bias)
-        before = lowered.work_done(bias)
-        found = lowered.reach(bias, sign, goal)
-        work += lowered.work_done(bias) - before
-        return sign * math.inf if found is None else found.outer
-
-    def holds_at(bias: Fraction | None) -> bool:
-        if has_data and question.at(bias).may_be_empty(bias):
-            return False
-        return all(allows(statement.thresholds, sign, outer_end(bias, sign, goal)) for sign, goal in goals.items())
-
-    def margin_at(bias: Fraction) -> float:
-        return min(sign * as_float(goal - outer_end(bias, sign, None)) for sign, goal in goals.items())
-
-    return search_tipping(question, holds_at, None if isinstance(statement.quantity, Quantile) else margin_at)
 
 
 def bias_curve(question: Question, marked: list[float]) -> tuple[CurvePoint, ...]:

@@ -42,7 +42,7 @@ def left_out(table: CellTable, statement: Statement, lowered: Sequence[LinearSta
         dropped &= is_outside | _has_seen_twin(table, sides, table.reports_with(dropped))
 
     rest = unfit & ~dropped
-    functions = [gains[ANY_TASK] for own in lowered for side in own.averages for gains in side[:2]]
+    functions = [gains for own in lowered for gains in own.coefficients]
     return np.asarray(dropped | (rest & _has_seen_twin(table, functions, table.reports_with(rest))))
 
 

@@ -40,7 +40,7 @@ class RankedValues:
     def up_to(self, rank: int) -> Gains:
         """The side's denominator, at the cells whose value has at most this rank."""
         if rank < 0:
-            return {task: 0 * size for task, size in self._side.denominator.items()}
+            return {task: np.zeros_like(size) for task, size in self._side.denominator.items()}
         key = self._keys[rank]
         return {task: times(size, self._side.numerator[task] <= key) for task, size in self._side.denominator.items()}
 
@@ -68,7 +68,7 @@ def with_infinity(statement: Statement, side: LinearRatio, value: Fraction) -> N
 
 
 def side_value(statement: Statement, side: LinearRatio, expectation: Expectation) -> Number | None:
-    """None where what is given has no chance."""
+    """One side's value under a distribution; None where what is given has no chance."""
     size = expectation(side.denominator)
     if not size:
         return None
@@ -83,16 +83,17 @@ def side_value(statement: Statement, side: LinearRatio, expectation: Expectation
 def claim_value(statement: Statement, lowered: LinearStatement, expectation: Expectation) -> Number | None:
     """None where a side has no chance, or their contrast is undefined, as 0 / 0 is."""
     values = [side_value(statement, side, expectation) for side in lowered.averages]
-    if len(values) == 1 or values[0] is None or values[1] is None:
-        return values[0] if len(values) == 1 else None
-    return contrast_of(statement, values[0], values[1])
+    if len(values) == 1:
+        return values[0]
+    first, second = values
+    return None if first is None or second is None else contrast_of(statement, first, second)
 
 
 def contrast_of(statement: Statement, first: Number, second: Number) -> Number | None:
-    """None where it is undefined."""
+    """The difference, ratio or odds ratio of the two sides' values; None where it is undefined."""
     if statement.contrast is Contrast.DIFFERENCE:
         value = first - statement.times * second if statement.times else first
-        return None if value != value else value
+        return None if isinstance(value, float) and math.isnan(value) else value
     if statement.contrast is Contrast.ODDS_RATIO:
         first, second = _odds(first), _odds(second)
     if second == 0:
@@ -124,8 +125,12 @@ def extreme_contrast(statement: Statement, first: Ends, second: Ends, sign: int)
         return Corner(sign * math.inf, (sign, -sign))
     corners = []
     for signs in itertools.product((sign, -sign), (-sign, sign)):
-        value = contrast_of(statement, first[signs[0] > 0], second[signs[1] > 0])
+        value = contrast_of(statement, _end(first, signs[0]), _end(second, signs[1]))
         if value is None:
             value = Fraction(0) if is_positive and sign < 0 else sign * math.inf
         corners.append(Corner(value, signs))
     return max(corners, key=lambda corner: sign * corner.value)
+
+
+def _end(ends: Ends, sign: int) -> Number:
+    return ends.upper if sign > 0 else ends.lower

@@ -10,12 +10,14 @@ each of those is one call of `maximize`. A small linear program over the members
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from safeprob_cli.credal.credal_set import CredalSet, combine, excess
 from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.limits.credal import MAX_ENCLOSURE_STEPS
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.numerics.lp.polytope import Polytope, Row
 from safeprob_cli.numerics.ratios import Ratios, dot
@@ -23,14 +25,27 @@ from safeprob_cli.numerics.threshold import simplest_between
 
 PRECISION = Fraction(1, 10**10)
 """The width of an enclosure, for ratios that range over 1."""
-MAX_STEPS = 600
 
-_FIRST = 2**128
-"""The weight of an aim that comes before another."""
+_ROOT_BITS = 64
+"""The precision of a square root. It only proposes a member, whose value is then exact."""
+_SLIVER = Fraction(1, 2**128)
+"""The share of another member that is mixed in, to make a ratio defined without moving the other one much."""
 
 Ratio = tuple[Gains, Gains]
-_Point = tuple[Fraction, ...]
-"""A member's N1, D1, N2 and D2."""
+"""A numerator and a denominator."""
+
+
+class _Totals(NamedTuple):
+    """N1, D1, N2 and D2 under one member; or the weights of a combination of those four functions."""
+
+    n1: Fraction
+    d1: Fraction
+    n2: Fraction
+    d2: Fraction
+
+    @property
+    def is_defined(self) -> bool:
+        return self.d1 != 0 and self.d2 != 0
 
 
 class Enclosure(NamedTuple):
@@ -45,91 +60,104 @@ def greatest_difference(
     credal: CredalSet, first: Ratio, second: Ratio, goal: Fraction | None = None
 ) -> Enclosure | None:
     """None if a denominator is always 0. With a `goal`, stop once it is known on which side of it the answer lies."""
-    sizes = [_fixed(credal, denominator) for _, denominator in (first, second)]
     search = _Search(credal, (*first, *second))
-    if sizes[0] and sizes[1]:
-        search.visit((1 / sizes[0], Fraction(0), -1 / sizes[1], Fraction(0)))
+    first_size, second_size = _fixed_value(credal, first[1]), _fixed_value(credal, second[1])
+    if first_size and second_size:
+        search.visit(_Totals(1 / first_size, Fraction(0), -1 / second_size, Fraction(0)))
         return search.best
-    top, bottom, ceiling = credal.extreme(*first, 1), credal.extreme(*second, -1), credal.extreme(*second, 1)
-    if top is None or bottom is None or ceiling is None:
+
+    first_most = credal.extreme(*first, 1)
+    second_least, second_most = credal.extreme(*second, -1), credal.extreme(*second, 1)
+    if first_most is None or second_least is None or second_most is None:
         return None
-    both = [(_FIRST, excess(*first, top.value)), (_FIRST, excess(*second, bottom.value, -1))]
-    search.add(credal.maximize(combine(*both, (1, first[1]), (1, second[1]))))
-    if search.best is not None and search.best.inner == top.value - bottom.value:
+    aims = [excess(*first, first_most.value), excess(*second, second_least.value, -1)]
+    search.add(member_for_aims(credal, aims, [first[1], second[1]]))
+    if search.best is not None and search.best.inner == first_most.value - second_least.value:
         return search.best
-    for extreme in (top, bottom, ceiling):
+    for extreme in (first_most, second_least, second_most):
         search.add(extreme.member)
-    return search.enclose(top.value, bottom.value, ceiling.value, goal)
+    return search.enclose(first_most.value, second_least.value, second_most.value, goal)
 
 
-def _fixed(credal: CredalSet, gains: Gains) -> Fraction | None:
-    most, least = (credal.maximize(combine((sign, gains))).value(gains) for sign in (1, -1))
+def member_for_aims(credal: CredalSet, aims: Sequence[Gains], denominators: Sequence[Gains]) -> Member:
+    """A member that makes the sum of the aims greatest. Ties go to large denominators, so that ratios are defined."""
+    before_all_else = 2**128
+    terms = [(before_all_else, aim) for aim in aims] + [(1, denominator) for denominator in denominators]
+    return credal.maximize(combine(*terms))
+
+
+def _fixed_value(credal: CredalSet, gains: Gains) -> Fraction | None:
+    """The value that all members give a function; None if they differ."""
+    most, least = credal.greatest(gains), -credal.greatest(combine((-1, gains)))
     return most if most == least else None
 
 
 class _Search:
+    """The members seen so far, and the greatest difference that they or their mixtures attain."""
+
     def __init__(self, credal: CredalSet, functions: tuple[Gains, ...]) -> None:
         self.credal, self.functions = credal, functions
-        self.pool: dict[_Point, Member] = {}
+        self.pool: dict[_Totals, Member] = {}
         self.best: Enclosure | None = None
 
-    def visit(self, direction: _Point) -> Fraction:
-        """The greatest value of a combination of the four functions."""
+    def visit(self, direction: _Totals) -> Fraction:
+        """The greatest value of a combination of the four functions. The member that has it joins the pool."""
         unit = math.lcm(*(weight.denominator for weight in direction))
-        terms = ((int(weight * unit), gains) for weight, gains in zip(direction, self.functions, strict=True))
-        return dot(direction, self.add(self.credal.maximize(combine(*terms))))
+        terms = [(int(weight * unit), gains) for weight, gains in zip(direction, self.functions, strict=True)]
+        member = self.credal.maximize(combine(*terms))
+        return dot(direction, self.add(member))
 
-    def add(self, member: Member) -> _Point:
+    def add(self, member: Member) -> _Totals:
         """Remember a member, and try the edges from it to the others: the greatest difference is on an edge."""
-        point = tuple(map(member.value, self.functions))
-        if point not in self.pool:
-            self._offer(point, lambda: member)
-            for other, partner in self.pool.items() if self.credal.convex else ():
-                for share in _turning_points(point, other):
-                    mixed = tuple(a + share * (b - a) for a, b in zip(point, other, strict=True))
-                    self._offer(mixed, lambda: _mix(member, partner, share))  # noqa: B023 (it is called at once)
-            self.pool[point] = member
-        return point
+        totals = _Totals(*map(member.value, self.functions))
+        if totals in self.pool:
+            return totals
+        self._offer(totals, lambda: member)
+        if self.credal.convex:
+            for other, partner in self.pool.items():
+                for share in _turning_points(totals, other):
+                    mixed = _Totals(*(own + share * (far - own) for own, far in zip(totals, other, strict=True)))
+                    self._offer(mixed, partial(_mix, member, partner, share))
+        self.pool[totals] = member
+        return totals
 
-    def _offer(self, point: _Point, member: Callable[[], Member]) -> None:
-        if point[1] and point[3]:
-            value = point[0] / point[1] - point[2] / point[3]
+    def _offer(self, totals: _Totals, make_member: Callable[[], Member]) -> None:
+        if totals.is_defined:
+            value = totals.n1 / totals.d1 - totals.n2 / totals.d2
             if self.best is None or value > self.best.inner:
-                self.best = Enclosure(value, value, member())
+                self.best = Enclosure(value, value, make_member())
 
-    def enclose(self, top: Fraction, low: Fraction, high: Fraction, goal: Fraction | None) -> Enclosure | None:
-        check, width = self.credal.budget(), PRECISION * max(high - low, Fraction(1))
-        ranges, proved = [(low, high)], []
-        for _ in range(MAX_STEPS):
-            if self.best is None or not ranges or (goal is not None and self.best.inner > goal):
+    def enclose(self, first_most: Fraction, low: Fraction, high: Fraction, goal: Fraction | None) -> Enclosure | None:
+        """Branch and bound on the second ratio, which lies from `low` to `high`."""
+        check_budget = self.credal.budget()
+        width = PRECISION * max(high - low, Fraction(1))
+        open_ranges, proved = [(low, high)], []
+        for _ in range(MAX_ENCLOSURE_STEPS):
+            if self.best is None or not open_ranges or (goal is not None and self.best.inner > goal):
                 break
-            check()
-            start, end = ranges.pop()
+            check_budget()
+            start, end = open_ranges.pop()
             enough = self.best.inner + width if goal is None else max(goal, self.best.inner + width)
             bound, directions = self._propose(start, end, self.best.inner)
             if bound > enough:
-                middle = simplest_between(*((start * (9 - k) + end * k) / 9 for k in (4, 5)))
-                ranges += [(middle, end), (start, middle)]
+                ninth = (end - start) / 9
+                middle = simplest_between(start + 4 * ninth, end - 4 * ninth)  # Short fractions keep the work small.
+                open_ranges += [(middle, end), (start, middle)]
             elif all(self.visit(direction) <= 0 for direction in directions):
                 proved.append(bound)
             else:
-                ranges.append((start, end))
+                open_ranges.append((start, end))  # The member that broke the proposal is now in the pool.
         if self.best is None:
             return None
-        outer = max([self.best.inner, *proved, *(top - start for start, _ in ranges)])
-        return self.best._replace(outer=min(outer, top - low))
+        unproved = [first_most - start for start, _ in open_ranges]
+        outer = max([self.best.inner, *proved, *unproved])
+        return self.best._replace(outer=min(outer, first_most - low))
 
-    def _propose(self, start: Fraction, end: Fraction, least: Fraction) -> tuple[Fraction, list[_Point]]:
+    def _propose(self, start: Fraction, end: Fraction, least: Fraction) -> tuple[Fraction, list[_Totals]]:
         """The least U from `least` on that the pool allows on this range, and the functions that must stay <= 0."""
         from safeprob_cli.numerics.lp.program import LinearProgram
 
-        def directions(bound: Fraction, at_start: Fraction, at_end: Fraction) -> list[_Point]:
-            left = (Fraction(1), -bound - start, -at_start, at_start * start)
-            right = (Fraction(1), -bound - end, -at_end, at_end * end)
-            middle = (Fraction(2), left[1] + right[1], left[2] + right[2], at_start * end + at_end * start)
-            return [left, right, middle]
-
-        # The columns are U - least, and the positive and negative parts of m at the two ends.
+        # The columns are U - least, then the positive and negative parts of m(start), then those of m(end).
         rows = []
         for n1, d1, n2, d2 in self.pool:
             a, b = start * d2 - n2, end * d2 - n2
@@ -139,24 +167,44 @@ class _Search:
             rows.append(Row({0: -2 * d1, 1: b, 2: -b, 3: a, 4: -a}, None, left + right))
         point = LinearProgram(Polytope(5, rows)).maximize({0: -1}).point
         x = [point.get(column, Fraction(0)) for column in range(5)]
-        return least + x[0], directions(least + x[0], x[1] - x[2], x[3] - x[4])
+        bound = least + x[0]
+        return bound, _bernstein_coefficients(bound, start, end, m_start=x[1] - x[2], m_end=x[3] - x[4])
 
 
-def _turning_points(one: _Point, other: _Point) -> Iterator[Fraction]:
-    """Shares of `other` near which the difference can peak: beside an end where it is undefined, or where its
-    slope, `c1 / D1**2 - c2 / D2**2`, is 0."""
-    if not (one[1] and one[3]):
-        yield Fraction(1, _FIRST)
-    if not (other[1] and other[3]):
-        yield 1 - Fraction(1, _FIRST)
-    c1, c2 = other[0] * one[1] - one[0] * other[1], other[2] * one[3] - one[2] * other[3]
-    if c1 * c2 > 0:
-        ratio = c1 / c2
-        root = Fraction(math.isqrt(ratio.numerator * ratio.denominator * _FIRST), ratio.denominator << 64)
-        above, below = root * one[3] - one[1], other[1] - root * other[3]
-        if above * below > 0:
-            odds = simplest_between(*(above / below * (1 + Fraction(sign, 10**8)) for sign in (-1, 1)))
-            yield odds / (1 + odds)
+def _bernstein_coefficients(
+    bound: Fraction, start: Fraction, end: Fraction, m_start: Fraction, m_end: Fraction
+) -> list[_Totals]:
+    """Of the quadratic at the top of this file, on a range of r. The middle one is doubled, and comes last."""
+    left = _Totals(Fraction(1), -bound - start, -m_start, m_start * start)
+    right = _Totals(Fraction(1), -bound - end, -m_end, m_end * end)
+    middle = _Totals(Fraction(2), left.d1 + right.d1, left.n2 + right.n2, m_start * end + m_end * start)
+    return [left, right, middle]
+
+
+def _turning_points(one: _Totals, other: _Totals) -> Iterator[Fraction]:
+    """The shares of `other`, in a mixture with `one`, near which the difference can peak.
+
+    They lie beside an end where it is undefined, and where its slope, `c1 / D1**2 - c2 / D2**2`, is 0.
+    """
+    if not one.is_defined:
+        yield _SLIVER
+    if not other.is_defined:
+        yield 1 - _SLIVER
+    c1 = other.n1 * one.d1 - one.n1 * other.d1
+    c2 = other.n2 * one.d2 - one.n2 * other.d2
+    if c1 * c2 <= 0:
+        return
+    root = _square_root(c1 / c2)  # The slope is 0 where D1 = root * D2.
+    above, below = root * one.d2 - one.d1, other.d1 - root * other.d2
+    if above * below > 0:
+        odds, leeway = above / below, Fraction(1, 10**8)
+        odds = simplest_between(odds * (1 - leeway), odds * (1 + leeway))
+        yield odds / (1 + odds)
+
+
+def _square_root(value: Fraction) -> Fraction:
+    unit = 2**_ROOT_BITS
+    return Fraction(math.isqrt(value.numerator * value.denominator * unit**2), value.denominator * unit)
 
 
 def _mix(one: Member, other: Member, share: Fraction) -> Member:

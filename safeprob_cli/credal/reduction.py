@@ -31,37 +31,41 @@ class Reduction:
     ) -> None:
         """`odds` are 0 at the cells that `bias` leaves free. Only the cells in `kept` can have mass."""
         self._cells = cells = np.flatnonzero(kept & (counts > 0)[cell_report])
-        self._size, self._whole_odds = len(cell_report), odds[cells]
-        functions = [gains[ANY_TASK][cells] for own in statements for side in own.averages for gains in side[:2]]
-        kind = kinds_of(functions) if functions else 0 * cells
-        report, has_odds = cell_report[cells], self._whole_odds > 0
+        self._size, self._cell_odds = len(cell_report), odds[cells]
+        report, has_odds = cell_report[cells], self._cell_odds > 0
+        functions = [gains[cells] for statement in statements for gains in statement.coefficients]
+        kind = kinds_of(functions) if functions else np.zeros_like(cells)
 
-        bound_report, _, _ = pairs(report[has_odds], kind[has_odds])
-        is_tilted = np.bincount(bound_report, minlength=len(counts)) > 1
+        # `bias` tilts a report only if it has odds between two kinds of cell.
+        report_of_kind, _, _ = pairs(report[has_odds], kind[has_odds])
+        is_tilted = np.bincount(report_of_kind, minlength=len(counts)) > 1
         is_bound = has_odds & is_tilted[report]
+
+        # First, within each report: a *part* is its cells of one kind that are all bound or all free.
         part_report, part_kind, self._part = pairs(report, 2 * kind + is_bound)
 
+        # Then across reports: those with the same kinds of part become one, and so do their parts.
         reports, place = distinct(part_report)
         self.merged_report = np.full(len(counts), -1)
         """The report of the smaller problem that each report becomes, or -1."""
         self.merged_report[reports] = _alike_reports(place, part_kind, is_tilted[reports])
-        self.cell_report, _, self._merged_cell = pairs(self.merged_report[part_report], part_kind)
+        merged_report_of_part = self.merged_report[part_report]
+        self.cell_report, _, self._merged_cell = pairs(merged_report_of_part, part_kind)
         self.counts = sums(counts[reports], self.merged_report[reports], int(self.cell_report[-1]) + 1)
-        self._report_share = Ratios(counts[part_report], self.counts[self.merged_report[part_report]])
+        self._report_share = Ratios(counts[part_report], self.counts[merged_report_of_part])
 
         merged = self._merged_cell[self._part]
-        self.odds = sums(np.where(is_bound, self._whole_odds, 0), merged, len(self.cell_report))
-        self.example = cells[first_of(merged, len(self.cell_report))]
+        self.odds = sums(np.where(is_bound, self._cell_odds, 0), merged, len(self.cell_report))
+        self._example = cells[first_of(merged, len(self.cell_report))]
         """One of the cells that each merged cell stands for."""
 
     def apply(self, statement: LinearStatement) -> LinearStatement:
         """One of the statements, on the merged cells."""
 
         def merged(side: LinearRatio) -> LinearRatio:
-            numerator, denominator = side.numerator[ANY_TASK], side.denominator[ANY_TASK]
-            return side._replace(
-                numerator={ANY_TASK: numerator[self.example]}, denominator={ANY_TASK: denominator[self.example]}
-            )
+            numerator = {ANY_TASK: side.numerator[ANY_TASK][self._example]}
+            denominator = {ANY_TASK: side.denominator[ANY_TASK][self._example]}
+            return side._replace(numerator=numerator, denominator=denominator)
 
         versus = None if statement.versus is None else merged(statement.versus)
         return statement._replace(quantity=merged(statement.quantity), versus=versus)
@@ -75,22 +79,22 @@ class Reduction:
         """The masses before merging. Cells share by their odds; where none has any, the first takes all."""
         part, parts = self._part, len(self._merged_cell)
         is_first = marks(first_of(part, parts), len(part))
-        has_odds = marks(part[self._whole_odds > 0], parts)[part]
-        weight = np.where(has_odds, self._whole_odds, is_first.astype(np.int64))
+        has_odds = marks(part[self._cell_odds > 0], parts)[part]
+        weight = np.where(has_odds, self._cell_odds, is_first.astype(np.int64))
         share = Ratios(weight, sums(weight, part, parts)[part])
-        place = np.full(self._size, -1)
-        place[self._cells] = np.arange(len(part))
-        return ((mass[self._merged_cell] * self._report_share).reduced()[part] * share).lookup(place)
+        part_mass = (mass[self._merged_cell] * self._report_share).reduced()
+        return (part_mass[part] * share).placed(self._cells, self._size)
 
 
 def _alike_reports(report: Indices, kind: Indices, is_tilted: Mask) -> Indices:
     """Numbers for the reports, given each one's sorted kinds of cell. Only untilted ones with equal kinds share one."""
     starts = np.flatnonzero(starts_run(report))
     ends = np.append(starts[1:], len(report))
-    signature, first_free = kind[starts].copy(), int(kind.max()) + 1
+    # A report with one kind is known by it. Later numbers go to each list of several, and then to each tilted report.
+    signature, first_spare = kind[starts].copy(), int(kind.max()) + 1
     several = np.flatnonzero((ends - starts > 1) & ~is_tilted)
     listed = [kind[start:end].tobytes() for start, end in zip(starts[several], ends[several], strict=True)]
     rank = {kinds: index for index, kinds in enumerate(sorted(set(listed)))}
-    signature[several] = [first_free + rank[kinds] for kinds in listed]
-    signature[is_tilted] = first_free + len(rank) + np.arange(is_tilted.sum())
+    signature[several] = [first_spare + rank[kinds] for kinds in listed]
+    signature[is_tilted] = first_spare + len(rank) + np.arange(is_tilted.sum())
     return distinct(signature)[1]

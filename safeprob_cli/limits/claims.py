@@ -12,11 +12,8 @@ MAX_GROUPS = 5_000
 MAX_SEARCHED_CELLS = 3_000
 """For a search over `bias` in which each step is a linear program of its own. It takes some 40 steps."""
 
-MAX_EXACT_TILTED_REPORTS = 100
-"""Under `bias` each report has its own denominator. Past this many, shares are rounded to 120 bits."""
-
 MAX_EXACT_SHARES = 2_000
-"""Likewise for the at-random figure, which is summed only once."""
+"""In the at-random figure each report with a gap has its own denominator. Past this many, shares are rounded."""
 
 MAX_COMMON_BITS = 256
 """Of a common denominator of the strata's seen values. Past it, the odds between strata are rounded."""

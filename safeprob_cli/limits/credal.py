@@ -43,6 +43,12 @@ def decomposition_cost(closed_form_steps: int, rows: int) -> int:
 MAX_PROGRAM_COLUMNS = 300_000
 """Variables of a linear program. Writing out that many takes seconds, and about half a gigabyte."""
 
+MAX_EXACT_TILTED_REPORTS = 100
+"""Under `bias` each report has its own denominator. Past this many, shares are rounded to 120 bits."""
+
+MAX_ENCLOSURE_STEPS = 600
+"""Of branch and bound on a difference of two ratios. Past it, the bound is an outer one that may not be sharp."""
+
 MAX_CONFLICT_SUBSETS = 2000
 """Sets of keys that are tried for a smallest conflict, at a linear program each.
 

@@ -25,7 +25,7 @@ from safeprob_cli.model.events import (
     Reported,
     SameAs,
 )
-from safeprob_cli.model.points import Points
+from safeprob_cli.model.points import KEY_STEP, Points
 from safeprob_cli.numerals import parse
 from safeprob_cli.numerics.indexing import marks, starts_run
 from safeprob_cli.numerics.ratios import Indices, Mask
@@ -37,6 +37,11 @@ RELATIONS = {
     "above": operator.gt,
     "below": operator.lt,
 }
+
+_NO_LABEL = -1
+"""The code of a derived variable where none of its events holds. As an index, it picks a spare last entry."""
+_NO_MATCH = -2
+"""Equal to no code, not even to `_NO_LABEL`."""
 
 
 def holds(event: Event, points: Points) -> Mask:
@@ -74,7 +79,7 @@ def codes_at(variable: Labelled | Derived, points: Points) -> Indices:
     if variable in points.codes:
         return points.codes[variable]
     if isinstance(variable, Derived):
-        codes = np.full(points.size, -1)
+        codes = np.full(points.size, _NO_LABEL)
         for code, event in enumerate(variable.events):
             codes[holds(event, points)] = code
         return codes
@@ -110,15 +115,15 @@ def label_numbers(labels: Labels) -> list[Fraction] | None:
 
 def _has_label(variable: Labelled | Derived, codes: Sequence[int], points: Points) -> Mask:
     chosen = np.arange(codes.start, codes.stop) if isinstance(codes, range) else np.array(codes, dtype=np.int64)
-    with_room_for_none = len(variable.labels) + 1
-    return marks(chosen, with_room_for_none)[codes_at(variable, points)]
+    with_spare_entry = len(variable.labels) + 1
+    return marks(chosen, with_spare_entry)[codes_at(variable, points)]
 
 
 def _compares(variable: AnyVariable, relation: Relation, number: Fraction, points: Points) -> Mask:
     test = RELATIONS[relation]
     if isinstance(variable, Numeric):
         positions = points.positions[variable]
-        key = 3 * number * positions.scale
+        key = KEY_STEP * number * positions.scale
         assert key == math.floor(key), "the scale of a number line holds each of its cuts"
         return np.asarray(test(positions.key, int(key)), dtype=np.bool_)
     numbers = label_numbers(variable.labels)
@@ -130,16 +135,16 @@ def _same(event: SameAs, points: Points) -> Mask:
     left, right = event.left, event.right
     if isinstance(left, Numeric) or isinstance(right, Numeric):
         return np.asarray(points.codes[event] == 1)
-    twin = np.array([*matching_labels(left.labels, right.labels), -2])
+    twin = np.array([*matching_labels(left.labels, right.labels), _NO_MATCH])
     return np.asarray(twin[codes_at(left, points)] == codes_at(right, points))
 
 
 def matching_labels(left: Labels, right: Labels) -> list[int]:
-    """For each left label, the right one that is the same label or else the same number; -2 if there is none."""
+    """For each left label, the right one that is the same label or else the same number; negative if there is none."""
     by_number = {parse(label): code for code, label in enumerate(right.names)}
     by_number.pop(None, None)
     twins = []
     for label in left.names:
         twin = right.find(label)
-        twins.append(by_number.get(parse(label), -2) if twin is None else twin)
+        twins.append(by_number.get(parse(label), _NO_MATCH) if twin is None else twin)
     return twins

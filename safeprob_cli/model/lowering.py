@@ -28,8 +28,9 @@ class _Values(NamedTuple):
 
 
 def lower_statement(statement: Statement, cells: Points, tasks: int = 0) -> LinearStatement:
-    """`tasks` is how many the problem has, which matters only to a statement that mentions one.
+    """The statement as coefficients at these cells.
 
+    `tasks` is how many the problem has, which matters only to a statement that mentions one.
     For a quantile, a side's numerator over its denominator is the value to be ranked at each cell.
     """
     asked = range(tasks) if statement.mentions(Asked) else [ANY_TASK]
@@ -67,6 +68,7 @@ def _lower_side(quantity: Quantity, given: Event, cells: Points, tasks: list[int
 
 
 def _values(quantity: Quantity, points: Points) -> _Values:
+    """The definition of each kind of quantity, before anything is given."""
     match quantity:
         case Probability(event):
             return _Values(holds(event, points).astype(np.int64), 1, Fraction(0), Fraction(1))
@@ -89,6 +91,7 @@ def _values(quantity: Quantity, points: Points) -> _Values:
 
 
 def _numbers(variable: AnyVariable, points: Points) -> _Values:
+    """The values of a numeric variable, or of one whose labels are all numbers."""
     if isinstance(variable, Numeric):
         return _measured(variable, points.positions[variable])
     numbers = label_numbers(variable.labels)

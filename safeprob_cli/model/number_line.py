@@ -9,7 +9,7 @@ import numpy as np
 
 from safeprob_cli.model.cases import End, LabelColumn, NumberColumn
 from safeprob_cli.model.events import Comparison, Numeric
-from safeprob_cli.model.points import Positions
+from safeprob_cli.model.points import KEY_STEP, Positions
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import pairs
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, integers, times
@@ -19,7 +19,7 @@ _FIRST_KEYS_PAST = {"at_least": (0,), "below": (0,), "at_most": (1,), "above": (
 
 
 class NumberLine(NamedTuple):
-    """All arrays hold the keys that `Positions` explains."""
+    """All arrays hold the keys that `KEY_STEP` explains."""
 
     low: Exact
     """The least key that each row leaves possible."""
@@ -32,6 +32,7 @@ class NumberLine(NamedTuple):
 
     @property
     def inexact(self) -> Mask:
+        """The rows that leave more than one number possible."""
         return np.asarray(self.low != self.high)
 
     def positions(self, key: Exact) -> Positions:
@@ -43,8 +44,12 @@ class NumberLine(NamedTuple):
             return LabelColumn((1,), np.zeros(len(self.low), dtype=np.int64))
         first, last = (np.searchsorted(self.class_low, end, side="right") - 1 for end in (self.low, self.high))
         firsts, lasts, choice = pairs(first, last)
-        masks = [(2 << end) - (1 << start) for start, end in zip(firsts.tolist(), lasts.tolist(), strict=True)]
-        return LabelColumn(tuple(masks), choice)
+        return LabelColumn(tuple(map(_bits_between, firsts.tolist(), lasts.tolist())), choice)
+
+
+def _bits_between(first: int, last: int) -> int:
+    """The bit mask of the labels from `first` to `last`, both included."""
+    return (1 << (last + 1)) - (1 << first)
 
 
 def number_line(
@@ -57,13 +62,16 @@ def number_line(
     stated = [end for end in (variable.low, variable.high) if isinstance(end, Fraction)]
     stated += [cut.number for cut in cuts]
     scale = math.lcm(unit, column.scale, *(number.denominator for number in stated))
-    low, high = (times(end, 3 * scale // column.scale) for end in (column.low, column.high))
-    sizes = [int(np.abs(end).max(initial=0)) for end in (low, high)] + [int(abs(3 * scale * n)) for n in stated]
-    beyond = max(room, *sizes) + 3
+    keys_a_unit = KEY_STEP * scale
+    low = times(column.low, keys_a_unit // column.scale)
+    high = times(column.high, keys_a_unit // column.scale)
+    largest_in_rows = max(int(np.abs(keys).max(initial=0)) for keys in (low, high))
+    largest_stated = int(keys_a_unit * max(map(abs, stated), default=0))
+    beyond = max(room, largest_in_rows, largest_stated) + KEY_STEP
 
     def key_of(number: Number) -> int:
         if isinstance(number, Fraction):
-            return int(3 * scale * number)
+            return int(keys_a_unit * number)
         return beyond if number > 0 else -beyond
 
     least, most = key_of(variable.low), key_of(variable.high)
@@ -82,5 +90,5 @@ def number_line(
 def _with_ends(keys: Exact, kinds: Indices, inwards: int, range_end: int) -> Exact:
     """An excluded end moves just inwards, and no end lies outside the variable's range."""
     end = filled(1, range_end)
-    keys = np.where(kinds == End.OPEN, end, keys + inwards * (kinds == End.EXCLUDED))
+    keys = np.where(kinds == End.OPEN, end, np.where(kinds == End.EXCLUDED, keys + inwards, keys))
     return np.maximum(keys, end) if inwards > 0 else np.minimum(keys, end)

@@ -11,13 +11,18 @@ from safeprob_cli.model.problem import ANY_TASK, Reports
 from safeprob_cli.model.space import Grid
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask
 
+KEY_STEP = 3
+"""The key `3 * n` is the number `n / scale`. The keys beside it lie just below and just above that number, which is
+how an excluded end is held. So intervals of every kind are compared as whole numbers."""
+
+
+def nearest_numerators(keys: Exact) -> Exact:
+    """The number at or beside each key, as its numerator over the scale."""
+    return np.asarray((keys + 1) // KEY_STEP)
+
 
 class Positions(NamedTuple):
-    """A place on the number line for each point.
-
-    The key `3 * n` is the number `n / scale`. The keys `3 * n - 1` and `3 * n + 1` lie just below and just above
-    it, which is how an excluded end is held.
-    """
+    """A place on the number line for each point, as the keys that `KEY_STEP` explains."""
 
     key: Exact
     scale: int
@@ -27,7 +32,7 @@ class Positions(NamedTuple):
     @property
     def numerators(self) -> Exact:
         """Of the nearest numbers, over `scale`."""
-        return np.asarray((self.key + 1) // 3)
+        return nearest_numerators(self.key)
 
 
 @dataclass(frozen=True, eq=False)

@@ -157,6 +157,10 @@ class LinearRatio(NamedTuple):
     """No member takes it lower than this, or higher than `most`."""
     most: Fraction
 
+    @property
+    def functions(self) -> tuple[Gains, Gains]:
+        return self.numerator, self.denominator
+
 
 class LinearStatement(NamedTuple):
     """An entry of `assume` or `claims`: bounds on `quantity - times * versus`."""
@@ -174,6 +178,12 @@ class LinearStatement(NamedTuple):
     @property
     def averages(self) -> tuple[LinearRatio, ...]:
         return (self.quantity,) if self.versus is None else (self.quantity, self.versus)
+
+    @property
+    def coefficients(self) -> list[Exact]:
+        """Those of each numerator and denominator, for each task. The statement sees no more of a cell."""
+        functions = [function for side in self.averages for function in side.functions]
+        return [gains for function in functions for gains in function.values()]
 
     @property
     def mentions_task(self) -> bool:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.agreement import agreement_of_numbers, agreement_with_labels
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
-from safeprob_cli.model.evaluation import codes_at, label_numbers
+from safeprob_cli.model.evaluation import codes_at
 from safeprob_cli.model.events import (
     AnyVariable,
     Comparison,
@@ -24,17 +25,19 @@ from safeprob_cli.model.events import (
     SameAs,
     conditions,
     declared_behind,
+    variables_of,
 )
 from safeprob_cli.model.number_line import NumberLine, number_line
 from safeprob_cli.model.points import Points
 from safeprob_cli.numerics.indexing import distinct, first_of, numbered, places_of
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, sums
 
 Columns = Mapping[str, LabelColumn | NumberColumn]
 Axis = AnyVariable | SameAs
 """What has a few labels in a projection: a variable, the classes of a number, or whether two numbers agree."""
 
 _KEY_ROOM = 2**62
+"""Keys below this fit in int64."""
 
 
 class TooManyCellsError(UndecidedError):
@@ -56,7 +59,10 @@ class Needs(NamedTuple):
 
 
 def needs_of(variables: Iterable[AnyVariable], events: Iterable[Event], measured: Iterable[AnyVariable] = ()) -> Needs:
-    """A derived variable stays as it is, unless it shares a declared variable with another that is needed."""
+    """What it takes to evaluate the events, and to average or rank the `measured` variables.
+
+    A derived variable stays as it is, unless it shares a declared variable with another that is needed.
+    """
     named = list(dict.fromkeys(variables))
     uses = Counter(declared for variable in named for declared in declared_behind(variable))
     leaves = [leaf for event in events for leaf in conditions(event)]
@@ -80,8 +86,9 @@ def _needs(variables: Sequence[AnyVariable], leaves: Sequence[Condition], measur
 
 
 def _conditions_behind(variable: Derived) -> list[Condition]:
+    """Those of its own events, and of the derived variables that they name."""
     leaves = [leaf for event in variable.events for leaf in conditions(event)]
-    named = (getattr(leaf, side, None) for leaf in leaves for side in ("variable", "left", "right"))
+    named = [own for event in variable.events for own in variables_of(event)]
     earlier = dict.fromkeys(own for own in named if isinstance(own, Derived))
     return leaves + [leaf for own in earlier for leaf in _conditions_behind(own)]
 
@@ -114,14 +121,16 @@ def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Poin
 
 
 def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
+    """Groups the rows that show the same of all that is needed. `most_cells` limits the work on derived variables."""
     lines = {variable: _line(variable, columns, needs) for variable in needs.variables if isinstance(variable, Numeric)}
     if needs.paired:
         lines |= _on_one_scale({variable: lines[variable] for variable in needs.paired}, columns, needs)
     axes: dict[Axis, LabelColumn] = {}
     for variable in needs.variables:
-        axes[variable] = (
-            lines[variable].classes() if isinstance(variable, Numeric) else _labels(variable, columns, most_cells)
-        )
+        if isinstance(variable, Numeric):
+            axes[variable] = lines[variable].classes()
+        else:
+            axes[variable] = _labels(variable, columns, most_cells)
     for pair in sorted(needs.agreements, key=lambda pair: (pair.left.name, pair.right.name)):
         axes[pair] = _agreement(pair, columns, most_cells)
 
@@ -166,6 +175,7 @@ def label_cells(patterns: Patterns, most_cells: int) -> Points:
 
     sizes = cells.astype(np.int64)
     report = np.repeat(np.arange(patterns.size), sizes)
+    # A cell's place in its pattern is a number with a digit for each axis, whose base is the labels left open there.
     rest = np.arange(len(report)) - (np.cumsum(sizes) - sizes)[report]
     codes: dict[Axis, Indices] = {}
     for axis, column in reversed(list(patterns.axes.items())):
@@ -208,10 +218,15 @@ def _rows_in(columns: Columns) -> int:
     return len(column.choice if isinstance(column, LabelColumn) else column.low)
 
 
-def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1, room: int = 0) -> NumberLine:
+def _numbers(variable: Numeric, columns: Columns) -> NumberColumn:
     column = columns[variable.name]
     assert isinstance(column, NumberColumn)
-    return number_line(variable, column, [cut for cut in needs.cuts if cut.variable is variable], unit, room)
+    return column
+
+
+def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1, room: int = 0) -> NumberLine:
+    cuts = [cut for cut in needs.cuts if cut.variable is variable]
+    return number_line(variable, _numbers(variable, columns), cuts, unit, room)
 
 
 def _on_one_scale(lines: Mapping[Numeric, NumberLine], columns: Columns, needs: Needs) -> dict[Numeric, NumberLine]:
@@ -222,6 +237,7 @@ def _on_one_scale(lines: Mapping[Numeric, NumberLine], columns: Columns, needs: 
 
 
 def _labels(variable: Labelled | Derived, columns: Columns, most_cells: int) -> LabelColumn:
+    """The labels that each row leaves possible. Those of a derived variable come from all ways to fill the row."""
     if isinstance(variable, Labelled):
         column = columns[variable.name]
         assert isinstance(column, LabelColumn)
@@ -244,37 +260,5 @@ def _agreement(pair: SameAs, columns: Columns, most_cells: int) -> LabelColumn:
     number, other = (pair.left, pair.right) if isinstance(pair.left, Numeric) else (pair.right, pair.left)
     assert isinstance(number, Numeric)
     if isinstance(other, Numeric):
-        can_agree, is_settled = _numbers_agree(number, other, columns)
-    else:
-        can_agree, is_settled = _number_agrees_with_label(number, other, columns, most_cells)
-    differs, agrees, either = 0, 1, 2
-    return LabelColumn((0b01, 0b10, 0b11), np.where(can_agree, np.where(is_settled, agrees, either), differs))
-
-
-def _numbers_agree(one: Numeric, other: Numeric, columns: Columns) -> tuple[Mask, Mask]:
-    """Whether the two intervals meet, and whether both are exact numbers."""
-    uncut = Needs((one, other))
-    unit = math.lcm(*(_line(variable, columns, uncut).scale for variable in (one, other)))
-    first, second = (_line(variable, columns, uncut, unit) for variable in (one, other))
-
-    def reaches(lower: NumberLine, upper: NumberLine) -> Mask:
-        return np.asarray((lower.low <= upper.high) | (lower.low == -lower.beyond) | (upper.high == upper.beyond))
-
-    return reaches(first, second) & reaches(second, first), ~first.inexact & ~second.inexact
-
-
-def _number_agrees_with_label(
-    number: Numeric, other: Labelled | Derived, columns: Columns, most_cells: int
-) -> tuple[Mask, Mask]:
-    """Whether a possible label lies in the interval, and whether both the label and the number are known."""
-    values, column = label_numbers(other.labels), _labels(other, columns, most_cells)
-    assert values is not None
-    cuts = frozenset(Comparison(number, "equals", value) for value in values)
-    line = _line(number, columns, Needs((number,), cuts))
-    can_agree = np.zeros(len(line.low), dtype=np.bool_)
-    for code, value in enumerate(values):
-        key = times(np.ones(1, dtype=np.int64), int(3 * line.scale * value))
-        possible = np.array([bool(mask >> code & 1) for mask in column.choices])[column.choice]
-        can_agree |= possible & (line.low <= key) & (key <= line.high)
-    one_label = np.array([mask.bit_count() == 1 for mask in column.choices])[column.choice]
-    return can_agree, one_label & ~line.inexact
+        return agreement_of_numbers(number, _numbers(number, columns), other, _numbers(other, columns))
+    return agreement_with_labels(number, _numbers(number, columns), other.labels, _labels(other, columns, most_cells))

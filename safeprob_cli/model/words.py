@@ -1,6 +1,6 @@
 """Events and statements in the notation of reports, such as `P(cured=yes given arm=drug)`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from safeprob_cli.labels import Labels, quote
@@ -33,6 +33,7 @@ def number_in_words(value: Fraction) -> str:
 
 
 def event_in_words(event: Event) -> str:
+    """Such as `arm=drug and age at least 65`. Long lists are cut short."""
     match event:
         case AllOf(parts):
             return " and ".join(_as_part(part, AnyOf) for part in parts) or "anything"
@@ -120,11 +121,16 @@ def _quantity_scale(quantity: Quantity) -> str:
 
 def statement_in_words(statement: Statement) -> str:
     """Such as `P(cured=yes) is at least 0.5`."""
-    relations = [
-        f"is {'' if relation == 'equals' else relation.replace('_', ' ') + ' '}{number_in_words(number)}"
-        for relation, number in statement.thresholds.items()
-    ]
-    return f"{quantity_in_words(statement)} {' and '.join(relations)}".strip()
+    return f"{quantity_in_words(statement)} {thresholds_in_words(statement.thresholds.items())}".strip()
+
+
+def thresholds_in_words(thresholds: Iterable[tuple[str, Fraction]]) -> str:
+    """Such as `is at least 0.5 and is below 1`, from each relation with its number."""
+    clauses = []
+    for relation, number in thresholds:
+        verb = "is" if relation == "equals" else f"is {relation.replace('_', ' ')}"
+        clauses.append(f"{verb} {number_in_words(number)}")
+    return " and ".join(clauses)
 
 
 def quantity_in_words(statement: Statement) -> str:

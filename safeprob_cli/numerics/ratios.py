@@ -19,6 +19,7 @@ Exact = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 _ROOM = 2**62
 _COMMON_BITS = 512
 """Past this length of a common denominator, separate fractions are cheaper than integers over it."""
+_GRAIN = 2**120
 
 
 def integers(values: Sequence[int]) -> Exact:
@@ -163,6 +164,10 @@ class Ratios:
         divisor = np.gcd(self.num, den)
         return Ratios(self.num // divisor, den // divisor)
 
+    def rounded(self) -> "Ratios":
+        """Down to 120 binary places. With one denominator for all, long sums stay short."""
+        return Ratios(times(self.num, _GRAIN) // self.denominators(), _GRAIN)
+
     def where(self, mask: Mask, other: "Ratios") -> "Ratios":
         """These where the mask holds, else the other's."""
         den = np.where(mask, self.denominators(), other.denominators())
@@ -172,6 +177,12 @@ class Ratios:
         """Like indexing, but -1 gives 0."""
         den = self.den if isinstance(self.den, int) else np.append(self.den, integers([1]))[index]
         return Ratios(np.append(self.num, integers([0]))[index], den)
+
+    def placed(self, index: Indices, size: int) -> "Ratios":
+        """An array of this size, with these at the distinct indices and 0 elsewhere."""
+        place = np.full(size, -1)
+        place[index] = np.arange(len(index))
+        return self.lookup(place)
 
     def gains(self) -> Exact:
         """An array in proportion to these: integers, unless their common denominator is too long."""

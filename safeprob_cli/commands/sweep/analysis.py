@@ -26,7 +26,7 @@ from safeprob_cli.model.detail import Progress
 from safeprob_cli.model.events import EVERYTHING
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.words import event_in_words
-from safeprob_cli.numerics.ratios import Ratios, total
+from safeprob_cli.numerics.ratios import Ratios
 
 ChosenShifts = Sequence[Fraction] | None
 """None for the default grid."""
@@ -34,6 +34,7 @@ _OPTIONS = ("--given", "--versus")
 
 
 def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, ChosenShifts], progress: Progress) -> Sweep:
+    """The value and verdict of the claim with this name, at each pair of the shifts for `given` and for `versus`."""
     source = CellSource(spec)
     group, groups = _find_claim(source, name)
     question = Question(source, group.statement, groups)
@@ -47,7 +48,9 @@ def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, Chos
 
     def default_shifts(side: int) -> Sequence[Fraction]:
         def holds(shift: Fraction) -> bool | None:
-            return point(tuple(shift if own == side else shifted.no_shift for own in range(len(shifted.shifted)))).holds
+            shifts = [shifted.no_shift] * len(group.statement.sides)
+            shifts[side] = shift
+            return point(tuple(shifts)).holds
 
         if not shifted.shifted[side].any():
             return [shifted.no_shift]
@@ -55,7 +58,7 @@ def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, Chos
 
     table, sides = shifted.lowered.table, []
     for side, (given, cells) in enumerate(zip(group.statement.sides, shifted.shifted, strict=True)):
-        missing = Fraction(total(table.cases[table.reports_with(cells)]), table.case_scale)
+        missing = table.cases_in(table.reports_with(cells))
         shifts = tuple(sorted(set(chosen[side] or default_shifts(side))))
         sides.append(SweptSide("" if given == EVERYTHING else event_in_words(given), missing, shifts))
     points = tuple(map(point, itertools.product(*(side.shifts for side in sides))))
@@ -70,7 +73,9 @@ def _point(question: Question, shifted: ShiftedClaim, shifts: Shifts) -> SweepPo
         from safeprob_cli.claims.sampling.shifts import shifted_limits
 
         limits = shifted_limits(question, shifted, shifts)
-    holds = all_meet(thresholds, limits or Ends(value, value)) if thresholds and value is not None else None
+    holds = None
+    if thresholds and value is not None:
+        holds = all_meet(thresholds, limits or Ends(value, value))
     return SweepPoint(shifts[0], shifts[1] if len(shifts) > 1 else None, value, limits, holds)
 
 
@@ -79,8 +84,11 @@ def _find_claim(source: CellSource, name: str | None) -> tuple[Group, int]:
     claims = source.spec.claims
     if not claims:
         raise refuse("this spec has no claim to sweep", (), "add one under `claims`")
-    likely = [claim for claim in claims if not claim.by or name is None or name.startswith(claim.name)]
-    found = [(group, len(groups)) for claim in likely for groups in [groups_of(source, claim)] for group in groups]
+    found = []
+    for claim in claims:
+        if not claim.by or name is None or name.startswith(claim.name):  # A group's name starts with its claim's.
+            groups = groups_of(source, claim)
+            found += [(group, len(groups)) for group in groups]
     names = Labels(group.statement.name for group, _ in found)
     if name is None and len(found) == 1:
         return found[0]

@@ -3,7 +3,8 @@
 from functools import partial
 
 from safeprob_cli.commands.sweep.analysis import ChosenShifts, sweep
-from safeprob_cli.commands.sweep.page import sweep_fields, sweep_page
+from safeprob_cli.commands.sweep.fields import sweep_fields
+from safeprob_cli.commands.sweep.page import sweep_page
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.report.answer import Findings

@@ -1,7 +1,6 @@
-"""The page and the JSON of `safeprob sweep`."""
+"""The page of `safeprob sweep`."""
 
 from dataclasses import replace
-from typing import Any
 
 from safeprob_cli.claims.result import Ends
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text
@@ -30,7 +29,8 @@ def sweep_page(sweep: Sweep, view: View) -> list[Block]:
 
 def _missing_text(side: SweptSide) -> str:
     among = f" with {side.given}" if side.given else ""
-    return f"the {count_text(side.missing)} missing value{'' if side.missing == 1 else 's'}{among}"
+    values = "value" if side.missing == 1 else "values"
+    return f"the {count_text(side.missing)} missing {values}{among}"
 
 
 def _axes_text(sweep: Sweep) -> str:
@@ -40,11 +40,11 @@ def _axes_text(sweep: Sweep) -> str:
     ]
     given = sweep.claim.at_random.given
     at_random = f"missing at random given {listing(given, most=8)}" if given else "missing completely at random"
-    return f"{' '.join(sentences)} {1 if sweep.by_odds_ratio else 0} is {at_random}."
+    return f"{' '.join(sentences)} {sweep.no_shift} is {at_random}."
 
 
 def _one_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
-    header = ["odds ratio" if sweep.by_odds_ratio else "delta", "value"]
+    header = [sweep.shift_name, "value"]
     rows: list[list[str | Span]] = [
         [number_in_words(point.given), figures.number(point.value)] for point in sweep.points
     ]
@@ -78,14 +78,14 @@ def _two_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
 
 
 def _heat_map(sweep: Sweep) -> HeatMap:
-    rows, no_shift = _rows_of(sweep)[::-1], int(sweep.by_odds_ratio)  # A heat map counts its rows from the bottom.
+    rows = _rows_of(sweep)[::-1]  # A heat map counts its rows from the bottom.
     row_shifts = sweep.sides[0].shifts[::-1]
-    kind = "odds ratio" if sweep.by_odds_ratio else "delta"
-    labels = [f"{kind} for {side.given or 'the missing values'}" for side in sweep.sides]
+    labels = [f"{sweep.shift_name} for {side.given or 'the missing values'}" for side in sweep.sides]
     columns = sweep.sides[1].shifts if len(sweep.sides) > 1 else ()
     origin = None
-    if all(no_shift in side.shifts for side in sweep.sides):
-        origin = row_shifts.index(no_shift), columns.index(no_shift) if columns else 0
+    if all(sweep.no_shift in side.shifts for side in sweep.sides):
+        origin_column = columns.index(sweep.no_shift) if columns else 0
+        origin = row_shifts.index(sweep.no_shift), origin_column
     return HeatMap(
         title=f"{sweep.claim.name}: {sweep.claim.scale} under each shift",
         x_label=labels[1] if columns else "",
@@ -116,18 +116,3 @@ def _footnotes(sweep: Sweep) -> list[str]:
     if not sweep.by_odds_ratio:
         sentences.append("A shifted value is not cut to the declared range.")
     return sentences
-
-
-def sweep_fields(sweep: Sweep, view: View) -> dict[str, Any]:
-    points = [
-        {
-            "given": view.json(point.given),
-            "versus": view.json(point.versus),
-            "value": view.json(point.value),
-            "lower": point.limits and view.json(point.limits.lower),
-            "upper": point.limits and view.json(point.limits.upper),
-            "holds": point.holds,
-        }
-        for point in sweep.points
-    ]
-    return {"claim": sweep.claim.name, "shift": "odds ratio" if sweep.by_odds_ratio else "delta", "sweep": points}

@@ -35,3 +35,12 @@ class Sweep(NamedTuple):
     confidence: Fraction | None
     sets_aside: bool
     """Whether the spec has `bias` or other assumptions, whose place the shifts take."""
+
+    @property
+    def shift_name(self) -> str:
+        return "odds ratio" if self.by_odds_ratio else "delta"
+
+    @property
+    def no_shift(self) -> int:
+        """The shift that is missing at random."""
+        return 1 if self.by_odds_ratio else 0

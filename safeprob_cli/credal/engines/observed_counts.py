@@ -5,12 +5,12 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Bounds
+from safeprob_cli.limits.credal import MAX_EXACT_TILTED_REPORTS, closed_form_cost
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, filled, plus, sums, times, total
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, integers, plus, sums, times, total
 
-MAX_EXACT_BIASED_REPORTS = 100
-"""Under `bias` each report has its own denominator. Past this many, shares are rounded to `_GRAIN`."""
-_GRAIN = 2**120
+_STEPS_A_BOUND_CELL = 50
+"""A tilt takes a sort and a few rounds of exact sums."""
 
 
 class ObservedCountsEngine:
@@ -24,33 +24,40 @@ class ObservedCountsEngine:
         self.block = report = cell_report
         self.counts, self.total, self.bias = counts, total(counts), bias
         self.possible = counts[report] > 0
-        weight = 0 * report if odds is None else odds
-        bound = (weight > 0) & self.possible
-        bound &= np.bincount(report[bound], minlength=len(counts))[report] > 1
-        self.bound, self.free = np.flatnonzero(bound), np.flatnonzero(self.possible & ~bound)
-        self.weight = weight[self.bound]
-        self.exact = bool(starts_run(report[self.bound]).sum() <= MAX_EXACT_BIASED_REPORTS)
-        self.cost = 10_000 + len(report) + 50 * len(self.bound)
+        if odds is None:
+            odds = np.zeros_like(report)
+        has_odds = (odds > 0) & self.possible
+        is_tilted = np.bincount(report[has_odds], minlength=len(counts)) > 1  # Odds need two cells to hold between.
+        is_bound = has_odds & is_tilted[report]
+        self.bound, self.free = np.flatnonzero(is_bound), np.flatnonzero(self.possible & ~is_bound)
+        self.weight = odds[self.bound]
+        self.exact = bool(is_tilted.sum() <= MAX_EXACT_TILTED_REPORTS)
+        self.cost = closed_form_cost(len(report)) + _STEPS_A_BOUND_CELL * len(self.bound)
 
     def _share(self, part: Exact, whole: Exact) -> Ratios:
-        return Ratios(part, whole) if self.exact else Ratios(times(part, _GRAIN) // whole, _GRAIN)
+        share = Ratios(part, whole)
+        return share if self.exact else share.rounded()
 
     def maximize(self, gains: Exact) -> Ratios:
+        """Each report gives its count to its best free cell or to its best tilt, whichever gains more."""
         best = self._best_free_cells(gains)
-        count = len(self.counts)
+        is_best = marks(best, len(gains))
         if not len(self.bound):
-            return Ratios(times(marks(best, len(gains)), self.counts[self.block]), self.total)
-        report = self.block[self.bound]
-        tilted, gain, size = self._tilt(gains[self.bound], report)
-        bound_wins = size > 0
-        bound_wins[self.block[best]] &= gain[self.block[best]] >= times(gains[best], size[self.block[best]])
-        part = times(marks(best, len(gains)) & ~bound_wins[self.block], 1).astype(tilted.dtype)
-        part[self.bound] = np.where(bound_wins[report], tilted, 0)
+            return Ratios(times(is_best, self.counts[self.block]), self.total)
+
+        bound_report, best_report = self.block[self.bound], self.block[best]
+        tilted, gain, size = self._tilt(gains[self.bound], bound_report)
+        tilt_wins = size > 0
+        tilt_wins[best_report] &= gain[best_report] >= times(gains[best], size[best_report])
+
+        part = np.zeros(len(gains), dtype=tilted.dtype)
+        part[is_best & ~tilt_wins[self.block]] = 1
+        part[self.bound] = np.where(tilt_wins[bound_report], tilted, 0)
+        whole = np.where(tilt_wins, size, 1)
         used = np.flatnonzero(part)
-        share = self._share(part[used], np.where(bound_wins, size, filled(count, 1))[self.block[used]])
-        place = np.full(len(gains), -1)
-        place[used] = np.arange(len(used))
-        return (share * Ratios(self.counts[self.block[used]], self.total)).lookup(place)
+        report = self.block[used]
+        mass = self._share(part[used], whole[report]) * Ratios(self.counts[report], self.total)
+        return mass.placed(used, len(gains))
 
     def _best_free_cells(self, gains: Exact) -> Indices:
         """The first of the greatest in each report that has any."""
@@ -58,7 +65,8 @@ class ObservedCountsEngine:
         if not len(report):
             return report
         first = starts_run(report)
-        best = np.flatnonzero(gain == np.maximum.reduceat(gain, np.flatnonzero(first))[np.cumsum(first) - 1])
+        greatest = np.maximum.reduceat(gain, np.flatnonzero(first))
+        best = np.flatnonzero(gain == greatest[np.cumsum(first) - 1])
         return self.free[best[starts_run(report[best])]]
 
     def _tilt(self, gains: Exact, report: Indices) -> tuple[Exact, Exact, Exact]:
@@ -69,8 +77,7 @@ class ObservedCountsEngine:
         levels, rank = distinct(gains)
         level_report, level, cell_level = pairs(report, rank)
         gain, weight = levels[level], sums(self.weight, cell_level, len(level))
-        factors = filled(2, max(self.bias.numerator, self.bias.denominator))
-        factors[0] = self.bias.denominator
+        factors = integers([self.bias.denominator, self.bias.numerator])
         raised = np.zeros(len(level), dtype=np.int64)
         while True:
             tilted = times(weight, factors[raised])
@@ -85,26 +92,39 @@ class ObservedCountsEngine:
         report_group = group[starts_run(self.block)]
         if asked is not None or (report_group[self.block] != group).any():
             return None
-        cells = np.concatenate([self.free, self.bound])
-        report, entry_value, entry = pairs(self.block[cells], value[cells])
-        count, reports = len(report), len(self.counts)
-        free_here = np.bincount(entry[: len(self.free)], minlength=count)
-        free_else = np.bincount(self.block[self.free], minlength=reports)[report] - free_here
-        here = sums(self.weight, entry[len(self.free) :], count)
-        rest = sums(here, report, reports)[report] - here
-        lower = self._part(here, rest, 1 / self.bias, free_else > 0, (free_else == 0) & (rest == 0))
-        upper = self._part(here, rest, self.bias, 0 * here > 0, (free_here > 0) | (rest == 0))
+        report, entry_value, lower, upper = self._shares_of_values(value)
         kept = np.flatnonzero(report_group[report] >= 0)
         row_group, row_value, row = pairs(report_group[report[kept]], entry_value[kept])
-        mass = sums(self.counts, report_group + 1, int(report_group.max()) + 2)[row_group + 1]
-        per_mass = Ratios(filled(len(mass), 1), mass)
-        ends = ((share[kept] * self.counts[report[kept]]).sums(row, len(mass)) * per_mass for share in (lower, upper))
-        return Bounds(row_group, row_value, *ends).possible()
+        grouped = report_group >= 0
+        group_count = sums(self.counts[grouped], report_group[grouped], int(report_group.max()) + 1)
+        per_count = Ratios(filled(len(row_group), 1), group_count[row_group])
 
-    def _part(self, here: Exact, rest: Exact, factor: Fraction, nothing: Exact, everything: Exact) -> Ratios:
-        """The share of weight `here`, tilted by a factor, against `rest`; or else 0 or 1."""
+        def in_groups(share: Ratios) -> Ratios:
+            return (share[kept] * self.counts[report[kept]]).sums(row, len(row_group)) * per_count
+
+        return Bounds(row_group, row_value, in_groups(lower), in_groups(upper)).possible()
+
+    def _shares_of_values(self, value: Indices) -> tuple[Indices, Indices, Ratios, Ratios]:
+        """Each report with each value that it can hide, and the least and the greatest share of that value in it."""
+        cells = np.concatenate([self.free, self.bound])
+        report, entry_value, entry = pairs(self.block[cells], value[cells])
+        free_entry, bound_entry = entry[: len(self.free)], entry[len(self.free) :]
+        free_here = np.bincount(free_entry, minlength=len(report))
+        free_elsewhere = np.bincount(self.block[self.free], minlength=len(self.counts))[report] - free_here
+        here = sums(self.weight, bound_entry, len(report))
+        elsewhere = sums(here, report, len(self.counts))[report] - here
+
+        can_lose_all = free_elsewhere > 0
+        must_take_all = ~can_lose_all & (elsewhere == 0)
+        can_take_all = (free_here > 0) | (elsewhere == 0)
+        lower = self._tilted_share(np.where(can_lose_all, 0, here), elsewhere, 1 / self.bias, must_take_all)
+        upper = self._tilted_share(here, elsewhere, self.bias, can_take_all)
+        return report, entry_value, lower, upper
+
+    def _tilted_share(self, here: Exact, elsewhere: Exact, factor: Fraction, takes_all: Mask) -> Ratios:
+        """The share of the weight `here`, multiplied by a factor, against that `elsewhere`; 1 where it `takes_all`."""
         if not len(self.bound):
-            return Ratios(everything.astype(np.int64))
-        part = times(np.where(nothing, 0, here), factor.numerator)
-        whole = plus(part, times(rest, factor.denominator))
-        return self._share(np.where(everything, 1, part), np.where(everything | (part == 0), 1, whole))
+            return Ratios(takes_all.astype(np.int64))
+        part = times(here, factor.numerator)
+        whole = plus(part, times(elsewhere, factor.denominator))
+        return self._share(np.where(takes_all, 1, part), np.where(takes_all | (part == 0), 1, whole))

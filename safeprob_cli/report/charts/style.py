@@ -25,7 +25,7 @@ _COLOUR_NAMES = ("ink", "dim", "rule", "paper", "good", "bad", "warn", "line1", 
 VARIABLES = {f"#0000{number:02}": f"var(--{name})" for number, name in enumerate(_COLOUR_NAMES, 1)}
 """Matplotlib takes only real colours, so these stand in for the variables while it draws."""
 INK, DIM, RULE, PAPER, GOOD, BAD, WARN, *LINE_COLOURS = VARIABLES
-BLUE, ORANGE, GREEN, PURPLE = LINE_COLOURS
+BLUE, ORANGE = LINE_COLOURS[:2]
 
 SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
