@@ -15,6 +15,7 @@ from safeprob_cli.numerics.ratios import as_float
 from safeprob_cli.numerics.threshold import PRECISION, simplest_between, threshold
 
 _SECANT_STEPS = 10
+"""A guess that has not settled by then is dropped for bisection."""
 _CURVE_POINTS = 24
 _CURVE_REACH = 20
 """A curve runs to at least this multiple of the least bias, and to twice the biases that it marks."""

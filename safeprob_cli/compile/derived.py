@@ -14,7 +14,7 @@ from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.limits.spec import MAX_OUTCOMES
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import Declared, Derived, Numeric, declared_behind
-from safeprob_cli.model.points import Points
+from safeprob_cli.model.points import KEY_STEP, Points
 from safeprob_cli.model.space import Variable
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.numerics.ratios import Indices, Mask
@@ -86,7 +86,7 @@ def _value_in_words(variable: Declared, points: Points, place: int) -> str:
     if key == -positions.beyond:
         return f"{variable.name} towards -inf"
     number = number_in_words(Fraction(int(positions.numerators[place]), positions.scale))
-    return f"{variable.name}={number}" if key % 3 == 0 else f"{variable.name} just above {number}"
+    return f"{variable.name}={number}" if key % KEY_STEP == 0 else f"{variable.name} just above {number}"
 
 
 def _codes(

@@ -42,7 +42,7 @@ def read_marginal(scope: Scope, section: MarginalSection, folder: Path) -> Margi
     ones = np.ones(grid.size, dtype=np.int64)
     if section == "uniform" or grid.size == 1:
         return _known(ones)
-    return Marginal(low=0 * ones, high=ones, scale=1, known=False)
+    return Marginal(low=np.zeros_like(ones), high=ones, scale=1, known=False)
 
 
 def _known(weights: Exact) -> Marginal:

@@ -8,7 +8,7 @@ import numpy as np
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.numerics.indexing import distinct, pairs
 from safeprob_cli.numerics.progress import announce
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, indicator, plus, times
 
 
 def search_bounds(best_masses: Callable[[Exact], Ratios], group: Indices, value: Indices) -> Bounds:
@@ -32,7 +32,7 @@ class _GroupSearch:
 
     def rows(self) -> list[tuple[int, Fraction, Fraction]]:
         """Each value with its lower and upper bound; none if the group cannot occur."""
-        self._try(times(self._inside, 1))
+        self._try(indicator(self._inside))
         if not self._attained:
             return []
         # Of two values, each is least where the other is greatest.
@@ -68,7 +68,7 @@ def bounds_at_any_cell(group: Indices, value: Indices) -> Bounds:
     """Where all that is given can fall on any one cell: 0 to 1, unless a group has just one value."""
     row_group, row_value, _ = pairs(group[group >= 0], value[group >= 0])
     alone = np.bincount(row_group)[row_group] == 1
-    return Bounds(row_group, row_value, Ratios(times(alone, 1)), Ratios(np.ones(len(alone), dtype=np.int64)))
+    return Bounds(row_group, row_value, Ratios(indicator(alone)), Ratios(np.ones(len(alone), dtype=np.int64)))
 
 
 def bounds_in_any_part(by_part: Bounds, part_group: Indices) -> Bounds:

@@ -14,7 +14,7 @@ from safeprob_cli.limits.credal import CALLS_A_SEARCHED_ROW, MAX_WORK
 from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
 from safeprob_cli.numerics.indexing import pairs
 from safeprob_cli.numerics.lp.polytope import Polytope
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, indicator, plus, times
 
 
 class Extreme(NamedTuple):
@@ -159,7 +159,7 @@ class CredalSet:
             by_part = self._bounds_given(given, wanted.astype(np.int64))
             upper_of_wanted = by_part.upper * by_part.value
             inside = given.group == by_part.group[upper_of_wanted.argmax()]
-        extreme = self.extreme({key: times(inside & hit, 1)}, {key: times(inside, 1)}, sign)
+        extreme = self.extreme({key: indicator(inside & hit)}, {key: indicator(inside)}, sign)
         assert extreme is not None
         return extreme
 

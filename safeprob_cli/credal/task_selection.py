@@ -65,7 +65,7 @@ class TaskSelection:
 
     def member_with(self, mass: Ratios) -> Member:
         """These masses, with the tasks asked in the order in which they are listed."""
-        return self._member(mass, self._first_listed, 0 * self.row)
+        return self._member(mass, self._first_listed, np.zeros_like(self.row))
 
     def maximize(self, gains: Gains, solve: Callable[[Exact], Ratios]) -> Member:
         """`solve` is the engine's `maximize`. Where it makes no difference, a task without gains is asked."""

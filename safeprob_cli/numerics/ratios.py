@@ -20,6 +20,7 @@ _ROOM = 2**62
 _COMMON_BITS = 512
 """Past this length of a common denominator, separate fractions are cheaper than integers over it."""
 _GRAIN = 2**120
+"""The denominator of rounded fractions: far finer than a float, so that no shown digit moves."""
 
 
 def integers(values: Sequence[int]) -> Exact:
@@ -31,6 +32,11 @@ def integers(values: Sequence[int]) -> Exact:
 def filled(size: int, value: int) -> Exact:
     """An array of one whole number, however long it is."""
     return np.repeat(integers([value]), size)
+
+
+def indicator(mask: Mask) -> Exact:
+    """1 where the mask holds, and else 0. As gains, this is the probability of those cells."""
+    return mask.astype(np.int64)
 
 
 def _peak(values: Exact | int) -> int:

@@ -14,7 +14,7 @@ from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import distinct, starts_of
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, filled, plus, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, filled, indicator, plus, times
 from safeprob_cli.updates.forecast import Forecast
 
 Losses = Ratios | Floats
@@ -102,7 +102,7 @@ def worst_member(cases: JudgedCases, losses: Losses) -> JudgedMember:
     """A member with the greatest expected loss."""
     infinite = _infinite(losses)
     if infinite.any():
-        member = cases.maximize(times(infinite, 1))
+        member = cases.maximize(indicator(infinite))
         if member.mass.num[infinite].any():
             return member
     return cases.maximize(gains_of(losses))

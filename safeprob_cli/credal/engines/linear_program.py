@@ -10,7 +10,7 @@ from safeprob_cli.limits.credal import linear_program_cost
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of, masses
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, indicator
 
 
 class LinearProgramEngine:
@@ -48,7 +48,7 @@ class LinearProgramEngine:
         """Members that favour the cells not yet seen find most of them. A larger program settles the rest."""
         seen = np.zeros(self.constraints.cells, dtype=np.bool_)
         while not seen.all():
-            found = ~seen & (self.maximize(times(~seen, 1)).num > 0)
+            found = ~seen & (self.maximize(indicator(~seen)).num > 0)
             if not found.any():
                 break
             seen |= found

@@ -15,7 +15,7 @@ from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.indexing import distinct, marks, pairs
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, sums, times, total
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, plus, sums, times, total
 
 
 class MarginalRangesEngine:
@@ -82,7 +82,7 @@ class MarginalRangesEngine:
         """
 
         def filled_to(level: int) -> Exact:
-            return np.asarray(np.minimum(np.maximum(self._low, plus(0 * self._low, level)), self._high))
+            return np.asarray(np.minimum(np.maximum(self._low, filled(len(self._low), level)), self._high))
 
         ends = distinct(np.append(self._low, self._high))[0].tolist()
         level = ends[bisect.bisect_right(ends, self._scale, key=lambda end: total(filled_to(end))) - 1]

@@ -24,7 +24,7 @@ from safeprob_cli.limits.decide import OCCURRENCE_PROBES
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope
-from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, indicator, times
 
 
 class JudgedMember(NamedTuple):
@@ -87,7 +87,7 @@ class JudgedCases:
         extremes, check = [], self.credal.budget()
         for part in self._separable_parts(inside):
             check()
-            extremes.append(self.credal.extreme({self.task: times(gains, part)}, {self.task: times(part, 1)}, 1))
+            extremes.append(self.credal.extreme({self.task: times(gains, part)}, {self.task: indicator(part)}, 1))
         member = max(filter(None, extremes), key=lambda extreme: extreme.value).member
         mass = member.asked(self.task)
         return JudgedMember(mass * (1 / mass.total()) if self.selective else mass, member)
@@ -126,7 +126,7 @@ class JudgedCases:
         unseen, check = possible.copy(), self.credal.budget()
         while True:
             check()
-            asked = self.credal.maximize({self.task: times(unseen, 1)}).asked(self.task).num > 0
+            asked = self.credal.maximize({self.task: indicator(unseen)}).asked(self.task).num > 0
             if not (asked & unseen).any():
                 return possible & ~unseen
             unseen &= ~asked
@@ -142,7 +142,7 @@ class JudgedCases:
         # A few members mostly show them all, and cost far less than the linear program that finds every cell.
         for _ in range(0 if self.credal.engine.closed_form else OCCURRENCE_PROBES):
             unseen = ~seen[reports.cell_report]
-            sent = unseen & (self.credal.maximize({self.task: times(unseen, 1)}).asked(self.task).num > 0)
+            sent = unseen & (self.credal.maximize({self.task: indicator(unseen)}).asked(self.task).num > 0)
             seen[reports.cell_report[sent]] = True
             if seen.all() or not sent.any():
                 return seen

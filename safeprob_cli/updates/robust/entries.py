@@ -8,7 +8,7 @@ import numpy as np
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerics.indexing import distinct, first_of, float_sums, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, sums, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, indicator, sums
 from safeprob_cli.updates.forecast import Forecast
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def even_shares(group: Indices, chosen: Mask | None = None) -> Ratios:
     """Equal shares for the chosen items of each group, by default all of them."""
     if chosen is None:
         chosen = np.ones(len(group), dtype=np.bool_)
-    return Ratios(times(chosen, 1), np.bincount(group[chosen])[group])
+    return Ratios(indicator(chosen), np.bincount(group[chosen])[group])
 
 
 def rounded_shares(weights: Floats, group: Indices, positive: bool = False) -> Ratios:

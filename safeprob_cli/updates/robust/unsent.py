@@ -10,7 +10,7 @@ from safeprob_cli.limits.robust import MAX_UNDOMINATED_CELLS, MAX_UNDOMINATED_GU
 from safeprob_cli.numerics.indexing import distinct, float_sums
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of
-from safeprob_cli.numerics.ratios import Floats, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Floats, Mask, Ratios, indicator
 from safeprob_cli.updates.robust.entries import GRAIN, Strategies, TaskEntries, rounded_shares
 from safeprob_cli.updates.robust.polish import proved
 from safeprob_cli.updates.scoring import worst_member
@@ -96,7 +96,7 @@ def _projection_round(
 
     before = _entry_losses(entries, predictions, loss)
     inside = np.append(unsettled, False)[entries.of_cell]
-    greatest_chance = entries.cases.maximize(times(inside, 1)).mass[inside].total()
+    greatest_chance = entries.cases.maximize(indicator(inside)).mass[inside].total()
     _, entry = distinct(entries.of_cell[inside])
     _, report = distinct(entries.report[unsettled])
     offset = (before[unsettled].max() - before[unsettled]).round(13)
