@@ -74,8 +74,8 @@ class TaskSelection:
         bundles = self._bundles(gains)
         if math.factorial(len(bundles)) > MAX_TASK_ORDERS:
             raise UndecidedError(f"the tasks can be ordered in more than {MAX_TASK_ORDERS} ways that matter, the limit")
-        orders = itertools.permutations(bundles)
-        vertices = np.array([self._vertex([task for bundle in order for task in bundle]) for order in orders])
+        orders = [list(itertools.chain(*order)) for order in itertools.permutations(bundles)]
+        vertices = np.array([self._vertex(order) for order in orders])
         earned = np.array([self._earned(vertex, bundles, gains) for vertex in vertices])
         choice = earned.argmax(axis=0) if self.tie is None else self._tied_choice(self.tie, earned, solve)
         return self._member(solve(earned[choice, np.arange(len(choice))]), vertices, choice)

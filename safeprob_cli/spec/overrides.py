@@ -53,7 +53,8 @@ class Override(NamedTuple):
 def parse_override(text: str) -> Override:
     """Dots part the keys; a key that holds a dot or `=` goes in double quotes. The value is YAML."""
     match = _ASSIGNMENT.fullmatch(text)
-    steps = tuple(quoted or plain.strip() for quoted, plain in _STEP.findall(match[1])) if match else ()
+    keys = "" if match is None else match[1]
+    steps = tuple(quoted or plain.strip() for quoted, plain in _STEP.findall(keys))
     if match is None or not 0 < len(steps) <= MAX_NESTING_DEPTH:
         raise InputError([Fault(f"{cite(text)} is not KEY=VALUE, such as message_selector.bias=3")])
     document = parse_document(match[2].encode(errors="surrogateescape"))

@@ -39,14 +39,9 @@ def draw_digraph(figure: Figure, chart: Digraph) -> None:
         for index, node in enumerate(layer):
             x = width * (index + 0.5) / len(layer)
             y = height - layer_height * (depth + 0.5)
-            outline = {
-                "boxstyle": "square,pad=0.4" if node in chart.boxed else "round,pad=0.4,rounding_size=0.8",
-                "linestyle": "--" if node in chart.dashed else "-",
-                "edgecolor": ORANGE if node in chart.path else INK,
-                "facecolor": PAPER,
-            }
             places[node] = Point(x, y)
-            boxes[node] = axes.text(x, y, labels[node], ha="center", va="center", bbox=outline).get_bbox_patch()
+            text = axes.text(x, y, labels[node], ha="center", va="center", bbox=_outline(chart, node))
+            boxes[node] = text.get_bbox_patch()
     figure.draw_without_rendering()  # Gives the boxes their sizes, at which the arrows stop.
 
     highlighted = {frozenset(step) for step in pairwise(chart.path)}
@@ -68,6 +63,15 @@ def draw_digraph(figure: Figure, chart: Digraph) -> None:
             linewidth=2.2 if on_path else 1.1,
         )
         axes.add_patch(arrow)
+
+
+def _outline(chart: Digraph, node: str) -> dict[str, str]:
+    return {
+        "boxstyle": "square,pad=0.4" if node in chart.boxed else "round,pad=0.4,rounding_size=0.8",
+        "linestyle": "--" if node in chart.dashed else "-",
+        "edgecolor": ORANGE if node in chart.path else INK,
+        "facecolor": PAPER,
+    }
 
 
 def _layers(chart: Digraph) -> list[list[str]]:

@@ -50,10 +50,11 @@ def _runs(n: int, bet: Sequence[Payoff]) -> list[_Run]:
     cuts = {0, n + 1}
     for counts, _ in paid:
         cuts |= {counts.start, counts.stop}
-    return [
-        (range(start, stop), sum((gain for counts, gain in paid if start in counts), Fraction(0)))
-        for start, stop in pairwise(sorted(cuts))
-    ]
+    runs = []
+    for start, stop in pairwise(sorted(cuts)):
+        gains = [gain for counts, gain in paid if start in counts]
+        runs.append((range(start, stop), sum(gains, Fraction(0))))
+    return runs
 
 
 def _average_gains(n: int, runs: Sequence[_Run], thetas: Floats) -> Floats:
