@@ -1,4 +1,4 @@
-"""A compiled spec. A *cell* is an outcome together with a report that is true of it."""
+"""A spec on the grid of all its variables. A *cell* is an outcome together with a report that is true of it."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -60,6 +60,8 @@ class Reports(NamedTuple):
 
 
 class Observed(NamedTuple):
+    """How often each report was seen."""
+
     counts: Exact
     """Of each report, over `scale`."""
     scale: int
@@ -105,6 +107,8 @@ class TaskSelector(NamedTuple):
 
 
 class Task(NamedTuple):
+    """What is to be predicted."""
+
     name: str
     values: Grid
 
@@ -137,10 +141,14 @@ class Lookup(NamedTuple):
 
 
 class Robust(NamedTuple):
+    """Predict so that this loss is least in the worst case."""
+
     loss: Loss
 
 
 class Update(NamedTuple):
+    """A way to go from a report to a prediction."""
+
     name: str
     rule: Conditioning | Pretence | Lookup | Robust
 
@@ -177,6 +185,7 @@ class LinearStatement(NamedTuple):
 
     @property
     def averages(self) -> tuple[LinearRatio, ...]:
+        """Its one or two sides."""
         return (self.quantity,) if self.versus is None else (self.quantity, self.versus)
 
     @property
@@ -227,6 +236,8 @@ class Decision(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """All that the analyses of updates and decisions need. Claims on a data file alone never build one."""
+
     name: str
     outcomes: Grid
     marginal: Marginal
