@@ -1,6 +1,6 @@
-"""The commands in the docs print what the docs say.
+"""The commands in the README and the docs print what those pages say.
 
-`python -m tests.acceptance.test_docs` rewrites outputs that differ.
+`python -m tests.acceptance.test_docs [PAGE ...]` rewrites outputs that differ.
 
 A `console` block holds `$ command` lines, each followed by its standard output at 80 columns, where a line `...` stands
 for any lines. A block that follows `<!-- file: NAME -->` is written to that file, or must equal it if the repository
@@ -12,6 +12,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,7 +21,8 @@ import yaml
 
 from tests.support.running import MONTY, ROOT, SAFEPROB, SPECS
 
-PAGES = ["README.md", "docs/claims.md", "docs/decisions.md", "docs/robust.md"]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [path.relative_to(ROOT).as_posix() for path in MANUAL if "```console" in path.read_text(encoding="utf-8")]
 
 BLOCK = re.compile(r"^(?:<!-- file: (?P<file>.+?) -->\n+)?```(?P<kind>.*)\n(?P<body>(?:.*\n)*?)```$", re.MULTILINE)
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -40,18 +42,32 @@ def fits(shown, printed):
     return bool(re.fullmatch(pattern, printed))
 
 
+def most_alike(excerpt, lines, starts):
+    """Of these starts, the one at which the printed lines share most words with the excerpt."""
+
+    def likeness(start):
+        window = lines[start : start + len(excerpt)]
+        return difflib.SequenceMatcher(None, " ".join(excerpt).split(), " ".join(window).split()).ratio()
+
+    return max(starts, key=likeness, default=len(lines))
+
+
 def refreshed(shown, printed):
-    """What was printed, with the page's elisions kept and as many lines around them as it showed."""
+    """What was printed, cut as the page cuts it: each excerpt gives way to the printed lines most like it."""
     if fits(shown, printed):
         return shown
-    old, new, lines = shown.splitlines(), printed.splitlines(), []
-    for _, start, stop, first, last in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        was, now = old[start:stop], new[first:last]
-        if "..." in was:
-            head, tail = was.index("..."), was[::-1].index("...")
-            now = [*now[:head], "...", *now[max(head, len(now) - tail) :]]
-        lines += now
-    text = "".join(f"{line}\n" for line in lines)
+    excerpts = [text.splitlines() for text in re.split(r"(?m)^\.\.\.\n", shown)]
+    if len(excerpts) == 1:
+        return printed
+    head, *middle, tail = excerpts
+    lines = printed.splitlines()
+    kept, position = [*lines[: len(head)], "..."], len(head)
+    for excerpt in middle:
+        start = most_alike(excerpt, lines, range(position, len(lines)))
+        position = start + len(excerpt)
+        kept += [*lines[start:position], "..."]
+    kept += lines[len(lines) - len(tail) :]
+    text = "".join(f"{line}\n" for line in kept)
     return text if fits(text, printed) else printed
 
 
@@ -97,7 +113,13 @@ def test_page_is_true(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("shown", "true"),
-    [("a\n...\n", "a\n...\n"), ("a\nb\n", "a\nb\nc\nd\n"), ("x\n...\nd\n", "a\n...\nd\n"), ("...\nx\n", "...\nd\n")],
+    [
+        ("a\n...\n", "a\n...\n"),
+        ("a\nb\n", "a\nb\nc\nd\n"),
+        ("x\n...\nd\n", "a\n...\nd\n"),
+        ("...\nx\n", "...\nd\n"),
+        ("...\nb 1\n...\nc 2\n...\n", "...\nb\n...\nc\n...\n"),
+    ],
 )
 def test_a_wrong_output_is_noticed_and_rewritten(shown, true, tmp_path):
     page = "<!-- file: x -->\n```\na\nb\nc\nd\n```\n```sh\n$ false\n```\n```console\n$ cat x\n{}```\n"
@@ -120,7 +142,7 @@ def test_the_workflow_fails_with_the_gate_and_still_reports(expected, status, tm
 
 
 if __name__ == "__main__":
-    for name in PAGES:
+    for name in sys.argv[1:] or PAGES:
         with tempfile.TemporaryDirectory() as scratch:
             page = (ROOT / name).read_text(encoding="utf-8")
             true = replay(page, Path(scratch))
