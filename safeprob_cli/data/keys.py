@@ -85,7 +85,8 @@ def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: Decimal
     is_word = " OR ".join([f"NOT coalesce(isfinite({value}), false)", *within])
     steps = [f"{_with_point(cell, decimal)} AS {name}_text", f"try_cast({name}_text AS DOUBLE) AS {value}"]
     if key.kind == "measurement":
-        points = sorted({_double(point) for point in [*key.landmarks, *(end for span in reserved for end in span)]})
+        reserved_ends = [end for span in reserved for end in span]
+        points = sorted({_double(point) for point in [*key.landmarks, *reserved_ends]})
         stand_in = _stand_in(value, cell, points, math.nextafter(points[0], -math.inf), decimal)
         return KeySql(f"CASE WHEN {is_word} THEN {cell} ELSE {stand_in} END", steps)
 

@@ -59,7 +59,9 @@ def read_cases(request: Request) -> Cases:
     skipped = sum(table.skipped for table in counted)
     filtered, doubtful = (int(tally.rows[rows[units.of_group]].sum()) for rows in (~kept, unsure))
     dropped = doubtful if request.unsure == "drop" else 0
-    remarks = [*_remarks(request, counted, doubtful), *(text for own in decoded.values() for text in own.remarks)]
+    remarks = list(_remarks(request, counted, doubtful))
+    for own in decoded.values():
+        remarks += own.remarks
     return Cases(
         columns={
             name: own.column if positive.all() else only_rows(own.column, positive) for name, own in decoded.items()

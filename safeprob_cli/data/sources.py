@@ -136,17 +136,22 @@ def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
 
 
 def _data_set(source: FileSource, path: KeyPath) -> list[str]:
-    """The Parquet files below a folder. Writers start the names of their other files with `_` or a dot."""
+    """The Parquet files below a folder."""
     root = source.folder / source.pattern
     if (root / "_delta_log").exists():
         hint = "its folder also keeps deleted rows, so export the table to Parquet"
         raise refuse(f"{cite(source.pattern)} is a Delta Lake table", path, hint)
     found = (file.relative_to(root) for file in root.rglob("*") if file.is_file())
-    files = sorted(file for file in found if not any(part[0] in "._" and "=" not in part for part in file.parts))
+    files = sorted(file for file in found if not any(map(_is_bookkeeping, file.parts)))
     if not files or any(_format_of(root / file) != "parquet" for file in files):
         message = f"{cite(source.pattern)} is a folder, and not one of Parquet files alone"
         raise refuse(message, path, "name a file, or a glob such as data/*.csv")
     return [(source.pattern / file).as_posix() for file in files]
+
+
+def _is_bookkeeping(name: str) -> bool:
+    """Writers start the names of their own files with `_` or a dot. A name with `=` is a partition all the same."""
+    return name.startswith((".", "_")) and "=" not in name
 
 
 def _format_of(path: Path) -> str:

@@ -11,7 +11,7 @@ from safeprob_cli.data.headers import header_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.limits.data import MAX_BAD_CELLS, MAX_DATA_FAULTS
-from safeprob_cli.numerics.ratios import Indices, Mask
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask
 
 T = TypeVar("T")
 
@@ -136,7 +136,13 @@ def _joined(parts: Sequence[CodedColumn]) -> CodedColumn:
     renumbered = [[numbers.setdefault(word, len(numbers)) for word in part.words] for part in parts]
     kind = np.min_scalar_type(len(numbers))
     code = np.concatenate([np.array(new, kind)[part.code] for new, part in zip(renumbered, parts, strict=True)])
-    digits, places, squares = (
-        None if arrays[0] is None else np.concatenate(arrays) for arrays in zip(*(p[2:5] for p in parts), strict=True)
-    )
+    digits = _concatenated([part.digits for part in parts])
+    places = _concatenated([part.places for part in parts])
+    squares = _concatenated([part.squares for part in parts])
     return CodedColumn(list(numbers), code, digits, places, squares, all(part.whole for part in parts))
+
+
+def _concatenated(arrays: Sequence[Exact | None]) -> Exact | None:
+    """A key has such an array in every table or in none."""
+    present = [array for array in arrays if array is not None]
+    return np.concatenate(present) if present else None

@@ -13,7 +13,7 @@ import numpy as np
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.numerics.indexing import float_sums
-from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios, indicator
 from safeprob_cli.updates.forecast import Forecast
 
 ROUNDING = "it rests on an optimiser's rounding"
@@ -46,7 +46,7 @@ class AverageCheck(NamedTuple):
 
 def indicator_error(hit: Mask, chance: Fraction) -> Residual:
     """Of predicting that the cells `hit` have this chance."""
-    ones = times(hit, 1)
+    ones = indicator(hit)
     return Residual(ones - float(chance), lambda: Ratios(ones) - chance)
 
 
@@ -86,7 +86,7 @@ class ForecastErrors:
         return (forecast.probability * numbers[forecast.row_value]).sums(forecast.row_group, forecast.groups)
 
     def of_value(self, value: int) -> Residual:
-        said, hit = self.predicted_chances(value), times(self.cell_value == value, 1)
+        said, hit = self.predicted_chances(value), indicator(self.cell_value == value)
         return Residual(hit - said.floats()[self.cell_group], lambda: Ratios(hit) - said[self.cell_group])
 
     @cached_property
@@ -146,7 +146,7 @@ class ForecastErrors:
         for sign in (1, -1):
             member = credal.maximize({key: sign * rounded})
             mass = member.asked(key)
-            size = mass.dot(times(given, 1))
+            size = mass.dot(indicator(given))
             if size:
                 at_least = (sign * mass.dot(rounded) / size - 1) / _GRAIN  # Rounding moved it by under one step.
                 if self.solver.tolerates(at_least, self.exact) is False:

@@ -7,7 +7,7 @@ from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.limits.updates import MAX_PROBES
 from safeprob_cli.numerics.indexing import marks, pairs, scattered
-from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, indicator
 from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.forecast import Forecast
@@ -30,7 +30,7 @@ def find_wrong_row(solver: ProblemSolver, task: int, forecast: Forecast) -> Fore
     cell_group, cell_value = forecast.group[solver.problem.reports.cell_report], solver.values(task)
     unpredicted = ~forecast.predicts[cell_group]
     if unpredicted.any():
-        sent = unpredicted & (credal.maximize({key: times(unpredicted, 1)}).asked(key).num > 0)
+        sent = unpredicted & (credal.maximize({key: indicator(unpredicted)}).asked(key).num > 0)
         if sent.any():
             cell = sent.argmax()
             seen = marks(cell_group[sent], forecast.groups)

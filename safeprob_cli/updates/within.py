@@ -12,7 +12,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.space import Grid
 from safeprob_cli.model.verdicts import Level
 from safeprob_cli.numerics.indexing import distinct, pairs
-from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, times
+from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, indicator
 from safeprob_cli.updates.averages import ROUNDING, ForecastErrors
 from safeprob_cli.updates.safety import Assessment
 
@@ -64,9 +64,8 @@ def _check_strata(errors: ForecastErrors, level: Level, stratum: Indices) -> Wit
             error = errors.of_mean if value is None else errors.of_value(value)
             holds, member = errors.check(error.within(given))
             if member is not None:
-                return WithinCheck(
-                    False, error=StratumError(own, value, *_averages(errors, member, given, value), member)
-                )
+                predicted, actual = _averages(errors, member, given, value)
+                return WithinCheck(False, error=StratumError(own, value, predicted, actual, member))
             if holds is None:
                 verdict = WithinCheck(None, ROUNDING)
     return verdict
@@ -86,6 +85,6 @@ def _averages(errors: ForecastErrors, member: Member, given: Mask, value: int | 
         assert errors.numbers is not None
         predicted, actual = errors.predicted_means(errors.numbers), errors.numbers[errors.cell_value[given]]
     else:
-        predicted, actual = errors.predicted_chances(value), Ratios(times(errors.cell_value[given] == value, 1))
+        predicted, actual = errors.predicted_chances(value), Ratios(indicator(errors.cell_value[given] == value))
     size = mass.total()
     return (mass * predicted[errors.cell_group[given]]).total() / size, (mass * actual).total() / size

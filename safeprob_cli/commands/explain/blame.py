@@ -8,7 +8,7 @@ from safeprob_cli.commands.explain.result import BlameStep, Cause, LosingBet
 from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.model.problem import ANY_TASK, Conditioning, Pretence
 from safeprob_cli.numerics.indexing import distinct, find_pairs, first_of, marks
-from safeprob_cli.numerics.ratios import Exact, Ratios, times
+from safeprob_cli.numerics.ratios import Exact, Ratios, indicator, times
 from safeprob_cli.updates.safety import Assessment
 
 
@@ -22,7 +22,7 @@ def find_bet(solver: ProblemSolver, result: Assessment) -> LosingBet | None:
         buys=found.predicted > found.actual,
         price=found.predicted,
         loss=abs(found.predicted - found.actual),
-        placed=found.member.asked(key).dot(times(sent, 1)),
+        placed=found.member.asked(key).dot(indicator(sent)),
         only_if_asked=key != ANY_TASK,
     )
 
@@ -47,7 +47,7 @@ def find_steps(solver: ProblemSolver, result: Assessment) -> list[BlameStep]:
         formula = times(marks(cells[first_of(place, int(place.max()) + 1)], len(sent)), 1)
     chances = {
         Cause.MARGINAL: chance(mass.sums(reports.cell_outcome, size)[reports.cell_outcome], formula),
-        Cause.MESSAGE_SELECTOR: chance(mass, times(sent, 1)),
+        Cause.MESSAGE_SELECTOR: chance(mass, indicator(sent)),
         Cause.TASK_SELECTOR: found.actual,
     }
     if not isinstance(rule, Conditioning | Pretence):

@@ -22,7 +22,7 @@ def find_dilations(solver: ProblemSolver, task: int) -> list[Dilation]:
     if count == 1 or not in_every_report.any():
         return []
     alone = np.arange(len(reports.labels))
-    before = bounds_asked_or_not(solver, task, 0 * alone)
+    before = bounds_asked_or_not(solver, task, np.zeros_like(alone))
     precise = (before.upper - before.lower).num == 0
     if not (precise & in_every_report).any():
         return []

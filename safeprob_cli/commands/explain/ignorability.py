@@ -24,7 +24,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.explain import MAX_CALLS_A_COMPARISON, MAX_COMPARISONS_UNWEIGHED
 from safeprob_cli.model.problem import ANY_TASK, Gains, Task
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs
-from safeprob_cli.numerics.ratios import Indices, Mask, dot, over_common, times
+from safeprob_cli.numerics.ratios import Indices, Mask, dot, indicator, over_common, times
 from safeprob_cli.updates.averages import ROUNDING
 from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.predictions import conditioned
@@ -76,7 +76,7 @@ def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ig
     def comparison(own: int, hit: int) -> _EventPair:
         sent = cell_group == own
         true = marks(outcome[sent], size)[outcome]
-        return _EventPair(own, hit, {ANY_TASK: times(true, 1)}, {ANY_TASK: times(sent, 1)})
+        return _EventPair(own, hit, {ANY_TASK: indicator(true)}, {ANY_TASK: indicator(sent)})
 
     return _decide(solver, value, itertools.starmap(comparison, rows), len(rows))
 
@@ -115,9 +115,9 @@ def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) ->
 
     def comparisons(own: int, hit: int) -> Iterator[_EventPair]:
         sent = cell_group == own
-        base = {ANY_TASK: times(sent, 1)}
+        base = {ANY_TASK: indicator(sent)}
         if entangled:  # No box, but a convex set over cells and tasks.
-            yield _EventPair(own, hit, base, {task: times(sent, 1)})
+            yield _EventPair(own, hit, base, {task: indicator(sent)})
             return
         for raised in [*distinct(tie[free & sent])[0].tolist(), -1]:
             yield _EventPair(own, hit, base, {ANY_TASK: times(np.where(tie == raised, high, low), sent)})

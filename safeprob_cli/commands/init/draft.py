@@ -106,11 +106,12 @@ def _empty_rows_are_plain(table: DataTable, design: Sequence[KeyGuess]) -> bool:
 
 
 def _doubtful_totals(column: ColumnProfile, *, has_amounts: bool) -> list[str]:
-    return [
-        f"Is {cite(cell.text)} in {cite(column.name)} an answer? If its rows sum up others, delete them from the file."
-        for cell, count in column.cells.items()
-        if (has_amounts or count == 1) and re.fullmatch(TOTAL_WORDS, fold(cell.text))
-    ][:1]
+    """A question on the first cell that may be a total, if there is one."""
+    for cell, count in column.cells.items():
+        if (has_amounts or count == 1) and re.fullmatch(TOTAL_WORDS, fold(cell.text)):
+            question = f"Is {cite(cell.text)} in {cite(column.name)} an answer?"
+            return [f"{question} If its rows sum up others, delete them from the file."]
+    return []
 
 
 def _intervals(profile: TableProfile, columns: Sequence[ColumnProfile]) -> Iterator[VariableGuess]:

@@ -10,14 +10,12 @@ from safeprob_cli.data.keys import decimal_mark
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.limits.init import MAX_DRAFT_COLUMNS, MAX_DRAFT_LABELS
 
-USUAL_CODES = frozenset(
-    [
-        *(-1, -2, -3, -4, -5, -6, -7, -8, -9, 7, 8, 9),
-        *(sign * code for sign in (-1, 1) for code in (66, 77, 88, 95, 96, 97, 98, 99)),
-        *(sign * int(digit * size) for sign in (-1, 1) for digit in "6789" for size in range(3, 10)),
-        *(sign * (10**size - less) for sign in (-1, 1) for less in (2, 3, 4) for size in range(3, 10)),
-    ]
+_CODES_OF_EITHER_SIGN = (
+    *(7, 8, 9, 66, 77, 88, 95, 96, 97, 98, 99),
+    *(int(digit * length) for digit in "6789" for length in range(3, 10)),  # Such as 888 and 99999.
+    *(10**length - less for less in (2, 3, 4) for length in range(3, 10)),  # Such as 998 and 99996.
 )
+USUAL_CODES = frozenset([*range(-6, 0), *_CODES_OF_EITHER_SIGN, *(-code for code in _CODES_OF_EITHER_SIGN)])
 """Numbers that surveys use for a missing answer."""
 
 _FEW_NUMBERS = 500
