@@ -50,7 +50,9 @@ def _of_projection(question: Question) -> Ends:
     if outcome.max() + 1 < math.prod(len(axis.labels) for axis in axes):
         return ANYTHING
     one = np.ones(1, dtype=np.int64)
-    pooled = replace(table, points=replace(table.points, report=0 * table.cell_report), weight=one, cases=one)
+    pooled = replace(
+        table, points=replace(table.points, report=np.zeros_like(table.cell_report)), weight=one, cases=one
+    )
     lowered = CountedClaim(question.statement, pooled, assumptions)
     lower, upper = (lowered.reach(None, sign) for sign in (-1, 1))
     return ANYTHING if lower is None or upper is None else Ends(lower.outer, upper.outer)

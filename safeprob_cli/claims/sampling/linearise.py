@@ -15,6 +15,7 @@ from safeprob_cli.claims.sampling.baseline_error import BaselineError
 from safeprob_cli.claims.sampling.design import Domain, SimpleSample
 from safeprob_cli.claims.sampling.gaps import Gaps
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.sampling import MAX_FILLING_STEPS
 from safeprob_cli.numerics.ratios import Floats, Mask
 
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _CLOSE = 1e-12
 _JUST_PAST = 1e-14
-_MOST_STEPS = 100
 
 
 class Linearised(NamedTuple):
@@ -112,7 +112,7 @@ class Fillings:
             previous, value = value, gaps.weighted_sum(numerator, filling) / size
             if is_fixed or (count and sign * (value - previous) <= step):
                 break
-            if count == _MOST_STEPS:
+            if count == MAX_FILLING_STEPS:
                 raise UndecidedError("the bound behind its confidence limits did not settle")
         reach = sign * (average.end(sign) - value) * (2 if average.of is Averaged.F1 and sign > 0 else 1)
         centred = sign * (numerator - value * denominator)
