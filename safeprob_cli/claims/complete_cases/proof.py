@@ -117,10 +117,11 @@ class _ClaimLayout:
         first, second = map(self.inside, statement.sides)
         event = self.inside(statement.quantity.event)
         by_side, by_event = (first, second), (event & (first | second), ~event & (first | second))
-        return all(
-            any(all(self.fixed(factor, part) == factor for part in parts) for parts in (by_side, by_event))
-            for factor in factors
-        )
+
+        def is_fixed_in(factor: Variables, parts: Sequence[Mask]) -> bool:
+            return all(self.fixed(factor, part) == factor for part in parts)
+
+        return all(is_fixed_in(factor, by_side) or is_fixed_in(factor, by_event) for factor in factors)
 
 
 def _follows(first: Variables, second: Variables, given: Variables, stated: Sequence[Independence]) -> bool:
@@ -137,4 +138,5 @@ def _follows(first: Variables, second: Variables, given: Variables, stated: Sequ
 
 
 def _determine(known: Collection[AnyVariable], variables: Iterable[AnyVariable]) -> bool:
+    """Whether each variable is known, or else all that it is derived from."""
     return all(own in known or all(part in known for part in declared_behind(own)) for own in variables)

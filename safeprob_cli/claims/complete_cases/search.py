@@ -77,9 +77,9 @@ def _paths(model: GapModel, statement: Statement, selection: Selection, blocked:
             paths.append(_Path(tuple(outcome), chain, unlisted=True))
             continue
         # An odds ratio goes wrong only if a gap depends on the event and the side together.
-        beside = (
-            touching(causes.values, behind(statement.variables)) if statement.contrast is Contrast.ODDS_RATIO else []
-        )
+        beside = []
+        if statement.contrast is Contrast.ODDS_RATIO:
+            beside = touching(causes.values, behind(statement.variables))
         paths += [_Path(tuple(dict.fromkeys([cause, *beside])), chain) for cause in causes.values]
 
     def unlikeliness(path: _Path) -> tuple[bool, ...]:
@@ -108,9 +108,10 @@ def _grid(
     assumptions = model.spec.assumptions
     whole = [column for variable in selection.inferred for column in (variable, *model.telling_columns(variable))]
     whole += [variable for own in assumptions for variable in own.variables]
-    whole += [*in_independences, *statement.variables] if with_all else []
+    if with_all:
+        whole += [*in_independences, *statement.variables]
     variables = [*statement.variables, *path.causes, *whole]
-    for _ in in_independences:
+    for _ in in_independences:  # Each round may draw in one more of them.
         whole += touching(in_independences, behind(variables))
         variables = list(dict.fromkeys([*variables, *whole]))
     events = [event for own in (statement, *assumptions) for event in own.events]
@@ -145,6 +146,7 @@ class _Search:
         return np.asarray((side.denominator[ANY_TASK] > 0) & self.assumed.possible)
 
     def _pick(self, among: Mask, near: int | None = None) -> int:
+        """One of these points. The plain draws take one that differs from `near` in the fewest variables."""
         points = np.flatnonzero(among)
         if near is not None and self.attempt < _PLAIN_DRAWS:
             codes = map(self.grid.codes, self.grid.declared)
@@ -159,11 +161,15 @@ class _Search:
 
     def _seed(self) -> tuple[int, Population]:
         """The kind of case that the gap strikes, and a population with it, its opposite, and some on the other side."""
-        side, *others = self.lowered.averages[:: -1 if self.attempt % 2 else 1]
+        sides = self.lowered.averages
+        side, *others = reversed(sides) if self.attempt % 2 else sides
         struck = self._pick(self._inside(side))
         unlike = self._unlike(struck, side)
         spared = unlike & ~self.grid.agrees_with(struck, self.path.causes)
-        points = [struck, *(self._pick(among, struck) for among in [spared if spared.any() else unlike] if among.any())]
+        opposites = spared if spared.any() else unlike
+        points = [struck]
+        if opposites.any():
+            points.append(self._pick(opposites, struck))
         for other in others:
             points.append(self._pick(self._inside(other), struck))
             unlike = self._unlike(points[-1], other)

@@ -42,7 +42,8 @@ def _graph(named: NamedAssumptions, gaps: Collection[str], claims: Sequence[Clai
     edges += [(rates.variable.name, f"recorded {rates.variable.name}") for rates in named.errors]
 
     boxed = [node(gap) for gap in gaps]
-    nodes = list(dict.fromkeys([*(end for edge in edges for end in edge), *boxed]))
+    linked = [end for edge in edges for end in edge]
+    nodes = list(dict.fromkeys([*linked, *boxed]))
     unseen = [_ANYTHING, *(own.name for own in named.unobserved), *(rates.variable.name for rates in named.errors)]
     title = "What each gap and each column may depend on"
     path: list[str] = []

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends, Tipping
+from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends, SideSummary, Tipping
 from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields, stated_json
 from safeprob_cli.commands.shared.layout import joint_fields
 from safeprob_cli.numerals import Number
@@ -14,26 +14,10 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     def value(number: Number | None) -> Json:
         return stated_json(claim, number, view)
 
-    def ends(found: Ends | None) -> dict[str, Json] | None:
-        return found and {"lower": value(found.lower), "upper": value(found.upper)}
-
-    def limits(found: ConfidenceLimits) -> dict[str, Any]:
-        return {
-            "level": view.json(found.level),
-            "lower": value(found.lower),
-            "upper": value(found.upper),
-            "method": found.method,
-            "tipping": _tipping(found.tipping, view),
-            "df": view.json(found.degrees_of_freedom),
-            "effective_size": view.json(found.effective_size),
-            "estimate": ends(found.estimate),
-            "complete_cases": ends(found.complete_cases),
-        }
-
     at_random = claim.at_random
     fields: dict[str, Any] = {
         "name": claim.name,
-        **(ends(claim.bounds) or {"lower": None, "upper": None}),
+        **(_ends(claim, claim.bounds, view) or {"lower": None, "upper": None}),
         "exact": claim.exact,
         "sharp": claim.sharp,
         "verdict": claim.verdict,
@@ -46,25 +30,17 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
         "at_random_given": list(at_random.given),
         "complete_cases": value(claim.complete_cases),
         **complete_case_fields(claim, view),
-        "worst_case": ends(claim.worst_case),
-        "without_assumptions": ends(claim.without_assumptions),
+        "worst_case": _ends(claim, claim.worst_case, view),
+        "without_assumptions": _ends(claim, claim.without_assumptions, view),
         "identified": claim.identified,
         "tipping": _tipping(claim.tipping, view),
-        "confidence": claim.confidence and limits(claim.confidence),
+        "confidence": claim.confidence and _limits(claim, claim.confidence, view),
         "counterexample": None,
     }
     if claim.group:
         fields["group"] = dict(claim.group)
     if claim.sides:
-        fields["sides"] = [
-            {
-                "given": side.given,
-                "cases": _count(side.cases, view),
-                "incomplete": _count(side.incomplete, view),
-                "complete_cases": value(side.complete_cases),
-            }
-            for side in claim.sides
-        ]
+        fields["sides"] = [_side(claim, side, view) for side in claim.sides]
     if not at_random.allowed:
         fields["estimate_from_data_alone"] = value(at_random.value)
     if (found := claim.counterexample) is not None:
@@ -74,6 +50,35 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     if claim.reason is not None:
         fields["reason"] = claim.reason
     return fields
+
+
+def _ends(claim: ClaimResult, ends: Ends | None, view: View) -> dict[str, Json] | None:
+    if ends is None:
+        return None
+    return {"lower": stated_json(claim, ends.lower, view), "upper": stated_json(claim, ends.upper, view)}
+
+
+def _limits(claim: ClaimResult, limits: ConfidenceLimits, view: View) -> dict[str, Any]:
+    return {
+        "level": view.json(limits.level),
+        "lower": stated_json(claim, limits.lower, view),
+        "upper": stated_json(claim, limits.upper, view),
+        "method": limits.method,
+        "tipping": _tipping(limits.tipping, view),
+        "df": view.json(limits.degrees_of_freedom),
+        "effective_size": view.json(limits.effective_size),
+        "estimate": _ends(claim, limits.estimate, view),
+        "complete_cases": _ends(claim, limits.complete_cases, view),
+    }
+
+
+def _side(claim: ClaimResult, side: SideSummary, view: View) -> dict[str, Any]:
+    return {
+        "given": side.given,
+        "cases": _count(side.cases, view),
+        "incomplete": _count(side.incomplete, view),
+        "complete_cases": stated_json(claim, side.complete_cases, view),
+    }
 
 
 def _count(cases: Fraction | None, view: View) -> int | Json:

@@ -95,9 +95,8 @@ def _on_tipping(claim: ClaimResult, premises: Premises) -> Iterator[str]:
 def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
     complete, possible = claim.complete_cases, claim.worst_case
     if complete is not None and possible is not None and abs(complete) != math.inf:
-        margin = (
-            0 if all(isinstance(end, Fraction) for end in possible) else _ROUNDING * max(abs(as_float(complete)), 1)
-        )
+        is_exact = all(isinstance(end, Fraction) for end in possible)
+        margin = 0 if is_exact else _ROUNDING * max(abs(as_float(complete)), 1)
         if complete + margin < possible.lower or complete - margin > possible.upper:
             yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
     if not claim.at_random.determined:
