@@ -1,4 +1,7 @@
-"""Where a formula gives the same prediction from every member's marginal, that value replaces the reference's."""
+"""Where a formula gives the same prediction from every member's marginal, that value replaces the reference's.
+
+That takes away an optimiser's rounding. A smoothed reference is meant to depart from the data, so it is never replaced.
+"""
 
 import contextlib
 from collections.abc import Callable
@@ -22,6 +25,8 @@ def pin(solver: ProblemSolver, formula: Formula, weights: Exact) -> tuple[Exact,
     group, reference = formula.row_group, solver.family.reference
     settled = np.bincount(group) <= 1
     weights = np.where(settled[group], 1, weights).astype(object)
+    if solver.problem.observed is not None and solver.problem.observed.smoothing:
+        return weights, reference.exact or bool(settled.all())
     factor = Ratios(formula.factor, int(formula.factor.max())).floats()
     marginals = solver.remember("probes", lambda: _probes(solver))
     one, other = (_shares(formula, float_sums(own[formula.outcome] * factor, formula.row)) for own in marginals)

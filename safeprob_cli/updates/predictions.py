@@ -24,7 +24,7 @@ def _forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
     alone = np.arange(len(reports.labels))
     if isinstance(rule, Conditioning) and rule.on_nothing:
         live = np.flatnonzero(solver.problem.live)
-        return _by_bayes(solver, rule.group, 0 * live, live, np.ones_like(live), task)
+        return _by_bayes(solver, rule.group, np.zeros_like(live), live, np.ones_like(live), task)
     if isinstance(rule, Conditioning):
         return conditioned(solver, rule.group, task)
     if isinstance(rule, Pretence):

@@ -93,9 +93,11 @@ def _data(problem: Problem) -> Iterator[str]:
         level = _as_typed(100 * observed.confidence)
         yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
         yield "Verdicts on updates and tipping points take the counts as exact."
-    if observed.smoothing and not problem.marginal.known:
-        cases = _as_typed(observed.smoothing)
-        yield f"Smoothing adds {cases} complete cases to every outcome, for the updates' predictions alone."
+    if observed.smoothing and problem.marginal.known:
+        yield "`smoothing` changes nothing here, as updates start from the known marginal. Leave it out."
+    elif observed.smoothing:
+        cases = "1 complete case" if observed.smoothing == 1 else f"{_as_typed(observed.smoothing)} complete cases"
+        yield f"Smoothing adds {cases} to every outcome of the estimate that updates start from, and to nothing else."
     if problem.reports.sizes[observed.counts > 0].max() > 1:
         yield "Data cannot show that values are missing at random."
 
@@ -135,14 +137,16 @@ def _message_selector(problem: Problem) -> str:
 
 def _bias(solver: ProblemSolver) -> Iterator[str]:
     problem, bias = solver.problem, solver.problem.message_selector.bias
-    if bias == 1:
-        yield "Reports are coarsened at random (bias 1)."
-    elif bias is not None:
-        yield f"A report shifts the odds between its outcomes by a factor of at most {_as_typed(bias)} (bias)."
     if bias is None:
         return
-    yield _baseline(solver)
     free = solver.family.free
+    if bias == 1:
+        among = ", but only among the outcomes that were seen on their own" if len(free) else ""
+        yield f"Reports are coarsened at random (bias 1){among}."
+    else:
+        between = "outcomes that were seen on their own" if len(free) else "its outcomes"
+        yield f"A report shifts the odds between {between} by a factor of at most {_as_typed(bias)} (bias)."
+    yield _baseline(solver)
     if len(free):
         names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
         listed = listing(names, most=3 if len(names[0]) < 40 else 1, total=len(free))
