@@ -16,7 +16,7 @@ _INPUT_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv", ".gz", ".parquet", ".bif")
 
 
 def guard_output(output: Path, specs: Sequence[SpecFile], files: Sequence[str], data: str | None) -> None:
-    """Raises a usage error, before any spec is compiled, so that a faulty spec's files are spared too.
+    """Raises a usage error, before any spec is answered, so that a faulty spec's files are spared too.
 
     `files` are those on the command line, where `-` is standard input, and `data` is the value of `--data`.
     """
@@ -26,6 +26,11 @@ def guard_output(output: Path, specs: Sequence[SpecFile], files: Sequence[str], 
         return
     if any(_is_or_holds(path, output) for path in _inputs(specs, files, data)):
         raise click.BadParameter("it would overwrite a spec, or a file that is to be read", param_hint="--output")
+    for spec in specs:
+        # In a faulty spec the key before a file's name may be what is wrong. The cheap question comes first.
+        if any(_is_or_holds(path, output) for path in spec.mentioned_files(output.name)) and spec.is_faulty():
+            message = "it would overwrite a file that a faulty spec names; run without it to see the faults"
+            raise click.BadParameter(message, param_hint="--output")
     if output.suffix.lower() in _INPUT_SUFFIXES:
         raise click.BadParameter("it would overwrite what looks like a spec or data", param_hint="--output")
 

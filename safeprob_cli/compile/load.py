@@ -1,6 +1,7 @@
 """From the text of a spec, or a Python mapping, to what it declares."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,6 @@ from safeprob_cli.model.data import TableSource
 from safeprob_cli.spec.document import Document, parse_document, text_of
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.reading import is_about_inference, valid_parts
-from safeprob_cli.spec.sections.top import Spec
 from safeprob_cli.spec.validation import validate
 
 if TYPE_CHECKING:
@@ -69,28 +69,33 @@ class SpecFile:
         return place_in_mapping(blamed, self.file, self.source)
 
     def named_files(self) -> list[Path]:
-        """The existing files that the spec or its overrides name, with globs expanded. This never raises InputError.
-
-        In a faulty spec, any word that is the name of a file counts.
-        """
-        from safeprob_cli.spec.named_files import files_in_faulty_text, matching_files, patterns_in_tree
+        """The existing files at the keys that name files, before and after the overrides, with globs expanded."""
+        from safeprob_cli.spec.named_files import matching_files, patterns_in_tree
 
         patterns: list[str] = []
+        with suppress(InputError):
+            root = self._parse().root
+            patterns += patterns_in_tree(root)
+            patterns += patterns_in_tree(self._with_overrides(root))
+        return list(dict.fromkeys(matching_files(patterns, self.folder)))
+
+    def mentioned_files(self, name: str) -> list[Path]:
+        """The existing files, with a suffix or this name, that any word of the text or the overrides could mean."""
+        from safeprob_cli.spec.named_files import files_in_text
+
+        text = text_of(self.source) if isinstance(self.source, bytes) else ""
+        settings = [override.text.replace("=", ": ", 1) for override in self.overrides]
+        return files_in_text("\n".join([text, *settings]), self.folder, name)
+
+    def is_faulty(self) -> bool:
+        """Whether it fails to compile, with its overrides or as written. This takes as long as compiling does."""
         try:
-            root, syntax_faults = self._parse()
-            patterns += patterns_in_tree(root)
-            root = self._with_overrides(root)
-            patterns += patterns_in_tree(root)
-            if syntax_faults:
-                raise InputError(syntax_faults)
-            if not is_about_inference(root):
-                validate(Spec, root if self.data is None else _with_data_file(root))
-            doubtful = []
-        except InputError:
-            text = text_of(self.source) if isinstance(self.source, bytes) else ""
-            settings = [override.text.replace("=", ": ", 1) for override in self.overrides]
-            doubtful = files_in_faulty_text("\n".join([text, *settings]), self.folder)
-        return list(dict.fromkeys([*matching_files(patterns, self.folder), *doubtful]))
+            self.compile()
+            if self.overrides:
+                SpecFile(self.file, self.source, self.folder, data=self.data).compile()
+        except Exception:  # Whatever it is, the run itself reports it.
+            return True
+        return False
 
     def _parse(self) -> Document:
         if isinstance(self.source, bytes):

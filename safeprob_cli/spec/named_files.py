@@ -12,6 +12,9 @@ _PLACES = (("observed", "file"), ("marginal", "file"), ("marginal", "network"))
 
 _AFTER_FILE_KEY = re.compile(r"""(?:file|network)["']?\s*:\s*(?:&\S+\s+)?["']?([^\r\n"'#]+)""")
 _PHRASE = re.compile(r"""[^\r\n"'#,:{}\[\]]+""")
+_WHOLE_VALUE = re.compile(r""""([^"\r\n]+)"|'([^'\r\n]+)'|:[ \t]([^\r\n"'#{}]+)""")
+"""A name in quotes or after a colon can hold the signs at which a phrase ends."""
+_SUFFIX = re.compile(r"\.[A-Za-z]")
 
 
 def patterns_in_tree(root: Node) -> list[str]:
@@ -24,14 +27,22 @@ def patterns_in_tree(root: Node) -> list[str]:
     return patterns
 
 
-def files_in_faulty_text(text: str, folder: Path) -> list[Path]:
-    """Every file that the text could mean. Any word of it may be a file's name, as its key may be what is wrong."""
+def files_in_text(text: str, folder: Path, name: str) -> list[Path]:
+    """The files that the text could mean. Any word of it may be a file's name, as its key may be what is wrong.
+
+    A spec can have a million words, so lines are passed over that have neither a file's suffix nor this `name`.
+    """
     patterns = []
     for value in _AFTER_FILE_KEY.findall(text):
         patterns += [value.strip(), re.split(r"[,}]", value)[0].strip()]
+    name = name.lower()
+    text = "\n".join(line for line in text.splitlines() if name in line.lower() or _SUFFIX.search(line))
     phrases = {phrase.strip().removeprefix("- ") for phrase in _PHRASE.findall(text)}
-    words = {word for phrase in phrases for word in phrase.split()}
-    existing = [folder / name for name in sorted(phrases | words) if os.path.isfile(os.path.join(folder, name))]
+    phrases.update(" ".join(phrases).split())
+    phrases.update("".join(groups).strip() for groups in _WHOLE_VALUE.findall(text))
+    words = sorted(word for word in phrases if name in word.lower() or _SUFFIX.search(word))
+    patterns += [word for word in words if "*" in word or "?" in word]
+    existing = [folder / word for word in words if os.path.isfile(os.path.join(folder, word))]
     return [*matching_files(patterns, folder), *existing]
 
 
