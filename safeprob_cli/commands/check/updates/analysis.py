@@ -10,15 +10,15 @@ from safeprob_cli.commands.check.updates.result import (
     UpdateGate,
     UpdateResult,
 )
+from safeprob_cli.commands.check.updates.safe_answers import safe_answers
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, refuse
-from safeprob_cli.limits.updates import MAX_ANSWERED_TASKS
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.verdicts import Expectation, Verdict, meets, worst
 from safeprob_cli.updates.gates import covered_assessments, judge_gate
-from safeprob_cli.updates.repair import Repair, best_safe, find_repair
+from safeprob_cli.updates.repair import Repair, find_repair
 from safeprob_cli.updates.safety import Assessment, assess
 
 
@@ -47,7 +47,7 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
     told = {own.key for own in featured} | {own.culprit.key for own in judged if own.culprit is not None}
     results = {own.key: label_assessment(solver, own, detail, describe=own.key in told) for own in found}
     repair = find_repair(solver, found)
-    best = [] if detail.brief or (only_gated and not judged) else _best_safe_updates(solver, found, repair, detail)
+    best = [] if detail.brief or (only_gated and not judged) else safe_answers(solver, found, repair, detail)
     return CheckedUpdates(
         tasks=tuple(task.name for task in problem.tasks),
         verdicts={
@@ -55,7 +55,7 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
         },
         results=tuple(results.values()),
         featured=tuple(results[own.key] for own in featured),
-        best_safe=tuple(results.get(own.key) or label_assessment(solver, own, detail, describe=False) for own in best),
+        best_safe=tuple(best),
         update_gates=tuple(_update_gate(solver, own, results) for own in judged),
         repair=repair and _safe_coarsening(problem, repair),
         marginal_known=problem.marginal.known,
@@ -64,25 +64,6 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
 
 def _safe_coarsening(problem: Problem, repair: Repair) -> SafeCoarsening:
     return SafeCoarsening(problem.reports, repair.group, tuple(problem.tasks[task].name for task in repair.tasks))
-
-
-def _best_safe_updates(
-    solver: ProblemSolver, found: Sequence[Assessment], repair: Repair | None, detail: Detail
-) -> list[Assessment]:
-    """For each task that has one. The repair competes with the spec's own updates."""
-    chosen: list[Assessment] = []
-    for task in range(len(solver.problem.tasks)):
-        candidates = [own for own in found if own.task == task]
-        if repair is not None and task in repair.tasks and repair.group.any():
-            # It tells more reports apart than the marginal does, so it is at least as sharp.
-            candidates = [own for own in candidates if own.update.name != "marginal"]
-            candidates.append(assess(solver, repair.update, task))
-        best = best_safe(solver, candidates)
-        if best is not None:
-            chosen.append(best)
-        if len(chosen) == MAX_ANSWERED_TASKS and not detail.everything:
-            break
-    return chosen
 
 
 def _judge_gates(solver: ProblemSolver) -> list[_JudgedGate]:

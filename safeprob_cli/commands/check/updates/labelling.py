@@ -32,12 +32,12 @@ def label_assessment(solver: ProblemSolver, found: Assessment, detail: Detail, *
         levels=found.levels.holds,
         undecided_levels=found.levels.undecided,
         within=tuple(label_within(solver, gate, found, detail) for gate in _within_gates(solver, found)),
-        table=_prediction_table(solver, found),
+        table=prediction_table(solver, found),
         counterexample=_counterexample(solver, found, detail, describe),
     )
 
 
-def _prediction_table(solver: ProblemSolver, found: Assessment) -> PredictionTable | None:
+def prediction_table(solver: ProblemSolver, found: Assessment) -> PredictionTable | None:
     forecast, rows = found.forecast, found.comparison
     if forecast is None or rows is None:
         return None

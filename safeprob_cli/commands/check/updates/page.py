@@ -5,6 +5,7 @@ import numpy as np
 from safeprob_cli.commands.check.updates.page_tables import prediction_blocks, safe_prediction_table
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
+    SafeAnswer,
     UpdateCounterexample,
     UpdateResult,
     WithinResult,
@@ -13,9 +14,11 @@ from safeprob_cli.commands.shared.layout import mechanism_text, reports_text
 from safeprob_cli.commands.shared.snippets import coarsening
 from safeprob_cli.labels import mention
 from safeprob_cli.limits.updates import MAX_PASTED_REPORTS, MAX_TASK_COLUMNS, MAX_VERDICT_ROWS
-from safeprob_cli.model.verdicts import Level, Verdict, badness, meets
+from safeprob_cli.model.verdicts import Verdict, badness, meets
 from safeprob_cli.report.blocks import Block, Code, Heading, Span, Table, say
 from safeprob_cli.report.view import View, count_of, digits_for, judged, listing
+
+_UNLISTED_UPDATES = {"repair": "conditioning on the joined reports", "truth": "the true chances, by Bayes' rule"}
 
 
 def update_blocks(checked: CheckedUpdates, view: View) -> list[Block]:
@@ -28,8 +31,8 @@ def update_blocks(checked: CheckedUpdates, view: View) -> list[Block]:
             blocks += [_within_heading(own.culprit, own.within), say(within_text(own.culprit, own.within, view))]
     if any(result.update == "naive" and result.verdict is Verdict.UNSAFE for result in checked.featured):
         blocks += [Heading("What to use instead"), *_alternatives(checked, view)]
-    for result in checked.best_safe:
-        blocks += _safe_answer(result, view)
+    for answer in checked.best_safe:
+        blocks += _safe_answer(answer, view)
     return blocks
 
 
@@ -89,14 +92,15 @@ def _weaker_levels(result: UpdateResult) -> list[Block]:
     return [say(Span(f"Weaker guarantees that still hold: {', '.join(levels)}.", "dim"))]
 
 
-def _safe_answer(result: UpdateResult, view: View) -> list[Block]:
-    assert result.table is not None
-    name = result.update or "conditioning on the joined reports"
-    heading = Heading(f"Best safe update for {result.task}: {name}")
-    if view.everything and result.update:
+def _safe_answer(answer: SafeAnswer, view: View) -> list[Block]:
+    """Only valid predictions are known to be the best of all."""
+    name = _UNLISTED_UPDATES.get(answer.source, answer.update)
+    best = "Best safe update" if answer.valid else "Best safe update of those checked"
+    heading = Heading(f"{best} for {answer.task}: {name}")
+    if view.everything and answer.source == "update":
         return [heading, say("Its predictions are in its own section above.")]
-    blocks: list[Block] = [heading, safe_prediction_table(result.table, view)]
-    if result.levels[Level.VALID] is False:
+    blocks: list[Block] = [heading, safe_prediction_table(answer.table, view)]
+    if answer.valid is False:
         blocks.append(say(Span("Each chance is right for its reports taken together, not for each one alone.", "dim")))
     return blocks
 

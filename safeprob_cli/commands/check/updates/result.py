@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.gates import Gate
@@ -110,6 +110,19 @@ class SafeCoarsening(NamedTuple):
     """Those for which it is safe."""
 
 
+class SafeAnswer(NamedTuple):
+    """The sharpest safe predictions that were found for a task."""
+
+    task: str
+    source: Literal["update", "repair", "truth"]
+    """One of the spec's updates, the safe coarsening, or the chances on which all members agree."""
+    update: str
+    """Its name, if it is one of the spec's."""
+    table: PredictionTable
+    valid: bool | None
+    """If so, no update at all is sharper. None where that is undecided."""
+
+
 class UpdateGate(NamedTuple):
     gate: Gate
     culprit: UpdateResult | None
@@ -125,8 +138,8 @@ class CheckedUpdates(NamedTuple):
     results: tuple[UpdateResult, ...]
     featured: tuple[UpdateResult, ...]
     """Those that get a section of the page."""
-    best_safe: tuple[UpdateResult, ...]
-    """For the first few tasks that have one, the sharpest safe update. The repair's name is empty."""
+    best_safe: tuple[SafeAnswer, ...]
+    """For the first few tasks that have one."""
     update_gates: tuple[UpdateGate, ...]
     repair: SafeCoarsening | None
     """Where naive conditioning is unsafe and this mends it."""
