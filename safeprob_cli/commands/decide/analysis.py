@@ -37,10 +37,17 @@ from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.limits.decide import MAX_SURVEYED_REPORTS, SHOWN_STANDINGS
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Problem, Update
-from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import as_float
-from safeprob_cli.updates.scoring import Losses, as_floats, best_member, expected, labelled_rule, worst_member
+from safeprob_cli.updates.scoring import (
+    Losses,
+    as_floats,
+    best_member,
+    expected,
+    labelled_rule,
+    silent_reports,
+    worst_member,
+)
 
 
 def decide(problem: Problem, detail: Detail, progress: Progress) -> DecideResult:
@@ -157,16 +164,17 @@ def _with_figures(conduct: UpdateConduct, update: Update, judged: JudgedUpdate, 
     if policy.near_ties is not None:
         reports = np.flatnonzero(policy.near_ties & stakes.cases.occurring).tolist()
         conduct = conduct._replace(near_ties=tuple(stakes.cases.problem.reports.labels[report] for report in reports))
-    if found.promise is None:
-        lacks_a_prediction = found.verdict is Verdict.UNSAFE
-        return conduct._replace(minimax=False, admissible=False) if lacks_a_prediction else conduct
     # A table's losses stay fractions even where they are not exact, as they may be too large for floats.
     as_fractions = isinstance(stakes, ListedActions) or (found.exact and policy.infinite is None)
     try:
-        yields, promises = _ends(stakes, policy.losses, as_fractions), _ends(stakes, found.promise, as_fractions)
+        if found.promise is None and silent_reports(stakes.cases, policy.rule).any():
+            return conduct._replace(minimax=False, admissible=False)
+        # What a rule yields does not depend on its promise, which may be undecided.
+        yields = _ends(stakes, policy.losses, as_fractions)
+        promises = None if found.promise is None else _range(stakes, _ends(stakes, found.promise, as_fractions))
     except UndecidedError as error:
         return conduct._replace(undecided=dict.fromkeys(("minimax", "admissible"), str(error)))
-    conduct = conduct._replace(yields=_range(stakes, yields), promises=_range(stakes, promises), exact=found.exact)
+    conduct = conduct._replace(yields=_range(stakes, yields), promises=promises, exact=found.exact)
     return _with_optimality(conduct, policy, yields, rivals, typed=isinstance(update.rule, Lookup))
 
 
