@@ -40,9 +40,10 @@ class MessageHabit(NamedTuple):
 
 
 class AskingHabit(NamedTuple):
-    """For these outcomes, the task is asked with this chance."""
+    """For these outcomes and after these messages or reports, the task is asked with this chance. None is any."""
 
-    outcomes: FirstNames
+    outcomes: FirstNames | None
+    after: FirstNames | None
     chance: Fraction
 
 
@@ -62,7 +63,7 @@ class Mechanism(NamedTuple):
     """Whether the habits name outcomes by a few variables, and so take in some that have no choice."""
     task: str | None = None
     asking: tuple[AskingHabit, ...] = ()
-    """Empty if the task is asked equally often for all outcomes."""
+    """Empty if the task is asked equally often in all the cases told of."""
     more_asking: bool = False
 
 

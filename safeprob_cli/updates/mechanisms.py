@@ -9,7 +9,6 @@ from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.labels import quote
 from safeprob_cli.limits.updates import MAX_CLAUSES, MAX_NAMED
 from safeprob_cli.model.mechanism import (
-    AskingHabit,
     FirstNames,
     HiddenValues,
     JointTable,
@@ -21,6 +20,8 @@ from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.model.space import Grid, Variable, row_part
 from safeprob_cli.numerics.indexing import distinct, marks, starts_of
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, total
+from safeprob_cli.updates.asking import describe_asking, most_asked_reports
+from safeprob_cli.updates.case_names import by_chance, first_names, name_cases
 
 
 def joint_table(problem: Problem, member: Member, exact: bool, by_task: bool | None = None) -> JointTable:
@@ -52,28 +53,20 @@ def describe_mechanism(
 
     With data, it tells what those reports hide of the variables `about`, which by default are all.
     """
-    mechanism = Mechanism(exact)
+    mechanism = describe_asking(problem, member, focus, exact, task)
     if problem.observed is not None:
         hidden, more = _hidden_values(problem, member.mass, focus, about or problem.outcomes.variables)
-        mechanism = mechanism._replace(hidden=hidden, more_hidden=more)
-    else:
-        habits, choosers = _message_habits(problem, member.mass, focus)
-        mechanism = mechanism._replace(
-            marginal=None if problem.marginal.known else _marginal(problem, member.mass),
-            messages=habits[:MAX_CLAUSES],
-            more_messages=len(habits) > MAX_CLAUSES,
-            only_where_free=len(problem.outcomes.variables) > 1 and choosers > 1,
-        )
-    if task == ANY_TASK:
-        return mechanism
-    asking = _asking_habits(problem, member, focus, task)
+        return mechanism._replace(hidden=hidden, more_hidden=more)
+    if any(habit.outcomes is None for habit in mechanism.asking):
+        # Being asked then tells of the outcome only through the reports, so tell who sends those that lead to it.
+        focus = most_asked_reports(problem, member, focus, task)
+    habits, choosers = _message_habits(problem, member.mass, focus)
     return mechanism._replace(
-        task=problem.tasks[task].name, asking=asking[:MAX_CLAUSES], more_asking=len(asking) > MAX_CLAUSES
+        marginal=None if problem.marginal.known else _marginal(problem, member.mass),
+        messages=habits[:MAX_CLAUSES],
+        more_messages=len(habits) > MAX_CLAUSES,
+        only_where_free=len(problem.outcomes.variables) > 1 and choosers > 1,
     )
-
-
-def first_names(name: Callable[[int], str], items: Indices) -> FirstNames:
-    return FirstNames(tuple(name(item) for item in items[:MAX_NAMED].tolist()), len(items))
 
 
 def _largest_shares(name: Callable[[int], str], values: Indices, chances: Ratios) -> LargestShares:
@@ -144,9 +137,9 @@ def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> tuple[tuple[
         return first_names(reports.messages.__getitem__, found)
 
     habits = []
-    for chance, group in _by_chance((mass * in_focus).sums(place, len(outcomes)), mass.sums(place, len(outcomes))):
+    for chance, group in by_chance((mass * in_focus).sums(place, len(outcomes)), mass.sums(place, len(outcomes))):
         own = marks(group, len(outcomes))[place]
-        cases = _name_cases(problem.outcomes, outcomes, group)
+        cases = name_cases(problem.outcomes, outcomes, group)
         if chance > 0:
             habits.append(MessageHabit(cases, messages(own & sent & in_focus), chance))
             continue
@@ -156,45 +149,3 @@ def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> tuple[tuple[
         else:
             habits.append(MessageHabit(cases, messages(own & in_focus), chance))
     return tuple(habits), len(outcomes)
-
-
-def _asking_habits(problem: Problem, member: Member, focus: Mask, task: int) -> tuple[AskingHabit, ...]:
-    cells = np.flatnonzero(focus[problem.reports.cell_report] & (member.mass.num > 0))
-    outcomes, place = distinct(problem.reports.cell_outcome[cells])
-    asked = member.asked(task)[cells].sums(place, len(outcomes))
-    groups = _by_chance(asked, member.mass[cells].sums(place, len(outcomes)))
-    if len(groups) < 2:
-        return ()
-    return tuple(AskingHabit(_name_cases(problem.outcomes, outcomes, group), chance) for chance, group in groups)
-
-
-def _by_chance(part: Ratios, whole: Ratios) -> list[tuple[Fraction, Indices]]:
-    """The greatest distinct values of part / whole, one more than are told, and where each occurs."""
-    chances = part.over(whole)
-    levels, place = distinct(-chances.floats())
-    groups = [np.flatnonzero(place == level) for level in range(min(len(levels), MAX_CLAUSES + 1))]
-    return [(chances.at(group.item(0)), group) for group in groups]
-
-
-def _name_cases(grid: Grid, outcomes: Indices, chosen: Indices) -> FirstNames:
-    """The chosen ones among these outcomes, by the few variables that set them apart where that is possible."""
-    wanted = marks(chosen, len(outcomes))
-    if len(grid.variables) == 1 or wanted.all():
-        return first_names(grid.name, outcomes[chosen])
-    codes = [variable.of(outcomes) for variable in grid.variables]
-    fits = {index: marks(own[wanted], len(grid.variables[index].labels))[own] for index, own in enumerate(codes)}
-    if (np.all(list(fits.values()), axis=0) != wanted).any():
-        return first_names(grid.name, outcomes[chosen])
-    for index in reversed(range(len(codes))):
-        others = [mask for other, mask in fits.items() if other != index]
-        if others and (np.all(others, axis=0) == wanted).all():
-            del fits[index]
-    parts = [_condition(grid.variables[index], distinct(codes[index][wanted])[0]) for index in fits]
-    return FirstNames((", ".join(parts),), 1)
-
-
-def _condition(variable: Variable, codes: Indices) -> str:
-    labels = [quote(variable.labels[code]) for code in codes[:MAX_NAMED].tolist()]
-    if len(codes) > MAX_NAMED:
-        labels.append("...")
-    return f"{quote(variable.name)}={'|'.join(labels)}"

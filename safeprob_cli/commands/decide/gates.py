@@ -23,6 +23,7 @@ from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Ratios, as_float
+from safeprob_cli.updates.asking import describe_asking
 from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
 from safeprob_cli.updates.scoring import as_floats, expected
 
@@ -96,7 +97,8 @@ def judge_update(stakes: Stakes, update: Update, version: SafetyVersion) -> Judg
             policy = stakes.policy(update, optimal)
             return JudgedUpdate(version, policy, judge(stakes.cases, update, stakes.task, policy, version))
         except UndecidedError as error:
-            return JudgedUpdate(version, policy, Judgement(Verdict.UNDECIDED, reason=str(error)))
+            exact = policy is not None and policy.rule.exact and stakes.cases.exact
+            return JudgedUpdate(version, policy, Judgement(Verdict.UNDECIDED, reason=str(error), exact=exact))
 
     return stakes.solver.remember(("judged update", stakes, update.name, version), compute)
 
@@ -136,5 +138,5 @@ def _mechanism(stakes: Stakes, policy: Policy, found: Judgement, member: JudgedM
     if not cases.selective:
         return mechanism
     # The shortfall can come from asking after some reports more than others, so all of them count here.
-    asks = describe_mechanism(cases.problem, member.source, np.ones_like(focus), cases.exact, cases.task)
+    asks = describe_asking(cases.problem, member.source, np.ones_like(focus), cases.exact, cases.task)
     return mechanism._replace(task=asks.task, asking=asks.asking, more_asking=asks.more_asking)

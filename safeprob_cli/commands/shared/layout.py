@@ -8,7 +8,15 @@ import numpy as np
 
 from safeprob_cli.labels import Labels, mention
 from safeprob_cli.limits.updates import MAX_NAMED
-from safeprob_cli.model.mechanism import FirstNames, HiddenValues, JointTable, LargestShares, Mechanism, MessageHabit
+from safeprob_cli.model.mechanism import (
+    AskingHabit,
+    FirstNames,
+    HiddenValues,
+    JointTable,
+    LargestShares,
+    Mechanism,
+    MessageHabit,
+)
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import starts_of
 from safeprob_cli.numerics.ratios import Indices
@@ -65,7 +73,7 @@ def mechanism_text(mechanism: Mechanism, view: View) -> str:
     if mechanism.more_messages:
         clauses.append(_THE_REST)
     if mechanism.asking:
-        clauses.append(_asking_clause(mechanism, view))
+        clauses.append(asking_clause(mechanism, view))
     if not clauses:
         return "The spec leaves nothing open here."
     return f"Suppose that {'; '.join(clauses)}."
@@ -104,11 +112,19 @@ def _message_clause(habit: MessageHabit, view: View, exact: bool) -> str:
     return f"for {_one_of(habit.outcomes)} the message is {message}"
 
 
-def _asking_clause(mechanism: Mechanism, view: View) -> str:
+def _asking_habit(habit: AskingHabit, view: View, exact: bool) -> str:
+    words = [_how_often(habit.chance, view, exact)]
+    if habit.outcomes is not None:
+        words.append(f"for {_one_of(habit.outcomes)}")
+    if habit.after is not None:
+        words.append(f"after {_one_of(habit.after)}")
+    return " ".join(words)
+
+
+def asking_clause(mechanism: Mechanism, view: View) -> str:
+    """Such as "'car' is asked always after 'opens 2', and never after 'opens 3'"."""
     assert mechanism.task is not None
-    cases = [
-        f"{_how_often(habit.chance, view, mechanism.exact)} for {_one_of(habit.outcomes)}" for habit in mechanism.asking
-    ]
+    cases = [_asking_habit(habit, view, mechanism.exact) for habit in mechanism.asking]
     if mechanism.more_asking:
         cases.append(_THE_REST)
     return f"{mention(mechanism.task)} is asked {', and '.join(cases)}"

@@ -8,9 +8,11 @@ from safeprob_cli.commands.simulate.result import Frequencies, PlayedChances, Pl
 from safeprob_cli.commands.simulate.selectors import GivenMember
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
+from safeprob_cli.model.mechanism import Mechanism
 from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.numerics.indexing import find_pairs, float_sums
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
+from safeprob_cli.updates.asking import describe_asking
 from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.focus import FocusRequest, choose
 from safeprob_cli.updates.forecast import Forecast
@@ -113,9 +115,19 @@ def _describe(problem: Problem, game: PlayedMember, detail: Detail) -> PlayedSel
         breaks=".".join(map(str, game.breaks)) or None,
         reason=game.reason,
         mechanism=mechanism,
+        asking=_untold_asking(problem, game, mechanism),
         chances=_played_chances(problem, game) if game.kind == "given" and not detail.brief else None,
         joint=None if detail.brief else joint_table(problem, game.member, game.exact, by_task),
     )
+
+
+def _untold_asking(problem: Problem, game: PlayedMember, told: Mechanism | None) -> Mechanism | None:
+    """A counterexample tells only of the reports that it is about, but the game plays them all."""
+    if game.kind == "given":
+        return None
+    found = describe_asking(problem, game.member, problem.reports.sizes > 0, game.exact, game.asked)
+    is_told = told is not None and told.asking == found.asking
+    return found if found.asking and not is_told else None
 
 
 def _played_chances(problem: Problem, game: PlayedMember) -> PlayedChances:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from safeprob_cli.commands.shared.layout import group_names, mechanism_text
+from safeprob_cli.commands.shared.layout import asking_clause, group_names, mechanism_text
 from safeprob_cli.commands.simulate.result import Frequencies, MeanLosses, PlayedChances, Simulation
 from safeprob_cli.labels import mention
 from safeprob_cli.limits.updates import MAX_PLOTTED_PREDICTIONS
@@ -28,6 +28,8 @@ def simulate_page(found: Simulation, view: View) -> list[Block]:
         blocks.append(_chance_table(chances, view))
     if not len(found.frequencies.group):
         return [*blocks, say(f"This selector never asks {mention(found.task)}, so there is nothing to compare.")]
+    if found.selector.asking is not None:
+        blocks.append(say(f"In this game {asking_clause(found.selector.asking, view)}."))
     if not found.all_rounds_count:
         blocks.append(say(f"The task was asked in {count_of(found.asked, 'round')}; only those count."))
     if not view.brief:

@@ -38,6 +38,8 @@ class PlayedSelector(NamedTuple):
     """Why `in_credal_set` is undecided."""
     mechanism: Mechanism | None
     """Of a counterexample."""
+    asking: Mechanism | None
+    """When the task is asked, over all reports, where that varies and no other field tells it."""
     chances: PlayedChances | None
     """Of a given selector, which may have left some open."""
     joint: JointTable | None
