@@ -27,6 +27,9 @@ from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import as_float
 
 _SAME = 1e-7
+"""Two values of a contrast that are this close, relatively, differ only by rounding."""
+_LARGEST_EXPONENT = 700
+"""Whose exponential still fits a float."""
 
 
 class ClaimLimit(NamedTuple):
@@ -42,7 +45,7 @@ class _Part:
         table, self._estimand = estimand.table, estimand
         is_gap = table.sizes > 1
         if not estimand.is_constrained:
-            is_gap = np.any([table.varies(gains[ANY_TASK]) for side in sides for gains in side[:2]], axis=0)
+            is_gap = np.any([table.varies(gains[ANY_TASK]) for side in sides for gains in side.functions], axis=0)
         self.gaps = Gaps(table, estimand.sample, is_gap, estimand.odds, estimand.kept)
         self._baseline = None
         if estimand.baseline is not None and self.gaps.is_bound.any():
@@ -100,8 +103,9 @@ class ClaimLimits:
             return side_limit(average, bound, self._tail)
 
         if len(self._sides) == 1:
-            sides, end = [limit_of(0, sign)], self._sides[0].most if sign > 0 else self._sides[0].least
-            value = end if sides[0].value == as_float(end) else sides[0].value
+            sides = [limit_of(0, sign)]
+            end = self._sides[0].most if sign > 0 else self._sides[0].least
+            value = end if sides[0].value == as_float(end) else sides[0].value  # An end of the range stays exact.
         else:
             value, sides = contrast_limit(self._statement, limit_of, sign, self._tail, self._sides[0].least >= 0)
         exact = self._exact_bound(bias, sign)
@@ -157,7 +161,8 @@ class ClaimLimits:
         centre = as_float(exact.outer)
         if not self._is_quotient:
             return ClaimLimit(centre + sign * limit.value, [limit])
-        return ClaimLimit(centre * math.exp(min(sign * math.copysign(limit.value, centre), 700)), [limit])
+        log_factor = sign * math.copysign(limit.value, centre)
+        return ClaimLimit(centre * math.exp(min(log_factor, _LARGEST_EXPONENT)), [limit])
 
     @property
     def _is_quotient(self) -> bool:

@@ -32,7 +32,8 @@ def confidence_limits(question: Question, result: ClaimResult) -> ConfidenceLimi
     level, bounds = question.spec.confidence, result.bounds
     assert level is not None and bounds is not None
     of_bounds = BoundLimits(question)
-    lower, upper = ends = [of_bounds.limit(question.spec.bias, sign) for sign in (-1, 1)]
+    ends = [of_bounds.limit(question.spec.bias, sign) for sign in (-1, 1)]
+    lower, upper = ends
     limits = Ends(min(lower.value, bounds.lower), max(upper.value, bounds.upper))
     estimate, complete_cases = _usual_figures(pooled(question), result, limits)
     return ConfidenceLimits(
@@ -72,7 +73,7 @@ class BoundLimits:
         if (bias, sign) not in self._known:
             if bias is None:
                 found = self._without_bias.limit(None, sign)
-                widest = found._replace(value=self._range[sign > 0])
+                widest = found._replace(value=self._range.upper if sign > 0 else self._range.lower)
             else:
                 found, widest = self._under_bias.limit(bias, sign), self.limit(None, sign)
             found = found._replace(value=_outwards(found.value + self._lost_by_pooling(bias, sign), sign))
@@ -131,7 +132,9 @@ def _outwards(value: Number, sign: int) -> Number:
         return value
     if math.isnan(value):
         raise UndecidedError("its confidence limits cannot be worked out in floating point")
-    return float(Context(_DIGITS, ROUND_CEILING if sign > 0 else ROUND_FLOOR).create_decimal(f"{value:.13g}")) + 0.0
+    context = Context(_DIGITS, ROUND_CEILING if sign > 0 else ROUND_FLOOR)
+    rounded = float(context.create_decimal(f"{value:.13g}"))
+    return rounded + 0.0  # This turns -0.0 into 0.0.
 
 
 def _rounded(value: float | None) -> float | None:

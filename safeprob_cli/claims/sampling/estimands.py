@@ -76,7 +76,7 @@ def complete_case_estimand(question: Question) -> Estimand:
     is_complete = ~incomplete_reports(lowered)[table.cell_report]
 
     def restricted(side: LinearRatio) -> LinearRatio:
-        numerator, denominator = ({ANY_TASK: times(gains[ANY_TASK], is_complete)} for gains in side[:2])
+        numerator, denominator = ({ANY_TASK: times(gains[ANY_TASK], is_complete)} for gains in side.functions)
         return side._replace(numerator=numerator, denominator=denominator)
 
     claim = claim._replace(quantity=restricted(claim.quantity), versus=claim.versus and restricted(claim.versus))

@@ -97,7 +97,7 @@ class Fillings:
 
         Dinkelbach's (1967) iteration. It aims just past its value, so that ties go to the fewest cases.
         """
-        gaps, (numerator, denominator) = self.gaps, average[:2]
+        gaps, numerator, denominator = self.gaps, average.numerator, average.denominator
         given = gaps.in_gaps(denominator)
         is_fixed = bool((given == gaps.at_cells(given[gaps.starts])).all())
         largest = float(np.abs(numerator).max())

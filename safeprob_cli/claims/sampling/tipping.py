@@ -58,8 +58,9 @@ def limits_tipping(question: Question, limit_at: LimitAt, of_bounds: Tipping | N
 
 def _crossing(room: Callable[[Fraction], float], low: Fraction, high: Fraction) -> float:
     """There is room at `low`. Where `high` is far off, nearer biases are tried first."""
-    while (near := 16 * low * low) < high and room(near) > 0:
-        low = near
+    near = 16 * low * low
+    while near < high and room(near) > 0:
+        low, near = near, 16 * near * near
     high = min(high, near)
     if room(high) > 0:
         return math.inf if high >= MAX_TIPPING_BIAS else float(high)
