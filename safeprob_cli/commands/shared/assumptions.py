@@ -9,7 +9,8 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.problem import DEFAULT_TOLERANCE, LinearStatement, Problem
+from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Problem
+from safeprob_cli.model.words import number_in_words, thresholds_in_words
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import total
@@ -28,7 +29,7 @@ def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
         *_tasks(problem),
     ]
     lines += _idle_parts(problem)
-    lines += [f"Assumed: {statement_text(statement)}." for statement in problem.assumptions]
+    lines += [f"Assumed: {own.text} {thresholds_in_words(own.bounds.items())}." for own in problem.assumptions]
     if problem.tolerance > DEFAULT_TOLERANCE:
         tolerance = short(problem.tolerance)
         if not deciding:
@@ -36,22 +37,6 @@ def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
         if deciding or gated:
             lines.append(f"A decision may miss its promise by {tolerance} of the expected size of its loss.")
     return [line for line in lines if line]
-
-
-def statement_text(statement: LinearStatement) -> str:
-    words = {
-        "equals": "is",
-        "at_least": "is at least",
-        "at_most": "is at most",
-        "above": "is above",
-        "below": "is below",
-    }
-    bounds = " and ".join(f"{words[key]} {_as_typed(bound)}" for key, bound in statement.bounds.items())
-    return f"{statement.text} {bounds}".strip()
-
-
-def _as_typed(value: Fraction) -> str:
-    return f"{float(value):.12g}" if 10**9 % value.denominator == 0 and abs(value) < 1000 else short(value, 12)
 
 
 def _marginal(solver: ProblemSolver) -> Iterator[str]:
@@ -90,13 +75,14 @@ def _data(problem: Problem) -> Iterator[str]:
     if observed.confidence is None:
         yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
     else:
-        level = _as_typed(100 * observed.confidence)
+        level = number_in_words(100 * observed.confidence)
         yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
         yield "Verdicts on updates and tipping points take the counts as exact."
     if observed.smoothing and problem.marginal.known:
         yield "`smoothing` changes nothing here, as updates start from the known marginal. Leave it out."
     elif observed.smoothing:
-        cases = "1 complete case" if observed.smoothing == 1 else f"{_as_typed(observed.smoothing)} complete cases"
+        noun = "case" if observed.smoothing == 1 else "cases"
+        cases = f"{number_in_words(observed.smoothing)} complete {noun}"
         yield f"Smoothing adds {cases} to every outcome of the estimate that updates start from, and to nothing else."
     if problem.reports.sizes[observed.counts > 0].max() > 1:
         yield "Data cannot show that values are missing at random."
@@ -145,7 +131,7 @@ def _bias(solver: ProblemSolver) -> Iterator[str]:
         yield f"Reports are coarsened at random (bias 1){among}."
     else:
         between = "outcomes that were seen on their own" if len(free) else "its outcomes"
-        yield f"A report shifts the odds between {between} by a factor of at most {_as_typed(bias)} (bias)."
+        yield f"A report shifts the odds between {between} by a factor of at most {number_in_words(bias)} (bias)."
     yield _baseline(solver)
     if len(free):
         names = [mention(problem.outcomes.name(outcome)) for outcome in free[:4].tolist()]
