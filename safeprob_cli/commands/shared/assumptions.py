@@ -76,8 +76,8 @@ def _data(problem: Problem) -> Iterator[str]:
         yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
     else:
         level = number_in_words(100 * observed.confidence)
-        yield f"Each claim allows for sampling error at {level}%, taking the {size} cases as independent."
-        yield "Verdicts on updates and tipping points take the counts as exact."
+        yield f"Each claim allows for sampling error at {level}%."
+        yield f"Verdicts on updates take the counts (total {size}) as exact."
     if observed.smoothing and problem.marginal.known:
         yield "`smoothing` changes nothing here, as updates start from the known marginal. Leave it out."
     elif observed.smoothing:
