@@ -154,6 +154,10 @@ class Likelihood:
         chances = self.expected(self.model.terms(shares))
         draws = min(max(_BOOTSTRAP_DF // df, _BOOTSTRAPS[0]), _BOOTSTRAPS[1])
         samples = np.random.default_rng(0).multinomial(round(self.cases), chances / chances.sum(), size=draws)
-        refits = (Likelihood(self.model, counts.astype(np.float64)) for counts in samples)
-        deviances = [refit.minimise(refit.deviance, shares).loss for refit in refits]
-        return max(1.0, float(np.mean(deviances)) / df)
+        deviance, dfs = 0.0, 0
+        for counts in samples:
+            sample = Likelihood(self.model, counts.astype(np.float64))
+            refit = sample.minimise(sample.deviance, shares)
+            deviance += refit.loss
+            dfs += max(sample.constraints_at(refit.shares), 1)  # A sample has more empty cells, and so fewer.
+        return max(1.0, deviance / dfs)
