@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize, sparse, stats
 
 from benchmarks.harness import SAFEPROB, Figure, process, seconds
 from safeprob_cli.claims.independence.answer import answer_named_claims
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
+from safeprob_cli.numerics.ratios import Floats, Indices
 
-SAMPLES = 300
+SAMPLES = 200
 GAP = ""
 Chances = Mapping[tuple[int | str, ...], float]
 
@@ -102,6 +103,15 @@ SCENARIOS = [
 ]
 
 
+def draw(cases: int, shares: Floats, samples: int) -> Indices:
+    """Multinomial samples, a row at a time from a Latin hypercube, which leaves less error than independent ones."""
+    uniform = stats.qmc.LatinHypercube(len(shares), rng=np.random.default_rng(0)).random(samples)
+    counts = np.zeros((samples, len(shares)), dtype=np.int64)
+    for row, share in enumerate(shares):
+        counts[:, row] = stats.binom.ppf(uniform[:, row], cases - counts.sum(axis=1), share / shares[row:].sum())
+    return counts
+
+
 def simulate(folder: Path, scenario: Scenario, samples: int) -> Iterator[Figure]:
     """The test of fit may exceed its level by twice the error of the simulation."""
     chances = {row: chance for row, chance in scenario.chances.items() if chance > 1e-9}
@@ -118,7 +128,7 @@ def simulate(folder: Path, scenario: Scenario, samples: int) -> Iterator[Figure]
     shares = np.array(list(chances.values()))[spec.cases.size - 1]
     covered = rejected = 0
     width = 0.0
-    for counts in np.random.default_rng(0).multinomial(scenario.cases, shares / shares.sum(), size=samples):
+    for counts in draw(scenario.cases, shares, samples):
         sample = spec._replace(cases=spec.cases._replace(weight=counts, size=counts))
         (claim,), fit = answer_named_claims(sample, Detail(), lambda _: None)
         assert claim.confidence is not None and fit is not None

@@ -31,7 +31,7 @@ class CellSource:
     def __init__(self, spec: CompiledSpec, solver: ProblemSolver | None = None) -> None:
         """Raises InputError for a spec with named assumptions, which these tables would pass over."""
         if spec.named is not None:
-            raise refuse("only `check` can use this key", spec.named.path, on_key=True)
+            raise refuse("only `check` and `explain` can use this key", spec.named.path, on_key=True)
         self.spec, self._solver = spec, solver
         self._tables: dict[tuple[Needs, bool], CellTable | UndecidedError] = {}
         self._latest_labels: tuple[Needs, CellTable] | None = None
