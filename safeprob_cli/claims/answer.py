@@ -137,7 +137,7 @@ def with_found_bounds(
     """The bounds, their verdict and a counterexample. Raises InputError if what is given can never happen."""
     unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
     if found is None:
-        if not result.group:
+        if not result.group and not question.source.projects(question.statement):
             raise _never_happens(question, lowered)
         return replace(result, verdict=unproven, given_may_be_empty=True)
 

@@ -111,12 +111,16 @@ def _side_end(credal: CredalSet, statement: Statement, side: LinearRatio, sign: 
         value = extreme(side.numerator, sign)
         return _SideEnd(with_infinity(statement, side, value), excess(side.numerator, side.denominator, value, sign))
 
-    # A quantile is greatest where the cumulative chances are least. Rounding must not move it inwards.
+    # A quantile is greatest where the cumulative chances are least.
     ranked, level = RankedValues(side), statement.quantity.level
-    cautious_level = level if credal.exact else min(max(level + sign * ROUNDING, level / 2), Fraction(1))
-    rank = ranked.first_to_reach(cautious_level, lambda up_to: extreme(up_to, -sign))
+    rank = ranked.first_to_reach(cautious_level(level, sign, credal.exact), lambda up_to: extreme(up_to, -sign))
     below = ranked.up_to(rank - 1 if sign > 0 else rank)
     return _SideEnd(with_infinity(statement, side, ranked[rank]), excess(below, side.denominator, level, -sign))
+
+
+def cautious_level(level: Fraction, sign: int, exact: bool) -> Fraction:
+    """A quantile's level, moved so that rounding cannot pull its upper (sign 1) or lower (-1) bound inwards."""
+    return level if exact else min(max(level + sign * ROUNDING, level / 2), Fraction(1))
 
 
 def _is_regular(statement: Statement, first: Ends, second: Ends) -> bool:

@@ -1,5 +1,6 @@
 """A claim on the cells that it needs, ready to be bounded at any `bias`."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
@@ -9,7 +10,7 @@ import numpy as np
 
 from safeprob_cli.claims import extremes
 from safeprob_cli.claims.cell_table import CellTable
-from safeprob_cli.claims.closed_form import FixedSide, has_fixed_sides
+from safeprob_cli.claims.closed_form import FixedMean, FixedQuantile, FixedSide, has_fixed_sides
 from safeprob_cli.claims.extremes import Reach
 from safeprob_cli.claims.result import Ends
 from safeprob_cli.claims.unseen import left_out
@@ -23,7 +24,7 @@ from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.problem import LinearStatement
 from safeprob_cli.model.statements import Contrast, Quantile, Statement
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.ratios import Exact, Mask
+from safeprob_cli.numerics.ratios import Exact, Mask, plus
 
 
 class LoweredClaim(ABC):
@@ -136,41 +137,44 @@ class CountedClaim(LoweredClaim):
     @cached_property
     def fixed_sides(self) -> list[FixedSide] | None:
         """The closed form, where there is one."""
-        if self.assumptions or isinstance(self.statement.quantity, Quantile):
+        if self.assumptions or not has_fixed_sides(self.table, self.claim):
             return None
-        if not has_fixed_sides(self.table, self.claim):
-            return None
-        return [FixedSide(self.table, side, self.odds, self.kept) for side in self.claim.averages]
+        quantity, sides = self.statement.quantity, self.claim.averages
+        if isinstance(quantity, Quantile):
+            return [FixedQuantile(self.table, side, self.odds, self.kept, quantity.level) for side in sides]
+        return [FixedMean(self.table, side, self.odds, self.kept) for side in sides]
 
     def reach(self, bias: Fraction | None, sign: int, goal: Fraction | None = None) -> Reach | None:
-        sides = self.fixed_sides
+        sides, tilt = self.fixed_sides, bias or Fraction(1)
         if sides is None:
             return super().reach(bias, sign, goal)
         if not all(side.size for side in sides):
             return None
 
         def end(side: FixedSide, direction: int) -> Number:
-            return with_infinity(self.statement, self.claim.quantity, side.extreme(bias or Fraction(1), direction))
+            return with_infinity(self.statement, self.claim.quantity, side.extreme(tilt, direction))
 
-        def witness() -> Member:
-            found = LoweredClaim.reach(self, bias, sign)
-            assert found is not None
-            return found.witness()
-
+        signs: tuple[int, ...]
         if len(sides) == 1:
-            value = end(sides[0], sign)
+            value, signs = end(sides[0], sign), (sign,)
         elif self.statement.contrast is Contrast.DIFFERENCE:
-            times = self.statement.times
-            value = end(sides[0], sign) - (times * end(sides[1], -sign if times > 0 else sign) if times else 0)
+            factor = self.statement.times
+            signs = sign, -sign if factor > 0 else sign
+            value = end(sides[0], sign) - (factor * end(sides[1], signs[1]) if factor else 0)
         else:
             first, second = (Ends(end(side, -1), end(side, 1)) for side in sides)
-            value = extreme_contrast(self.statement, first, second, sign).value
+            value, signs = extreme_contrast(self.statement, first, second, sign)
+
+        def witness() -> Member:
+            aims = [side.aim(tilt, own) for side, own in zip(sides, signs, strict=True)]
+            return self.credal(bias).maximize(self.reduction.merged_gains(functools.reduce(plus, aims)))
+
         return Reach(value, value, witness)
 
     def is_exact(self, bias: Fraction | None) -> bool:
         if self.fixed_sides is None:
             return super().is_exact(bias)
-        return self._exact_odds and all(side.exact for side in self.fixed_sides)
+        return all(side.exact for side in self.fixed_sides)
 
     def may_be_empty(self, bias: Fraction | None) -> bool:
         if self.fixed_sides is None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from safeprob_cli.credal.family import CountsFamily
-from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
+from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
 from safeprob_cli.model.projection import row_numbers
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums
@@ -59,12 +59,16 @@ class Reduction:
         self._example = cells[first_of(merged, len(self.cell_report))]
         """One of the cells that each merged cell stands for."""
 
+    def merged_gains(self, gain: Exact) -> Gains:
+        """A function that tells apart no more cells than the statements do, on the merged cells."""
+        return {ANY_TASK: gain[self._example]}
+
     def apply(self, statement: LinearStatement) -> LinearStatement:
         """One of the statements, on the merged cells."""
 
         def merged(side: LinearRatio) -> LinearRatio:
-            numerator = {ANY_TASK: side.numerator[ANY_TASK][self._example]}
-            denominator = {ANY_TASK: side.denominator[ANY_TASK][self._example]}
+            numerator = self.merged_gains(side.numerator[ANY_TASK])
+            denominator = self.merged_gains(side.denominator[ANY_TASK])
             return side._replace(numerator=numerator, denominator=denominator)
 
         versus = None if statement.versus is None else merged(statement.versus)
