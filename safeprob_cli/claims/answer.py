@@ -23,7 +23,6 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.lowering import ranked_labels
 from safeprob_cli.model.mechanism import FirstNames
-from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.model.statements import F1, Contrast, Mean, Paired, Probability, Quantile
 from safeprob_cli.model.words import quantity_in_words, scale_in_words
@@ -203,8 +202,9 @@ def _with_unseen(question: Question, result: ClaimResult) -> ClaimResult:
 
 
 def _is_unbound(lowered: CountedClaim) -> bool:
+    """Whether a gap that matters to the claim can hide an outcome that `bias` leaves free."""
     table = lowered.table
-    functions = [gains[ANY_TASK] for side in lowered.claim.averages for gains in side[:2]]
+    functions = lowered.claim.coefficients
     has_free_cell = table.reports_with(lowered.kept & (lowered.odds == 0)) & (table.weight > 0)
     if not has_free_cell.any():
         return False

@@ -46,7 +46,9 @@ def find_bounds(lowered: LoweredClaim, bias: Fraction | None, relaxed: bool = Fa
     rounding = Fraction(0) if exact or is_quantile else ROUNDING
     outer = Ends(low.outer - slack(low.outer, rounding), high.outer + slack(high.outer, rounding))
     inner = Ends(low.inner + slack(low.inner, rounding), high.inner - slack(high.inner, rounding))
-    verdict = verdict_on(statement.thresholds, outer, None if relaxed else inner) if statement.thresholds else None
+    verdict = None
+    if statement.thresholds:
+        verdict = verdict_on(statement.thresholds, outer, None if relaxed else inner)
 
     breach = None
     for sign, found, reached in ((1, high, inner.upper), (-1, low, inner.lower)):
@@ -67,16 +69,17 @@ def find_bounds(lowered: LoweredClaim, bias: Fraction | None, relaxed: bool = Fa
 
 def relaxes_agreement(statements: list[Statement]) -> bool:
     """Whether a number is in a `same_as` and also used otherwise. The two uses are then filled in separately."""
-    leaves = {id(leaf): leaf for own in statements for event in own.events for leaf in conditions(event)}.values()
-    pairs = {leaf for leaf in leaves if isinstance(leaf, SameAs)}
-    pairs = {pair for pair in pairs if isinstance(pair.left, Numeric) or isinstance(pair.right, Numeric)}
-    in_pairs = Counter(own for pair in pairs for variable in variables_of(pair) for own in declared_behind(variable))
-    other_leaves = [leaf for leaf in leaves if not isinstance(leaf, SameAs | Missing) or _is_of_labels(leaf)]
-    others = [variable for leaf in other_leaves for variable in variables_of(leaf)]
-    others += [variable for own in statements for variable in (*measured_in(own.quantity), *own.by)]
+    events = [event for statement in statements for event in statement.events]
+    agreements: set[SameAs] = set()
+    others = [variable for own in statements for variable in (*measured_in(own.quantity), *own.by)]
+    for event in events:
+        for leaf in conditions(event):
+            if isinstance(leaf, SameAs) and (isinstance(leaf.left, Numeric) or isinstance(leaf.right, Numeric)):
+                agreements.add(leaf)
+            elif not isinstance(leaf, Missing):
+                others += variables_of(leaf)
+
+    compared = [variable for agreement in agreements for variable in variables_of(agreement)]
+    comparisons = Counter(declared for variable in compared for declared in declared_behind(variable))
     used_otherwise = {declared for variable in others for declared in declared_behind(variable)}
-    return any(count > 1 or variable in used_otherwise for variable, count in in_pairs.items())
-
-
-def _is_of_labels(leaf: SameAs | Missing) -> bool:
-    return isinstance(leaf, SameAs) and not isinstance(leaf.left, Numeric) and not isinstance(leaf.right, Numeric)
+    return any(count > 1 or variable in used_otherwise for variable, count in comparisons.items())
