@@ -60,7 +60,7 @@ def greatest_difference(
     credal: CredalSet, first: Ratio, second: Ratio, goal: Fraction | None = None
 ) -> Enclosure | None:
     """None if a denominator is always 0. With a `goal`, stop once it is known on which side of it the answer lies."""
-    search = _Search(credal, (*first, *second))
+    search = _DifferenceSearch(credal, (*first, *second))
     first_size, second_size = _fixed_value(credal, first[1]), _fixed_value(credal, second[1])
     if first_size and second_size:
         search.visit(_Totals(1 / first_size, Fraction(0), -1 / second_size, Fraction(0)))
@@ -92,7 +92,7 @@ def _fixed_value(credal: CredalSet, gains: Gains) -> Fraction | None:
     return most if most == least else None
 
 
-class _Search:
+class _DifferenceSearch:
     """The members seen so far, and the greatest difference that they or their mixtures attain."""
 
     def __init__(self, credal: CredalSet, functions: tuple[Gains, ...]) -> None:

@@ -56,11 +56,11 @@ def find_counterexample(
     in_independences = [own for one in model.named.independences for own in (*one.first, *one.second, *one.given)]
     for path in itertools.islice(_paths(model, statement, selection, in_independences), MAX_PATHS_TRIED):
         grid = _grid(model, statement, selection, path, in_independences)
-        found = _Search(model, statement, selection, path, grid).run()
+        found = _PathSearch(model, statement, selection, path, grid).run()
         if found is None and in_independences:
             with contextlib.suppress(UndecidedError):
                 grid = _grid(model, statement, selection, path, in_independences, with_all=True)
-                found = _Search(model, statement, selection, path, grid).run()
+                found = _PathSearch(model, statement, selection, path, grid).run()
         if found is not None:
             return found
     return None
@@ -118,7 +118,7 @@ def _grid(
     return ValueGrid(variables, events, statement.sides, whole)
 
 
-class _Search:
+class _PathSearch:
     """The draws along one path."""
 
     def __init__(
