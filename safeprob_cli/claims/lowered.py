@@ -151,25 +151,29 @@ class CountedClaim(LoweredClaim):
         if not all(side.size for side in sides):
             return None
 
-        def end(side: FixedSide, direction: int) -> Number:
-            return with_infinity(self.statement, self.claim.quantity, side.extreme(tilt, direction))
-
-        signs: tuple[int, ...]
-        if len(sides) == 1:
-            value, signs = end(sides[0], sign), (sign,)
-        elif self.statement.contrast is Contrast.DIFFERENCE:
-            factor = self.statement.times
-            signs = sign, -sign if factor > 0 else sign
-            value = end(sides[0], sign) - (factor * end(sides[1], signs[1]) if factor else 0)
-        else:
-            first, second = (Ends(end(side, -1), end(side, 1)) for side in sides)
-            value, signs = extreme_contrast(self.statement, first, second, sign)
+        value, signs = self._combine(sides, tilt, sign)
 
         def witness() -> Member:
             aims = [side.aim(tilt, own) for side, own in zip(sides, signs, strict=True)]
             return self.credal(bias).maximize(self.reduction.merged_gains(functools.reduce(plus, aims)))
 
         return Reach(value, value, witness)
+
+    def _combine(self, sides: list[FixedSide], bias: Fraction, sign: int) -> tuple[Number, tuple[int, ...]]:
+        """The claim's extreme, and the end of each side that gives it."""
+
+        def end(side: FixedSide, direction: int) -> Number:
+            return with_infinity(self.statement, self.claim.quantity, side.extreme(bias, direction))
+
+        if len(sides) == 1:
+            return end(sides[0], sign), (sign,)
+        if self.statement.contrast is not Contrast.DIFFERENCE:
+            first, second = (Ends(end(side, -1), end(side, 1)) for side in sides)
+            return extreme_contrast(self.statement, first, second, sign)
+        factor = self.statement.times
+        other_sign = -sign if factor > 0 else sign
+        subtracted = factor * end(sides[1], other_sign) if factor else 0
+        return end(sides[0], sign) - subtracted, (sign, other_sign)
 
     def is_exact(self, bias: Fraction | None) -> bool:
         if self.fixed_sides is None:

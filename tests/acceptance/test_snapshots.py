@@ -1,6 +1,6 @@
 """One run in every format, with gates that pass, fail and are undecided, and an invalid spec.
 
-After a change that is meant, `UPDATE_SNAPSHOTS=1 pytest tests/test_snapshots.py` rewrites the files.
+After a change that is meant, `UPDATE_SNAPSHOTS=1 pytest tests/acceptance/test_snapshots.py` rewrites the files.
 """
 
 import json

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from safeprob_cli.commands.check.premises import claim_assumptions, premises_of
+from safeprob_cli.commands.check.premises import claim_assumptions, claim_legend, premises_of
 from safeprob_cli.commands.check.result import CheckResult, DataSummary
 from safeprob_cli.commands.check.updates.analysis import check_updates
 from safeprob_cli.commands.shared.assumptions import assumptions
@@ -41,9 +41,11 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
         gates += [decision.gate for decision in decisions]
 
     premises = premises_of(spec, solver)
-    sentences = claim_assumptions(spec, solver, premises, claims) if claims else []
     if solver is not None and (updates is not None or decisions):
-        sentences = list(dict.fromkeys([*assumptions(solver), *sentences]))
+        sentences = assumptions(solver)
+    else:
+        sentences = claim_assumptions(spec, solver, premises, claims)
+    sentences += claim_legend(spec, premises, claims)
     marginal_rows = None if solver is None else solver.problem.marginal.accounting
     data = _data_summary(spec, solver, claims)
     return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows, fit)

@@ -45,7 +45,7 @@ def _known_of_problem(spec: CompiledSpec, solver: ProblemSolver) -> Iterator[str
 def claim_assumptions(
     spec: CompiledSpec, solver: ProblemSolver | None, premises: Premises, claims: Sequence["ClaimResult"]
 ) -> list[str]:
-    """The sentences under a table of claims."""
+    """The data that were read and all that is assumed, for a page without updates or decisions."""
     sentences = [] if solver is None else list(row_sentences(solver.problem.marginal.accounting))
     if spec.cases is not None:
         sentences += [*row_sentences(spec.cases.accounting), *spec.cases.remarks]
@@ -59,12 +59,16 @@ def claim_assumptions(
         sentences += _unlisted_gaps(spec)
     if premises.bias is not None:
         sentences.append(f"Assumed: {bias_in_words(premises)}.")
-    if not premises.bias_is_against_data:
-        if any(claim.tipping is not None for claim in claims):
-            sentences.append("Bias is the factor by which a message may shift the marginal's odds between outcomes.")
-    elif has_gaps:
-        sentences += _baseline_sentences(spec, claims)
     return sentences
+
+
+def claim_legend(spec: CompiledSpec, premises: Premises, claims: Sequence["ClaimResult"]) -> list[str]:
+    """What "at random" and "bias" mean in the table of claims."""
+    if premises.bias_is_against_data:
+        return list(_baseline_sentences(spec, claims)) if any(claim.incomplete for claim in claims) else []
+    if any(claim.tipping is not None for claim in claims):
+        return ["Bias is the factor by which a message may shift the marginal's odds between outcomes."]
+    return []
 
 
 def _unlisted_gaps(spec: CompiledSpec) -> Iterator[str]:
