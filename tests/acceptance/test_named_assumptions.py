@@ -245,3 +245,10 @@ def test_nothing_holds_for_want_of_a_member_where_an_independence_is_relaxed(spe
     claims = {"c": {"event": {"y": 1}, "at_least": 0.3}}
     claim = only_claim(spec("xy", "00:40 11:40 ??:5", assume=[{"independent": ["x", "y"]}], claims=claims))
     assert claim.verdict == "undecided" and "confidence" in claim.reason
+
+
+def test_a_number_with_many_values_is_standardised_within_the_step_limit(spec):
+    counts = {(z, value + 500 * z): 1 for z in (0, 1) for value in range(500)} | {(0, "?"): 100, (1, "?"): 400}
+    outcomes = {"z": "0..1", "y": {"range": [0, 999]}}
+    claim = only_claim(spec("zy", counts, outcomes=outcomes, missingness={"y": ["z"]}, claims={"c": {"mean": "y"}}))
+    assert claim.bounds == (F(1099, 2), F(1099, 2))

@@ -58,6 +58,10 @@ class Equations:
             self.add_multiple(form, coefficient, self.solved.get(unknown, {unknown: mpq(1)}))
         return form
 
+    def length(self, unknowns: Iterable[int]) -> int:
+        """At most how many terms their sum has, as a function of the free ones."""
+        return sum(len(self.solved[unknown]) if unknown in self.solved else 1 for unknown in unknowns)
+
     def require_zero(self, form: Form) -> None:
         """Adds the equation `form = 0`. Raises EmptyError if it contradicts the others."""
         if len(form) > 1 and _forces_zeros(form):

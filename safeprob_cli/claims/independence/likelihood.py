@@ -34,7 +34,7 @@ _TINY = 1e-300
 _OUT_OF_STEPS = 1
 
 
-class Optimum(NamedTuple):
+class LocalMinimum(NamedTuple):
     loss: float
     shares: Floats
 
@@ -67,10 +67,10 @@ class Likelihood:
             shares = self.model.normalised(self.model.by_share(terms / totals[kind] * counts[kind]))
         return shares
 
-    def maxima(self) -> list[Optimum]:
+    def maxima(self) -> list[LocalMinimum]:
         """The distinct local maxima from some fixed random starts, the best first."""
         generator = np.random.default_rng(0)
-        found: dict[float, Optimum] = {}
+        found: dict[float, LocalMinimum] = {}
         for tried in range(1, _STARTS + 1):
             start = self.model.normalised(generator.gamma(2, size=len(self.model.group)))
             optimum = self.minimise(self.deviance, self.shares_of(self.counts, self.model.report, start))
@@ -79,7 +79,7 @@ class Likelihood:
                 break
         return sorted(found.values(), key=lambda optimum: optimum.loss)
 
-    def minimise(self, loss: Loss, start: Floats) -> Optimum:
+    def minimise(self, loss: Loss, start: Floats) -> LocalMinimum:
         """L-BFGS in the square roots of expected counts, where a standard error is about 1 and 0 is no edge."""
         model = self.model
 
@@ -99,7 +99,7 @@ class Likelihood:
         found = optimize.minimize(value_and_gradient, roots, jac=True, method="L-BFGS-B", options=options)
         if found.status == _OUT_OF_STEPS:
             raise UndecidedError(f"the search of the likelihood takes more than {MAX_LIKELIHOOD_STEPS:,} steps")
-        return Optimum(float(found.fun), self._with_zeros(model.normalised(found.x**2)))
+        return LocalMinimum(float(found.fun), self._with_zeros(model.normalised(found.x**2)))
 
     def _with_zeros(self, shares: Floats) -> Floats:
         """What is left of a share on its way to 0 would pass for a case, and could identify what the data do not."""

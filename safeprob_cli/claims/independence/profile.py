@@ -34,16 +34,25 @@ _PASSES = 8
 _MOST_MAXIMA = 4
 _SCOUTING_DF = 3
 _FEW_CASES = 5
+_NO_ANGLE = 1e-6
+"""A quotient whose angle is this near to an axis may be 0 or infinite."""
+_FLOAT_NOISE = 1e-12
+"""A search that passes an exact value by less than this share of it, or of its span, has found that very value."""
 
 
 class _SmoothValue:
-    """A statement's value as a function of the terms' masses. A quotient is held as an angle, which stays finite."""
+    """A statement's value as a function of the terms' masses.
 
-    def __init__(self, lowered: LinearStatement, contrast: Contrast, cell: Indices) -> None:
+    A quotient is held as an angle, which stays finite. It is 45 degrees at `typical`, and moves the most there.
+    """
+
+    def __init__(self, lowered: LinearStatement, contrast: Contrast, cell: Indices, typical: float = 1.0) -> None:
+        self._typical = typical if 0 < typical < math.inf else 1.0
         self._sides = [[Ratios(gains[ANY_TASK][cell]).floats() for gains in side[:2]] for side in lowered.averages]
         self._times, self._contrast = float(lowered.times), contrast
         span = as_float(lowered.quantity.most - lowered.quantity.least)
         self.span = span if span and contrast is Contrast.DIFFERENCE else 1.0
+        self.noise = _FLOAT_NOISE * self.span if contrast is Contrast.DIFFERENCE else 0.0
 
     def __call__(self, terms: Floats) -> tuple[float, Floats]:
         values, slopes = [], []
@@ -60,13 +69,19 @@ class _SmoothValue:
         if self._contrast is Contrast.ODDS_RATIO:
             top, top_slope = first * (1 - second), first_slope * (1 - second) - first * second_slope
             bottom, bottom_slope = second * (1 - first), second_slope * (1 - first) - second * first_slope
-        return math.atan2(top, bottom), (bottom * top_slope - top * bottom_slope) / max(top**2 + bottom**2, 1e-100)
+        top, top_slope = top / self._typical, top_slope / self._typical
+        size = max(math.hypot(top, bottom), 1e-100)
+        return math.atan2(top, bottom), (bottom * top_slope - top * bottom_slope) / size**2
 
-    def stated(self, value: float) -> float:
-        """The statement's own value, for one that this function gave."""
+    def stated(self, value: float, sign: int) -> float:
+        """The statement's own value, for one that this function gave. Only an upper limit (sign 1) is rounded up."""
         if self._contrast is Contrast.DIFFERENCE:
             return value
-        return math.inf if value > math.pi / 2 - 1e-6 else math.tan(value)
+        if sign > 0 and value > math.pi / 2 - _NO_ANGLE:
+            return math.inf
+        if sign < 0 and value < _NO_ANGLE:
+            return 0.0
+        return self._typical * math.tan(value)
 
 
 def profile_limits(data: FittedData, statement: Statement, risk: float) -> Ends:
@@ -105,14 +120,14 @@ def _quantile_limits(data: FittedData, statement: Statement, lowered: LinearStat
     return Ends(*(extreme_contrast(statement, sides[0], sides[1], sign).value for sign in (-1, 1)))
 
 
-def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sign: int, risk: float) -> float:
+def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sign: int, risk: float) -> Number:
     """The upper (sign 1) or lower (-1) limit of a statement that is lowered on all the cells of the recording."""
     likelihood, model = data.likelihood, data.likelihood.model
     at_fit = extremes.reach(data.family.without_bias, statement, _on_cells(lowered, data.cells), sign)
     assert at_fit is not None
-    if math.isinf(at_fit.outer):
-        return float(at_fit.outer)
-    value = _SmoothValue(lowered, statement.contrast, model.cell)
+    if sign * at_fit.outer == math.inf:
+        return at_fit.outer
+    value = _SmoothValue(lowered, statement.contrast, model.cell, as_float(at_fit.outer))
     mass = np.zeros(model.cells)
     mass[data.cells] = at_fit.witness().mass.floats()
     extreme = likelihood.shares_of(mass, model.cell, model.normalised(np.ones(len(model.group))))
@@ -135,12 +150,14 @@ def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sig
             df, is_counted = counted, counted <= df
 
     # At the table that the search ends on, the linear program finds the extreme for certain.
-    found = [as_float(at_fit.outer), value.stated(reached)]
+    found = [at_fit.outer]
     with contextlib.suppress(EmptyError):
         family, cells = data.family_at(best.shares)
         there = extremes.reach(family.without_bias, statement, _on_cells(lowered, cells), sign)
-        found += [] if there is None else [as_float(there.outer)]
-    return sign * max(sign * own for own in found)
+        found += [] if there is None else [there.outer]
+    exact, searched = sign * max(sign * own for own in found), value.stated(reached, sign)
+    is_noise = math.isclose(searched, as_float(exact), rel_tol=_FLOAT_NOISE, abs_tol=value.noise)
+    return exact if is_noise else sign * max(sign * exact, sign * searched)
 
 
 def _quantile(df: int, risk: float) -> float:

@@ -83,15 +83,20 @@ def _known_combination(equations: Equations, rows: _Rows) -> dict[int, mpq] | No
 
 
 def _tie(equations: Equations, table: RankOneTable, known: Mapping[int, mpq]) -> None:
-    """In the columns of `known`, each row is proportional to it."""
-    anchor = next(column for column, value in known.items() if value)
+    """In the columns of `known`, each row is proportional to it.
+
+    Short equations go first. They shorten the long ones, such as a gap's total, which would else fill in all the rest.
+    """
     rows = dict.fromkeys(row for row, _ in table.entries)
     equations.spend(len(rows) * len(known))
     for row in rows:
-        for column, value in known.items():
+        cells = {column: table.entries.get((row, column), ()) for column in known}
+        columns = sorted(known, key=lambda column: equations.length(cells[column]))
+        anchor = next(column for column in columns if known[column])
+        for column in columns:
             if column != anchor:
-                form = dict.fromkeys(table.entries.get((row, column), ()), known[anchor])
-                equations.add_multiple(form, -value, dict.fromkeys(table.entries.get((row, anchor), ()), _ONE))
+                form = dict.fromkeys(cells[column], known[anchor])
+                equations.add_multiple(form, -known[column], dict.fromkeys(cells[anchor], _ONE))
                 equations.require_zero(form)
 
 
