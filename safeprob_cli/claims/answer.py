@@ -163,6 +163,8 @@ def _checked_lowering(question: Question) -> LoweredClaim:
     bias = question.spec.bias
     if not question.only_counts or not question.spec.assumptions:
         return question.at(bias)
+    if question.spec.confidence is not None and question.source.projects(question.statement):
+        _check_for_chance(question)
     checked_credal_set(question.without_bias.family, None)
     try:
         question.at(bias).credal(bias)
@@ -171,6 +173,20 @@ def _checked_lowering(question: Question) -> LoweredClaim:
 
         raise explain_bias(question.under_bias.family) from None
     return question.at(bias)
+
+
+def _check_for_chance(question: Question) -> None:
+    """Raises UndecidedError if the sample breaks the assumptions, though its population need not."""
+    bias = question.spec.bias
+    try:
+        question.without_bias.credal(None)
+        question.at(bias).credal(bias)
+    except EmptyError:
+        from safeprob_cli.claims.independence.chance import may_be_chance
+
+        if may_be_chance(question.spec):
+            under = "" if bias is None else " under this `bias`"
+            raise UndecidedError(f"the sample breaks an entry of `assume`{under}, perhaps by chance") from None
 
 
 def _why_undecided(found: ClaimBounds) -> str:

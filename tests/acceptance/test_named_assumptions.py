@@ -252,3 +252,25 @@ def test_a_number_with_many_values_is_standardised_within_the_step_limit(spec):
     outcomes = {"z": "0..1", "y": {"range": [0, 999]}}
     claim = only_claim(spec("zy", counts, outcomes=outcomes, missingness={"y": ["z"]}, claims={"c": {"mean": "y"}}))
     assert claim.bounds == (F(1099, 2), F(1099, 2))
+
+
+SCORES = {(z, 40 + 7 * z + step): 1 for z in (0, 1) for step in range(20)} | {(0, "?"): 4, (1, "?"): 15}
+MEAN_SCORE = {"outcomes": {"z": "0..2", "y": {"range": [0, 100]}}, "claims": {"c": {"mean": "y"}}}
+
+
+def test_a_number_that_is_missing_at_random_gets_the_limits_of_bias_one(spec):
+    named = only_claim(spec("zy", SCORES, CONFIDENCE, missingness={"y": ["z"]}, **MEAN_SCORE))
+    biased = only_claim(spec("zy", SCORES, CONFIDENCE, message_selector={"bias": 1}, **MEAN_SCORE))
+    assert named.deciding_interval == biased.deciding_interval
+
+
+@pytest.mark.parametrize("row", [(2, "?"), ("?", 45)], ids=["a stratum without a complete case", "a gap in the cause"])
+def test_other_gaps_in_a_number_keep_the_profile_likelihood(spec, row):
+    claim = only_claim(spec("zy", SCORES | {row: 5}, CONFIDENCE, missingness={"y": ["z"]}, **MEAN_SCORE))
+    assert claim.confidence.method == "profile likelihood"
+
+
+def test_outer_bounds_that_meet_leave_a_claim_unproven_by_sampling_error(spec):
+    outcomes, claims = {"z": "0..1", "y": {"range": [0, 100]}}, {"c": {"event": {"y": {"below": 50}}, "below": 0.35}}
+    claim = only_claim(spec("zy", SCORES, CONFIDENCE, outcomes=outcomes, missingness={"y": ["z"]}, claims=claims))
+    assert (claim.identified, claim.sharp, claim.verdict) == (True, False, "unproven")

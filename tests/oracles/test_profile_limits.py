@@ -53,3 +53,10 @@ def test_limits_hold_every_quotient_on_a_grid_that_fits(tmp_path, seed):
     fitting = np.divide.outer(values, values)[np.add.outer(first, second) <= special.chdtri(1, 0.05)]
     found, _ = limits(tmp_path, counts, compare, AT_RANDOM)
     assert found.lower <= fitting.min() and fitting.max() <= found.upper
+
+
+@pytest.mark.parametrize("cases", [10**4, 10**7, 10**9])
+def test_a_huge_odds_ratio_gets_its_limit(tmp_path, cases):
+    """With all events on one side, the two sides share the 3.689 cases that Clopper and Pearson's limit allows."""
+    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM)
+    assert [forward.lower, 1 / backward.upper] == pytest.approx([(2 * cases / 3.689) ** 2] * 2, rel=0.01)

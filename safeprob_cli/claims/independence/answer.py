@@ -9,10 +9,11 @@ from safeprob_cli.claims.answer import described, undecided, with_data_alone, wi
 from safeprob_cli.claims.bounds import find_bounds
 from safeprob_cli.claims.cell_table import CellTable
 from safeprob_cli.claims.groups import Group, groups_of
+from safeprob_cli.claims.independence.chance import may_be_chance
 from safeprob_cli.claims.independence.polytope import NamedClaim, NamedFamily
 from safeprob_cli.claims.independence.recording import Recording, record
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, ConfidenceLimits, Fit
+from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, ConfidenceLimits, Ends, Fit
 from safeprob_cli.claims.sources import CellSource
 from safeprob_cli.claims.thresholds import verdict_on
 from safeprob_cli.credal.engines.protocol import EmptyError
@@ -24,6 +25,7 @@ from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.events import AnyVariable, Missing, Numeric, conditions, declared_behind
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.statements import Statement
+from safeprob_cli.numerics.ratios import as_float
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.independence.fitting import FittedData
@@ -83,6 +85,17 @@ class _NamedSource(CellSource):
             return self.unfitted
 
     @cached_property
+    def breaks_assume_by_chance(self) -> bool:
+        """Whether the sample's own table breaks a linear entry of `assume`, which its population need not."""
+        if not self.spec.assumptions:
+            return False
+        try:
+            Question(self, self.spec.claims[0]).without_bias.credal(None)
+        except EmptyError:
+            return may_be_chance(self.spec._replace(named=self.named))
+        return False
+
+    @cached_property
     def may_have_no_member(self) -> bool:
         """Whether the data seem to contradict an independence that was relaxed, which would let any claim hold."""
         if not self.family.relaxed or self.fitted is not None:
@@ -105,9 +118,10 @@ def answer_named_claims(spec: CompiledSpec, detail: Detail, progress: Progress) 
     _check_supported(spec, named)
     try:
         source = _NamedSource(spec, named)
+        may_conflict = bool(spec.assumptions) and not source.breaks_assume_by_chance
     except UndecidedError as error:
         return NamedAnswers([undecided(result, str(error)) for result in blank], None)
-    if spec.assumptions:
+    if may_conflict:
         checked_credal_set(Question(source, spec.claims[0]).without_bias.family, None)
 
     results = []
@@ -159,8 +173,9 @@ def _answer(source: _NamedSource, group: Group, groups: int, detail: Detail) -> 
     question, result = Question(source, group.statement, groups), described(group)
     try:
         result = with_data_alone(question, result)
-        without = find_bounds(question.without_bias, None) if source.spec.assumptions else question.worst_case
-        result = replace(result, without_assumptions=without and without.ends)
+        if not source.breaks_assume_by_chance:
+            without = find_bounds(question.without_bias, None) if source.spec.assumptions else question.worst_case
+            result = replace(result, without_assumptions=without and without.ends)
         bounded = _with_bounds(question, source.family, result, detail)
         if not bounded.sharp and source.may_have_no_member:
             return undecided(
@@ -192,18 +207,22 @@ def _with_bounds(question: Question, family: NamedFamily, result: ClaimResult, d
 def _with_limits(question: Question, source: _NamedSource, result: ClaimResult) -> ClaimResult:
     """The limits become the deciding interval. The groups of a `by` share the risk."""
     from safeprob_cli.claims.independence.profile import profile_limits
+    from safeprob_cli.claims.independence.standardised import standardised_limits
 
     level = source.spec.confidence
-    assert level is not None
+    assert level is not None and result.bounds is not None
     if source.fitted is None:
         raise UndecidedError(source.unfitted)
-    found = profile_limits(source.fitted, question.statement, float(1 - level) / question.groups)
-    result = replace(
-        result, confidence=ConfidenceLimits(level, float(found.lower), float(found.upper), "profile likelihood")
-    )
+    limits = standardised_limits(question, source.named, source.seen, result.bounds)
+    if limits is None:
+        found = profile_limits(source.fitted, question.statement, float(1 - level) / question.groups)
+        limits = ConfidenceLimits(level, as_float(found.lower), as_float(found.upper), "profile likelihood")
+    else:
+        found = Ends(limits.lower, limits.upper)
+    result = replace(result, confidence=limits)
     if not result.thresholds or result.given_may_be_empty:
         return result
-    verdict = verdict_on(result.thresholds, found, found if result.sharp else None)
+    verdict = verdict_on(result.thresholds, found, found if result.sharp or result.identified else None)
     if verdict is ClaimVerdict.HOLDS and result.verdict is not ClaimVerdict.HOLDS:
         return result
     if verdict is ClaimVerdict.UNDECIDED:

@@ -17,7 +17,7 @@ from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, total
 
-_BROKEN = "the table that fits the other assumptions best breaks a linear one under `assume`, and no other is fitted"
+_BROKEN = "the best fit to the sample breaks an entry of `assume`, perhaps by chance, and no other is tried"
 _CASES = 10_000
 _MISFIT = 1e-3
 """In a table that is scaled to so many cases, a deviance past this is no rounding."""

@@ -67,6 +67,12 @@ class Likelihood:
             shares = self.model.normalised(self.model.by_share(terms / totals[kind] * counts[kind]))
         return shares
 
+    def with_extra_case(self, shares: Floats) -> Floats:
+        """One more case is spread over each group, so that no share is 0."""
+        model = self.model
+        counts = self.cases * model.by_share(model.terms(shares))
+        return model.normalised(counts + 1 / model.by_group(np.ones(len(shares))))
+
     def maxima(self) -> list[LocalMinimum]:
         """The distinct local maxima from some fixed random starts, the best first."""
         generator = np.random.default_rng(0)

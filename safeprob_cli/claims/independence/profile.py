@@ -43,11 +43,11 @@ _FLOAT_NOISE = 1e-12
 class _SmoothValue:
     """A statement's value as a function of the terms' masses.
 
-    A quotient is held as an angle, which stays finite. It is 45 degrees at `typical`, and moves the most there.
+    A quotient is held as an angle, which stays finite. It moves the most at 45 degrees.
     """
 
-    def __init__(self, lowered: LinearStatement, contrast: Contrast, cell: Indices, typical: float = 1.0) -> None:
-        self._typical = typical if 0 < typical < math.inf else 1.0
+    def __init__(self, lowered: LinearStatement, contrast: Contrast, cell: Indices) -> None:
+        self._typical = 1.0
         self._sides = [[Ratios(gains[ANY_TASK][cell]).floats() for gains in side[:2]] for side in lowered.averages]
         self._times, self._contrast = float(lowered.times), contrast
         span = as_float(lowered.quantity.most - lowered.quantity.least)
@@ -72,6 +72,16 @@ class _SmoothValue:
         top, top_slope = top / self._typical, top_slope / self._typical
         size = max(math.hypot(top, bottom), 1e-100)
         return math.atan2(top, bottom), (bottom * top_slope - top * bottom_slope) / size**2
+
+    def centre_on(self, terms: Floats) -> None:
+        """Puts a quotient at about 45 degrees for these masses, so that a search can move even a huge or a tiny one."""
+        if self._contrast is Contrast.DIFFERENCE:
+            return
+        first, second = (float(top @ terms) / max(float(size @ terms), 1e-100) for top, size in self._sides)
+        if self._contrast is Contrast.ODDS_RATIO:
+            first, second = first * (1 - second), second * (1 - first)
+        if first > 0 and second > 0:
+            self._typical = first / second
 
     def stated(self, value: float, sign: int) -> float:
         """The statement's own value, for one that this function gave. Only an upper limit (sign 1) is rounded up."""
@@ -127,10 +137,11 @@ def _limit(data: FittedData, statement: Statement, lowered: LinearStatement, sig
     assert at_fit is not None
     if sign * at_fit.outer == math.inf:
         return at_fit.outer
-    value = _SmoothValue(lowered, statement.contrast, model.cell, as_float(at_fit.outer))
+    value = _SmoothValue(lowered, statement.contrast, model.cell)
     mass = np.zeros(model.cells)
     mass[data.cells] = at_fit.witness().mass.floats()
     extreme = likelihood.shares_of(mass, model.cell, model.normalised(np.ones(len(model.group))))
+    value.centre_on(model.terms(likelihood.with_extra_case(extreme)))
     bound = value(model.terms(extreme))[0]
 
     # The constraints are counted further out than the limit, so that those which nearly bind count too.

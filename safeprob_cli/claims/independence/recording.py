@@ -58,6 +58,17 @@ class Recording:
         varying = {variable: gap for variable, gap in found.items() if gap.any() and not gap.all()}
         return {variable: gap[self.table.cell_report].astype(np.int64) for variable, gap in varying.items()}
 
+    def is_always_seen(self, variable: Declared) -> bool:
+        assert self.table.patterns is not None
+        return variable in self.columns and not _is_gap(self.table.patterns, self.columns[variable]).any()
+
+    def has_intervals(self, number: Numeric) -> bool:
+        """Whether some row tells something of a measured number, but not its value."""
+        assert self.table.patterns is not None
+        line = self.table.patterns.lines[number]
+        is_narrowed = (line.low != line.class_low[0]) | (line.high != line.class_high[-1])
+        return bool((line.inexact & is_narrowed).any())
+
     def joint(self, codes: Iterable[Indices]) -> Indices:
         """A number for each cell, which is the same where all these codes are."""
         return row_numbers(codes, self.table.points.size)

@@ -22,19 +22,20 @@ class ClaimFigures:
     def __init__(self, claim: ClaimResult, view: View) -> None:
         self.claim, self.view = claim, view
         ends = [*(claim.deciding_interval or ()), *(claim.bounds or ())]
-        finite = [Fraction(end) for end in ends if abs(end) != math.inf]
+        finite = [end for end in ends if abs(end) != math.inf]
         others = (claim.at_random.value, claim.complete_cases, *(claim.without_assumptions or ()))
-        shown = finite + [Fraction(value) for value in others if value is not None and abs(value) != math.inf]
+        shown = [Fraction(value) for value in (*finite, *others) if value is not None and abs(value) != math.inf]
         self.places = _places_for(max(map(abs, shown), default=Fraction(0)))
         if claim.kind == "quantile" and all(value.denominator == 1 for value in shown):
             self.places = 0
         while self.places < _MOST_PLACES and any(map(self._misleads, finite)):
             self.places += 1
 
-    def _misleads(self, end: Fraction) -> bool:
-        """Whether rounding puts an end on a threshold, or on its other side."""
-        rounded = round(end, self.places)
-        return any((end > own, end < own) != (rounded > own, rounded < own) for own in self.claim.thresholds.values())
+    def _misleads(self, end: Number) -> bool:
+        """Whether rounding puts an end on a threshold, or on its other side. A threshold's own float is on it."""
+        rounded = round(Fraction(end), self.places)
+        apart = [own for own in self.claim.thresholds.values() if isinstance(end, Fraction) or end != as_float(own)]
+        return any((end > own, end < own) != (rounded > own, rounded < own) for own in apart)
 
     def number(self, value: Number | None, *, marked: bool = True) -> str:
         """`~` marks a value that is not exact."""

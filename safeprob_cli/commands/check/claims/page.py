@@ -19,7 +19,6 @@ from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table
 from safeprob_cli.report.view import View, count_of, judged, listing
 
 _URGENCY = [ClaimVerdict.REFUTED, ClaimVerdict.UNPROVEN, ClaimVerdict.UNDECIDED, ClaimVerdict.HOLDS, None]
-_IDENTIFIED = {True: "; identified", False: "; not identified", None: ""}
 
 
 def claim_blocks(result: CheckResult, view: View) -> list[Block]:
@@ -119,8 +118,22 @@ def _notes(claims: Sequence[ClaimResult]) -> list[str]:
         if claim.cases is not None and claim.incomplete is not None:
             cases = "1 case" if claim.cases == 1 else f"{count_text(claim.cases)} cases"
             parts.insert(0, cases if _is_indirect(claim) else f"{cases}, {count_text(claim.incomplete)} incomplete")
-        notes.append(": ".join(parts) + _IDENTIFIED[claim.identified])
+        notes.append(": ".join(parts) + _identification(claim))
     return notes
+
+
+def _identification(claim: ClaimResult) -> str:
+    """Chance alone can identify a value in a sample, as where a shadow variable is in truth unrelated to it."""
+    if claim.identified is None:
+        return ""
+    if not claim.identified:
+        return "; not identified"
+    limits, without = claim.confidence, claim.without_assumptions
+    if limits is None or without is None or without.lower == without.upper:
+        return "; identified"
+    if limits.lower <= without.lower and without.upper <= limits.upper:
+        return "; identified at the best fit, but its limits span the bounds without assumptions"
+    return "; identified"
 
 
 def _is_indirect(claim: ClaimResult) -> bool:

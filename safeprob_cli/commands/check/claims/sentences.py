@@ -33,19 +33,27 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
     if claim.given_may_be_empty:
         supposed = "" if claim.bounds is None else " The bounds suppose that some is."
         yield f"No case is known to be among those given.{supposed}"
-    if claim.bounds is not None and not claim.sharp and claim.reason is None:
+    if claim.bounds is not None and not claim.sharp and not claim.identified and claim.reason is None:
         yield "The bounds are outer ones: the true range may be narrower."
     if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty:
         return
     if claim.counterexample is None:
         if claim.confidence is not None and claim.bounds is not None and all_meet(claim.thresholds, claim.bounds):
-            yield "It holds for these cases, but they are too few to rule out chance. More cases could settle it."
+            yield _on_chance(claim)
         return
     found = claim.counterexample
     yield f"{mechanism_text(found.mechanism, view)} Then it is {figures.number(found.value)}."
     if claim.settlement is not None:
         subject = "It" if claim.confidence is None else "Sampling error aside, it"
         yield f"{subject} would hold {_settlement_text(claim.settlement, figures)}."
+
+
+def _on_chance(claim: ClaimResult) -> str:
+    """For bounds that meet the thresholds, with limits that do not."""
+    is_fitted = claim.identified is not None or claim.without_assumptions is not None
+    if is_fitted and not claim.worst_case_holds:
+        return "It holds only at the best fit of the assumptions. It fails in populations that fit about as well."
+    return "It holds for these cases, but they are too few to rule out chance. More cases could settle it."
 
 
 def _settlement_text(settlement: Settlement | MeanToSettle, figures: ClaimFigures) -> str:
