@@ -274,3 +274,8 @@ def test_outer_bounds_that_meet_leave_a_claim_unproven_by_sampling_error(spec):
     outcomes, claims = {"z": "0..1", "y": {"range": [0, 100]}}, {"c": {"event": {"y": {"below": 50}}, "below": 0.35}}
     claim = only_claim(spec("zy", SCORES, CONFIDENCE, outcomes=outcomes, missingness={"y": ["z"]}, claims=claims))
     assert (claim.identified, claim.sharp, claim.verdict) == (True, False, "unproven")
+
+
+def test_too_many_cases_for_floating_point_get_no_limits(spec):
+    claim = only_claim(spec("y", f"0:{10**12} 1:1 ?:4", CONFIDENCE, missingness={"y": []}, claims=Y_IS_1))
+    assert claim.confidence is None and "at most" in claim.reason

@@ -20,6 +20,7 @@ from safeprob_cli.claims.result import Ends
 from safeprob_cli.claims.values import RankedValues, extreme_contrast, has_open_end, with_infinity
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.sampling import MAX_SAMPLED_CASES
 from safeprob_cli.model.events import EVERYTHING
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
@@ -99,6 +100,8 @@ def profile_limits(data: FittedData, statement: Statement, risk: float) -> Ends:
 
     Raises UndecidedError for a claim that they do not apply to.
     """
+    if data.likelihood.cases > MAX_SAMPLED_CASES:
+        raise UndecidedError(f"confidence limits take at most {MAX_SAMPLED_CASES:,} cases")
     lowered = lower_statement(statement, data.recording.table.points)
     if isinstance(statement.quantity, Quantile):
         return _quantile_limits(data, statement, lowered, risk)
