@@ -60,3 +60,10 @@ def test_a_huge_odds_ratio_gets_its_limit(tmp_path, cases):
     """With all events on one side, the two sides share the 3.689 cases that Clopper and Pearson's limit allows."""
     forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM)
     assert [forward.lower, 1 / backward.upper] == pytest.approx([(2 * cases / 3.689) ** 2] * 2, rel=0.01)
+
+
+def test_a_search_that_cannot_leave_the_fit_errs_wide(tmp_path):
+    cases = 3 * 10**11
+    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM)
+    expected = (2 * cases / 3.689) ** 2
+    assert forward.lower < 1.01 * expected and backward.upper > 0.99 / expected

@@ -48,7 +48,7 @@ class _SmoothValue:
     """
 
     def __init__(self, lowered: LinearStatement, contrast: Contrast, cell: Indices) -> None:
-        self._typical = 1.0
+        self._typical, self._is_centred = 1.0, False
         self._sides = [[Ratios(gains[ANY_TASK][cell]).floats() for gains in side[:2]] for side in lowered.averages]
         self._times, self._contrast = float(lowered.times), contrast
         span = as_float(lowered.quantity.most - lowered.quantity.least)
@@ -82,15 +82,20 @@ class _SmoothValue:
         if self._contrast is Contrast.ODDS_RATIO:
             first, second = first * (1 - second), second * (1 - first)
         if first > 0 and second > 0:
-            self._typical = first / second
+            self._typical, self._is_centred = first / second, True
 
     def stated(self, value: float, sign: int) -> float:
-        """The statement's own value, for one that this function gave. Only an upper limit (sign 1) is rounded up."""
+        """The statement's own value, for one that this function gave. It is an upper (sign 1) or a lower (-1) limit.
+
+        One more case takes a centred quotient off the axes. A search that ends on the wrong one thus limits nothing.
+        """
         if self._contrast is Contrast.DIFFERENCE:
             return value
-        if sign > 0 and value > math.pi / 2 - _NO_ANGLE:
+        is_zero, is_infinite = value < _NO_ANGLE, value > math.pi / 2 - _NO_ANGLE
+        is_stuck = self._is_centred and (is_zero or is_infinite)
+        if sign > 0 and (is_infinite or is_stuck):
             return math.inf
-        if sign < 0 and value < _NO_ANGLE:
+        if sign < 0 and (is_zero or is_stuck):
             return 0.0
         return self._typical * math.tan(value)
 
