@@ -138,7 +138,7 @@ class CellSource:
             message = f"the gaps in these variables can be filled in more than {most_cells:,} ways"
             raise TooManyCellsError(message) from None
         size = patterns.total(cases.size)
-        weight = size if cases.weight is cases.size else patterns.total(cases.weight)
+        weight = size if cases.design is None and cases.scale == 1 else patterns.total(cases.weight)
         self._latest_labels = needs, CellTable(points, weight, size, patterns=patterns)
         return self._latest_labels[1]
 

@@ -20,7 +20,7 @@ _SEARCHED_WORDS = 64
 """So few words are sought in a list; more need the hash table of an enum."""
 _FEW_KEYS = 10
 """A column for late words takes 9 bytes a row and key."""
-_WORTH_GROUPING = 0.9
+_WORTH_GROUPING = 0.7
 """Rows are grouped if that shrinks the first of them to less than this share."""
 
 

@@ -66,9 +66,9 @@ def summable(values: Exact) -> Exact:
     """The same values, in a type that holds any sum of them."""
     if values.dtype == np.bool_:
         return values.astype(np.int64)
-    if values.dtype != object and np.abs(values).sum(dtype=np.float64) < _ROOM / 2:
+    if values.dtype == object or _peak(values) * values.size < _ROOM // 2:
         return values
-    return values.astype(object, copy=False)
+    return values if np.abs(values).sum(dtype=np.float64) < _ROOM / 2 else values.astype(object)
 
 
 def total(values: Exact) -> int:
