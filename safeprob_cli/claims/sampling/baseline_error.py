@@ -64,8 +64,9 @@ class _Likelihood:
         diagonal = self._complete + float_sums(squares, self._open_point, self._points)
         scaling = diags_array(np.divide(1, diagonal, out=np.zeros(self._points), where=diagonal > 0))
         information = LinearOperator((self._points, self._points), self._information_times, dtype=np.float64)
-        moves, failed = cg(information, slope, rtol=_SOLVED, M=scaling)
-        if failed:
+        with np.errstate(invalid="ignore", divide="ignore"):  # Singular information breaks the iteration down.
+            moves, failed = cg(information, slope, rtol=_SOLVED, M=scaling)
+        if failed or not np.isfinite(moves).all():
             raise UndecidedError("the data say too little on the missing-at-random fit to give its sampling error")
         return np.asarray(moves)
 

@@ -134,6 +134,8 @@ class Fillings:
         gaps, sample, (gain, counts, reach, _) = self.gaps, self.gaps.sample, gradient
         is_plain = optimum is None and not gaps.is_bound.any()
         members = (gaps.by_report(np.abs(counts), filling) > _CLOSE * np.abs(counts).max()) & (sample.weight > 0)
+        if not members.any():
+            raise UndecidedError("its two sides can be the very same cases, which leaves no sampling error to estimate")
         domain = sample.domain(members)
         size = domain.weight
         if not is_plain:
