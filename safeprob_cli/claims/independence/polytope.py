@@ -20,6 +20,7 @@ from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
+from safeprob_cli.numerics.lp.rational_lu import as_fraction
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, integers
 
 
@@ -53,10 +54,10 @@ class EliminatedEngine:
             size = max(map(abs, form.values()))
             distinct_forms[tuple(sorted((unknown, value / size) for unknown, value in form.items()))] = None
         forms = map(dict, distinct_forms)
-        return [Row(self._by_column(form), -_fraction(form.get(CONSTANT, mpq(0))), None) for form in forms]
+        return [Row(self._by_column(form), -as_fraction(form.get(CONSTANT, mpq(0))), None) for form in forms]
 
     def _by_column(self, form: Form) -> dict[int, Rational]:
-        return {self._column[unknown]: _fraction(value) for unknown, value in form.items() if unknown != CONSTANT}
+        return {self._column[unknown]: as_fraction(value) for unknown, value in form.items() if unknown != CONSTANT}
 
     def _masses_at_best(self, objective: dict[int, Rational]) -> Ratios:
         best = {} if self._program is None else self._program.maximize(objective).point
@@ -147,7 +148,3 @@ def conditions_of(row: Row) -> list[tuple[Form, bool]]:
             form = {unknown: sign * mpq(value) for unknown, value in terms.items() if value}
             conditions.append((form, row.low == row.high or all(value < 0 for value in form.values())))
     return conditions
-
-
-def _fraction(value: mpq) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))

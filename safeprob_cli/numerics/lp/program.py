@@ -14,7 +14,7 @@ from safeprob_cli.numerics.lp import simplex
 from safeprob_cli.numerics.lp.basis_guess import BasisGuesser
 from safeprob_cli.numerics.lp.highs import require_few_pivots
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational
-from safeprob_cli.numerics.lp.rational_lu import OperationBudget, Vector, dot
+from safeprob_cli.numerics.lp.rational_lu import OperationBudget, Vector, as_fraction, dot
 from safeprob_cli.numerics.lp.simplex import BasicSolution, Basis
 
 
@@ -65,9 +65,9 @@ class LinearProgram:
         cost = {j: mpq(gain) for j, gain in objective.items() if gain}
         vertex, reduced = self._optimize(self._guesser.guess(cost), cost, OperationBudget(operations))
         return Optimum(
-            _fraction(dot(cost, vertex.values)),
-            {j: _fraction(vertex.values[j]) for j in sorted(vertex.values) if j >= 0},
-            {~variable: _fraction(multiplier) for variable, multiplier in reduced.items() if variable < 0},
+            as_fraction(dot(cost, vertex.values)),
+            {j: as_fraction(vertex.values[j]) for j in sorted(vertex.values) if j >= 0},
+            {~variable: as_fraction(multiplier) for variable, multiplier in reduced.items() if variable < 0},
         )
 
     def _optimize(self, basis: Basis, cost: Vector, budget: OperationBudget) -> tuple[BasicSolution, Vector]:
@@ -123,7 +123,3 @@ class LinearProgram:
         if self._latest is None or self._latest.basis != basis:
             self._latest = simplex.solution_of(self._program, basis, budget)
         return self._latest
-
-
-def _fraction(value: mpq) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))

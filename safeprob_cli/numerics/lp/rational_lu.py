@@ -1,6 +1,7 @@
 """Sparse vectors and Gaussian elimination over the rationals, in GMP's `mpq`."""
 
 from collections import defaultdict
+from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
@@ -27,6 +28,10 @@ class OperationBudget:
         self._spent += operations * operations_for_one(bits)
         if self._spent > self._limit:
             raise UndecidedError(f"a linear program needs more than {self._limit:,} exact operations")
+
+
+def as_fraction(value: mpq) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def bit_length(value: mpq) -> int:
