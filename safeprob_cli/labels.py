@@ -26,6 +26,11 @@ def quote(label: str) -> str:
     return label if _NEEDS_QUOTES.isdisjoint(label) else json.dumps(label, ensure_ascii=False)
 
 
+def assignment_text(values: Iterable[tuple[str, str]]) -> str:
+    """Such as `x=1, y=a`, from the name and the label of each variable."""
+    return ", ".join(f"{quote(variable)}={quote(label)}" for variable, label in values)
+
+
 def cite(text: str, most: int = _SHOWN_CHARACTERS) -> str:
     """Users' text for an error message: in quotes, and cut short when long."""
     return f"'{text}'" if len(text) <= most else f"'{text[:most]}...'"

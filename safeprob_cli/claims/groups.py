@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.claims.sources import CellSource
 from safeprob_cli.errors import refuse
-from safeprob_cli.labels import quote
+from safeprob_cli.labels import assignment_text
 from safeprob_cli.limits.claims import MAX_GROUPS
 from safeprob_cli.model.evaluation import codes_at, holds, leaves_open
 from safeprob_cli.model.events import EVERYTHING, AllOf, Asked, Event, HasLabel
@@ -61,13 +61,9 @@ def _unshown_groups(statement: Statement, points: Points, possible: Mask, occurs
     unshown = first_of(value, count)[~marks(value[occurs[possible]], count)]
     if not len(unshown):
         return ()
-    first = _group_name(_group(statement, [own.item(unshown[0]) for own in codes]).labels)
+    first = assignment_text(_group(statement, [own.item(unshown[0]) for own in codes]).labels)
     others = f" or {len(unshown) - 1:,} more" if len(unshown) > 1 else ""
     return (f"No case shows the group {first}{others}, so nothing is claimed of it, though a gap could hide it.",)
-
-
-def _group_name(labels: tuple[tuple[str, str], ...]) -> str:
-    return ", ".join(f"{quote(variable)}={quote(label)}" for variable, label in labels)
 
 
 def _group(statement: Statement, codes: list[int]) -> Group:
@@ -78,6 +74,6 @@ def _group(statement: Statement, codes: list[int]) -> Group:
     def within(side: Event) -> Event:
         return AllOf(members if side == EVERYTHING else (side, *members))
 
-    name = f"{statement.name} [{_group_name(labels)}]"
+    name = f"{statement.name} [{assignment_text(labels)}]"
     versus = None if statement.versus is None else within(statement.versus)
     return Group(replace(statement, name=name, given=within(statement.given), versus=versus), labels)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.labels import Labels, quote
+from safeprob_cli.labels import Labels, assignment_text, quote
 from safeprob_cli.numerals import parse_ratio
 from safeprob_cli.numerics.ratios import Indices, Ratios, integers
 
@@ -68,8 +68,8 @@ class Grid(NamedTuple):
 
     def assignment(self, value: int) -> str:
         """Such as `x=1, y=a`."""
-        parts = zip(self.variables, self.labels(value), strict=True)
-        return ", ".join(f"{quote(variable.name)}={quote(label)}" for variable, label in parts)
+        names = (variable.name for variable in self.variables)
+        return assignment_text(zip(names, self.labels(value), strict=True))
 
     def name(self, value: int) -> str:
         """The label alone if there is one variable, else the assignment."""

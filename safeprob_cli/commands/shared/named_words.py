@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath, PopulationRow
 from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures
-from safeprob_cli.labels import quote
+from safeprob_cli.labels import assignment_text, quote
 from safeprob_cli.model.events import AnyVariable
 from safeprob_cli.model.missingness import ErrorRates, GapCauses, Independence, NamedAssumptions
 from safeprob_cli.model.words import number_in_words
@@ -98,15 +98,11 @@ def population_text(found: CompleteCasesCounterexample) -> str:
     shared = [value for value in found.rows[0].values if len(kinds) > 1 and all(value in own for own in kinds)]
     parts = []
     for values, rows in kinds.items():
-        own = _values_text(value for value in values if value not in shared)
+        own = assignment_text(value for value in values if value not in shared)
         parts.append(f"{sum(row.cases for row in rows):,} with {own}{''.join(_gaps_text(rows))}")
-    among = f", all with {_values_text(shared)}" if shared else ""
+    among = f", all with {assignment_text(shared)}" if shared else ""
     cases = sum(row.cases for row in found.rows)
     return f"These {cases:,} cases meet the assumptions{among}: {'; '.join(parts)}."
-
-
-def _values_text(values: Iterable[tuple[str, str]]) -> str:
-    return ", ".join(f"{quote(variable)}={quote(label)}" for variable, label in values)
 
 
 def _gaps_text(rows: Iterable[PopulationRow]) -> Iterator[str]:
@@ -118,5 +114,5 @@ def _gaps_text(rows: Iterable[PopulationRow]) -> Iterator[str]:
 def error_text(claim: ClaimResult, found: CompleteCasesCounterexample, view: View) -> str:
     figures = ClaimFigures(claim, view)
     true, naive = figures.told_apart(found.value, found.complete_cases)
-    among = f" for {_values_text(found.group)}" if found.group and not claim.group else ""
+    among = f" for {assignment_text(found.group)}" if found.group and not claim.group else ""
     return f"Its value{among} is then {true}, but complete cases say {naive}."
