@@ -38,8 +38,20 @@ class NumberColumn(NamedTuple):
     high_end: Indices
 
 
+class Replicates(NamedTuple):
+    """A survey's replicate weights. The variance of a figure is `scale` times the sum, over the replicates, of its
+    squared departure from the full sample's figure.
+    """
+
+    weights: Floats
+    """Rows by replicates: each row's total weight under each replicate, in the file's own units. It may be negative."""
+    scale: float
+    method: str
+    """As the report names it, such as `jackknife`."""
+
+
 class Design(NamedTuple):
-    """How the cases were drawn, where the spec names `weight`, `cluster` or `strata`."""
+    """How the cases were drawn, where the spec names `weight`, `cluster`, `strata` or `replicates`."""
 
     squared_weight: Floats
     """Of each row: the sum of its cases' squared weights, in the file's own units."""
@@ -53,6 +65,8 @@ class Design(NamedTuple):
     """Whether the spec names `weight`."""
     whole_weights: bool
     """Whether every weight is a whole number, so that `count` may have been meant."""
+    replicates: Replicates | None = None
+    """With these there is one stratum and no cluster, as the replicates stand for both."""
 
 
 class Cases(NamedTuple):
@@ -71,3 +85,7 @@ class Cases(NamedTuple):
     accounting: Accounting
     remarks: tuple[str, ...] = ()
     """Sentences on choices in reading the file that its author may not expect."""
+    questions: tuple[str, ...] = ()
+    """Signs that the rows are not what the spec takes them for, so that nothing may pass. Each is a sentence that names
+    the column and the key to write.
+    """
