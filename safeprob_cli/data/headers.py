@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from safeprob_cli.data.cells import Cell
@@ -35,6 +35,8 @@ class Sought(NamedTuple):
     names: Collection[str] = ()
     like_data: bool = False
     """Whether a name is also a label. A row of data could then pass for the header, and those above it for a title."""
+    is_suspect: Callable[[str, str], bool] = lambda name, variable_label: False
+    """Picks further columns to be read, in the formats that leave unused columns empty."""
 
 
 def find_header(file: str, rows: Sequence[HeadRow], sought: Sought) -> HeadRow:

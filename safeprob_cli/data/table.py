@@ -61,6 +61,10 @@ class DataTable:
         self.typed: set[int] = set()
         """The columns that the file stores as something other than text."""
         self.codebooks: dict[int, Codebook] = {}
+        self.variable_labels: dict[int, str] = {}
+        """What an SPSS, Stata or SAS file says that each column holds, as in "Final sampling weight"."""
+        self.declared_weight: int | None = None
+        """The column by which an SPSS file was weighted when it was saved."""
         self.unreadable: dict[int, str] = {}
         """Columns that cannot be read exactly, with the reason."""
         if len(self.names) > MAX_TABLE_COLUMNS:

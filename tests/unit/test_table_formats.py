@@ -16,8 +16,11 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
+from safeprob_cli.data.database import open_database
+from safeprob_cli.data.headers import Sought
+from safeprob_cli.data.sources import open_tables
 from safeprob_cli.errors import InputError
-from safeprob_cli.model.data import FileSource, FrameSource, TickBox
+from safeprob_cli.model.data import FileForm, FileSource, FrameSource, TickBox
 from tests.support.tables import cases_of, labelled, numeric, weights
 
 NAN = float("nan")
@@ -241,6 +244,20 @@ def test_spss_value_labels_and_missing_values(file):
     assert weights(read(file, [labelled("arm", "129")], missing=("8",))) == {(1,): 1, (2,): 1, (7,): 2}
     assert weights(read(file, [DOSE], where={"arm": ("a", "8")}, unsure="drop")) == {(5,): 1, (7,): 1}
     assert "'Unsure', coded 8," in fault_of(file, [ARM]).message
+
+
+@pytest.mark.parametrize("width", [3, 9, 255, 256, 505, 1000])
+def test_spss_variable_labels_and_the_weight_in_the_header(file, width):
+    columns = {"note": ["x" * width], "a": [1], "b": [1], "c": [1], "d": [4], "w": [2.5]}
+    pyreadstat.write_sav(pd.DataFrame(columns), file, column_labels={"d": "Days"})
+    content = file.read_bytes()
+    last_slot = content[68:72]
+    file.write_bytes(content[:76] + last_slot + content[80:])
+    sought = Sought(["a"], is_suspect=lambda name, label: label == "Days")
+    with open_database() as db:
+        _, (table,) = open_tables(db, FileSource(file.parent, file.name), FileForm(), sought, ())
+        assert (table.variable_labels, table.declared_weight) == ({4: "Days"}, 5)
+        assert table.head(1)[0][3:] == ["", "4", "2.5"]
 
 
 def test_value_labels_that_are_numbers_win_over_codes(file):

@@ -1,6 +1,7 @@
 """SPSS, Stata and SAS files, through pyreadstat, with their value labels and their declared missing values."""
 
 import itertools
+import math
 import mmap
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,8 +31,15 @@ def open_package(db: Database, path: Path, file: str, kind: str, encoding: str |
         _check_transport_file(path, file)
     _, metadata = _read(path, file, kind, encoding, metadataonly=True)
     names: list[str] = metadata.column_names
+    labels = {column: label for column, label in enumerate(metadata.column_labels) if label}
+    weight = _declared_weight(path, metadata) if kind == "sav" else None
     wanted = set(map(fold, sought.names))
-    used = [name for at, name in enumerate(names) if not wanted or fold(name) in wanted or at < _LEADING_COLUMNS]
+
+    def is_used(column: int, name: str) -> bool:
+        is_sought = not wanted or fold(name) in wanted or sought.is_suspect(name, labels.get(column, ""))
+        return is_sought or column < _LEADING_COLUMNS or column == weight
+
+    used = [name for column, name in enumerate(names) if is_used(column, name)]
     columns, metadata = _read_columns(path, file, kind, encoding, used, metadata.number_rows)
     if len(used) < len(names) and not all(map(any, zip(*columns.values(), strict=True))):
         columns, metadata = _read_columns(path, file, kind, encoding, names, metadata.number_rows)
@@ -42,12 +50,33 @@ def open_package(db: Database, path: Path, file: str, kind: str, encoding: str |
         f"copied.{places[n]} AS c{at}" if n in places else f"'' AS c{at}" for at, n in enumerate(names)
     )
     table = DataTable(db, file, names, f"(SELECT {selected} FROM {copied} AS copied)")
+    table.variable_labels = labels
+    table.declared_weight = weight
     for column, name in enumerate(names):
         if name in columns:
             table.codebooks[column] = _codebook(metadata, name, set(columns[name]))
             if metadata.readstat_variable_types[name] != "string":
                 table.typed.add(column)
     return table
+
+
+def _declared_weight(path: Path, metadata: Any) -> int | None:
+    """The column of SPSS's WEIGHT BY, which pyreadstat does not give.
+
+    The header names it by its first slot of 8 bytes in a row, counted from 1. A string of more than 255 bytes is
+    stored in segments of 32 slots, each of which counts for 252 of its bytes.
+    """
+    with path.open("rb") as stream:
+        header = stream.read(80)
+    weight_slot = int.from_bytes(header[76:80], "little" if header[64] else "big")
+    slot = 1
+    for column, name in enumerate(metadata.column_names):
+        if slot == weight_slot:
+            return column
+        width = metadata.variable_storage_width[name]
+        full_segments = (width - 1) // 252 if width > 255 else 0
+        slot += 32 * full_segments + math.ceil((width - 252 * full_segments) / 8)
+    return None
 
 
 def _check_transport_file(path: Path, file: str) -> None:
