@@ -71,7 +71,7 @@ def main() -> None:
     gc.set_threshold(10_000_000)
     sys.set_int_max_str_digits(0)
     try:
-        cli(prog_name="safeprob")
+        cli(prog_name="safeprob", windows_expand_args=False)  # Expanding `--data *.csv` would turn data into specs.
     except OSError as error:  # From click, as it prints the help or the version.
         discard(sys.stdout)
         exit_with(unwritable("standard output", error).faults, Exit.BAD_INPUT)

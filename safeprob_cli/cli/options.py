@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html", ".xml": "junit"}
+
 
 class Options(NamedTuple):
     """The values of `spec_options`."""
@@ -42,7 +44,16 @@ def _overrides(ctx: click.Context, option: click.Parameter, texts: Sequence[str]
 
 def _output(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
     """None for standard output."""
+    if path is not None and not path.parent.is_dir():
+        raise click.BadParameter("its folder does not exist")
     return None if path == Path("-") else path
+
+
+def _format(ctx: click.Context, option: click.Parameter, chosen: str | None) -> str:
+    """Without `--format`, the suffix of `--output` decides."""
+    output = ctx.params.get("output")
+    implied = chosen or (output and FORMAT_OF_SUFFIX.get(output.suffix.lower())) or "text"
+    return str(option.type.convert(implied, option, ctx))
 
 
 def _one_source(ctx: click.Context, option: click.Parameter, paths: Sequence[str]) -> str | None:
@@ -72,8 +83,8 @@ def spec_options(*formats: str) -> Callable[[F], F]:
         click.option(
             "--format",
             type=click.Choice(["text", "json", *formats]),
-            default="text",
-            help="How to write the result.",
+            callback=_format,
+            help="How to write the result. By default, as the suffix of --output says, or else as text.",
         ),
         click.option("--exact", is_flag=True, help="Write exact numbers as fractions, however long."),
         click.option("--brief", is_flag=True, help="Leave out the detailed tables."),
@@ -92,6 +103,7 @@ def spec_options(*formats: str) -> Callable[[F], F]:
             "--output",
             type=click.Path(dir_okay=False, readable=False, path_type=Path),
             callback=_output,
+            is_eager=True,
             help="Write the result to this file, whole or not at all.",
         ),
     ]

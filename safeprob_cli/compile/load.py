@@ -9,7 +9,7 @@ from safeprob_cli.compile.compiler import compile_spec
 from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, refuse
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
-from safeprob_cli.spec.document import Document, parse_document, text_of
+from safeprob_cli.spec.document import Document, parse_document
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.reading import is_about_inference, valid_parts
 from safeprob_cli.spec.validation import validate
@@ -78,24 +78,6 @@ class SpecFile:
             patterns += patterns_in_tree(root)
             patterns += patterns_in_tree(self._with_overrides(root))
         return list(dict.fromkeys(matching_files(patterns, self.folder)))
-
-    def mentioned_files(self, name: str) -> list[Path]:
-        """The existing files, with a suffix or this name, that any word of the text or the overrides could mean."""
-        from safeprob_cli.spec.named_files import files_in_text
-
-        text = text_of(self.source) if isinstance(self.source, bytes) else ""
-        settings = [override.text.replace("=", ": ", 1) for override in self.overrides]
-        return files_in_text("\n".join([text, *settings]), self.folder, name)
-
-    def is_faulty(self) -> bool:
-        """Whether it fails to compile, with its overrides or as written. This takes as long as compiling does."""
-        try:
-            self.compile()
-            if self.overrides:
-                SpecFile(self.file, self.source, self.folder, data=self.data).compile()
-        except Exception:  # Whatever it is, the run itself reports it.
-            return True
-        return False
 
     def _parse(self) -> Document:
         if isinstance(self.source, bytes):

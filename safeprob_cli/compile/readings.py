@@ -17,7 +17,7 @@ from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
 from safeprob_cli.model.data import Bin, EndColumns, FileForm, FileSource, Reading, Request, TableSource, TickBox
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
-from safeprob_cli.numerals import Number
+from safeprob_cli.numerals import Number, short
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, NoColumn, ObservedRows
 
@@ -122,7 +122,7 @@ def _first_listed(missing: Sequence[str], words: Words) -> str | None:
     for entry in map(Cell, missing):
         found, ends = words.matches(entry), entry.interval()
         if ends is not None:
-            found = found or [own[0] for value, own in words.by_value.items() if ends[0] <= value <= ends[1]]
+            found = found or [own[0] for value, own in words.by_value.items() if ends.holds(value)]
         if found:
             return words.labels[found[0]]
     return None
@@ -155,10 +155,27 @@ def _number_codes(variable: Numeric, column: Column, path: KeyPath) -> dict[str,
 
     def read(cell: str, meaning: Node, where: KeyPath) -> tuple[str, str]:
         if not isinstance(meaning, str) or (Cell(meaning).number is None and Cell(meaning).interval() is None):
-            raise refuse("a code of a numeric variable stands for a number, or an interval such as 0..5", where)
+            message = 'a code of a numeric variable stands for a number, or an interval such as 0..5 or "[0, 5)"'
+            raise refuse(message, where)
         return cell, meaning
 
-    return dict(read_entries(column.codes, (*path, "codes"), read))
+    codes = dict(read_entries(column.codes, (*path, "codes"), read))
+    _check_no_shared_end(codes, (*path, "codes"))
+    return codes
+
+
+def _check_no_shared_end(codes: dict[str, str], path: KeyPath) -> None:
+    """Brackets such as 0..5 and 5..10 nearly always mean that 5 belongs to one of them alone."""
+    intervals = {
+        cell: own for cell, meaning in codes.items() if (own := Cell(meaning).interval()) and own.low < own.high
+    }
+    starts = {interval.low: cell for cell, interval in intervals.items() if not interval.low_excluded}
+    for cell, interval in intervals.items():
+        if interval.high in starts and not interval.high_excluded:
+            low, high = short(interval.low, 17), short(interval.high, 17)
+            message = f"{cite(cell)} and {cite(starts[interval.high])} both hold {high}"
+            hint = f'exclude it from one of them with a round bracket, in quotes: "[{low}, {high})"'
+            raise refuse(message, (*path, cell), hint)
 
 
 def _tick_box(variable: Labelled, item: str, separator: str | None, path: KeyPath) -> TickBox:

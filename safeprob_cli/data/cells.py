@@ -17,6 +17,8 @@ DecimalMark = Literal["comma", "point"] | None
 
 _INFINITE = re.compile(r"[-+]?(inf|infinity|\N{INFINITY})")
 _ZERO_PADDED = re.compile(r"\s*0[0-9]")
+_DOTTED = re.compile(r"(.*?)\.\.([^.].*)")
+_BRACKETED = re.compile(r"([\[(])(?:(.+);(.+)|(.+), (.+)|([^,]+),([^,]+))([\])])")
 _WITH_COMMA = re.compile(r"\s*[-+]?[0-9.]+(,[0-9]+)+(\.[0-9]+)?\s*%?\s*")
 _GAP_WORDS = re.compile(
     r"#?n[./]?a\.?|nan|nat|<na>|null|\\n|[-.?*\u2013\u2014]+|\.[a-z_]|#[a-z/0_]+[!?]|err:[0-9]+"
@@ -36,6 +38,26 @@ class CellError(Exception):
     def __init__(self, message: str, hint: str | None = None, offset: int = 0) -> None:
         super().__init__(message)
         self.message, self.hint, self.offset = message, hint, offset
+
+
+class Interval(NamedTuple):
+    """The numbers between two ends, either of which may be infinite."""
+
+    low: Number
+    high: Number
+    low_excluded: bool = False
+    high_excluded: bool = False
+
+    def holds(self, value: Number) -> bool:
+        above_low = value > self.low if self.low_excluded else value >= self.low
+        below_high = value < self.high if self.high_excluded else value <= self.high
+        return above_low and below_high
+
+    @property
+    def is_empty(self) -> bool:
+        if self.low == self.high:
+            return self.low_excluded or self.high_excluded or not isinstance(self.low, Fraction)
+        return self.low > self.high
 
 
 class Cell(NamedTuple):
@@ -76,13 +98,18 @@ class Cell(NamedTuple):
             return -math.inf if self.text.startswith("-") else math.inf
         return self.number
 
-    def interval(self) -> tuple[Number, Number] | None:
-        """The ends of a cell such as `3..6` or `80..inf`."""
-        left, dots, right = self.text.partition("..")
-        if not dots or right.startswith("."):
+    def interval(self) -> Interval | None:
+        """The interval in a cell such as `3..6`, `80..inf` or `[5000, 10000)`. A round bracket excludes its end."""
+        if found := _DOTTED.fullmatch(self.text):
+            opening, left, right, closing = "[", found[1], found[2], "]"
+        elif found := _BRACKETED.fullmatch(self.text):
+            opening, left, right, closing = filter(None, found.groups())
+        else:
             return None
+        if opening + closing == "()" and f"{left},{right}" in self.text and not right.startswith(" "):
+            return None  # In accounts, (1,200) is a negative number.
         low, high = self.part(left).number_or_infinity, self.part(right).number_or_infinity
-        return None if low is None or high is None else (low, high)
+        return None if low is None or high is None else Interval(low, high, opening == "(", closing == ")")
 
 
 def check_no_error(cell: Cell, offset: int = 0) -> None:
@@ -160,22 +187,28 @@ class Words:
 class GapMarks:
     """The cells that stand for a missing value, given the entries of `missing`."""
 
-    def __init__(self, entries: Iterable[str]) -> None:
+    def __init__(self, entries: Iterable[str], *, frees_numbers: bool = False) -> None:
+        """With `frees_numbers`, a number that the file declares missing is a number all the same."""
         self._words = Words(Labels(dict.fromkeys(entries)))
-        intervals = (Cell(entry).interval() for entry in self._words.labels.names)
-        self.spans: list[tuple[Number, Number]] = [interval for interval in intervals if interval is not None]
-        """The numbers among them, as closed intervals."""
-        self.spans += [(value, value) for value in self._words.by_value]
+        self._frees_numbers = frees_numbers
+        self._intervals = list(filter(None, (Cell(entry).interval() for entry in self._words.labels.names)))
+        self._intervals += [Interval(value, value) for value in self._words.by_value]
+        self.spans: list[tuple[Number, Number]] = [(interval.low, interval.high) for interval in self._intervals]
+        """Closed intervals that hold all the numbers among the entries."""
 
     def listed(self, cell: Cell) -> bool:
-        """Whether `missing` or the file itself says so."""
-        if cell.declared_missing or any(self._words.matches(spelling) for spelling in cell.spellings):
+        """Whether `missing` lists the cell. That wins over a label and a code."""
+        if any(self._words.matches(spelling) for spelling in cell.spellings):
             return True
-        value = cell.decimal_number if self.spans else None
-        return value is not None and any(low <= value <= high for low, high in self.spans)
+        value = cell.decimal_number if self._intervals else None
+        return value is not None and any(interval.holds(value) for interval in self._intervals)
+
+    def declared(self, cell: Cell) -> bool:
+        """Whether the file declares the cell missing. A label or a code wins over that."""
+        return cell.declared_missing and not (self._frees_numbers and cell.number is not None)
 
     def __contains__(self, cell: Cell) -> bool:
-        return is_blank(cell) or self.listed(cell)
+        return is_blank(cell) or self.listed(cell) or self.declared(cell)
 
 
 def is_blank(cell: Cell) -> bool:

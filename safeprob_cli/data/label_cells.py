@@ -18,6 +18,7 @@ from safeprob_cli.data.cells import (
     read_number,
     sounds_missing,
 )
+from safeprob_cli.data.table import most_like
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.model.data import Reading
 from safeprob_cli.numerals import Number
@@ -25,9 +26,15 @@ from safeprob_cli.numerals import Number
 GAP = 0
 """What a decoder returns for a missing value."""
 
+_SLIP_LIKENESS = 0.75
+"""The share of their letters that two words have in common if one is a slip for the other, as FIAL is for FAIL."""
 _TOTAL = re.compile(r"(grand |sub-? ?)?totals?:?")
 _SEPARATORS = (";", "|", "\n", ",")
 """Between the items of a tick-all cell, from the likeliest to the one that items most often hold themselves."""
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
 
 
 def _mask(indices: Iterable[int]) -> int:
@@ -49,6 +56,10 @@ class LabelDecoder:
         self._may_be_open = may_be_open
         value_labels = [Cell(cell.value_label) for cell in cells if cell.value_label and cell not in gaps]
         self._value_labels_first = all(map(self.is_word, value_labels))
+        self._by_value_labels = self._value_labels_first and bool(value_labels)
+        self._cells = cells
+        self.overruled: set[str] = set()
+        """The cells that the file declares missing, but that were read as a label."""
         self.unexplained: set[str] = set()
         """The cells that were read through `otherwise`."""
 
@@ -58,6 +69,8 @@ class LabelDecoder:
     def __call__(self, cell: Cell) -> int:
         if self._gaps.listed(cell):
             return GAP
+        if self._gaps.declared(cell):
+            return self._declared_missing(cell)
         value = cell.number if self._reading.bins else None
         if value is not None:
             return self._measurement(cell, value)
@@ -77,6 +90,42 @@ class LabelDecoder:
         for mask in masks:
             union |= mask
         return union
+
+    def _declared_missing(self, cell: Cell) -> int:
+        """A cell that the file declares missing is a gap, unless the spec names it as a code or a label."""
+        for spelling in cell.spellings:
+            if mask := self._code(spelling):
+                return mask
+        # A stored number is no label where the column goes by its bins or its value labels.
+        names_no_label = bool(self._reading.bins) or self._by_value_labels
+        for spelling in cell.spellings[1:] if names_no_label else cell.spellings:
+            if mask := self._word(spelling):
+                self.overruled.add(gap_name(cell))
+                return mask
+        return GAP
+
+    def mistyped_word(self) -> tuple[str, str] | None:
+        """A code that matches no cell, with a similar cell that went to `otherwise`.
+
+        A label counts as a code for itself if nothing else gives it. Words with different digits, such as E502 and
+        E202, are not similar.
+        """
+        if not self.unexplained:
+            return None
+        reading = self._reading
+        given = reading.otherwise.union(*reading.codes.values(), (part.label for part in reading.bins))
+        labels = [name for index, name in enumerate(self._labels.labels.names) if index not in given]
+        words = Words(Labels(dict.fromkeys([*reading.codes, *labels])))
+        texts = {spelling.text for cell in self._cells for spelling in cell.spellings}
+        parts = texts.union(*(text.split("|") for text in texts if "|" in text))
+        matched = {index for text in parts for index in words.matches(Cell(text.strip()))}
+        by_digits: dict[str, list[str]] = {}
+        for text in sorted(self.unexplained):
+            by_digits.setdefault(_digits(text), []).append(text)
+        for index, word in enumerate(words.labels.names):
+            if index not in matched and (cell := most_like(word, by_digits.get(_digits(word), []), _SLIP_LIKENESS)):
+                return word, cell
+        return None
 
     def _word(self, cell: Cell) -> int:
         label = self._labels.find(cell)

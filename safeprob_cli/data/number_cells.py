@@ -1,13 +1,13 @@
 """The column of `Cases` for a numeric variable: each row's exact number or interval."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.data.cells import Cell, CellError, GapMarks, Words, check_no_error, notation_error
+from safeprob_cli.data.cells import Cell, CellError, GapMarks, Interval, Words, check_no_error, notation_error
 from safeprob_cli.data.counting import NO_NUMBER, CodedColumn
 from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.label_cells import read_end
@@ -20,9 +20,6 @@ from safeprob_cli.model.events import Numeric
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.numerics.ratios import Exact, Mask
 
-Interval = tuple[Number | None, Number | None]
-"""None is a missing end."""
-
 
 class NumberDecoder:
     """Judges single cells. Plain numbers come here only when numpy has found one to be at fault."""
@@ -34,19 +31,17 @@ class NumberDecoder:
         self._gaps = gaps
         self._codes = Words(Labels(reading.number_codes))
 
-    def cell(self, cell: Cell) -> Interval:
-        """A number, an interval such as `3..6`, or a code for either."""
-        if self._gaps.listed(cell):
-            return None, None
+    def cell(self, cell: Cell) -> Interval | None:
+        """A number, an interval such as `3..6`, or a code for either. None is a gap."""
         meant = self._uncoded(cell)
-        if meant in self._gaps:
-            return None, None
-        low, high = meant.interval() or self._point(meant)
-        if low > high or low == math.inf or high == -math.inf:
-            raise CellError(f"{cite(cell.text)} runs backwards")
-        self._check_within(low, cell)
-        self._check_within(high, cell)
-        return low, high
+        if self._gaps.listed(cell) or (meant is cell and cell in self._gaps):
+            return None
+        interval = meant.interval() or self._point(meant)
+        if interval.is_empty:
+            raise CellError(f"{cite(cell.text)} runs backwards, or holds no number")
+        self._check_within(interval.low, cell)
+        self._check_within(interval.high, cell)
+        return interval
 
     def end(self, cell: Cell, side: int) -> Number | None:
         end = read_end(cell, self._gaps, self._name, side)
@@ -62,9 +57,9 @@ class NumberDecoder:
         if low is None or high is None:
             raise CellError(f"this interval holds no number of the range of {self._name}", "widen its `range`")
 
-    def _point(self, cell: Cell) -> tuple[Number, Number]:
+    def _point(self, cell: Cell) -> Interval:
         if cell.number is not None:
-            return cell.number, cell.number
+            return Interval(cell.number, cell.number)
         check_no_error(cell)
         hint = "list it under `missing` if it is a gap, or under `codes` if it stands for a number or an interval"
         raise notation_error(cell) or CellError(f"{cite(cell.text)} is not a number, as {self._name} needs", hint)
@@ -88,15 +83,19 @@ class _Side(NamedTuple):
 
     column: CodedColumn
     words: Mapping[int, Number | None]
-    """The end that each word gives, by its code."""
+    """The end that each word gives, by its code. None is a missing end."""
+    excluded: Sequence[int] = ()
+    """The codes of the words that exclude their end, as `[0, 5)` does its upper one."""
 
     @property
     def finite(self) -> dict[int, Fraction]:
         return {code: end for code, end in self.words.items() if isinstance(end, Fraction)}
 
-    def rows_with(self, codes: list[int]) -> Mask:
+    def rows_with(self, codes: Sequence[int]) -> Mask:
+        if not codes:
+            return np.zeros(len(self.column.code), dtype=bool)
         listed = np.zeros(len(self.column.words), dtype=bool)
-        listed[codes] = True
+        listed[list(codes)] = True
         rows: Mask = listed[self.column.code] & (self.column.places == NO_NUMBER)
         return rows
 
@@ -120,8 +119,8 @@ def read_numbers(source: ColumnSource, reading: Reading, variable: Numeric) -> D
 
     closed = "both" if reading.ends is None else reading.ends.closed
     exact = (low == high) & ~low_open & ~high_open
-    low_end = _end_kinds(low_open, ~exact & (closed == "right"))
-    high_end = _end_kinds(high_open, ~exact & (closed == "left"))
+    low_end = _end_kinds(low_open, lower.rows_with(lower.excluded) | (~exact & (closed == "right")))
+    high_end = _end_kinds(high_open, upper.rows_with(upper.excluded) | (~exact & (closed == "left")))
 
     faulty = (low > high) & ~low_open & ~high_open
     faulty |= ~low_open & _outside(low, scale, variable)
@@ -141,11 +140,16 @@ def read_numbers(source: ColumnSource, reading: Reading, variable: Numeric) -> D
 def _sides(source: ColumnSource, decoder: NumberDecoder) -> tuple[_Side, _Side]:
     tally, keys, groups = source[:3]
     if len(keys) == 1:
-        intervals, _ = tally.decoded(groups, keys, decoder.cell)
+        decoded, _ = tally.decoded(groups, keys, decoder.cell)
         column = tally.column(keys[0], groups)
-        lows = {code: low for code, (_, (low, _)) in intervals.items()}
-        highs = {code: high for code, (_, (_, high)) in intervals.items()}
-        return _Side(column, lows), _Side(column, highs)
+        intervals = {code: interval for code, (_, interval) in decoded.items() if interval is not None}
+        gaps = dict.fromkeys(decoded.keys() - intervals.keys())
+        lows = {code: interval.low for code, interval in intervals.items()}
+        highs = {code: interval.high for code, interval in intervals.items()}
+        return (
+            _Side(column, gaps | lows, [code for code, interval in intervals.items() if interval.low_excluded]),
+            _Side(column, gaps | highs, [code for code, interval in intervals.items() if interval.high_excluded]),
+        )
 
     def read_side(side: int) -> _Side:
         ends, _ = tally.decoded(groups, [keys[side]], lambda cell: decoder.end(cell, side))

@@ -34,7 +34,8 @@ class ReadPlan:
         self.keys = [*self._places, *MARKS]
 
     def gaps(self, reading: Reading) -> GapMarks:
-        return GapMarks(self.request.missing if reading.missing is None else reading.missing)
+        entries = self.request.missing if reading.missing is None else reading.missing
+        return GapMarks(entries, frees_numbers=reading.missing == ())
 
     def gaps_in(self, column: str) -> GapMarks:
         """For a column of `where`: as the variable that is read from it has them, if there is one."""

@@ -24,11 +24,17 @@ def file_error(file: str, message: str, hint: str | None = None, line: int | Non
     return InputError([Fault(message, hint=hint, file=file, line=line)])
 
 
+def most_like(text: str, texts: Sequence[str], likeness: float = 0.6) -> str | None:
+    """The one of `texts` that is most like `text`, if difflib finds them at least this alike."""
+    folded = {fold(own)[:_COMPARED_CHARACTERS]: own for own in texts[:_COMPARED_TEXTS]}
+    near = difflib.get_close_matches(fold(text)[:_COMPARED_CHARACTERS], folded, n=1, cutoff=likeness)
+    return folded[near[0]] if near else None
+
+
 def nearest(text: str, texts: Sequence[str]) -> str | None:
     """A hint that quotes one near match, and never a list of what a file holds."""
-    folded = {fold(own)[:_COMPARED_CHARACTERS]: own for own in texts[:_COMPARED_TEXTS]}
-    near = difflib.get_close_matches(fold(text)[:_COMPARED_CHARACTERS], folded, n=1)
-    return f"did you mean {cite(folded[near[0]])}?" if near else None
+    near = most_like(text, texts)
+    return None if near is None else f"did you mean {cite(near)}?"
 
 
 class Codebook(NamedTuple):

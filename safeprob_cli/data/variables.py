@@ -87,12 +87,20 @@ def _insisting_on_one(decode: Callable[..., int], name: str, labels: int) -> Cal
 
 
 def _remarks(decoder: object, reading: Reading, path: KeyPath) -> list[str]:
-    """Says what fell to `otherwise`, or that nobody ticked an item. Raises InputError if that item looks mistyped."""
-    if isinstance(decoder, LabelDecoder) and decoder.unexplained:
-        listed = ", ".join(map(cite, sorted(decoder.unexplained)[:_LISTED_CELLS]))
-        rest = len(decoder.unexplained) - _LISTED_CELLS
-        more = f" and {rest:,} more" if rest > 0 else ""
-        return [f"`otherwise` gives {reading.variable.name} for the cells {listed}{more}."]
+    """Says how cells were read where that may surprise. Raises InputError if a code or an item looks mistyped."""
+    if isinstance(decoder, LabelDecoder):
+        if slip := decoder.mistyped_word():
+            word, cell = slip
+            place = ("codes", word) if word in reading.codes else ("otherwise",)
+            message = f"no cell is {cite(word)}, but {cite(cell)} went to `otherwise`"
+            advice = f"mend the spelling, or list {cite(cell)} under `codes` if it means something else"
+            raise refuse(message, (*path, *place), advice, on_key=True)
+        name = reading.variable.name
+        openings = {
+            f"`otherwise` gives {name} for the cells": decoder.unexplained,
+            f"The file declares these cells missing, but they count as labels of {name}:": decoder.overruled,
+        }
+        return [f"{opening} {_some_of(cells)}." for opening, cells in openings.items() if cells]
     if isinstance(decoder, TickBoxDecoder) and reading.tick_box is not None and not decoder.seen:
         item = reading.tick_box.item
         absence = f"no cell of {cite(reading.column)} lists {cite(item)}"
@@ -101,6 +109,12 @@ def _remarks(decoder: object, reading: Reading, path: KeyPath) -> list[str]:
             raise refuse(absence, (*path, "contains"), hint)
         return [f"{absence[0].upper()}{absence[1:]}."]
     return []
+
+
+def _some_of(cells: set[str]) -> str:
+    listed = ", ".join(map(cite, sorted(cells)[:_LISTED_CELLS]))
+    rest = len(cells) - _LISTED_CELLS
+    return f"{listed} and {rest:,} more" if rest > 0 else listed
 
 
 def only_rows(column: LabelColumn | NumberColumn, rows: Mask) -> LabelColumn | NumberColumn:

@@ -55,6 +55,11 @@ class Answer(NamedTuple):
             exits.append(Exit.UNDECIDED)
         return gravest(exits)
 
+    @property
+    def lacks_gates(self) -> bool:
+        """Whether it passes only because nothing in it can fail."""
+        return self.findings.gates is not None and not self.gates and self.exit is Exit.PASSED
+
 
 def exit_code(answers: Sequence[Answer]) -> Exit:
     return gravest(answer.exit for answer in answers)

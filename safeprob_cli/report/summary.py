@@ -70,15 +70,10 @@ def _placed(entry: LogEntry, where: Fault) -> LogEntry:
     return entry._replace(file=file, line=where.line, column=where.column if where.line else None)
 
 
-def lacks_gates(answer: Answer) -> bool:
-    """Whether it passes only because nothing in it can fail."""
-    return answer.findings.gates is not None and not answer.gates and answer.exit is Exit.PASSED
-
-
 def summary(answers: Sequence[Answer]) -> tuple[str, str]:
     """The run's status, and its counts. Neither holds any of the user's text."""
     checked = f"; {len(answers):,} specs checked" if len(answers) > 1 else ""
-    if all(map(lacks_gates, answers)):
+    if all(answer.lacks_gates for answer in answers):
         return NO_GATES, f"nothing here can fail{checked}"
     gates = Counter(gate.passed for answer in answers for gate in answer.gates)
     exits = Counter(answer.exit for answer in answers)
@@ -88,7 +83,7 @@ def summary(answers: Sequence[Answer]) -> tuple[str, str]:
         (exits[Exit.BAD_INPUT], "spec", "invalid"),
         (exits[Exit.CRASHED], "spec", "crashed"),
         (sum(bool(answer.findings.undecided) for answer in answers), "spec", "undecided"),
-        (sum(map(lacks_gates, answers)), "spec", f"with {NO_GATES}"),
+        (sum(answer.lacks_gates for answer in answers), "spec", f"with {NO_GATES}"),
     ]
     parts = [f"{count_of(count, noun)} {word}" for count, noun, word in troubles if count]
     if gates or not parts:

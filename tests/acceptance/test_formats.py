@@ -148,14 +148,16 @@ def test_a_pass_names_the_assumption_that_it_rests_on():
 
 def test_no_gates_never_looks_like_a_pass(tmp_path):
     spec = SURVEY + "claims: {open: {event: yes}}"
-    assert run(spec, "--format", "github").stdout == "safeprob found no gates: nothing here can fail\n"
     for format, parse in (("markdown", from_markdown), ("html", Page)):
         assert "no gates" in parse(run(spec, "--format", format).stdout).texts
+    for options in (["--quiet"], ["--format", "junit"], ["--format", "github"]):
+        result = run(spec, *options)
+        assert (result.exit_code, "has no gates" in result.stderr) == (2, True)
     (case,) = cases(run(spec, "--format", "junit").stdout)
-    assert "no gates" in case.find("skipped").get("message")
+    assert "no gates" in case.find("error").get("message")
     (tmp_path / "a.yaml").write_text(spec)
     output = invoke("check", tmp_path, SPECS / "monty-hall.yaml", "--format", "github").stdout
-    assert output == "safeprob passed: 1 spec with no gates, 2 gates passed; 2 specs checked\n"
+    assert output.endswith("safeprob invalid: 1 spec invalid, 2 gates passed; 2 specs checked\n")
 
 
 def test_plot_labels_are_whole_and_the_legend_is_the_charts_own():

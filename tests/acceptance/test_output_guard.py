@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.support.running import run
+from tests.support.running import MONTY, run
 
 
 @pytest.mark.parametrize(
     ("line", "name", "options"),
     [
         ("marginal: {netwrk: net.txt}", "net.txt", []),
-        ("marginal: {netwrk: net.txt}", "net.txt", ["--set", "marginal=uniform"]),
+        ("marginal: {network: net.txt}", "net.txt", ["--set", "marginal=uniform"]),
         ("marginal: uniform", "net.txt", ["--set", "marginal={netwrk: net.txt}"]),
         ("marginal: {netwrk: asia}", "asia", []),
         ("marginal: [net.txt, 1]", "net.txt", []),
@@ -35,3 +35,26 @@ def test_a_sound_spec_may_mention_its_report(tmp_path):
     output.write_text("stale")
     assert run(spec, "--format", "json", "-o", str(output)).exit_code == 0
     assert output.read_text().startswith("{")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.SAV", b"x"), ("a.xlsx", b"x"), ("a.jsonl", b"x"), ("a.json", b'{"vote": 1}\n'), ("a", b"PAR1\0")],
+)
+def test_data_that_the_run_does_not_name_are_spared(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert run(MONTY, "-o", tmp_path / name).exit_code == 2
+    assert (tmp_path / name).read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("r.json", '{"format"'), ("r.HTML", "<!doctype"), ("r.md", "## "), ("r.xml", "<?xml")]
+)
+def test_the_suffix_gives_the_format_and_a_stale_report_never_stays(tmp_path, name, start):
+    output = tmp_path / name
+    assert run(MONTY + "expect: {marginal: safe}", "-o", output).exit_code == 0
+    assert output.read_text().lower().startswith(start)
+    assert run(MONTY + "typo: 1", "-o", output).exit_code == 2
+    assert "typo" in output.read_text()
+    run(MONTY, "-o", output, "--format", "text")
+    assert output.read_text().startswith("stdin")

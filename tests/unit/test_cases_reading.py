@@ -39,9 +39,18 @@ def test_numbers_intervals_codes_and_gaps():
     assert cases.gaps == {"dose": {"995": 2, "NA": 1}}
 
 
+def test_a_round_bracket_excludes_its_end():
+    dose = DOSE._replace(number_codes={"low": "[0, 5)"})
+    cases = read('dose\nlow\n"(5,10]"\n"(1; 2)"\n"[3, 3]"\n990\n', [dose], missing=("[990, 999)",))
+    assert weights(cases) == Counter((value,) for value in ["[0, 5)", "(5, 10]", "(1, 2)", 3, "(?, ?)"])
+    with pytest.raises(InputError, match="outside the range"):
+        read("dose\n999\n", [dose], missing=("[990, 999)",))
+
+
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [
+        ('"[3, 3)"', "holds no number"),
         ("10.000000000000001", "outside the range"),
         ("10.00000000000000000000001", "outside the range"),
         ("-1e-30", "outside the range"),

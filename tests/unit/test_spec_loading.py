@@ -155,24 +155,6 @@ def test_data_are_refused_beside_counts():
     assert fault.path == ("observed", "counts")
 
 
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [
-        ("outcomes: [a]\nobserved: {file: '*.csv'}", {"a 1.csv", "b.csv"}),
-        ("outcomes: [a]\nmarginal: {network: net.txt}", {"net.txt"}),
-        ("outcomes: [a\nobserved:\n  file: a 1.csv # the data\n", {"a 1.csv"}),
-        ("outcomes: [a\nobserved: {file: *.csv, weight: n}", {"a 1.csv", "b.csv"}),
-        ("outcomes: [a]\nobserved: {fiel: b.csv}", {"b.csv"}),
-        ("outcomes: [a]\nobserved: {file: b.csv, file: net.txt}", {"b.csv", "net.txt"}),
-        ("name: &rows b.csv\nobserved: {file: *rows}\n\t", {"b.csv"}),
-    ],
-)
-def test_mentioned_files(tmp_path, text, names):
-    for name in ("a 1.csv", "b.csv", "net.txt", "report.html"):
-        (tmp_path / name).touch()
-    assert {path.name for path in spec_file(text, tmp_path).mentioned_files("report.html")} == names
-
-
 def test_a_file_is_named_even_if_an_override_replaces_it(tmp_path):
     for name in ("old.csv", "new.csv"):
         (tmp_path / name).touch()

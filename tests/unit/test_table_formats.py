@@ -241,7 +241,7 @@ def test_spss_value_labels_and_missing_values(file):
     by_label = read(file, [ARM, numeric("dose", 0, 9)], missing=("unsure", "top"))
     assert weights(by_label) == {(1, 5): 1, (2, "(?, ?)"): 1, (3, 7): 1, (3, "(?, ?)"): 1}
     assert by_label.gaps == {"arm": {"Refused": 1, "Unsure": 1}, "dose": {"991.5": 1, "Top": 1}}
-    assert weights(read(file, [labelled("arm", "129")], missing=("8",))) == {(1,): 1, (2,): 1, (7,): 2}
+    assert weights(read(file, [labelled("arm", "12")], missing=("8",))) == {(1,): 1, (2,): 1, (3,): 2}
     assert weights(read(file, [DOSE], where={"arm": ("a", "8")}, unsure="drop")) == {(5,): 1, (7,): 1}
     assert "'Unsure', coded 8," in fault_of(file, [ARM]).message
 
@@ -265,6 +265,22 @@ def test_value_labels_that_are_numbers_win_over_codes(file):
     pyreadstat.write_sav(pd.DataFrame({"children": [1, 1, 2, 3]}), file, variable_value_labels=labels)
     assert weights(read(file, [labelled("children", ["0", "1", "more"])])) == {(1,): 2, (2,): 1, (4,): 1}
     assert weights(read(file, [labelled("children", "123")])) == {(1,): 2, (2,): 1, (4,): 1}
+
+
+def test_a_columns_own_words_win_over_what_the_file_declares_missing(file):
+    pyreadstat.write_sav(
+        pd.DataFrame({"id": [1, 2, 3], "arm": [1, 8, 9]}),
+        file,
+        variable_value_labels={"arm": {1: "a", 8: "Not asked", 9: "Refused"}},
+        missing_ranges={"arm": [8, 9]},
+    )
+    by_label = read(file, [labelled("arm", ["a", "not asked", "9"])])
+    assert weights(by_label) == {(1,): 1, (2,): 1, (7,): 1}
+    assert "declares these cells missing" in by_label.remarks[-1]
+    assert weights(read(file, [labelled("arm", "ab", codes={"8": frozenset({1})})])) == {(1,): 1, (2,): 1, (3,): 1}
+    coded = numeric("arm", number_codes={"8": "0..1"}, missing=("DK",))
+    assert weights(read(file, [coded])) == {(1,): 1, ("[0, 1]",): 1, ("(?, ?)",): 1}
+    assert weights(read(file, [numeric("arm", missing=())])) == {(1,): 1, (8,): 1, (9,): 1}
 
 
 def test_stata_special_missing_values(file):

@@ -153,6 +153,16 @@ def test_distinct_faults_come_in_file_order_from_a_file_read_in_parallel(faults)
     assert [(fault.line, fault.column) for fault in found] == [(100_002, 1), (300_004, 2)]
 
 
+def test_a_mistyped_word_beside_otherwise_is_refused(read, faults):
+    def status(*codes, labels=("error", "fine")):
+        return [labelled("status", labels, codes=dict.fromkeys(codes, frozenset({0})), otherwise=frozenset({1}))]
+
+    (fault,) = faults("status\nok\nTIMEOUT\nE202\n", status("TIMEOT"))
+    assert fault.message == "no cell is 'TIMEOT', but 'TIMEOUT' went to `otherwise`"
+    assert "'timout'" in faults(None, status(labels=("timout", "fine")))[0].message
+    assert weights(read(None, status("timeout", "E502", "CRASH"))) == {(1,): 1, (2,): 2}
+
+
 def test_missing_and_duplicated_columns(faults):
     found = faults("votes,hidden\nno,1\n", weight="n")
     assert [fault.path[1:] for fault in found] == [("columns", "vote"), ("columns", "score"), ("weight",)]

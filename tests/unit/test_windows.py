@@ -11,6 +11,7 @@ from safeprob_cli.errors import InputError
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.formats import text
 from safeprob_cli.report.view import View
+from tests.support.running import invoke
 
 
 def test_a_closed_pipe_is_einval(monkeypatch):
@@ -50,3 +51,12 @@ def test_the_old_console_gets_no_escape_codes(legacy, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
     assert ("\x1b[" in text.render([Answer("a.yaml", "a")], View(), io.StringIO())) is not legacy
+
+
+def test_wildcards_are_expanded_for_specs_but_not_for_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("safeprob_cli.cli.run.WINDOWS", True)
+    Path("poll.yaml").write_text("outcomes: {vote: [yes, no]}\nclaims: {most: {event: {vote: yes}}}")
+    Path("a.csv").write_text("vote\nyes\n")
+    Path("b.csv").write_text("vote\nno\n")
+    assert "2 cases" in invoke("check", "*.yaml", "--data", "*.csv").stdout

@@ -8,7 +8,7 @@ from safeprob_cli.limits.report import MAX_ANNOTATIONS
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.exits import Exit
-from safeprob_cli.report.summary import NO_GATES, LogEntry, entries, summary
+from safeprob_cli.report.summary import LogEntry, entries, summary
 from safeprob_cli.report.view import View
 
 
@@ -21,7 +21,7 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str
     if max(len(errors), len(notices)) > MAX_ANNOTATIONS:
         lines.append(f"GitHub annotates only the first {MAX_ANNOTATIONS} of a kind. This log has them all.")
     status, counts = summary(answers)
-    lines.append(f"safeprob found {status}: {counts}" if status == NO_GATES else f"safeprob {status}: {counts}")
+    lines.append(f"safeprob {status}: {counts}")
     return "".join(f"{line}\n" for line in lines)
 
 

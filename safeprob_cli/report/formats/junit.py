@@ -9,7 +9,7 @@ from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.escaping import visible
 from safeprob_cli.report.exits import STATUS, Exit
 from safeprob_cli.report.formats.markup import inert
-from safeprob_cli.report.summary import NO_GATES, LogEntry, entries, lacks_gates
+from safeprob_cli.report.summary import LogEntry, entries
 from safeprob_cli.report.view import View
 
 
@@ -19,9 +19,6 @@ def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str
         classname = _classname(answer.file)
         suite = SubElement(root, "testsuite", name=visible(answer.name), file=visible(answer.file))
         suite.extend(_case(classname, entry) for entry in _numbered(answer, entries(answer, view)))
-        if lacks_gates(answer):
-            case = SubElement(suite, "testcase", classname=classname, name=NO_GATES)
-            SubElement(case, "skipped", message="The spec has no gates, so nothing in it can fail.")
         _add_counts(suite)
     _add_counts(root)
     indent(root)
