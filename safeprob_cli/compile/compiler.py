@@ -161,7 +161,7 @@ def _read_cases(spec: Spec, variables: VariableTable, folder: Path, data: TableS
         return None
     from safeprob_cli.compile.readings import read_observed_cases
 
-    return read_observed_cases(spec.observed, variables, folder, data)
+    return read_observed_cases(spec, variables, folder, data)
 
 
 def _binned(spec: Spec) -> list[str]:

@@ -1,7 +1,7 @@
 """The keys about a data file, as a request to its reader."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -10,26 +10,39 @@ import numpy as np
 
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.label_sets import label_codes
+from safeprob_cli.compile.usage import only_declared
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
-from safeprob_cli.model.data import Bin, EndColumns, FileForm, FileSource, Reading, Request, TableSource, TickBox
+from safeprob_cli.model.data import (
+    Bin,
+    EndColumns,
+    FileForm,
+    FileSource,
+    Reading,
+    ReplicateColumns,
+    Request,
+    TableSource,
+    TickBox,
+)
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, NoColumn, ObservedRows
+from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, NoColumn
+from safeprob_cli.spec.sections.observed import ObservedFile
+from safeprob_cli.spec.sections.top import Spec
 
 _TICKED_AND_UNTICKED = (("yes", "no"), ("true", "false"), ("1", "0"))
 
 
-def read_observed_cases(
-    section: ObservedRows, variables: VariableTable, folder: Path, replacement: TableSource | None
-) -> Cases:
+def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, replacement: TableSource | None) -> Cases:
     """The rows of `observed.file`, which is relative to `folder`, or else those of its `replacement`."""
     from safeprob_cli.data.reader import read_cases
 
+    section = spec.observed
+    assert isinstance(section, ObservedFile)
     readings = {variable.name: Reading(variable, variable.name) for variable in variables.declared}
     named: set[str] = set()
     unobserved: list[Declared] = []
@@ -56,14 +69,19 @@ def read_observed_cases(
         if reading.missing is None:
             _check_no_clash(section.missing, reading)
     source = FileSource(folder, section.file) if replacement is None else replacement
+    stated = section.replicates
     request = replace(
         _request(section, source, list(readings.values()), "observed"),
-        cluster=section.cluster,
-        strata=section.strata,
-        case=section.case,
-        where={column: tuple(values) for column, values in section.where.items()},
+        cluster=tuple(section.cluster),
+        strata=tuple(section.strata),
+        case=tuple(section.case),
+        roster=FileSource(folder, section.roster) if section.roster else None,
+        replicates=ReplicateColumns(tuple(stated.columns), stated.method, stated.scale) if stated else None,
+        where=_cells_by_column(section.where),
         unsure=section.unsure,
         missing=tuple(section.missing),
+        only_declared=only_declared(spec, variables.declared),
+        sampled=section.confidence is not None,
     )
     cases = read_cases(request)
     gaps_only = {variable.name: _column_of_gaps(variable, len(cases.size)) for variable in unobserved}
@@ -89,7 +107,12 @@ def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder:
 def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:
     skip = None if section.skip is None else int(section.skip)
     form = FileForm(section.encoding, section.decimal, section.sheet, skip)
-    return Request(source, tuple(readings), (key,), form, section.count, section.weight, empty_rows=section.empty_rows)
+    request = Request(source, tuple(readings), (key,), form, section.count, section.weight)
+    return replace(request, empty_rows=section.empty_rows, ignore=tuple(section.ignore))
+
+
+def _cells_by_column(entries: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+    return {column: tuple(values) for column, values in entries.items()}
 
 
 def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
@@ -129,8 +152,8 @@ def _first_listed(missing: Sequence[str], words: Words) -> str | None:
 
 
 def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
-    at = {name: tuple(values) for name, values in column.at.items()}
-    reading = Reading(variable, column.name or variable.name, at=at)
+    at, censored = _cells_by_column(column.at), _cells_by_column(column.censored)
+    reading = Reading(variable, column.name or variable.name, at=at, censored=censored)
     if column.missing is not None:
         _check_ranges(column.missing, (*path, "missing"))
         reading = reading._replace(missing=tuple(column.missing))
@@ -141,6 +164,9 @@ def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
         return reading._replace(ends=EndColumns(column.from_, column.to, column.closed))
     if isinstance(variable, Numeric):
         return reading._replace(number_codes=_number_codes(variable, column, path))
+    if censored and not column.bins and not Words(variable.labels).by_value:
+        message = f"`censored` needs numbers, and no label of {cite(variable.name)} is one"
+        raise refuse(message, (*path, "censored"), "give it to the variable that holds the time", on_key=True)
     if column.contains is not None:
         return reading._replace(tick_box=_tick_box(variable, column.contains, column.separator, (*path, "contains")))
     if column.otherwise is not None:

@@ -40,9 +40,8 @@ def judge_empty_rows(
 ) -> EmptyRows:
     """Without the spec's `choice`, they are no cases if every other row has an identifier, a count or a weight.
 
-    Any other column that is always filled proves less: those who answer at all may all answer it. It counts only for
-    empty rows at the end of a text file in which other columns have gaps of their own. Raises InputError for empty
-    rows at the end that nothing explains.
+    Any other column that is always filled proves nothing: those who answer at all may all answer it. Raises InputError
+    for empty rows at the end that nothing explains.
     """
     empty = all_empty(table)
     if not table.db.rows(f"SELECT 1 FROM {table.relation} WHERE {empty} LIMIT 1"):
@@ -59,12 +58,8 @@ def judge_empty_rows(
         return EmptyRows(number, are_cases=False)
     if len(table.names) > 1 and any(_identifies(table, column) for column in always_filled[:_LEADING_COLUMNS]):
         return EmptyRows(number, are_cases=False)
-    trailing = rows - last_filled if table.may_trail else 0
-    if not trailing:
+    if rows == last_filled or not table.may_trail:
         return EmptyRows(number, are_cases=True)
-    used = [own for own in gaps_by_column if own < rows]
-    if trailing == number and always_filled and max(used, default=0) > number:
-        return EmptyRows(number, are_cases=False)
     message = "an empty row at the end of the file could be a case that answered nothing, or a stray line"
     hint = "write `empty_rows: cases` or `empty_rows: skip`"
     raise InputError([table.fault(last_filled + 1, 0, message, hint)])

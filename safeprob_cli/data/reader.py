@@ -1,29 +1,32 @@
 """From a request to the cases of its table. Import this lazily, as it loads DuckDB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.data.censoring import censored
 from safeprob_cli.data.counting import TableCount
-from safeprob_cli.data.database import open_database
+from safeprob_cli.data.database import Database, open_database
 from safeprob_cli.data.empty_rows import EmptyRows, judge_empty_rows, may_have_empty_rows
-from safeprob_cli.data.headers import extra_header_rows, marked_header_rows, skip_hint
+from safeprob_cli.data.headers import Sought, extra_header_rows, marked_header_rows, skip_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.number_cells import read_numbers
 from safeprob_cli.data.plan import ReadPlan
+from safeprob_cli.data.questions import Questioner
+from safeprob_cli.data.roster import left_to_data, left_to_roster, with_empty_column
 from safeprob_cli.data.sampling import read_amounts, read_design
 from safeprob_cli.data.sources import open_tables
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.data.tally import Tally
 from safeprob_cli.data.totals import refuse_totals
-from safeprob_cli.data.units import CaseUnits, RowUnits, matching
+from safeprob_cli.data.units import CaseUnits, RowUnits, matching, matching_cells
 from safeprob_cli.data.variables import ColumnSource, DecodedColumn, only_rows, read_labels
 from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_DATA_FAULTS
 from safeprob_cli.model.cases import Cases
-from safeprob_cli.model.data import Accounting, Reading, Request
+from safeprob_cli.model.data import Accounting, FileForm, Reading, Request
 from safeprob_cli.model.events import Labelled
 from safeprob_cli.numerics.ratios import Exact, Mask
 
@@ -36,16 +39,22 @@ class _CountedTable(NamedTuple):
 
 def read_cases(request: Request) -> Cases:
     """The cases of the table that a request names. Raises InputError with the place of each fault."""
-    plan = ReadPlan(request)
     with open_database() as db:
-        files, tables = open_tables(db, request.source, request.form, plan.sought, request.path)
-        counted = [_count(table, plan) for table in tables]
-        tally = Tally([table.groups for table in counted], plan.keys)
+        sought = ReadPlan(request).sought
+        files, tables = open_tables(db, request.source, request.form, sought, request.path)
+        roster = _open_roster(db, request, sought)
+        plan = ReadPlan(request, [*tables, roster] if roster else tables)
+        counted = [_count(table, plan, left_to_roster(plan, table, roster) if roster else ()) for table in tables]
+        listed = [_count(roster, plan, left_to_data(plan, tables, roster))] if roster else []
+        tally = Tally([table.groups for table in (*counted, *listed)], plan.keys)
         if not len(tally):
             raise refuse(f"{cite(files[0])} has no rows of data", (*request.path, "file"))
+        logged = np.arange(len(tally)) < tally.starts[len(counted)]
         units = RowUnits(tally)
-        if request.case is not None:
-            units = CaseUnits(tally, Key(request.case), plan.gaps_in(request.case))
+        unlogged = np.zeros(len(tally), dtype=bool)
+        if request.case:
+            units = CaseUnits(tally, {Key(column): plan.gaps_in(column) for column in request.case}, logged)
+            unlogged = units.check_on_roster() if roster else np.zeros(len(units.repeats), dtype=bool)
 
         kept, unsure = _filter(units, plan)
         amounts = read_amounts(units, plan, kept)
@@ -55,11 +64,19 @@ def read_cases(request: Request) -> Cases:
             raise refuse(f"every row has {word} 0", (*request.path, word))
         decoded = _read_variables(units, plan, kept, np.where(positive, amounts.size, 0))
         design = read_design(units, plan, kept, amounts)
+        questions = _questions([*tables, roster] if roster else tables, tally, plan)
 
     skipped = sum(table.skipped for table in counted)
-    filtered, doubtful = (int(tally.rows[rows[units.of_group]].sum()) for rows in (~kept, unsure))
+    filtered, doubtful = (int(tally.rows[rows[units.of_group] & logged].sum()) for rows in (~kept, unsure))
     dropped = doubtful if request.unsure == "drop" else 0
     remarks = list(_remarks(request, counted, doubtful))
+    if roster:
+        remarks.append(f"Cases on the roster that have no row in the data count as gaps: {unlogged[kept].sum():,}.")
+    if design is not None and request.strata and (design.units == 1).any():
+        remarks.append(
+            f"Strata with only one {'cluster' if request.cluster else 'case'} are centred on the grand mean, "
+            f"which errs towards wider limits: {(design.units == 1).sum():,}."
+        )
     for own in decoded.values():
         remarks += own.remarks
     return Cases(
@@ -71,23 +88,39 @@ def read_cases(request: Request) -> Cases:
         size=amounts.size[positive],
         design=design,
         gaps={name: own.gaps for name, own in decoded.items()},
-        accounting=Accounting(files, int(tally.rows.sum()) + skipped, filtered, skipped, dropped),
+        accounting=Accounting(files, int(tally.rows[logged].sum()) + skipped, filtered, skipped, dropped),
         remarks=tuple(remarks),
+        questions=questions,
     )
 
 
-def _count(table: DataTable, plan: ReadPlan) -> _CountedTable:
+def _open_roster(db: Database, request: Request, sought: Sought) -> DataTable | None:
+    if request.roster is None:
+        return None
+    form, path = FileForm(request.form.encoding, request.form.decimal), (*request.path, "roster")
+    try:
+        _, (roster, *others) = open_tables(db, request.roster, form, sought, request.path)
+    except InputError as error:
+        raise InputError(fault._replace(path=path) if fault.path else fault for fault in error.faults) from None
+    if others:
+        raise refuse("the roster must be one table", path)
+    return roster
+
+
+def _count(table: DataTable, plan: ReadPlan, elsewhere: Collection[str]) -> _CountedTable:
+    """The columns that are read `elsewhere` count as empty."""
     request = plan.request
-    positions = plan.positions(table)
+    positions = plan.positions(table, elsewhere)
+    padded = with_empty_column(table) if elsewhere else table
     with table.blamed():
         _refuse_more_header(table, request)
-        count = TableCount(table, positions, request.form.decimal, drop_empty=False)
+        count = TableCount(padded, positions, request.form.decimal, drop_empty=False)
         skipped = table.title_lines + table.skip + table.blank_lines(int(count.rows.sum()))
         empty = EmptyRows()
         if may_have_empty_rows(count):
             empty = judge_empty_rows(table, plan.design_columns(table), request.empty_rows)
         if not empty.are_cases:
-            count = TableCount(table, positions, request.form.decimal, drop_empty=True)
+            count = TableCount(padded, positions, request.form.decimal, drop_empty=True)
             skipped += empty.number
     return _CountedTable(count, skipped, empty)
 
@@ -163,12 +196,32 @@ def _read_variable(units: RowUnits, plan: ReadPlan, reading: Reading, kept: Mask
     else:
         source = ColumnSource(units.tally, keys, units.groups(keys, gaps, kept), gaps, size)
     if isinstance(variable, Labelled):
-        return read_labels(source, reading, variable.labels, path, plan.request.complete)
-    return read_numbers(source, reading, variable)
+        decoded = read_labels(source, reading, variable.labels, path, plan.request.complete)
+    else:
+        decoded = read_numbers(source, reading, variable)
+    for column in reading.censored:
+        flag, no_flag = Key(column), plan.gaps_in(column)
+        groups = source.groups if reading.at else units.groups([flag], no_flag, kept)
+        decoded = censored(decoded, source._replace(keys=[flag], groups=groups, gaps=no_flag), reading, path)
+    return decoded
+
+
+def _questions(tables: Sequence[DataTable], tally: Tally, plan: ReadPlan) -> tuple[str, ...]:
+    request = plan.request
+
+    def texts(selection: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
+        return {name: {cell.text for cell in matching_cells(tally, name, own, ())} for name, own in selection.items()}
+
+    where = texts(request.where)
+    if request.case or request.unsure == "keep":  # Rows without the cell may then be kept too.
+        for name, kept in where.items():
+            kept.update(cell.text for cell in tally.column(Key(name)).words if cell in plan.gaps_in(name))
+    at = [texts(reading.at) for reading in request.readings if reading.at]
+    return tuple(question.text for question in Questioner(tables, request, plan.used).questions(where, at))
 
 
 def _remarks(request: Request, counted: Sequence[_CountedTable], unsure: int) -> Iterator[str]:
-    if request.count is None and request.weight is None and request.case is None:
+    if request.count is None and request.weight is None and not request.case:
         yield "Each row is one case, as no `count` is given."
     if request.empty_rows is None:
         as_cases = sum(table.empty_rows.number for table in counted if table.empty_rows.are_cases)

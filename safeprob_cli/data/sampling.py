@@ -1,5 +1,6 @@
 """How many cases each row stands for, what they weigh, and in which clusters and strata they were drawn."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from safeprob_cli.data.counting import NO_NUMBER
 from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.plan import ReadPlan
-from safeprob_cli.data.units import RowUnits, identifiers
-from safeprob_cli.errors import InputError
+from safeprob_cli.data.units import RowUnits, identifiers, together
+from safeprob_cli.errors import InputError, refuse
 from safeprob_cli.labels import cite
-from safeprob_cli.model.cases import Design
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, as_float, sums, times
+from safeprob_cli.model.cases import Design, Replicates
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, as_float, sums, times
 
 _NO_CODES = GapMarks(())
+_UNLIKE_TOTALS = 2
+"""Replicate weights whose mean total is off by this factor are in other units than the weights."""
 
 
 class Amounts(NamedTuple):
@@ -96,7 +100,7 @@ def read_design(units: RowUnits, plan: ReadPlan, kept: Mask, amounts: Amounts) -
     Units that `where` leaves out were drawn too, so they count towards their stratum, if any of it is kept.
     """
     request = plan.request
-    if request.weight is None and request.cluster is None and request.strata is None:
+    if not (request.weight or request.cluster or request.strata or request.replicates):
         return None
     stratum = _drawn_in(units, plan, request.strata, "stratum", kept)
     cluster = _drawn_in(units, plan, request.cluster, "cluster", kept)
@@ -107,50 +111,77 @@ def read_design(units: RowUnits, plan: ReadPlan, kept: Mask, amounts: Amounts) -
     drawn &= size > 0
 
     strata, stratum[drawn] = np.unique(stratum[drawn], return_inverse=True)
-    if request.cluster is None:
+    if not request.cluster:
         numbers = sums(size[drawn], stratum[drawn], len(strata))
         numbers = numbers.astype(np.int64) if numbers.max() < 2**62 else numbers
     else:
         width = int(cluster.max()) + 1
         nested, cluster[drawn] = np.unique(stratum[drawn] * width + cluster[drawn], return_inverse=True)
         numbers = np.bincount(nested // width)
-    if (numbers == 1).any():
-        _refuse_lone_unit(units, plan, drawn & (stratum == np.argmax(numbers == 1)))
+    if numbers.sum() == 1 and (request.cluster or request.strata):
+        message = (
+            f"all rows lie in one {'cluster' if request.cluster else 'case'}, so sampling error cannot be estimated"
+        )
+        key = Key((request.cluster or request.strata)[0])
+        raise units.tally.refusal(np.flatnonzero(drawn[units.of_group]), key, message)
 
     squares = amounts.size.astype(float) if amounts.squared_weight is None else amounts.squared_weight
     return Design(
         squared_weight=squares[amounts.weight > 0],
         stratum=stratum[used],
-        cluster=None if request.cluster is None else cluster[used],
+        cluster=cluster[used] if request.cluster else None,
         units=numbers,
         weighted=request.weight is not None,
         whole_weights=amounts.whole_weights,
+        replicates=_replicates(units, plan, used, amounts),
     )
 
 
-def _drawn_in(units: RowUnits, plan: ReadPlan, column: str | None, what: str, kept: Mask) -> Indices:
+def _drawn_in(units: RowUnits, plan: ReadPlan, columns: Sequence[str], what: str, kept: Mask) -> Indices:
     """The number of each unit's cluster or stratum. Only a unit that is not kept may have none, which is -1."""
-    if column is None:
+    if not columns:
         return np.zeros(len(kept), dtype=np.int64)
-    key, gaps = Key(column), GapMarks(entry for entry in plan.request.missing if not entry[-1:].isdigit())
-    groups = units.groups([key], gaps, np.ones_like(kept))
-    numbers = identifiers(units.tally, key, gaps)[groups]
-    lacking = kept & (numbers < 0)
-    if lacking.any():
-        hint = f"fill it in; sampling error cannot be worked out without every case's {what}"
-        raise units.tally.refusal(units.tally.chosen(groups, lacking), key, f"this row has no {what}", hint)
-    return numbers
+    gaps = GapMarks(entry for entry in plan.request.missing if not entry[-1:].isdigit())
+    parts = []
+    for key in map(Key, columns):
+        groups = units.groups([key], gaps, np.ones_like(kept))
+        parts.append(identifiers(units.tally, key, gaps)[groups])
+        lacking = kept & (parts[-1] < 0)
+        if lacking.any():
+            hint = f"fill it in; sampling error cannot be worked out without every case's {what}"
+            raise units.tally.refusal(units.tally.chosen(groups, lacking), key, f"this row has no {what}", hint)
+    return np.where(np.min(parts, axis=0) < 0, -1, together(parts))
 
 
-def _refuse_lone_unit(units: RowUnits, plan: ReadPlan, lone: Mask) -> None:
-    request = plan.request
-    column = request.cluster if request.strata is None else request.strata
-    if column is None:
-        return
-    unit = "case" if request.cluster is None else "cluster"
-    if request.strata is None:
-        message, hint = "all rows lie in one cluster, so sampling error cannot be estimated", None
-    else:
-        message = f"the stratum of this row has only one {unit}, so its sampling error cannot be estimated"
-        hint = "merge it with a similar stratum"
-    raise units.tally.refusal(np.flatnonzero(lone[units.of_group]), Key(column), message, hint)
+def _replicates(units: RowUnits, plan: ReadPlan, used: Indices, amounts: Amounts) -> Replicates | None:
+    """The replicate weights of the `used` units. Raises InputError where they cannot be what the spec says."""
+    stated = plan.request.replicates
+    if stated is None:
+        return None
+    among = marks(used, len(units.repeats))
+    weights = np.column_stack([_replicate_weights(units, key, among) for key in plan.replicates])
+    weights *= _counts(units, plan.count, among).astype(float)[:, None]
+    full = Ratios(amounts.weight[amounts.weight > 0], amounts.scale).floats()
+    path = (*plan.request.path, "replicates")
+    if not 1 / _UNLIKE_TOTALS < weights.sum(axis=0).mean() / full.sum() < _UNLIKE_TOTALS:
+        hint = "name the full sample's column as `weight`; if these columns are factors, multiply each by it"
+        raise refuse("the replicate weights do not add up to about the same as the weights", path, hint, on_key=True)
+    if stated.method == "brr" and stated.scale is None and weights.all():
+        hint = "for Fay's method with the factor f and R replicates, write `scale` with the value of 1/(R(1-f)^2)"
+        raise refuse("balanced half-samples have weights of 0, and these have none", (*path, "method"), hint)
+    number = len(plan.replicates)
+    scale = stated.scale or {"jackknife": number - 1, "sdr": 4}.get(stated.method or "", 1) / number
+    return Replicates(weights, as_float(scale), stated.method or "given scale")
+
+
+def _read_replicate_weight(cell: Cell) -> Fraction:
+    if not cell.text or cell.declared_missing:
+        raise CellError("the replicate weight is missing", "write 0 if the replicate leaves this row out")
+    return read_number(cell, "the replicate weight")
+
+
+def _replicate_weights(units: RowUnits, key: Key, among: Mask) -> Floats:
+    groups = units.groups([key], _NO_CODES, among)
+    units.tally.decoded(groups, [key], _read_replicate_weight)
+    mean_of_rows = units.tally.approximate_totals(key) / units.tally.rows
+    return mean_of_rows[groups] * units.repeats[among]

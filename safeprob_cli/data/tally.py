@@ -11,7 +11,7 @@ from safeprob_cli.data.headers import header_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.limits.data import MAX_BAD_CELLS, MAX_DATA_FAULTS
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, as_float
 
 T = TypeVar("T")
 
@@ -56,6 +56,16 @@ class Tally:
         column = self._columns[key]
         passes: Mask = np.array([test(word) for word in column.words], dtype=bool)[column.code]
         return passes if column.places is None else passes & (column.places == NO_NUMBER)
+
+    def approximate_totals(self, key: Key) -> Floats:
+        """The sum of a key's numbers over the rows of each group. A word that is no number counts as 0."""
+        column = self._columns[key]
+        assert column.digits is not None and column.places is not None
+        words = np.array([as_float(word.number or 0.0) for word in column.words])[column.code]
+        is_word = column.places == NO_NUMBER
+        plain = column.digits.astype(float) * 10.0 ** -np.where(is_word, 0, column.places).astype(float)
+        totals: Floats = np.where(is_word, words * self.rows, plain if key.kind == "sum" else plain * self.rows)
+        return totals
 
     def chosen(self, groups: Groups, which: Mask) -> Indices:
         """The numbers of those of `groups` that a mask picks."""

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from safeprob_cli.data.cells import is_blank
-from safeprob_cli.data.counting import NO_NUMBER
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.plan import MARKS, ReadPlan
 from safeprob_cli.data.tally import Tally
-from safeprob_cli.numerics.ratios import Floats, Mask, as_float
+from safeprob_cli.numerics.ratios import Mask
 
 _MESSAGE = "this row looks like a total of other rows, which would count their cases twice"
 _ROUNDING = 1e-3
@@ -52,16 +51,6 @@ def _is_last_row(tally: Tally, groups: Mask) -> bool:
 
 def _is_sum(tally: Tally, key: Key, groups: Mask, among: Mask) -> bool:
     """Whether these groups' numbers add up to what all the others' do."""
-    totals = _approximate_totals(tally, key)
+    totals = tally.approximate_totals(key)
     own = totals[groups].sum()
     return bool(own) and math.isclose(own, totals[among & ~groups].sum(), rel_tol=_ROUNDING)
-
-
-def _approximate_totals(tally: Tally, key: Key) -> Floats:
-    column = tally.column(key)
-    assert column.digits is not None and column.places is not None
-    words = np.array([as_float(word.number or 0.0) for word in column.words])[column.code]
-    is_word = column.places == NO_NUMBER
-    plain = column.digits.astype(float) * 10.0 ** -np.where(is_word, 0, column.places).astype(float)
-    totals: Floats = np.where(is_word, words * tally.rows, plain if key.kind == "sum" else plain * tally.rows)
-    return totals

@@ -13,6 +13,7 @@ from safeprob_cli.data.table import nearest
 from safeprob_cli.data.tally import Groups, Tally
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite
+from safeprob_cli.numerics.indexing import marks, pairs
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
 
 _TIME_ON_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:")
@@ -36,16 +37,28 @@ class RowUnits:
 class CaseUnits(RowUnits):
     """A long table. A unit is one case."""
 
-    def __init__(self, tally: Tally, case: Key, gaps: GapMarks) -> None:
+    def __init__(self, tally: Tally, case: Mapping[Key, GapMarks], logged: Mask) -> None:
+        """`case` has the columns that name a case. The groups that are not `logged` are those of a roster."""
         super().__init__(tally)
-        self._case = case
-        self._cases = identifiers(tally, case, gaps)
-        if (self._cases < 0).any():
-            hint = "every row of a long table must name its case"
-            raise tally.refusal(np.flatnonzero(self._cases < 0), case, "this row has no case", hint)
-        self._cases = np.unique(self._cases, return_inverse=True)[1]
-        self.of_group = self._cases
+        self._case = list(case)
+        self._logged = logged
+        parts = [identifiers(tally, key, gaps) for key, gaps in case.items()]
+        for key, numbers in zip(case, parts, strict=True):
+            if (numbers < 0).any():
+                hint = "every row of a long table must name its case"
+                raise tally.refusal(np.flatnonzero(numbers < 0), key, "this row has no case", hint)
+        self.of_group = self._cases = together(parts)
         self.repeats = np.ones(int(self._cases.max()) + 1, dtype=np.int64)
+
+    def check_on_roster(self) -> Mask:
+        """The cases that only the roster has. Raises InputError for a case that it lacks."""
+        listed = marks(self._cases[~self._logged], len(self.repeats))
+        strangers = np.flatnonzero(~listed[self._cases])
+        if len(strangers):
+            message = f"the case {self._name(strangers[:1])} is not on the roster"
+            groups = np.flatnonzero(self._cases == self._cases[strangers[0]])
+            raise self.tally.refusal(groups, self._case[0], message, "add it there, spelt in the same way")
+        return ~marks(self._cases[self._logged], len(self.repeats))
 
     def groups(self, keys: Sequence[Key], gaps: GapMarks, among: Mask) -> Groups:
         """A value may be given in some of a case's rows only. Raises InputError if a case has two."""
@@ -66,7 +79,7 @@ class CaseUnits(RowUnits):
     def groups_at(self, at: Mapping[str, Sequence[str]], among: Mask, path: KeyPath) -> Indices:
         """For each chosen case, the group of its row with these values; -1 if it has none."""
         matched = [matching(self.tally, column, values, (*path, column)) for column, values in at.items()]
-        found = np.flatnonzero(np.logical_and.reduce(matched))
+        found = np.flatnonzero(np.logical_and.reduce([self._logged, *matched]))
         if not len(found):
             raise InputError([Fault("no row has all these values together", path, on_key=True)])
         found = found[among[self._cases[found]]]
@@ -75,7 +88,7 @@ class CaseUnits(RowUnits):
             groups = found[self._cases[found] == repeated[0]]
             message = f"the case {self._name(groups)} has this row and another with the values of `at`"
             raise self.tally.refusal(
-                groups, self._case, message, "delete one, or add a column to `at` that tells them apart"
+                groups, self._case[0], message, "delete one, or add a column to `at` that tells them apart"
             )
         chosen = np.full(len(self.repeats), -1)
         chosen[self._cases[found]] = found
@@ -91,8 +104,16 @@ class CaseUnits(RowUnits):
         return [np.where(column.places == NO_NUMBER, word, -1), scaled(column, {}, scale_for([column], []))]
 
     def _name(self, groups: Indices) -> str:
-        column = self.tally.column(self._case, groups)
-        return cite(column.words[column.code[0]].text)
+        columns = [self.tally.column(key, groups) for key in self._case]
+        return cite(", ".join(column.words[column.code[0]].text for column in columns))
+
+
+def together(parts: Sequence[Indices]) -> Indices:
+    """Numbers the distinct combinations of some identifiers from 0. Each must be -1 or more."""
+    numbers = np.zeros(len(parts[0]), dtype=np.int64)
+    for part in parts:
+        numbers = pairs(numbers, part + 1)[2]
+    return numbers
 
 
 def identifiers(tally: Tally, key: Key, gaps: GapMarks) -> Indices:
@@ -117,7 +138,12 @@ def _is_on_day(cell: Cell, day: str) -> bool:
 
 
 def matching(tally: Tally, column: str, values: Sequence[str], path: KeyPath) -> Mask:
-    """The groups whose cell is one of the values. Raises InputError for a value that no row has: it may be a slip."""
+    """The groups whose cell is one of the values."""
+    return tally.where(Key(column), matching_cells(tally, column, values, path).__contains__)
+
+
+def matching_cells(tally: Tally, column: str, values: Sequence[str], path: KeyPath) -> set[Cell]:
+    """A column's cells that are one of the values. Raises InputError for a value that no row has: it may be a slip."""
     words = tally.column(Key(column)).words
     present = [words[code] for code in np.flatnonzero(np.bincount(tally.column(Key(column)).code)).tolist()]
     keys = {cell: {group_key(spelling) for spelling in cell.spellings} for cell in present}
@@ -133,4 +159,4 @@ def matching(tally: Tally, column: str, values: Sequence[str], path: KeyPath) ->
             faults.append(Fault(f"no row has {cite(value)} in the column {cite(column)}", path, hint))
     if faults:
         raise InputError(faults)
-    return tally.where(Key(column), chosen.__contains__)
+    return chosen

@@ -77,6 +77,8 @@ class Reading(NamedTuple):
     """Replaces the request's `missing`, and wins over labels."""
     at: Mapping[str, tuple[str, ...]] = {}
     """In a long table: the columns, and their values, that pick a case's row."""
+    censored: Mapping[str, tuple[str, ...]] = {}
+    """The columns, and their values, that say that the true value lies above the cell's."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -93,6 +95,17 @@ class FileForm(NamedTuple):
     """Rows below the header that are not data."""
 
 
+ReplicateMethod = Literal["jackknife", "sdr", "brr", "bootstrap"]
+
+
+class ReplicateColumns(NamedTuple):
+    """The columns of replicate weights, as names or glob patterns. A `scale` replaces the method's own."""
+
+    patterns: tuple[str, ...]
+    method: ReplicateMethod | None
+    scale: Fraction | None = None
+
+
 @dataclass(frozen=True)
 class Request:
     """A section of a spec that names a table. Columns are given by their names."""
@@ -104,15 +117,24 @@ class Request:
     form: FileForm = field(default_factory=FileForm)
     count: str | None = None
     weight: str | None = None
-    cluster: str | None = None
-    strata: str | None = None
-    case: str | None = None
+    cluster: tuple[str, ...] = ()
+    """The columns that name the unit together, as for `strata` and `case`."""
+    strata: tuple[str, ...] = ()
+    case: tuple[str, ...] = ()
+    roster: FileSource | None = None
+    replicates: ReplicateColumns | None = None
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     unsure: Literal["keep", "drop"] | None = None
     empty_rows: Literal["cases", "skip"] | None = None
     missing: tuple[str, ...] = ()
     complete: bool = False
     """Refuse a cell that leaves more than one label open."""
+    ignore: tuple[str, ...] = ()
+    """Columns that raise no question."""
+    only_declared: frozenset[str] = frozenset()
+    """The variables that no claim or key names. Their columns count as unused."""
+    sampled: bool = False
+    """Whether sampling error is allowed for, so that it matters how the cases were drawn."""
 
 
 class Accounting(NamedTuple):

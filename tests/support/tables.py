@@ -20,6 +20,8 @@ def numeric(name, low=-float("inf"), high=float("inf"), **options):
 
 def cases_of(source, readings, **options):
     form = FileForm(**{key: options.pop(key) for key in FileForm._fields if key in options})
+    for key in ("case", "cluster", "strata"):
+        options[key] = tuple((options.get(key) or "").split())
     return read_cases(Request(source, tuple(readings), ("observed",), form, **options))
 
 

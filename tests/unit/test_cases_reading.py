@@ -131,8 +131,7 @@ def test_designs_agree_with_a_reading_row_by_row(seed):
 def test_a_cluster_that_where_leaves_out_was_drawn_too():
     text = "s,c,site,vote\n1,1,a,yes\n1,2,b,no\n1,,b,no\n2,1,b,no\n"
     assert read(text, [VOTE], strata="s", cluster="c", where={"site": ("a",)}).design.units.tolist() == [2]
-    with pytest.raises(InputError, match="only one case"):
-        read(text, [VOTE], strata="s")
+    assert read(text, [VOTE], strata="s").design.units.tolist() == [3, 1]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -216,7 +215,7 @@ def test_many_clusters_and_a_late_label_in_rows_that_do_not_recur(unused):
         ("comment,vote\nfine,yes\n,\nbad,no\n", 3),
         ("ResponseId,vote\nR_a,yes\n,\nR_b,no\n", 2),
         ("pupil,vote\n1,yes\n2,\n,\n3,no\n", 3),
-        ("arm,vote\na,yes\na,\nb,no\n,\n,\n", 3),
+        ("arm,vote\na,yes\na,\nb,no\n,\n,\n", None),
         ("score,vote\n2.5,yes\n7,no\n,\n", None),
     ],
 )

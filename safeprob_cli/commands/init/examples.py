@@ -3,12 +3,11 @@
 import glob
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
 from safeprob_cli.spec.document import parse_document
+from safeprob_cli.spec.named_files import patterns_in_tree
 
 _PACKAGE = Path(__file__).parents[2]
-_FILE_KEYS = (("observed", "file"), ("marginal", "file"), ("marginal", "network"))
 
 
 def examples() -> dict[str, Path]:
@@ -25,7 +24,6 @@ def story(example: Path) -> str:
 
 def data_files(example: Path) -> dict[str, bytes]:
     """The files that an example reads, by their paths relative to it."""
-    root: Any = parse_document(example.read_bytes()).root
-    patterns = [root[top][key] for top, key in _FILE_KEYS if isinstance(root.get(top), dict) and key in root[top]]
+    patterns = patterns_in_tree(parse_document(example.read_bytes()).root)
     names = (name for pattern in patterns for name in glob.glob(pattern, root_dir=example.parent, recursive=True))
     return {name: (example.parent / name).read_bytes() for name in sorted(names)}

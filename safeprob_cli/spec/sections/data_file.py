@@ -4,15 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from safeprob_cli.errors import Fault, InputError, refuse
+from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import fold
+from safeprob_cli.model.data import ReplicateMethod
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
 from safeprob_cli.spec.values import CellTexts, Chance, EventNode, Named, Names, NonNegative, Stretch, Text
 
 _RIVALS = {
-    "from": ("name", "codes", "bins", "otherwise", "contains"),
-    "contains": ("codes", "bins", "otherwise"),
+    "from": ("name", "codes", "bins", "otherwise", "contains", "censored"),
+    "contains": ("codes", "bins", "otherwise", "censored"),
 }
 """For two ways to read a column, the keys that belong to others."""
 
@@ -42,6 +43,8 @@ class Column(Section):
     """The text between those items, where the cells leave it in doubt."""
     at: Named[CellTexts] = Field(default_factory=dict)
     """With `case`: the values of other columns that pick the row to read."""
+    censored: Named[CellTexts] = Field(default_factory=dict)
+    """The values of another column which say that the true value lies above the cell's, as in {CNSR: 1}."""
     errors: Named[Named[Chance]] = Field(default_factory=dict)
     """For a true label, the chance that the column records each label. Those left out share the rest freely."""
 
@@ -57,6 +60,9 @@ class Column(Section):
             self._refuse_beside("`contains`", _RIVALS["contains"])
         elif self.separator is not None:
             raise refuse("`separator` needs `contains`", ("separator",), on_key=True)
+        for flag, values in self.censored.items():
+            if not values:
+                raise refuse("list the values that mark a censored row", ("censored", flag))
 
     def _refuse_beside(self, what: str, keys: tuple[str, ...]) -> None:
         for key in keys:
@@ -81,6 +87,24 @@ def _column_form(node: Node) -> object:
     return Column if isinstance(node, dict) else _Unobserved
 
 
+class ReplicatesEntry(Section):
+    """A survey's replicate weights."""
+
+    columns: Names
+    """Their columns, as a list or as a pattern such as "PWGTP?*"."""
+    method: Annotated[ReplicateMethod, Word("method")] | None = None
+    """How they were made. For R replicates the scale is (R-1)/R for jackknife, 4/R for sdr, and else 1/R."""
+    scale: NonNegative | None = None
+    """The variance is this times the sum of the replicates' squared departures from the full sample's value."""
+
+    def check(self) -> None:
+        if self.method is None and self.scale is None:
+            hint = "the survey's documentation names it: jackknife, sdr, brr or bootstrap"
+            raise refuse("replicate weights need a `method` or a `scale`", (), hint, on_key=True)
+        if self.scale == 0:
+            raise refuse("a scale of 0 would leave no sampling error", ("scale",))
+
+
 class DataFile(Section):
     """The keys that every data file has."""
 
@@ -100,6 +124,8 @@ class DataFile(Section):
     """The sheet of a workbook in which several have data."""
     empty_rows: Annotated[Literal["cases", "skip"], Word("choice")] | None = None
     """Whether rows that are empty in every column are cases that answered nothing."""
+    ignore: Names = Field(default_factory=list)
+    """Unused columns that are not what they seem, such as counts, weights or identifiers. They raise no question."""
 
     def check(self) -> None:
         if self.skip is not None and (self.skip.denominator != 1 or self.skip >= 2**31):
@@ -115,12 +141,16 @@ class MarginalFile(DataFile):
 class ObservedRows(DataFile):
     """A data file whose rows may have gaps. `observed.ObservedFile` adds the keys that are not about reading."""
 
-    cluster: Text | None = None
-    """The column that names the units that were drawn, such as schools or queries."""
-    strata: Text | None = None
-    """The column that names the strata in which units were drawn."""
-    case: Text | None = None
-    """For a file with several rows a case: the column that names the case."""
+    cluster: Names = Field(default_factory=list)
+    """The column, or the columns, that name the units that were drawn, such as schools or queries."""
+    strata: Names = Field(default_factory=list)
+    """The column, or the columns, that name the strata in which units were drawn."""
+    replicates: ReplicatesEntry | None = None
+    """Replicate weights, which give the sampling error in place of `cluster` and `strata`."""
+    case: Names = Field(default_factory=list)
+    """For a file with several rows a case, or beside `roster`: the column, or the columns, that name the case."""
+    roster: Text | None = None
+    """A table with a row for every case that should be there. A case that the data file lacks has gaps."""
     where: Named[CellTexts] = Field(default_factory=dict)
     """Keep only the cases with one of these values in each of these columns."""
     unsure: Annotated[Literal["keep", "drop"], Word("choice")] | None = None
@@ -139,10 +169,14 @@ class ObservedRows(DataFile):
             raise InputError(Fault(question, ("confirm", index), hint) for index, question in enumerate(self.confirm))
         if self.unsure is not None and not self.where:
             raise refuse("`unsure` needs `where`", ("unsure",), on_key=True)
-        for name, column in self.columns.items():
-            if column.at and self.case is None:
-                hint = "name the column that tells whose row it is, as in `case: patient`"
-                raise refuse("`at` needs `case`", ("columns", name, "at"), hint, on_key=True)
+        if self.replicates is not None and (self.cluster or self.strata):
+            hint = "the replicate weights already allow for the design, so keep one or the other"
+            raise refuse("`replicates` cannot stand beside `cluster` or `strata`", ("replicates",), hint, on_key=True)
+        needing_case: list[KeyPath] = [("columns", name, "at") for name, column in self.columns.items() if column.at]
+        needing_case += [("roster",)] if self.roster else []
+        if needing_case and not self.case:
+            hint = "name the column that tells whose row it is, as in `case: patient`"
+            raise refuse(f"`{needing_case[0][-1]}` needs `case`", needing_case[0], hint, on_key=True)
         for column_name, values in self.where.items():
             if not values:
                 raise refuse("this filter leaves no rows", ("where", column_name))

@@ -6,9 +6,7 @@ spec: |
 files:
   data.csv: |
     area,school,passed
-    1,a,yes
-    1,b,no
     2,a,yes
     2,a,no
 exit: 2
-says: ["data.csv:4:1", "only one cluster"]
+says: ["data.csv:2:2", "lie in one cluster"]

@@ -1,0 +1,242 @@
+"""Unused columns which show that the rows may not be what a spec takes them for. `check` and `init` both ask these.
+
+A column is suspected by its name, and only the cells of suspects are read.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from safeprob_cli.data.database import sql_text
+from safeprob_cli.data.suspects import Role, is_measured, is_numbered_weight, is_time, role_of, words
+from safeprob_cli.data.table import DataTable
+from safeprob_cli.labels import cite, fold
+from safeprob_cli.model.data import Request
+
+Selection = Mapping[str, Collection[str]]
+"""The rows that have one of these texts in each of these columns."""
+
+_UNSET = ("", "0", "0.0", "no", "n", "false", "na", "none", "observed")
+"""What a flag holds where it is not set."""
+_NO_EVENT = ("0", "0.0", "false", "no", "alive", "censored", "1", "1.0")
+"""Of the values of a status, the first that is listed here marks a censored time. R codes it as 1 beside 2."""
+_FLAG_VALUES = 8
+_CROSS_TABLE_COLUMNS = 8
+_FEWEST_REPLICATES = 4
+_FEWEST_NUMBERED_WEIGHTS = 25
+"""Fewer columns such as `weight1`, `weight2`, ... may be a body weight at each visit."""
+
+
+class Question(NamedTuple):
+    """If the answer is yes, the spec needs `key`."""
+
+    column: str
+    key: str
+    text: str
+    certain: bool = False
+    """Whether the signs are so plain that a draft can write the key without asking."""
+    values: tuple[str, ...] = ()
+    """The cells that mark a censored row, or the pattern of the replicate weights."""
+
+
+def _typed(text: str) -> str:
+    """As it can be pasted into a spec."""
+    return text if re.fullmatch(r"\w+", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _question(column: str, key: str, doubt: str, needed: str = "", **details: Any) -> Question:
+    needed = needed or f"`{key}: {_typed(column)}`"
+    text = f"{doubt} If so, the spec needs {needed}; if not, `ignore: [{_typed(column)}]`."
+    return Question(column, key, text, **details)
+
+
+class Questioner:
+    """Asks about the tables of one request. `used` has the columns that its keys or its claims name."""
+
+    def __init__(self, tables: Sequence[DataTable], request: Request, used: Collection[str]) -> None:
+        self._tables = tables
+        self._request = request
+        self._settled = {fold(name) for name in (*used, *request.ignore)}
+        self._names = list({fold(name): name for table in tables for name in table.names if name}.values())
+        self._times = [name for name in (used if request.readings else self._names) if is_time(name)]
+        self._aliases: dict[str, str] = {}
+        self._roles: dict[str, Role | None] = {}
+        for table in tables:
+            for column, name in enumerate(table.names):
+                if column == table.declared_weight:
+                    self._roles[name] = Role.WEIGHT
+                elif column not in table.unreadable:
+                    self._roles.setdefault(name, role_of(name, table.variable_labels.get(column, "")))
+
+    def questions(self, where: Selection, at: Sequence[Selection]) -> list[Question]:
+        """`where` has the rows that are kept, and `at` those of them that each variable of a long table reads."""
+        request = self._request
+        kept = self._among(where)
+        read = f"{kept} AND ({' OR '.join(map(self._among, at)) or 'true'})"
+        found: list[Question] = []
+        with self._tables[0].blamed():
+            if request.count is None:
+                found += self._counts()
+            if request.weight is None:
+                found += self._weights()
+            if request.sampled and not request.replicates and not request.cluster:
+                found += self._replicates()
+            if where and not request.case:
+                found += self._lost_cases(where)
+            if request.sampled and not request.replicates:
+                found += self._clusters(kept)
+            found += self._flags(read)
+        return list({question.column: question for question in reversed(found)}.values())[::-1]
+
+    def _suspects(self, *roles: Role) -> list[str]:
+        return [name for name, role in self._roles.items() if role in roles and fold(name) not in self._settled]
+
+    def _cell(self, name: str) -> str:
+        """SQL for a column's cell in the relation `rows`."""
+        return self._aliases.setdefault(name, f"v{len(self._aliases)}")
+
+    def _among(self, selection: Selection) -> str:
+        tests = [f"{self._cell(name)} IN ({', '.join(map(sql_text, texts))})" for name, texts in selection.items()]
+        return " AND ".join(tests) or "true"
+
+    def _query(self, query: str) -> list[tuple[Any, ...]]:
+        """Runs a query on `rows`: all tables as one, in which a column that a table lacks is empty."""
+        parts = []
+        for table in self._tables:
+            found = {alias: table.columns_called(name) for name, alias in self._aliases.items()}
+            cells = [f"trim(coalesce(c{at[0]}, '')) AS {v}" if at else f"'' AS {v}" for v, at in found.items()]
+            parts.append(f"SELECT {', '.join(cells)} FROM {table.relation}")
+        return self._tables[0].db.rows(f"WITH rows AS ({' UNION ALL '.join(parts)}) {query}")
+
+    def _amounts(self, name: str) -> tuple[bool, bool, bool]:
+        """Whether a column could hold counts or weights that matter, whether all are whole, and whether it has gaps."""
+        cell = self._cell(name)
+        number = f"try_cast(regexp_replace({cell}, '[ ,.]([0-9]{{3}})\\b', '\\1', 'g').replace(',', '.') AS DOUBLE)"
+        ((rows, filled, numbers, least, most, whole),) = self._query(
+            f"""SELECT count(*), count_if({cell} != ''), count(x), min(x), max(x), bool_and(x = floor(x))
+            FROM (SELECT {cell}, {number} AS x FROM rows)"""
+        )
+        is_neutral = least == most and (most == 1 or self._roles[name] in (Role.WEIGHT, Role.PERHAPS_WEIGHT))
+        return 2 * numbers > filled and least >= 0 and not is_neutral, bool(whole), numbers < rows
+
+    def _is_cross_table(self, amount: str) -> bool:
+        """Whether the other columns are few, name groups, and have a row for each combination."""
+        others = [name for name in self._names if name != amount]
+        if not 0 < len(others) < _CROSS_TABLE_COLUMNS or Role.IDENTIFIER in self._roles.values():
+            return False
+        cells = list(map(self._cell, others))
+        sizes = ", ".join(f"count(DISTINCT {cell})" for cell in cells)
+        ((rows, combinations, most),) = self._query(
+            f"SELECT count(*), count(DISTINCT row({', '.join(cells)})), greatest({sizes}) FROM rows"
+        )
+        return bool(rows == combinations and most <= (_FEWEST_NUMBERED_WEIGHTS if len(others) == 1 else 0.7 * rows))
+
+    def _counts(self) -> Iterator[Question]:
+        for name in self._suspects(Role.COUNT, Role.PERHAPS_COUNT):
+            is_named, is_table = self._roles[name] is Role.COUNT, self._is_cross_table(name)
+            matters, whole, _ = self._amounts(name) if is_named or is_table else (False, False, False)
+            if matters and whole:
+                doubt = f"Does each row stand for as many cases as {cite(name)} says?"
+                yield _question(name, "count", doubt, certain=is_named and is_table)
+            elif matters and self._request.weight is None:
+                yield _question(name, "weight", f"Does {cite(name)} give each row's share of the cases?")
+
+    def _weights(self) -> Iterator[Question]:
+        is_survey = not {Role.STRATUM, Role.SAMPLING_UNIT}.isdisjoint(self._roles.values())
+        names = [name for name in self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT) if name not in self._family()]
+        for name in names:
+            is_named = self._roles[name] is Role.WEIGHT
+            if is_named or is_survey or not any(map(is_measured, self._names)):
+                matters, _, has_gaps = self._amounts(name)
+                if matters and (is_named or is_survey or not has_gaps):
+                    doubt = f"Is {cite(name)} the sampling weight for your claims?"
+                    yield _question(name, "weight", doubt, certain=is_named and len(names) == 1 and not has_gaps)
+
+    def _family(self) -> list[str]:
+        """The largest set of columns that are named like replicate weights."""
+        families: dict[str, list[str]] = {}
+        for name, role in self._roles.items():
+            if name[-1:].isdigit() and (role is Role.REPLICATE or is_numbered_weight(name)):
+                families.setdefault(name.rstrip("0123456789"), []).append(name)
+        family = max(families.values(), key=len, default=[])
+        is_named = any(self._roles[name] is Role.REPLICATE for name in family)
+        return family if len(family) >= (_FEWEST_REPLICATES if is_named else _FEWEST_NUMBERED_WEIGHTS) else []
+
+    def _replicates(self) -> Iterator[Question]:
+        family = self._family()
+        if family and self._settled.isdisjoint(map(fold, family)):
+            pattern = family[0].rstrip("0123456789") + "[0-9]*"
+            doubt = f"Are the {len(family):,} columns from {cite(family[0])} on replicate weights?"
+            needed = f"`replicates: {{columns: {_typed(pattern)}, method: ...}}`, with the method that the survey names"
+            yield _question(family[0], "replicates", doubt, needed, values=(pattern,))
+
+    def _identifier(self, name: str) -> str:
+        """SQL for a number that stands for an identifier, or NULL where it is missing."""
+        gaps = ["", "NA", "NaN", "NULL", *(text for text in self._request.missing if not text[-1:].isdigit())]
+        return f"CASE WHEN NOT {self._among({name: gaps})} THEN hash({self._cell(name)}) END"
+
+    def _clusters(self, kept: str) -> Iterator[Question]:
+        """Identifiers that several of the units share which the spec takes to be independent."""
+        request = self._request
+        names = self._suspects(Role.SAMPLING_UNIT) + self._suspects(Role.IDENTIFIER)
+        unit = ", ".join(map(self._cell, (*request.cluster, *request.strata) if request.cluster else request.case))
+        for name in names:
+            pairs, units = (f"count(DISTINCT hash({own}))" if unit else "count(*)" for own in (f"id, {unit}", unit))
+            ((distinct, sharing, all_units),) = self._query(
+                f"""SELECT count(DISTINCT id), {pairs}, {units}
+                FROM (SELECT *, {self._identifier(name)} AS id FROM rows WHERE {kept}) WHERE id IS NOT NULL"""
+            )
+            is_drawn = self._roles[name] is Role.SAMPLING_UNIT
+            fewest = 2 if is_drawn or words(name).endswith("id") else 3  # A `patient` of yes or no names nobody.
+            if fewest <= distinct < sharing == all_units:
+                what = "clusters" if request.cluster else "cases" if request.case else "rows"
+                doubt = (
+                    f"Do the {what} with the same {cite(name)} belong together? {sharing:,} share {distinct:,} values."
+                )
+                yield _question(name, "cluster", doubt, certain=is_drawn and words(name).endswith("psu"))
+
+    def _lost_cases(self, where: Selection) -> Iterator[Question]:
+        """Identifiers that `where` drops for lack of a row. A filter that never varies within one picks a group."""
+        tests = [self._among({name: texts}) for name, texts in where.items()]
+        passes = ", ".join(f"bool_or({test}) AS some{n}, bool_and({test}) AS all{n}" for n, test in enumerate(tests))
+        in_group = " AND ".join(f"(some{n} OR bool_or(some{n} != all{n}) OVER ())" for n in range(len(tests)))
+        clusters = [name for name in self._request.cluster if role_of(name) is Role.IDENTIFIER]
+        clusters = [name for name in clusters if fold(name) not in map(fold, self._request.ignore)]
+        for name in self._suspects(Role.IDENTIFIER) + clusters:
+            ((lost, most_rows),) = self._query(
+                f"""SELECT count_if(kept = 0 AND in_group), max(kept) FROM (SELECT kept, {in_group} AS in_group FROM (
+                    SELECT {self._identifier(name)} AS id, count_if({" AND ".join(tests)}) AS kept, {passes}
+                    FROM rows GROUP BY id HAVING id IS NOT NULL))"""
+            )
+            if lost and (name not in clusters or most_rows == 1):
+                doubt = f"`where` leaves {lost:,} values of {cite(name)} without a row. Are they cases with a gap?"
+                yield _question(name, "case", doubt, f"`case: {_typed(name)}`, and `at` in place of `where`")
+
+    def _flags(self, read: str) -> Iterator[Question]:
+        roles = (Role.CENSORED, Role.IMPUTED, *([Role.EVENT_SEEN] if self._times else []))
+        for name in self._suspects(*roles):
+            if name == "dtype" and "aval" not in self._names:  # Outside CDISC data, it is the type of an array.
+                continue
+            query = f"SELECT DISTINCT {self._cell(name)} FROM rows WHERE {read} ORDER BY 1 LIMIT {_FLAG_VALUES + 1}"
+            cells = {fold(text): text for (text,) in self._query(query)}
+            marked = [text for folded, text in cells.items() if folded not in _UNSET]
+            if self._roles[name] is Role.EVENT_SEEN:
+                is_status = len(cells.keys() - {"", "na"}) in (2, 3) and not cells.keys() & {"3", "3.0"}
+                marked = [cells[text] for text in _NO_EVENT if text in cells and is_status][:1]
+            if not marked or (len(cells) > _FLAG_VALUES and self._roles[name] is Role.CENSORED):
+                continue
+            if self._roles[name] is not Role.IMPUTED:
+                doubt = f"Is a time censored where {cite(name)} is {' or '.join(map(cite, marked))}?"
+                needed = f"`censored: {{{_typed(name)}: [{', '.join(map(_typed, marked))}]}}` among that column's keys"
+                yield _question(name, "censored", doubt, needed, values=tuple(marked))
+            elif self._flags_what_is_used(name):
+                unset = next((text for text in cells.values() if text not in marked), "")
+                doubt = f"Were values imputed where {cite(name)} is {cite(marked[0])}?"
+                needed = f"`case`, and `{_typed(name)}: {_typed(unset)}` under their `at`, which makes them gaps"
+                yield _question(name, "at", doubt, needed)
+
+    def _flags_what_is_used(self, flag: str) -> bool:
+        """A flag such as `age_imputed` speaks of one column, and matters only if that one is used."""
+        subjects = [name for name in self._names if name != flag and f" {words(name)} " in f" {words(flag)} "]
+        return not subjects or not self._request.readings or not self._settled.isdisjoint(map(fold, subjects))
