@@ -23,7 +23,8 @@ def check(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
         return inference_findings(compiled, detail, progress)
     from safeprob_cli.commands.check.findings import findings
 
-    return findings(compiled, detail, progress)
+    found = findings(compiled, detail, progress)
+    return _questioned(found, compiled) if compiled.judges_updates or compiled.gates_decisions else found
 
 
 def sweep(
@@ -49,7 +50,8 @@ def robust(spec: SpecFile, detail: Detail, progress: Progress, *, loss: Loss, ta
 def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
     from safeprob_cli.commands.decide.findings import findings
 
-    return findings(_about_outcomes(spec).whole_problem(), detail, progress)
+    compiled = _about_outcomes(spec)
+    return _questioned(findings(compiled.whole_problem(), detail, progress), compiled)
 
 
 def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
@@ -78,6 +80,18 @@ def simulate(
 
     problem = _about_outcomes(spec).whole_problem()
     return findings(problem, detail, progress, update=update, task=task, rounds=rounds, seed=seed, selector=selector)
+
+
+def _questioned(found: Findings, spec: CompiledSpec) -> Findings:
+    """While a question about the data's rows is open, no gate on an update or a decision passes."""
+    if spec.cases is None or not spec.cases.questions:
+        return found
+    gates = found.gates or ()
+    return found._replace(
+        gates=[gate._replace(found="undecided", passed=None) if gate.passed else gate for gate in gates],
+        undecided=" ".join(spec.cases.questions),
+        why=lambda gate, view: found.why(gate, view) if gate in gates else "",
+    )
 
 
 def _about_outcomes(spec: SpecFile) -> CompiledSpec:

@@ -13,7 +13,7 @@ from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.usage import only_declared
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
-from safeprob_cli.errors import KeyPath, refuse
+from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
 from safeprob_cli.model.data import (
@@ -96,12 +96,18 @@ def _column_of_gaps(variable: Declared, rows: int) -> LabelColumn | NumberColumn
 
 
 def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder: Path) -> Cases:
-    """The rows of `marginal.file`, each of which has one label for every variable."""
+    """The rows of `marginal.file`, each of which has one label for every variable.
+
+    A marginal counts as known, so a question about its rows is an error.
+    """
     from safeprob_cli.data.reader import read_cases
 
     readings = [Reading(variable, variable.name) for variable in variables.declared]
     request = _request(section, FileSource(folder, section.file), readings, "marginal")
-    return read_cases(replace(request, complete=True))
+    cases = read_cases(replace(request, complete=True))
+    if cases.questions:
+        raise InputError(Fault(question, ("marginal", "file")) for question in cases.questions)
+    return cases
 
 
 def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:

@@ -86,7 +86,8 @@ class Questioner:
                 found += self._lost_cases(where)
             if request.sampled and not request.replicates:
                 found += self._clusters(kept)
-            found += self._flags(read)
+            if not request.complete:
+                found += self._flags(read)
         return list({question.column: question for question in reversed(found)}.values())[::-1]
 
     def _suspects(self, *roles: Role) -> list[str]:

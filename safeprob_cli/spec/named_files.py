@@ -7,7 +7,13 @@ from pathlib import Path
 
 from safeprob_cli.spec.nodes import Node
 
-_PLACES = (("observed", "file"), ("observed", "roster"), ("observed", "roster"), ("marginal", "file"), ("marginal", "network"))
+_PLACES = (
+    ("observed", "file"),
+    ("observed", "roster"),
+    ("observed", "roster"),
+    ("marginal", "file"),
+    ("marginal", "network"),
+)
 
 
 def patterns_in_tree(root: Node) -> list[str]:
