@@ -13,7 +13,7 @@ from safeprob_cli.labels import Labels, cite, fold
 from safeprob_cli.numerals import Number
 
 DecimalMark = Literal["comma", "point"] | None
-"""With None, a dot marks decimals and a number has no comma."""
+"""With None, a lone dot marks decimals, and a lone comma is an error."""
 
 _INFINITE = re.compile(r"[-+]?(inf|infinity|\N{INFINITY})")
 _ZERO_PADDED = re.compile(r"\s*0[0-9]")
@@ -27,9 +27,15 @@ _GAP_WORDS = re.compile(
     r"|prefer not to (say|answer)|can(['\u2019]?t|not) (choose|say|tell|remember)"
 )
 _THOUSANDS = {
-    "point": re.compile(r"\s*[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}([, '\xa0\u202f][0-9]{3})+(\.[0-9]*)?\s*"),
-    "comma": re.compile(r"\s*[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2}([. '\xa0\u202f][0-9]{3})+(,[0-9]*)?\s*"),
+    "point": re.compile(r"[-+]?[1-9][0-9]{0,2}([, '\u2019\xa0\u202f][0-9]{3})+(\.[0-9]*)?"),
+    "comma": re.compile(r"[-+]?[1-9][0-9]{0,2}([. '\u2019\xa0\u202f][0-9]{3})+(,[0-9]*)?"),
 }
+_SPACED = re.compile(r"[0-9][ '\u2019\xa0\u202f][0-9]")
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+"""As in 1,234 and 1.234, where the mark may part thousands or decimals."""
+CURRENCY_SIGNS = "$€£¥₹"
+_CURRENCY = re.compile(rf"^([-+(]?)[{CURRENCY_SIGNS}]\s?|\s?[{CURRENCY_SIGNS}](\)?)$")
+_IN_BRACKETS = re.compile(r"\(([0-9.][^()]*)\)")
 
 
 class CellError(Exception):
@@ -79,11 +85,24 @@ class Cell(NamedTuple):
         return (self,) if self.value_label is None else (self, Cell(self.value_label))
 
     @property
+    def numeral(self) -> str:
+        """The text without a currency sign, and with a minus for the brackets of accounts: -980 for `($980)`."""
+        text = _CURRENCY.sub(r"\1\2", self.text.replace("\N{MINUS SIGN}", "-"), count=1)
+        negative = _IN_BRACKETS.fullmatch(text)
+        return f"-{negative[1]}" if negative else text
+
+    @property
     def number(self) -> Fraction | None:
-        text = self.text
-        if self.decimal is not None and _THOUSANDS[self.decimal].fullmatch(text):
-            text = re.sub(r"[\s'.]" if self.decimal == "comma" else r"[\s',]", "", text)
-        if self.decimal != "comma":
+        """Without a decimal mark for its column, a number with commas or spaces must have only one reading."""
+        if self.decimal != "comma" and (plain := numerals.parse(self.text)) is not None:
+            return plain
+        text, decimal = self.numeral, self.decimal
+        if decimal is None and _EITHER_WAY.fullmatch(text):
+            return None
+        decimal = decimal or ("comma" if "," in text and _SPACED.search(text) else "point")
+        if _THOUSANDS[decimal].fullmatch(text):
+            text = re.sub(r"[\s'\u2019.]" if decimal == "comma" else r"[\s'\u2019,]", "", text)
+        if decimal == "point":
             return numerals.parse(text)
         return None if "." in text else numerals.parse(text.replace(",", "."))
 
@@ -122,18 +141,15 @@ def notation_error(cell: Cell, offset: int = 0) -> CellError | None:
     """The error for a cell that would be a number with another decimal mark."""
     if cell.number is not None:
         return None
-    if cell.decimal == "comma" and numerals.parse(cell.text) is not None:
+    if cell.decimal == "comma" and numerals.parse(cell.numeral) is not None:
         message = f"{cite(cell.text)} has a decimal point, but this column is read with decimal commas"
         return CellError(message, "write all its numbers with one mark", offset)
-    if not _WITH_COMMA.fullmatch(cell.text):
+    if not _WITH_COMMA.fullmatch(cell.numeral) and not _EITHER_WAY.fullmatch(cell.numeral):
         return None
-    if cell.decimal is None and "." in cell.text:
-        mark = "comma" if cell.text.rfind(",") > cell.text.rfind(".") else "point"
-        hint = f"write `decimal: {mark}` (for `init`, --decimal)"
-        return CellError(f"{cite(cell.text)} has a mark between its thousands", hint, offset)
     if cell.decimal is None:
-        hint = "write `decimal: comma` if it marks decimals, or else `decimal: point` (for `init`, --decimal)"
-        return CellError(f"the comma in {cite(cell.text)} could mark decimals or thousands", hint, offset)
+        hint = "write `decimal: comma` or `decimal: point` for the mark of decimals (for `init`, --decimal)"
+        mark = "dot" if "." in cell.text else "comma"
+        return CellError(f"the {mark} in {cite(cell.text)} could mark decimals or thousands", hint, offset)
     return CellError(f"{cite(cell.text)} is not a number with a decimal {cell.decimal}", None, offset)
 
 
@@ -164,7 +180,7 @@ class Words:
         table: dict[Fraction, list[int]] = {}
         for index, name in enumerate(self.labels.names):
             value = Cell(name).decimal_number
-            if value is not None:
+            if value is not None and not _CURRENCY.search(name):
                 table.setdefault(value, []).append(index)
         return table
 
@@ -212,8 +228,8 @@ class GapMarks:
 
 
 def is_blank(cell: Cell) -> bool:
-    """Whether it is a gap in any file: empty, or NA."""
-    return fold(cell.text) in ("", "na")
+    """Whether it is a gap in any file: empty, NA or NaN. `Nan` may be a name."""
+    return fold(cell.text) in ("", "na") or cell.text in ("NaN", "nan", "NAN")
 
 
 def sounds_missing(cell: Cell) -> bool:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from safeprob_cli.data.cells import Cell, DecimalMark
+from safeprob_cli.data.cells import CURRENCY_SIGNS, Cell, DecimalMark
 from safeprob_cli.data.keys import Key, decimal_mark, is_empty, key_sql
-from safeprob_cli.data.table import DataTable
+from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.labels import cite
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, plus, times
 
 NO_NUMBER = -1000
@@ -174,11 +175,19 @@ class TableCount:
     def _column(self, key: Key, found: Mapping[str, Any]) -> CodedColumn:
         name = self._names[key]
         words = [self.cell(key, text) for text in self._words[key]]
+        if key.kind != "text":
+            self._refuse_mixed_currencies(key, words)
         if key.kind != "sum":
             return CodedColumn(words, found[name], found.get(f"{name}_number"), found.get(f"{name}_places"))
         digits = plus(times(found[f"{name}_upper"], _PIECE), found[f"{name}_lower"])
         whole = bool(found[f"{name}_all_whole"].all())
         return CodedColumn(words, found[name], digits, found[f"{name}_places"], found[f"{name}_squares"], whole)
+
+    def _refuse_mixed_currencies(self, key: Key, words: Sequence[Cell]) -> None:
+        signs = [sign for sign in CURRENCY_SIGNS if any(sign in word.text and word.number for word in words)]
+        if len(signs) > 1:
+            message = f"the column {cite(str(key.column))} has amounts in both {signs[0]} and {signs[1]}"
+            raise file_error(self.table.file, message, "convert them to one currency")
 
     def cell(self, key: Key, text: str) -> Cell:
         return self.table.cell(self.positions[key], text.strip(), self.decimals[key])

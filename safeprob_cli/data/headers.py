@@ -1,8 +1,10 @@
 """Which row of a table names its columns, and which rows below it are more of the header."""
 
+import itertools
+import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from safeprob_cli.data.cells import Cell
@@ -12,6 +14,8 @@ from safeprob_cli.limits.data import MAX_EXTRA_HEADER_ROWS
 
 _QUALTRICS_ID = '{"ImportId"'
 _COMPARED_ROWS = 200
+_NOTE = re.compile(r"(?i)((data )?sources?|(foot)?notes?|n\.?b\.?|quellen?|fuente|bron) ?:|([*†©#]+|copyright) ?\w+ \w")
+_SENTENCE_WORDS = 4
 
 
 class HeadRow(NamedTuple):
@@ -38,6 +42,10 @@ class Sought(NamedTuple):
     is_suspect: Callable[[str, str], bool] = lambda name, variable_label: False
     """Picks further columns to be read, in the formats that leave unused columns empty."""
 
+    def among(self, cells: Iterable[str]) -> int:
+        """How many of the names are among these cells."""
+        return len(set(map(fold, self.names)).intersection(map(fold, cells)))
+
 
 def find_header(file: str, rows: Sequence[HeadRow], sought: Sought) -> HeadRow:
     """The first row with the most of the names that are sought."""
@@ -48,13 +56,8 @@ def find_header(file: str, rows: Sequence[HeadRow], sought: Sought) -> HeadRow:
     if sought.like_data:
         first_of_shape = {(row.delimiter, len(row.cells), row.filled > 1): row for row in reversed(rows)}
         candidates = list(first_of_shape.values())
-    names = set(map(fold, sought.names))
-
-    def matches(row: HeadRow) -> int:
-        return len(names.intersection(map(fold, row.cells)))
-
-    best = max(candidates, key=lambda row: (matches(row), -row.line, len(row.cells)))
-    return best if matches(best) else _header_by_shape(rows)
+    best = max(candidates, key=lambda row: (sought.among(row.cells), -row.line, len(row.cells)))
+    return best if sought.among(best.cells) else _header_by_shape(rows)
 
 
 def _header_by_shape(rows: Sequence[HeadRow]) -> HeadRow:
@@ -67,6 +70,21 @@ def _header_by_shape(rows: Sequence[HeadRow]) -> HeadRow:
     filled = sorted(row.filled for row in rows)
     enough = min(max(filled[len(filled) // 2] - 1, 2), filled[-1])
     return next(row for row in rows if row.filled >= enough)
+
+
+def footer_rows(rows: Sequence[Sequence[str]], width: int) -> int:
+    """How many of the last rows of a table with `width` columns are notes, or the empty rows above these.
+
+    Notes fill only their first cell, and begin as in "Source: ..." or "* ...". Below rows that begin with sentences
+    too, they must be set apart by an empty row, since a case may have nothing but such a text.
+    """
+    lone = itertools.takewhile(lambda row: not "".join(row[1:]).strip(), reversed(rows))
+    texts = ["".join(row).strip() for row in lone]
+    notes = max((count for count, text in enumerate(texts, 1) if _NOTE.match(text)), default=0)
+    empty = len(list(itertools.takewhile(operator.not_, texts[notes:])))
+    above = rows[: len(rows) - notes - empty]
+    are_sentences = any(len(row[0].split()) >= _SENTENCE_WORDS for row in above if row)
+    return notes + empty if width > 1 and notes and above and (empty or not are_sentences) else 0
 
 
 def marked_header_rows(table: DataTable) -> int:

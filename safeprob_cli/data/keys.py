@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from safeprob_cli.data.cells import Cell, DecimalMark
+from safeprob_cli.data.cells import CURRENCY_SIGNS, Cell, DecimalMark
 from safeprob_cli.data.table import Codebook, DataTable
 from safeprob_cli.errors import InputError
 from safeprob_cli.labels import cite
@@ -26,9 +26,10 @@ UNMARKED = -1
 _LONGEST_PLAIN = 80
 _LARGEST_DIGITS = 2**62 - 1
 _SPACES = r"e' \t\n\r\f' || chr(11)"
-_GROUPED = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
+_BEFORE, _AFTER = rf"[-+( {CURRENCY_SIGNS}]*", rf"[) \xa0%{CURRENCY_SIGNS}]*"
+_GROUPED = rf"{_BEFORE}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_AFTER}"
 """As in 1,234 and 1.234, which can be read in two ways."""
-_MARKED = r" *[-+]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+)[.,][0-9]+([eE][-+]?[0-9]+)? *"
+_MARKED = rf"{_BEFORE}([0-9]*|[0-9]{{1,3}}([. \xa0\x{{202f}}][0-9]{{3}})+)[.,][0-9]+([eE][-+]?[0-9]+)?{_AFTER}"
 
 
 class Key(NamedTuple):

@@ -115,7 +115,7 @@ def _count(table: DataTable, plan: ReadPlan, elsewhere: Collection[str]) -> _Cou
     with table.blamed():
         _refuse_more_header(table, request)
         count = TableCount(padded, positions, request.form.decimal, drop_empty=False)
-        skipped = table.title_lines + table.skip + table.blank_lines(int(count.rows.sum()))
+        skipped = table.title_lines + table.footer_lines + table.skip + table.blank_lines(int(count.rows.sum()))
         empty = EmptyRows()
         if may_have_empty_rows(count):
             empty = judge_empty_rows(table, plan.design_columns(table), request.empty_rows)
@@ -221,6 +221,10 @@ def _questions(tables: Sequence[DataTable], tally: Tally, plan: ReadPlan) -> tup
 
 
 def _remarks(request: Request, counted: Sequence[_CountedTable], unsure: int) -> Iterator[str]:
+    tables = [own.groups.table for own in counted]
+    yield from dict.fromkeys(remark for table in tables for remark in table.remarks)
+    if notes := sum(table.footer_lines for table in tables):
+        yield f"Lines of notes below the table were skipped: {notes:,}."
     if request.count is None and request.weight is None and not request.case:
         yield "Each row is one case, as no `count` is given."
     if request.empty_rows is None:

@@ -26,11 +26,11 @@ PIPED = "<stdin>"
 
 _SIGNATURE_BYTES = 512
 _SIGNATURES = {
-    "parquet": rb"PAR1",
+    "parquet": rb"PAR1[^ -~\t\r\n]",
     "gzip": rb"\x1f\x8b",
     "zip": rb"PK\x03\x04",
     "workbook": rb"\xd0\xcf\x11\xe0",
-    "sav": rb"\$FL[23]",
+    "sav": rb"\$FL[23].*\x00",
     "por": rb".{0,80}SPSS PORT FILE",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
@@ -42,28 +42,18 @@ _UNSUPPORTED = {
     "compressed with Zstandard": rb"\x28\xb5\x2f\xfd",
     "compressed with xz": rb"\xfd7zXZ",
     "compressed with bzip2": rb"BZh[1-9]1AY",
-    "a 7-Zip archive": rb"7z\xbc\xaf",
-    "a tar archive": rb".{257}ustar",
-    "an Arrow or Feather file": rb"ARROW1|FEA1|\xff\xff\xff\xff",
-    "an ORC file": rb"ORC[\x00-\x08\x0b\x0e-\x1f\n]",
-    "an Avro file": rb"Obj\x01",
-    "an SQLite database": rb"SQLite format 3",
-    "a DuckDB database": rb".{8}DUCK[^ -~]|.{8}DUCK@\x00",
-    "an Access database": rb".{4}Standard (Jet|ACE) DB",
-    "an HDF5 file": rb"\x89HDF",
-    "an R data file": rb"RD[XA][23]\n|X\n\x00\x00\x00",
+    "an Arrow or Feather file": rb"ARROW1\x00",
+    "an SQLite database": rb"SQLite format 3\x00",
+    "an R data file": rb"(RD[XA][23]\n)?X\n\x00\x00\x00",
     "a Python pickle": rb"\x80[\x02-\x05]",
-    "a NumPy array": rb"\x93NUMPY",
-    "a MATLAB file": rb"MATLAB [0-9]",
-    "a SAS CPORT file": rb"\*\*COMPRESSED\*\*",
-    "a SAS catalog": rb"\x00{12}\xc2\xea\x81\x63",
-    "a PDF document": rb"%PDF-",
     "XML or HTML": rb"(\xef\xbb\xbf)?\s*<(\?xml|!DOCTYPE|!doctype|html|table)",
     "a pointer of Git LFS, not the data": rb"version https://git-lfs",
+    "neither text nor a table that safeprob knows": rb".*\x00{4}",
 }
+"""Named only to explain the refusal. No pattern may match the header of a table of text."""
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 _JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin"}
+_WORKBOOK_PARTS = ("workbook.xml", "workbook.bin")
 
 
 class _DataFile(NamedTuple):
@@ -138,9 +128,6 @@ def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
 def _data_set(source: FileSource, path: KeyPath) -> list[str]:
     """The Parquet files below a folder."""
     root = source.folder / source.pattern
-    if (root / "_delta_log").exists():
-        hint = "its folder also keeps deleted rows, so export the table to Parquet"
-        raise refuse(f"{cite(source.pattern)} is a Delta Lake table", path, hint)
     found = (file.relative_to(root) for file in root.rglob("*") if file.is_file())
     files = sorted(file for file in found if not any(map(_is_bookkeeping, file.parts)))
     if not files or any(_format_of(root / file) != "parquet" for file in files):
@@ -161,7 +148,7 @@ def _format_of(path: Path) -> str:
     kind = _matching(_SIGNATURES, start)
     if kind == "zip":
         with zipfile.ZipFile(path) as archive:
-            kind = "workbook" if _WORKBOOK_PARTS.intersection(archive.namelist()) else None
+            kind = "workbook" if any(name.lower().endswith(_WORKBOOK_PARTS) for name in archive.namelist()) else None
     if kind == "gzip":
         unpacked = zlib.decompressobj(wbits=31).decompress(start, _SIGNATURE_BYTES)
         packed_twice = _matching(_SIGNATURES, unpacked) and "gzipped, and not text"

@@ -60,6 +60,10 @@ class DataTable:
         """How many of them are not data."""
         self.header_line: int | None = None
         self.title_lines = 0
+        self.footer_lines = 0
+        """Notes below the table, with the empty lines among and above them."""
+        self.remarks: list[str] = []
+        """Sentences for the report, on choices in opening the file that its author may not expect."""
         self.delimiter: str | None = None
         self.sheet: str | None = None
         self.may_trail = False
@@ -125,7 +129,7 @@ class DataTable:
 
     def diagnosis(self) -> InputError:
         """Why DuckDB could not read the table."""
-        return file_error(self.file, "the file is damaged or cut short")
+        return file_error(self.file, "the file cannot be read; it may be damaged or cut short")
 
     @contextmanager
     def blamed(self) -> Iterator[None]:

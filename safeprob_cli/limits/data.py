@@ -12,6 +12,9 @@ MAX_LINE_BYTES = 4_000_000
 MAX_HEADER_ROW = 100
 """The header is sought among so many rows. Titles and notes above a table are far shorter."""
 
+MAX_FOOTER_ROWS = 30
+"""Notes below a table are sought among so many of its last rows."""
+
 MAX_EXTRA_HEADER_ROWS = 3
 """Rows below the header that may be recognised as more of it. Survey tools write one or two."""
 

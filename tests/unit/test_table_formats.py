@@ -8,7 +8,7 @@ import zipfile
 from decimal import Decimal
 from fractions import Fraction
 
-import openpyxl
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -41,16 +41,6 @@ def polars():
     return pl.DataFrame(COLUMNS, strict=False)
 
 
-def workbook(file, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return book
-
-
 def padded_gzip(file):
     packed = bytearray(gzip.compress(frame().to_csv(index=False).encode()))
     packed[3] |= 0x10
@@ -79,7 +69,14 @@ FRAMES = {
     "pandas with an index": lambda: frame().set_index("arm"),
     "pandas with other types": lambda: frame().astype({"arm": "category", "grade": "Int64", "dose": "float32"}),
     "pandas with objects": lambda: frame().astype(object),
+    "pandas on Arrow, reordered": lambda: frame().convert_dtypes(dtype_backend="pyarrow").iloc[[2, 0, 3, 1]],
+    "pandas with odd columns": lambda: frame().assign(
+        odd=[object(), 2**200, {1}, None], long=np.ones(4, np.longdouble)
+    ),
+    "pandas counts": lambda: frame().set_index(["arm", "grade", "dose"])["n"],
     "polars": polars,
+    "polars with odd columns": lambda: polars().with_columns(none=None, nones=[], wide=pl.lit(1, pl.Int128)),
+    "arrow with odd columns": lambda: arrow().append_column("half", pa.array(np.ones(4, np.float16))),
     "lazy polars": lambda: polars().lazy(),
     "arrow": arrow,
     "arrow stream": lambda: arrow().to_reader(),
@@ -114,6 +111,19 @@ def test_frames(form):
     assert weights(cases_of(FrameSource(FRAMES[form]()), [ARM, GRADE, DOSE], count="n")) == ANSWER
 
 
+@pytest.mark.parametrize(("common", "rare"), [(1, 0.6), (Decimal("1.5"), Decimal("1.54")), (0, "1/3")])
+def test_a_rare_object_in_a_column_keeps_its_value(common, rare):
+    doses = pd.Series([common, rare] + [common] * 4998, dtype=object)
+    expected = {(Fraction(str(common)),): 4999, (Fraction(str(rare)),): 1}
+    assert weights(cases_of(FrameSource(doses.to_frame("dose")), [DOSE])) == expected
+    records = pd.DataFrame({"run": [{"dose": dose} for dose in doses]})
+    assert weights(cases_of(FrameSource(records), [numeric("run.dose")])) == expected
+
+
+def test_a_polars_column_of_nothing_is_all_gaps():
+    assert weights(cases_of(FrameSource(pl.DataFrame({"id": [1, 2], "arm": [None, None]})), [ARM])) == {(3,): 2}
+
+
 def test_a_frame_is_left_as_it_was_and_its_last_gap_is_a_case():
     own = pd.DataFrame({"arm": pd.Categorical(["a", None])})
     assert weights(cases_of(FrameSource(own), [ARM])) == {(1,): 1, (3,): 1}
@@ -125,6 +135,7 @@ def test_a_frame_is_left_as_it_was_and_its_last_gap_is_a_case():
     [
         ([1, 2], "a list is not a table"),
         (pd.DataFrame(), "cannot be read"),
+        (pl.DataFrame({"id": [1], "arm": pl.Series([1], dtype=pl.Int128)}), "has a type that cannot be read"),
         (pd.DataFrame({"arm": []}), "no rows"),
         (pd.DataFrame({"arm": ["a", "c"]}), "row 2: 'c' is not a label"),
         (pd.DataFrame([["a", "b"]], columns=["arm", "arm"]), "both called"),
@@ -170,8 +181,16 @@ def test_a_fault_in_a_partition_names_its_file(file):
     assert weights(read(file, [GRADE], where={"arm": ("a/b",)})) == {(1,): 1, (2,): 1}
     fault = fault_of(file, [GRADE])
     assert ("arm=c" in fault.file, fault.line) == (True, 2)
-    (file / "_delta_log").mkdir()
-    assert "Delta Lake" in fault_of(file).message
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/hoodie.properties", "metadata/v1.metadata.json"])
+@pytest.mark.parametrize("pattern", ["lake/table", "lake/table/arm=a", "lake/**/*.parquet"])
+def test_a_table_that_keeps_its_deleted_rows_is_refused_by_any_path(tmp_path, log, pattern):
+    pq.write_to_dataset(arrow(), tmp_path / "lake/table", ["arm"])
+    (tmp_path / "lake" / log).parent.mkdir()
+    (tmp_path / "lake" / log).touch()
+    with pytest.raises(InputError, match="is part of"):
+        cases_of(FileSource(tmp_path, pattern), [GRADE])
 
 
 def test_json_lines_have_dotted_names_and_late_fields(file):
@@ -191,38 +210,8 @@ def test_a_bad_json_line_has_its_number(file, line, cause):
     assert (fault.line, cause in fault.message) == (3, True)
 
 
-def test_sheets_and_error_cells(file):
-    workbook(file, notes=[["Invented"]], marks=[["Marks"], ["arm", "grade"], ["a", 1], ["b", "#DIV/0!"]])
-    assert "'notes', 'marks'" in fault_of(file, [ARM]).message
-    assert "did you mean 'marks'" in fault_of(file, [ARM], sheet="mark").hint
-    assert weights(read(file, [ARM], sheet="Marks")) == {(1,): 1, (2,): 1}
-    for reading in (GRADE, numeric("grade"), GRADE._replace(otherwise=frozenset({0}))):
-        message = fault_of(file, [reading], sheet="marks").message
-        assert message == "cell B4 of the sheet 'marks': the cell holds the spreadsheet error #DIV/0!"
-    assert weights(read(file, [GRADE], sheet="marks", missing=("#DIV/0!",))) == {(1,): 1, (3,): 1}
-    file.write_text("arm\na\n")
-    assert "not a workbook" in fault_of(file, [ARM], sheet="marks").message
-
-
-def test_merged_cells_and_the_noise_of_formulas(file):
-    book = workbook(file, doses=[["arm", "dose"], ["a", 0.1 + 0.2], [None, 1]])
-    book["doses"].merge_cells("A2:A3")
-    book.save(file)
-    assert weights(read(file, [ARM, DOSE])) == {(1, Fraction(3, 10)): 1, (1, 1): 1}
-
-
-def test_a_cell_far_from_the_table_is_refused_before_it_is_loaded(file):
-    book = workbook(file, marks=[["arm"], ["a"]])
-    book["marks"]["XFD1048576"].number_format = "0.0"
-    book.save(file)
-    assert weights(read(file, [ARM])) == {(1,): 1}
-    book["marks"]["XFD1048576"] = 1
-    book.save(file)
-    assert "at most 25,000,000 cells" in fault_of(file).message
-
-
 def test_archives_that_expand_hugely_are_refused(file, monkeypatch):
-    monkeypatch.setattr("safeprob_cli.data.formats.workbooks.MAX_WORKBOOK_BYTES", 10**6)
+    monkeypatch.setattr("safeprob_cli.data.formats.workbook_archive.MAX_WORKBOOK_BYTES", 10**6)
     monkeypatch.setattr("safeprob_cli.data.formats.text.MAX_UNQUESTIONED_BYTES", 10**6)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", " " * (10**6 + 1))
@@ -283,6 +272,26 @@ def test_a_columns_own_words_win_over_what_the_file_declares_missing(file):
     assert weights(read(file, [numeric("arm", missing=())])) == {(1,): 1, (8,): 1, (9,): 1}
 
 
+def test_spss_dates_durations_and_encodings(file):
+    day = (datetime.date(2020, 1, 2) - datetime.date(1582, 10, 14)).days * 86400.0
+    pyreadstat.write_sav(
+        pd.DataFrame({"seen": [day, 2e11], "wait": [3600.0, 25 * 3600.0]}),
+        file,
+        variable_format={"seen": "DATE11", "wait": "TIME8"},
+        missing_ranges={"seen": [{"lo": 1e11, "hi": float("inf")}]},
+    )
+    readings = [labelled("seen", ["2020-01-02", "later"]), labelled("wait", ["01:00:00", "25:00:00"])]
+    assert weights(read(file, readings, encoding="latin-1")) == {(1, 1): 1, (3, 2): 1}
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta, pyreadstat.write_xport])
+def test_times_read_alike_from_every_package(file, write):
+    moment = datetime.datetime(2021, 3, 4, 5, 6, 7)
+    columns = {"day": moment.date(), "moment": moment, "hour": moment.time()}
+    write(pd.DataFrame([columns]), file)
+    assert weights(read(file, [labelled(name, [str(value)]) for name, value in columns.items()])) == {(1, 1, 1): 1}
+
+
 def test_stata_special_missing_values(file):
     pyreadstat.write_dta(pd.DataFrame({"grade": [1, "a", 2]}), file, missing_user_values={"grade": ["a"]})
     assert read(file, [GRADE]).gaps == read(file, [numeric("grade")]).gaps == {"grade": {".a": 1}}
@@ -309,11 +318,12 @@ def test_a_file_that_is_cut_short_loses_no_row_silently(file, form):
         (b"SQLite format 3\0", "an SQLite database"),
         (b"ARROW1\0\0", "Feather"),
         (gzip.compress(b"X\n\0\0\0\3"), "an R data file"),
+        (b"\x89HDF" + bytes(8), "neither text nor a table"),
         (b'[{"arm": "a"}]', "one JSON array"),
         (b"<!DOCTYPE html>", "HTML"),
         (b"PK\x05\x06" + bytes(18), "a zip archive"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_another_format_is_named(file, content, cause):
     file.write_bytes(content)

@@ -74,6 +74,10 @@ SAVED = {
     "bom and quoted header": ('\ufeff"vote"' + CLEAN[4:], 0),
     "a stray quote in the header": (CLEAN.replace("\n", ',5" disk\n'), 0),
     "a nameless last column": (CLEAN.replace("\n", ",x\n").replace("n,x", "n,"), 0),
+    "notes below": (CLEAN + ",,\nSource: a poll,,\nall ages,,\n", 3),
+    "a bare note below": (CLEAN + "Note: invented", 1),
+    "a header like Parquet's start": ("PAR1," + CLEAN.replace("\n", "\nx,").removesuffix("x,"), 0),
+    "nan": (CLEAN.replace("\n,1", "\nNaN,1"), 0),
     "gzip": (gzip.compress(CLEAN.encode()), 0),
 }
 
@@ -116,6 +120,20 @@ def test_an_empty_line_in_one_column_is_a_case(read, faults, encoding):
     (fault,) = faults("vote\nno\n\n", [VOTE], encoding=encoding)
     assert fault.line == 3
     assert "empty_rows" in fault.hint
+
+
+def test_a_case_is_not_taken_for_a_note(read):
+    assert weights(read("prompt,vote\nSay it in one word,no\nNote: be brief,\n", [VOTE])) == {(2,): 1, (3,): 1}
+    assert weights(read('vote,text\nno,a\nno,"b\n\nNote: c"\n', [VOTE])) == {(2,): 2}
+
+
+def test_amounts_as_people_write_them(read, faults):
+    amounts = {(Fraction("1200.5"),): 1, (980,): 1, (Fraction("-12.5"),): 1}
+    assert weights(read('id,x\na,"$1,200.50"\nb,$980\nc,(12.5)\n', [numeric("x")])) == amounts
+    assert weights(read("id;x\na;1 200,5\nb;980 €\nc;(12,5)\n", [numeric("x")])) == amounts
+    assert "both $ and €" in faults("id,x\na,$1\nb,€1\n", [numeric("x")])[0].message
+    for cell in ("€1.200", '"(1,200)"', '"$1,200"'):
+        assert "decimals or thousands" in faults(f"id,x\na,{cell}\n", [numeric("x")])[0].message
 
 
 def test_a_row_of_data_never_passes_for_the_header(read, faults):
@@ -192,7 +210,7 @@ def test_filters(read, faults):
         ("vote;score;n\nno;1;1.439\nno;2;78\n", "could mark thousands"),
         ("vote,score,n\n" + "x" * 4_000_001, "at most"),
         (b"PK\x03\x04", "damaged"),
-        (b"PAR1 cut", "damaged"),
+        (b"PAR1\x15 cut", "damaged"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
     ],
     ids=range(8),

@@ -2,7 +2,10 @@
 
 import csv
 import datetime
+import json
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from safeprob_cli.data.database import Database
 from safeprob_cli.data.formats.delimited import read_csv_sql
@@ -10,14 +13,23 @@ from safeprob_cli.data.formats.delimited import read_csv_sql
 
 def as_text(value: object) -> str:
     """A value as a CSV file would hold it. A time at midnight is its date, and a whole float has no decimals."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return "" if value != value else repr(value).removesuffix(".0")
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
+    match value:
+        case str():
+            return value
+        case float():
+            return "" if value != value else repr(float(value)).removesuffix(".0")
+        case bool():
+            return str(value).lower()
+        case bytes():
+            return value.decode(errors="backslashreplace")
+        case datetime.datetime():
+            in_utc = value.astimezone(datetime.UTC).replace(tzinfo=None) if value.tzinfo else value
+            return str(in_utc).removesuffix(" 00:00:00")
+        case datetime.timedelta():
+            hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+            return f"{'-' if value.days < 0 else ''}{hours:02}{str(rest).removeprefix('0')}"
+        case list() | tuple() | set() | np.ndarray(ndim=1):
+            return json.dumps(list(map(as_text, value)), ensure_ascii=False)
     return "" if value is None else str(value)
 
 

@@ -9,11 +9,19 @@ from pathlib import Path
 import duckdb
 
 from safeprob_cli.data.database import Database, sql_path
-from safeprob_cli.data.formats.text import TextFile, count_lines, line_at, nth_filled_line, write_tidy
-from safeprob_cli.data.headers import HeadRow, Sought, find_header
+from safeprob_cli.data.formats.text import (
+    TextFile,
+    count_lines,
+    last_lines,
+    line_at,
+    nth_filled_line,
+    without_last_lines,
+    write_tidy,
+)
+from safeprob_cli.data.headers import HeadRow, Sought, find_header, footer_rows
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault, InputError
-from safeprob_cli.limits.data import MAX_DATA_FAULTS, MAX_HEADER_ROW, MAX_LINE_BYTES
+from safeprob_cli.limits.data import MAX_DATA_FAULTS, MAX_FOOTER_ROWS, MAX_HEADER_ROW, MAX_LINE_BYTES
 
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=((?![\w"])[!-~])"?[,;]*\n', re.IGNORECASE)
@@ -47,6 +55,15 @@ def _width(header: HeadRow, rows: Sequence[HeadRow]) -> int:
     return len(header.cells) if all(len(row.cells) >= len(header.cells) for row in below) else header.filled
 
 
+def _footer(path: Path, delimiter: str, width: int, rows: int) -> list[bytes]:
+    """The lines of notes that end a tidy file with so many lines below its header."""
+    lines = last_lines(path, min(rows, MAX_FOOTER_ROWS))
+    cells = [next(csv.reader([line.decode(errors="replace")], delimiter=delimiter)) for line in lines]
+    footer = lines[len(lines) - footer_rows(cells, width) :]
+    ends_a_quoted_cell = any(line.count(b'"') % 2 for line in footer)
+    return [] if ends_a_quoted_cell else footer
+
+
 class DelimitedTable(DataTable):
     """A tidy UTF-8 file whose first line is its header is read in place. Of any other, the rows are copied."""
 
@@ -62,15 +79,20 @@ class DelimitedTable(DataTable):
             self._path, self._header_rows = db.new_file(), 0
             write_tidy(text, self._path, below=header.last_line, delimiter=header.delimiter)
             lines = count_lines(self._path)
+        names = header.cells[: _width(header, rows)]
+        footer = _footer(self._path, header.delimiter, len(names), lines.lines - self._header_rows)
+        if footer:
+            self._path = without_last_lines(self._path, db.new_file(), footer)
+            lines = count_lines(self._path)
         self._text = text
         self._lines = lines
         self._lines_left_out = header.last_line - self._header_rows
         self._options = f"header = false, skip = {self._header_rows}"
-        names = header.cells[: _width(header, rows)]
         super().__init__(db, text.file, names, read_csv_sql(self._path, len(names), header.delimiter, self._options))
         self.delimiter = header.delimiter
         self.header_line = header.line
         self.title_lines = header.line - 1
+        self.footer_lines = len(footer)
         self.may_trail = len(names) > 1 or lines.ends_empty
 
     def _line_breaks(self, rows: str, columns: int, pattern: str) -> int:

@@ -1,14 +1,20 @@
 """Tables in memory: pandas, Polars, Arrow, and whatever else offers Arrow's C stream. None of them is imported."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import duckdb
 
 from safeprob_cli.data.database import Database
+from safeprob_cli.data.formats.copied import as_text
 from safeprob_cli.data.formats.typed import text_columns, text_relation
 from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.errors import InputError
 
 FRAME = "<data frame>"
+
+_PYTHON_DTYPES = ("object", "category", "period", "interval", "Sparse", "float16", "float128", "halffloat", "complex")
+"""Columns of pandas that DuckDB would refuse, or would round to a type that it guesses from a sample."""
 
 
 class _ArrowStream:
@@ -21,52 +27,101 @@ class _ArrowStream:
         return self._frame.__arrow_c_stream__(requested_schema)
 
 
+class _Registered(NamedTuple):
+    """The columns of a frame that DuckDB has been given."""
+
+    names: list[str]
+    not_text: frozenset[str] = frozenset()
+    """Those that held no text, although DuckDB gets them as text."""
+    left_out: tuple[str, ...] = ()
+    """Further columns, of types that DuckDB cannot read."""
+
+
+class _FrameTable(DataTable):
+    def diagnosis(self) -> InputError:
+        return file_error(FRAME, "a column holds a value that cannot be read", "pass only the columns of the spec")
+
+
 def open_frame(db: Database, frame: Any) -> DataTable:
     library = type(frame).__module__.partition(".")[0]
-    if library == "polars" and hasattr(frame, "collect"):
-        frame = frame.collect()
-    name = db.new_name("frame")
+    if hasattr(frame, "to_frame") and not hasattr(frame, "columns"):  # A Series.
+        frame = frame.to_frame()
+    if library == "polars":
+        frame = frame.lazy().collect()
+        frame = frame.cast({name: str for name, kind in frame.schema.items() if str(kind) == "Null"})
+    view = db.new_name("frame")
     try:
-        if hasattr(frame, "reset_index") and hasattr(frame, "columns"):
-            names = _register_pandas(db, name, frame)
+        if hasattr(frame, "reset_index"):
+            names, not_text, left_out = _register_pandas(db, view, frame)
         elif hasattr(frame, "__arrow_c_stream__"):
-            names = _register_stream(db, name, frame)
+            names, not_text, left_out = _register_stream(db, view, frame)
         else:
             hint = "give a path, or a pandas, Polars or Arrow table"
             raise file_error(FRAME, f"a {type(frame).__name__} is not a table", hint)
-        kinds = db.connection.table(name).types
+        kinds = db.connection.table(view).types
     except duckdb.Error as error:
         raise file_error(FRAME, f"this table cannot be read: {str(error).splitlines()[0]}") from None
-    columns = [
-        column
-        for position, (own, kind) in enumerate(zip(names, kinds, strict=True))
-        for column in text_columns(own, f"v{position}", kind)
-    ]
-    stored = f"{name} AS stored({', '.join(f'v{position}' for position in range(len(names)))})"
-    table = DataTable(db, FRAME, [column.name for column in columns], text_relation(columns, stored))
-    table.typed = {position for position, column in enumerate(columns) if not column.is_text}
+    aliases = [f"v{position}" for position in range(len(names))]
+    columns = [column for stored in zip(names, aliases, kinds, strict=True) for column in text_columns(*stored)]
+    readable = len(columns)
+    columns += [column for name in left_out for column in text_columns(name, "NULL", duckdb.sqltype("VARCHAR"))]
+    relation = text_relation(columns, f"{view} AS stored({', '.join(aliases)})")
+    table = _FrameTable(db, FRAME, [column.name for column in columns], relation)
+    table.typed = {position for position, own in enumerate(columns) if not own.is_text or own.name in not_text}
+    reason = "has a type that cannot be read; cast it to text or to a plain number"
+    table.unreadable = dict.fromkeys(range(readable, len(columns)), reason)
     return table
 
 
-def _register_pandas(db: Database, name: str, frame: Any) -> list[str]:
+def _register_pandas(db: Database, view: str, frame: Any) -> _Registered:
     """The named levels of the index are columns too, as after a `groupby`."""
     levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    if levels:
-        frame = frame.reset_index(level=levels)
-    names = [str(column) for column in frame.columns]
-    frame = frame.set_axis([f"v{position}" for position in range(len(names))], axis="columns")
-    for column, kind in frame.dtypes.items():
-        if str(kind).startswith(("category", "period", "interval", "Sparse", "float16", "complex")):
-            frame[column] = frame[column].astype(object).map(str, na_action="ignore")
-    db.connection.register(name, frame)
-    return names
+    frame = (frame.reset_index(level=levels) if levels else frame).reset_index(drop=True)
+    columns = [own for name, series in frame.items() for own in _plain_columns(str(name), series)]
+    plain = type(frame)({f"v{position}": series for position, (_, series, _) in enumerate(columns)}, copy=False)
+    db.connection.register(view, plain)
+    return _Registered([name for name, _, _ in columns], frozenset(name for name, _, typed in columns if typed))
 
 
-def _register_stream(db: Database, name: str, frame: Any) -> list[str]:
-    """A stream that can be read only once, such as a database cursor's, is copied."""
-    if hasattr(frame, "__len__"):
-        db.connection.register(name, _ArrowStream(frame))
+def _plain_columns(name: str, series: Any) -> Iterator[tuple[str, Any, bool]]:
+    """A column of pandas with its Python objects as text, and whether none of them was text before.
+
+    A column of dictionaries gives a column for each key.
+    """
+    if not str(series.dtype).startswith(_PYTHON_DTYPES):
+        yield name, series, False
+        return
+    series = series.astype(object)
+    filled = series.dropna()
+    kinds = set(map(type, filled.to_numpy()))
+    if kinds == {dict}:
+        for key in dict.fromkeys(key for record in filled for key in record):
+            field = type(series)([record.get(key) for record in filled], filled.index, dtype=object)
+            yield from _plain_columns(f"{name}.{key}", field.reindex(series.index))
     else:
-        db.connection.register(f"{name}_stream", _ArrowStream(frame))
-        db.rows(f"CREATE TABLE {name} AS FROM {name}_stream")
-    return [str(own) for own in getattr(frame, "column_names", None) or db.connection.table(name).columns]
+        texts = series if kinds == {str} else series.map(as_text, na_action="ignore")
+        yield name, texts.astype(object).where(series.notna(), ""), str not in kinds
+
+
+def _register_stream(db: Database, view: str, frame: Any) -> _Registered:
+    """A stream that can be read only once, such as a database cursor's, is copied."""
+    if not hasattr(frame, "__len__") or not hasattr(frame, "select"):
+        db.connection.register(f"{view}_stream", _ArrowStream(frame))
+        db.rows(f"CREATE TABLE {view} AS FROM {view}_stream")
+        return _Registered(db.connection.table(view).columns)
+    names: list[str] = getattr(frame, "column_names", None) or frame.columns
+    if _is_readable(db, view, frame):
+        return _Registered(names)
+    readable = [name for name in names if _is_readable(db, view, frame.select([name]))]
+    db.connection.register(view, _ArrowStream(frame.select(readable)))
+    return _Registered(readable, left_out=tuple(name for name in names if name not in readable))
+
+
+def _is_readable(db: Database, view: str, frame: Any) -> bool:
+    """Registers a frame as `view`, and tries its first row."""
+    try:
+        db.connection.register(view, _ArrowStream(frame))
+        db.rows(f"SELECT count(COLUMNS(*)) FROM (FROM {view} LIMIT 1)")
+    except duckdb.Error:
+        return False
+    return True

@@ -1,5 +1,7 @@
 """Parquet files. Folders such as `year=2024` in a file's path give it further columns, as in Hive and Spark."""
 
+import glob
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,7 @@ from safeprob_cli.errors import Fault
 
 _WIDEST_DECIMAL = 38
 """DuckDB reads a decimal with more digits as a float."""
+_VERSION_LOGS = {"a Delta Lake": "_delta_log", "a Hudi": ".hoodie", "an Iceberg": "metadata/*.metadata.json"}
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -87,8 +90,18 @@ def _top_fields(schema: Sequence[_Field]) -> Iterator[tuple[str, int]]:
         yield top.name, digits
 
 
+def _refuse_versioned_tables(files: Sequence[ParquetFile]) -> None:
+    """Such a table's files also hold its deleted and replaced rows. Only its log says which are live."""
+    folders = {folder: file for file in files for folder in file.path.resolve().parents}
+    for (folder, file), (kind, log) in itertools.product(folders.items(), _VERSION_LOGS.items()):
+        if glob.glob(log, root_dir=folder):
+            hint = "its files also keep deleted rows, so export the table to Parquet in another folder"
+            raise file_error(file.file, f"the file is part of {kind} table", hint)
+
+
 def open_parquet(db: Database, files: Sequence[ParquetFile], *, apart: bool) -> Iterator[DataTable]:
     """A table for each schema that the files have, or with `apart` for each file."""
+    _refuse_versioned_tables(files)
     alike: dict[object, tuple[list[ParquetFile], list[_Field]]] = {}
     for file in files:
         query = f"""SELECT name, num_children, precision, concat(type, converted_type, logical_type, scale)

@@ -4,9 +4,11 @@ import codecs
 import gzip
 import io
 import itertools
+import os
 import re
+import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -19,6 +21,7 @@ from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_EXPANSION, MAX_LINE_BYTES, MAX_UNQUESTIONED_BYTES
 
 _CHUNK = 1 << 20
+_TAIL_BYTES = 1 << 16
 _NEWLINE = ord("\n")
 
 
@@ -114,6 +117,20 @@ def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = "
             if any(f"{mark}\n" in chunk or chunk.endswith(mark) for mark in padding):
                 chunk = "\n".join(line.rstrip(padding) for line in chunk.split("\n"))
             target.write(before_quote.sub(r'\1"', chunk) if '  "' in chunk else chunk)
+
+
+def last_lines(path: Path, count: int) -> list[bytes]:
+    """At most so many of the last lines, if they are short."""
+    with path.open("rb") as stream:
+        start = stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        lines = stream.readlines()[1 if start else 0 :]
+    return lines[-count:] if count else []
+
+
+def without_last_lines(path: Path, copy: Path, lines: Sequence[bytes]) -> Path:
+    shutil.copyfile(path, copy)
+    os.truncate(copy, path.stat().st_size - sum(map(len, lines)))
+    return copy
 
 
 def nth_filled_line(path: Path, count: int) -> int:
