@@ -1,6 +1,8 @@
 """Exact numbers from text, and short text from numbers."""
 
+import math
 import re
+from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
 
@@ -78,17 +80,18 @@ def _has_huge_exponent(text: str) -> bool:
     return any(abs(int(exponent)) > MAX_NUMBER_EXPONENT for exponent in exponents)
 
 
-def short(value: Number, digits: int = 4) -> str:
+def short(value: Number, digits: int = 4, *, decimal: bool = False) -> str:
     """A fraction where that is short, else a decimal that never rounds to a whole number that it is not.
 
-    A decimal has at least `digits` significant digits, and all those of its whole part.
+    A decimal has at least `digits` significant digits, and all those of its whole part. With `decimal`, no fraction
+    is written.
     """
     if isinstance(value, float):
         if not abs(value) < _WITHOUT_EXPONENT:
             return f"{value:.3g}"
         without_negative_zero = value + 0.0
         return f"{without_negative_zero:.{max(digits, _whole_digits(value))}g}"
-    if value.denominator <= _SHORT_DENOMINATOR and abs(value.numerator) < _SHORT_NUMERATOR:
+    if _is_short_fraction(value) and not decimal:
         return str(value)
     if abs(value) < _WITHOUT_EXPONENT:
         digits = max(digits, _whole_digits(value))
@@ -98,6 +101,17 @@ def short(value: Number, digits: int = 4) -> str:
         if rounded == value or not looks_whole:
             break
     return f"{rounded:g}"
+
+
+def short_alike(values: Sequence[Number], digits: int = 4) -> list[str]:
+    """Like `short`, in one format: as fractions only if all of them are short. The ends of an interval are so."""
+    finite = [value for value in values if abs(value) != math.inf]
+    as_decimals = not all(isinstance(value, Fraction) and _is_short_fraction(value) for value in finite)
+    return [short(value, digits, decimal=as_decimals) for value in values]
+
+
+def _is_short_fraction(value: Fraction) -> bool:
+    return value.denominator <= _SHORT_DENOMINATOR and abs(value.numerator) < _SHORT_NUMERATOR
 
 
 def _whole_digits(value: Number) -> int:

@@ -72,7 +72,7 @@ def _actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node], pat
     if not 0 < len(tables) <= MAX_DECISION_ACTIONS:
         raise refuse(f"there must be between 1 and {MAX_DECISION_ACTIONS:,} actions", tables_path)
 
-    layout, needed = _Layout(over), _live_values(scope, over)
+    layout, needed = _Layout(over), _live_values(scope, Task("", over))
     if "message" in names:
         reports = scope.need_reports()
         if len(needed) * len(reports.messages) > MAX_DECISION_STATES:
@@ -99,11 +99,10 @@ def _with_message(over: Grid, place: int, messages: Labels) -> _Layout:
     return _Layout(Grid((*before, Variable("message", messages), *after)), len(messages), Grid(after).size)
 
 
-def _live_values(scope: Scope, grid: Grid) -> Indices:
+def _live_values(scope: Scope, task: Task) -> Indices:
     """An update may predict any outcome that the marginal allows, even one that its report does not."""
     outcomes = np.arange(scope.outcomes.size) if scope.live is None else np.flatnonzero(scope.live)
-    values = grid.of(outcomes)
-    return distinct(values[values >= 0])[0]
+    return task.values_among(outcomes)
 
 
 def _full_table(grid: Grid, needed: Indices, node: Node, path: KeyPath) -> NumberTable:
@@ -121,7 +120,7 @@ def _full_table(grid: Grid, needed: Indices, node: Node, path: KeyPath) -> Numbe
 def _scoring(scope: Scope, loss: Loss, task: Task, odds_table: Node | None, odds_path: KeyPath) -> Scoring:
     if odds_table is None:
         return Scoring(loss, task)
-    table = _full_table(task.values, _live_values(scope, task.values), odds_table, odds_path)
+    table = _full_table(task.values, _live_values(scope, task), odds_table, odds_path)
     odds = dict(zip(table.values.tolist(), Ratios(table.low, table.scale).fractions(), strict=True))
     for value, payout in odds.items():
         if payout <= 0:

@@ -69,9 +69,7 @@ class EventReader:
         if self.scope is None:
             raise skip()
         if key == "task":
-            tasks = self.scope.task_names()
-            codes = label_codes(tasks, node, path, key)
-            return Asked(tuple(tasks[code] for code in codes), codes)
+            return _tasks(self.scope, node, path)
         if key == "message" and not self.scope.from_file:
             return _messages(self.scope, node, path)
         return _reports(self.scope, key, node, path)
@@ -100,6 +98,18 @@ def _names(node: Node, path: KeyPath, wanted: str) -> list[str]:
         return item
 
     return read_items(node if isinstance(node, list) else [node], path, name)
+
+
+def _tasks(scope: Scope, node: Node, path: KeyPath) -> Event:
+    """A task with `when` stands for that event."""
+    tasks = scope.need_tasks()
+    codes = label_codes(scope.task_names(), node, path, "task")
+    outside = {index: task.when for index, task in enumerate(tasks) if task.when is not None}
+    parts = [outside[code] for code in codes if code in outside]
+    chosen = [code for code in codes if code not in outside]
+    if chosen:
+        parts.append(Asked(tuple(tasks[code].name for code in chosen), chosen, tuple(outside)))
+    return any_of(parts)
 
 
 def _messages(scope: Scope, node: Node, path: KeyPath) -> Reported:

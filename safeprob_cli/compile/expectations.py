@@ -52,6 +52,6 @@ def check_expectations(gates: Sequence[Expectation], updates: Sequence[Update], 
         for gate in gates:
             update = by_name[gate.subject]
             if not gated_tasks(gate._replace(expected=Verdict.SAFE), update, tasks):
-                faults.add(refuse(f"the table of {cite(gate.subject)} is for another task", gate.path, on_key=True))
+                faults.add(refuse(f"the update {cite(gate.subject)} is for another task", gate.path, on_key=True))
             elif not gated_tasks(gate, update, tasks):
                 faults.add(refuse(f"'{gate.expected}' needs a task whose values are numbers", gate.path))

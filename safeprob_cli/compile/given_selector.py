@@ -10,8 +10,9 @@ from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
 from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.problem import lower_all
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.compile.selectors import read_message_selector, read_task_selector
+from safeprob_cli.compile.selectors import read_message_selector
 from safeprob_cli.compile.statements import StatementReader
+from safeprob_cli.compile.task_selector import read_task_selector
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.labels import Labels
@@ -65,6 +66,7 @@ def _scope_of(problem: Problem) -> Scope:
     scope.messages = problem.reports.messages
     scope.live = marks(problem.reports.cell_outcome, problem.outcomes.size)
     scope.named_tasks = Labels(task.name for task in problem.tasks)
+    scope.tasks = problem.tasks
     scope.from_file = problem.observed is not None and problem.observed.accounting is not None
     return scope
 
@@ -100,7 +102,7 @@ def _one_selector(scope: Scope, section: MessageSelectorSection) -> MessageSelec
     if scope.from_file:
         check_takes_rows(section)
     selector = read_message_selector(scope, section)
-    if selector.bias is not None or selector.tie is not None:
+    if selector.bias is not None or selector.tied:
         key = "depends_on" if selector.bias is None else "bias"
         raise refuse(f"`{key}` describes many selectors, not one", ("message_selector", key), _NARROW, on_key=True)
     return selector

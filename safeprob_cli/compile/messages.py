@@ -9,10 +9,12 @@ from safeprob_cli.compile.scope import Scope
 from safeprob_cli.errors import InputError, KeyPath, refuse, skip, too_large
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_CELLS
+from safeprob_cli.model.events import EVERYTHING
 from safeprob_cli.model.problem import Reports
+from safeprob_cli.model.space import Interval
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_of
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.spec.sections.messages import MessageEntry, MessagesSection, RevealingMessage
+from safeprob_cli.spec.sections.messages import KeyedMessage, MessageEntry, MessagesSection
 
 PATH = ("messages",)
 
@@ -34,7 +36,40 @@ def read_messages(scope: Scope, section: MessagesSection | None) -> Reports:
         if len(silent):
             hint = "add it to a message, or add a message that is always true, such as `nothing: {}`"
             raise refuse(f"no message is true of {scope.name_outcomes(silent)}", PATH, hint, on_key=True)
-    return _split_by_what_is_revealed(scope, scope.messages, message, outcome)
+    reports = _split_by_what_is_revealed(scope, scope.messages, message, outcome)
+    entries = enumerate(section.values())
+    wrong = {index: entry.wrong for index, entry in entries if isinstance(entry, KeyedMessage) and entry.wrong}
+    return _with_false_cells(scope, reports, wrong) if wrong and scope.live is not None else reports
+
+
+def _with_false_cells(scope: Scope, reports: Reports, wrong: dict[int, Interval]) -> Reports:
+    """A message with `wrong` gets a cell at every possible outcome of which it is not true."""
+    assert scope.live is not None
+    size, live = scope.outcomes.size, np.flatnonzero(scope.live)
+    true_cells = reports.cell_report * size + reports.cell_outcome
+    cells = [true_cells]
+    for message, (_, most) in wrong.items():
+        path = (*PATH, reports.messages[message], "wrong")
+        report = np.flatnonzero(reports.message == message)
+        if not len(report):
+            hint = "declare it as always true, with `when: {}`, and give its chance under `message_selector`"
+            raise refuse("`wrong` needs a message that is true of some possible outcome", path, hint, on_key=True)
+        untrue = np.setdiff1d(live, reports.cell_outcome[reports.cell_report == report[0]], assume_unique=True)
+        if not len(untrue):
+            hint = "say under `when` of which outcomes it is true"
+            raise refuse("this message is always true, so it cannot be wrong", path, hint, on_key=True)
+        if most:
+            cells.append(report[0] * size + untrue)
+        if sum(map(len, cells)) > MAX_CELLS:
+            raise too_many_cells(path)
+    if len(cells) == 1:
+        return reports
+    joined = np.concatenate(cells)
+    order = np.argsort(joined)
+    cell_report, cell_outcome = np.divmod(joined[order], size)
+    return Reports(
+        reports.labels, reports.messages, reports.message, cell_report, cell_outcome, wrong, order >= len(true_cells)
+    )
 
 
 def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indices]:
@@ -52,7 +87,8 @@ def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indice
         if not isinstance(entry, str | list | dict):
             _note_revealed(scope, name, entry, path)
             entry, path = entry.when, (*path, "when")
-        outcomes = everything if entry == {} else scope.outcomes_in(reader.read(entry, path))
+        scope.truths[name] = EVERYTHING if entry == {} else reader.read(entry, path)
+        outcomes = everything if entry == {} else scope.outcomes_in(scope.truths[name])
         if live is not None and rules_out_some:
             outcomes = outcomes[live[outcomes]]
         cell_count += len(outcomes)
@@ -63,7 +99,7 @@ def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indice
     return read_entries(section, PATH, read)
 
 
-def _note_revealed(scope: Scope, name: str, message: RevealingMessage, path: KeyPath) -> None:
+def _note_revealed(scope: Scope, name: str, message: KeyedMessage, path: KeyPath) -> None:
     if message.reveal:
         scope.revealed[scope.message_names().exact[name]] = scope.grid(message.reveal, (*path, "reveal"))
 

@@ -101,7 +101,7 @@ def _check_no_cycle(graph: Sequence[GapCauses]) -> None:
 
 def _pattern(spec: Spec, variables: VariableTable) -> PatternCauses | None:
     selector = spec.message_selector
-    if isinstance(selector, str) or selector.depends_on is None:
+    if isinstance(selector, str) or not isinstance(selector.depends_on, list):
         return None
     if spec.missingness:
         hint = "both say why values are missing, so keep one"

@@ -10,7 +10,8 @@ from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.messages import read_messages
 from safeprob_cli.compile.outcomes import check_size, grid_of
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.compile.selectors import read_message_selector, read_task_selector
+from safeprob_cli.compile.selectors import read_message_selector
+from safeprob_cli.compile.task_selector import read_task_selector
 from safeprob_cli.compile.tasks import read_tasks
 from safeprob_cli.compile.updates import built_in_updates, read_updates, update_names
 from safeprob_cli.compile.variables import VariableTable
@@ -156,7 +157,7 @@ def lower_all(scope: Scope, statements: Sequence[Statement]) -> tuple[LinearStat
 
 def _check_message_selector(problem: Problem) -> None:
     selector = problem.message_selector
-    if selector.tie is not None and not problem.marginal.known:
+    if selector.tied and not problem.marginal.known:
         message = "`depends_on` needs a known marginal: with an uncertain one it is not linear"
         raise refuse(message, ("message_selector", "depends_on"), "use `rules` or `bias`", on_key=True)
     if selector.bias is not None and not problem.takes_bias:

@@ -33,6 +33,8 @@ class Scope:
         self.reports: Reports | None = None
         self.revealed: dict[int, Grid] = {}
         """What each message with a `reveal` shows."""
+        self.truths: dict[str, Event] = {}
+        """By message, the event of which it is true."""
         self.from_file = False
         """Whether the reports are the rows of a data file."""
         self.named_tasks: Labels | None = None
@@ -79,6 +81,15 @@ class Scope:
     def cells_for(self, events: Sequence[Event], also: Sequence[AnyVariable] = ()) -> Points:
         """The cells, ready for evaluating these events and variables."""
         return self._with_derived(Points.of_cells(self.outcomes, self.need_reports()), events, also)
+
+    def holds_at_cells(self, event: Event) -> Mask:
+        return holds(event, self.cells_for([event]))
+
+    def holds_after(self, event: Event, reports: Indices) -> Mask:
+        """For each of these reports in turn, whether the event holds at each outcome, be the report true or not."""
+        place, outcome = np.divmod(np.arange(len(reports) * self.outcomes.size), self.outcomes.size)
+        points = replace(Points.of_outcomes(self.outcomes, outcome), report=reports[place])
+        return holds(event, self._with_derived(points, [event]))
 
     def outcomes_in(self, event: Event) -> Indices:
         """The outcomes of an event, in any order and perhaps repeated.

@@ -1,23 +1,24 @@
-"""`message_selector` and `task_selector`."""
+"""`message_selector`, and the pretended selectors of updates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.compile.events import ABOUT_REPORTS, EventReader
+from safeprob_cli.compile.events import EventReader
+from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.rules import Chosen, first_rules, named_chances, read_choices
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
+from safeprob_cli.compile.tables import common_scale
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import cite
-from safeprob_cli.limits.spec import MAX_TASK_CHANCES
-from safeprob_cli.model.evaluation import holds
-from safeprob_cli.model.problem import MessageSelector, Reports, TaskSelector
+from safeprob_cli.model.problem import MessageSelector, Reports
+from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import distinct, find_pairs, pairs
-from safeprob_cli.numerics.ratios import Indices, Mask, filled, sums
+from safeprob_cli.numerics.ratios import Indices, Mask, filled, sums, times
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.selectors import MessageSelectorSection, SelectorRule, TaskSelectorSection
+from safeprob_cli.spec.sections.selectors import MessageSelectorSection, SelectorRule
 
 
 def bias_of(section: MessageSelectorSection) -> Fraction | None:
@@ -31,21 +32,41 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
     path = ("message_selector",)
     if isinstance(section, str):
         return message_rules(scope, [], path)
-    tied_by = None
+    tied_by, by_message = None, {}
     with Faults() as faults:
-        if section.depends_on is not None:
-            with faults.catch():
+        with faults.catch():
+            if isinstance(section.depends_on, dict):
+                by_message = _causes_by_message(scope, section.depends_on, (*path, "depends_on"))
+            elif section.depends_on is not None:
                 tied_by = scope.grid(section.depends_on, (*path, "depends_on"))
         selector = message_rules(scope, section.rules, (*path, "rules"))
-    selector = selector._replace(bias=bias_of(section))
+    selector = selector._replace(bias=bias_of(section), by_message=by_message)
     if tied_by is None:
         return selector
     _, tie = distinct(tied_by.of(np.arange(scope.outcomes.size)))
     return selector._replace(tie=tie, depends_on=tuple(variable.name for variable in tied_by.variables))
 
 
-def message_rules(scope: Scope, rules: Sequence[SelectorRule], path: KeyPath) -> MessageSelector:
-    """The selector that these rules alone describe. A message that a rule does not name has any chance."""
+def _causes_by_message(scope: Scope, lists: Mapping[str, list[str]], path: KeyPath) -> dict[int, Grid]:
+    causes: dict[int, Grid] = {}
+
+    def add(name: str, variables: list[str], where: KeyPath) -> None:
+        message = scope.message_names().index(name, "message", where, on_key=True)
+        if message in causes:
+            raise refuse(f"{cite(name)} is listed twice", where, on_key=True)
+        causes[message] = scope.grid(variables, where)
+
+    read_entries(lists, path, add)
+    return causes
+
+
+def message_rules(
+    scope: Scope, rules: Sequence[SelectorRule], path: KeyPath, *, pretended: bool = False
+) -> MessageSelector:
+    """The selector that these rules and `wrong` describe. A true message that a rule does not name has any chance.
+
+    A `pretended` selector is not bound by `wrong`, and sends a false message only where its rule names one.
+    """
     reader = EventReader(scope.variables)
 
     def outcomes_in(event: Node, where: KeyPath) -> Indices:
@@ -62,9 +83,63 @@ def message_rules(scope: Scope, rules: Sequence[SelectorRule], path: KeyPath) ->
     low = np.append(named.low, filled(1, 0))[place]
     high = np.append(named.high, filled(1, named.scale))[place]
     selector = MessageSelector(low, high, named.scale, rule)
+    if reports.false is not None and pretended:
+        selector = selector._replace(high=np.where(reports.false & (place < 0), 0, high))
     if choices and scope.live is not None:
         _check_rules_can_be_met(scope, scope.live, selector, choices, path)
+        _check_rules_are_not_idle(scope, rule, choices, path)
+    if reports.false is not None and not pretended and scope.live is not None:
+        selector = _bound_by_wrong(scope, selector, path)
+        _check_rules_can_be_met(scope, scope.live, selector, choices, path)
     return selector
+
+
+def _bound_by_wrong(scope: Scope, selector: MessageSelector, path: KeyPath) -> MessageSelector:
+    """The selector with each false cell's range cut to its message's `wrong`. Raises InputError if none is left."""
+    reports, false = scope.need_reports(), ~scope.need_reports().true
+    message = reports.message[reports.cell_report]
+    ends = [end for index in range(len(reports.messages)) for end in reports.wrong.get(index, (0, 1))]
+    numerators, scale = common_scale([(1, selector.scale), *(end.as_integer_ratio() for end in ends)], ("messages",))
+    factor, least, most = numerators.item(0), numerators[1::2][message], numerators[2::2][message]
+    low, high = times(selector.low, factor), times(selector.high, factor)
+    low, high = np.where(false, np.maximum(low, least), low), np.where(false, np.minimum(high, most), high)
+
+    least_in_all = sums(low, reports.cell_outcome, scope.outcomes.size)[reports.cell_outcome]
+    broken = np.flatnonzero(false & ((low > high) | ((low > 0) & (least_in_all > scale))))
+    if not len(broken):
+        return selector._replace(low=low, high=high, scale=scale)
+    cell = broken.item(0)
+    name, outcome = reports.messages[message.item(cell)], reports.cell_outcome[cell : cell + 1]
+    subject, rule = scope.name_outcomes(outcome), selector.rule[outcome].item()
+    if low[cell] > high[cell]:
+        cause = f"for {subject}, it gives {cite(name)} a chance that its `wrong` rules out"
+        raise refuse(f"no selector can meet this rule: {cause}", (*path, rule), "narrow the rule with `when`")
+    chance = short(Fraction(least_in_all.item(cell), scale))
+    cause = f"the messages for {subject} would get a chance of at least {chance} in all"
+    hint = "`wrong` is the chance of this one message, so share it among the messages that can be false together"
+    raise refuse(f"no selector can meet this chance: {cause}", ("messages", name, "wrong"), hint)
+
+
+def _check_rules_are_not_idle(scope: Scope, rule: Indices, choices: Sequence[Chosen], path: KeyPath) -> None:
+    """Refuse a chance for a message that no outcome under its rule can send: its author meant it to be false."""
+    reports = scope.need_reports()
+    covered = rule[reports.cell_outcome] >= 0
+    used_rule, used_message, _ = pairs(
+        rule[reports.cell_outcome[covered]], reports.message[reports.cell_report[covered]]
+    )
+    used = set(zip(used_rule.tolist(), used_message.tolist(), strict=True))
+    with Faults() as faults:
+        for index in distinct(used_rule)[0].tolist():
+            for message, (_, high) in choices[index].items():
+                name = reports.messages[message]
+                if not high or (index, message) in used:
+                    continue
+                # It is no slip if the message is true of a covered outcome that the marginal rules out.
+                if name in scope.truths and (rule[scope.outcomes_in(scope.truths[name])] == index).any():
+                    continue
+                hint = f"if it can be sent falsely, declare it like `{name}: {{when: ..., wrong: [0, 0.2]}}`"
+                text = f"{cite(name)} is true of no outcome that this rule covers"
+                faults.add(refuse(text, (*path, index, "choose", name), hint, on_key=True))
 
 
 def _check_rules_can_be_met(
@@ -80,16 +155,17 @@ def _check_rules_can_be_met(
     broken = np.flatnonzero(live & (must_lie | (room < selector.scale)))
     with Faults() as faults:
         for rule in distinct(selector.rule[broken])[0].tolist():
+            hint = "narrow the rule with `when`"
             outcomes = broken[selector.rule[broken] == rule]
             lying = outcomes[must_lie[outcomes]]
             if len(lying):
                 false = _false_message(reports, choices[rule], int(lying[0]))
                 cause = f"{cite(false)} is not true of {scope.name_outcomes(lying[:1])}"
+                hint += ", or give the message a `wrong` if it can be false"
             else:
                 subject = scope.name_outcomes(outcomes[:1])
                 chance = short(Fraction(room.item(outcomes[0]), selector.scale))
-                cause = f"the messages that are true of {subject} get a chance of at most {chance} in all"
-            hint = "narrow the rule with `when`"
+                cause = f"the messages that {subject} can send get a chance of at most {chance} in all"
             faults.add(refuse(f"no selector can meet this rule: {cause}", (*path, rule), hint))
 
 
@@ -97,49 +173,3 @@ def _false_message(reports: Reports, chosen: Chosen, outcome: int) -> str:
     """A message that the rule demands, though it is not true of the outcome."""
     true = reports.message[reports.cell_report[reports.cell_outcome == outcome]]
     return next(reports.messages[message] for message, (low, _) in chosen.items() if low and message not in true)
-
-
-def read_task_selector(scope: Scope, section: TaskSelectorSection) -> TaskSelector:
-    """`fixed` is a blind choice without rules."""
-    path = ("task_selector", "rules")
-    fixed = section == "fixed"
-    rules: Sequence[SelectorRule] = []
-    depends_on: Sequence[str] | None = [] if fixed else None
-    if not isinstance(section, str):
-        rules, depends_on = section.rules, section.depends_on
-    reader = EventReader(scope.variables, ABOUT_REPORTS, scope)
-
-    def cells_in(node: Node, where: KeyPath) -> Indices:
-        event = reader.read(node, where)
-        return np.flatnonzero(holds(event, scope.cells_for([event])))
-
-    with Faults() as faults:
-        with faults.catch():
-            tie = None if depends_on is None else _task_classes(scope, depends_on)
-        with faults.catch():
-            rule = first_rules(rules, path, scope.need_reports().cells, cells_in)
-        choices = read_choices(rules, path, scope.task_names(), "task")
-    rows, tasks = len(rules) + 1, len(scope.task_names())
-    if rows * tasks > MAX_TASK_CHANCES:
-        raise too_large(f"rules times tasks may be at most {MAX_TASK_CHANCES:,}", path, on_key=True)
-    named = named_chances(choices, path)
-    high = filled(rows * tasks, named.scale).reshape(rows, tasks)
-    low = high * 0
-    low[named.rule, named.option] = named.low
-    high[named.rule, named.option] = named.high
-    row = np.where(rule < 0, rows - 1, rule)
-    return TaskSelector(low, high, named.scale, row, tie, tuple(depends_on or ()), fixed)
-
-
-def _task_classes(scope: Scope, depends_on: Sequence[str]) -> Indices:
-    """A number for each cell, which is the same where the task selector must choose alike."""
-    grid = scope.grid(depends_on, ("task_selector", "depends_on"), beside=("message", "report"))
-    reports = scope.need_reports()
-    if "report" in depends_on:
-        seen = reports.cell_report
-    elif "message" in depends_on:
-        seen = reports.message[reports.cell_report]
-    else:
-        seen = np.zeros(reports.cells, dtype=np.int64)
-    _, _, classes = pairs(seen, grid.of(reports.cell_outcome))
-    return classes

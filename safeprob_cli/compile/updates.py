@@ -12,7 +12,7 @@ from safeprob_cli.compile.selectors import message_rules
 from safeprob_cli.compile.tables import check_sum, read_table
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, fold
-from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Reports, Robust, Update
+from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Reports, Robust, Update
 from safeprob_cli.numerics.indexing import distinct, in_order_seen, numbered, pairs, starts_of
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, filled, sums, times
 from safeprob_cli.spec.nodes import Node
@@ -45,8 +45,10 @@ def read_updates(scope: Scope, section: Mapping[str, UpdateEntry]) -> list[Updat
         if fold(name) in BUILT_IN:
             raise refuse(f"{cite(name)} is always checked", path, "give this update another name", on_key=True)
         match entry:
+            case CoarsenUpdate(coarsen=dict(groups)):
+                return Update(name, _coarsen(scope, groups, (*path, "coarsen")))
             case CoarsenUpdate():
-                return Update(name, _coarsen(scope, entry.coarsen, (*path, "coarsen")))
+                return Update(name, Finest(_only_task(scope, entry.task, path)))
             case KeepUpdate():
                 return Update(name, _keep(scope, entry.keep, (*path, "keep")))
             case PretendUpdate():
@@ -57,6 +59,10 @@ def read_updates(scope: Scope, section: Mapping[str, UpdateEntry]) -> list[Updat
                 return Update(name, Robust(entry.robust))
 
     return read_entries(section, ("updates",), read)
+
+
+def _only_task(scope: Scope, name: str | None, path: KeyPath) -> int | None:
+    return None if name is None else scope.task_names().index(name, "task", (*path, "task"))
 
 
 def _coarsen(scope: Scope, groups: Mapping[str, list[str]], path: KeyPath) -> Conditioning:
@@ -90,7 +96,8 @@ def _keep(scope: Scope, names: Sequence[str], path: KeyPath) -> Conditioning:
     """Reports are grouped by the values of these variables that they leave possible."""
     grid = scope.grid(names, path)
     reports = scope.need_reports()
-    report, value, _ = pairs(reports.cell_report, grid.of(reports.cell_outcome))
+    report, outcome = reports.at_their_word()
+    report, value, _ = pairs(report, grid.of(outcome))
     possible = np.split(value, np.searchsorted(report, np.arange(1, len(reports.labels))))
     return Conditioning(numbered(values.tobytes() for values in possible))
 
@@ -103,7 +110,7 @@ def _pretend(scope: Scope, entry: PretendUpdate, path: KeyPath) -> Pretence:
     elif isinstance(entry.pretend, list):
         rules = entry.pretend
     _check_no_ranges(rules, path)
-    selector = message_rules(scope, rules, path)
+    selector = message_rules(scope, rules, path, pretended=True)
     outcome = scope.need_reports().cell_outcome
     size = scope.outcomes.size
     is_free = selector.low != selector.high
@@ -124,10 +131,8 @@ def _check_no_ranges(rules: Sequence[SelectorRule], path: KeyPath) -> None:
 
 
 def _lookup(scope: Scope, entry: TableUpdate, path: KeyPath) -> Lookup:
-    task, grid = None, scope.outcomes
-    if entry.task is not None:
-        task = scope.task_names().index(entry.task, "task", (*path, "task"))
-        grid = scope.need_tasks()[task].values
+    task = _only_task(scope, entry.task, path)
+    grid = scope.outcomes if task is None else scope.need_tasks()[task].values
     predictable = _labelled_by_every_task(scope) if task is None else np.ones(0, dtype=np.bool_)
     rows: dict[int, tuple[Indices, Ratios]] = {}
 

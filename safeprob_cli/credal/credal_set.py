@@ -76,14 +76,14 @@ class CredalSet:
         self._foreseen: tuple[int, Indices, Indices, Bounds] | None = None
         """The arguments of the last `can_bound` that found a closed form, and its bounds."""
         self.asking = TaskSelection(task_selector, engine)
-        self._asking_is_idle = task_selector.fixed or task_selector.low.shape[1] == 1
+        self._asking_is_idle = task_selector.idle
         self.convex = self._asking_is_idle or task_selector.tie is None
         self.work = 0
         """All that has been done so far, in the steps of `Engine.cost`."""
 
     def key(self, task: int) -> int:
         """The key of `Gains` under which to condition on this task being asked."""
-        return ANY_TASK if self._asking_is_idle else task
+        return ANY_TASK if self._asking_is_idle and task not in self.asking.when else task
 
     def maximize(self, gains: Gains) -> Member:
         """A member under which a linear function is greatest."""
@@ -141,14 +141,14 @@ class CredalSet:
         found = self._bounds_given(given, value)
         return found if given.part_of is None else bounds_in_any_part(found, given.part_of)
 
-    def can_bound(self, task: int, group: Indices, value: Indices) -> bool:
-        """Whether `bounds` has a closed form, or a search that is expected to end within the limit."""
+    def can_bound(self, task: int, group: Indices, value: Indices, work: int | None = None) -> bool:
+        """Whether `bounds` has a closed form, or a search that is expected to end within `work` or the limit."""
         given = self._conditioning(task, group[self.cell_report])
         found = self._closed_form(given, value)
         if found is not None:
             self._foreseen = given.key, given.group, value, found
             return True
-        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= MAX_WORK
+        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= (MAX_WORK if work is None else work)
 
     def witness(self, task: int, reports: Mask, hit: Mask, sign: int) -> Extreme:
         """A member that attains a bound: on the cells `hit`, given some reports that can occur."""
@@ -165,6 +165,8 @@ class CredalSet:
 
     def _conditioning(self, task: int, group: Indices) -> _Conditioning:
         key = self.key(task)
+        if key in self.asking.when:
+            return _Conditioning(ANY_TASK, np.where(self.asking.when[key], group, -1))
         if key == ANY_TASK or self._direct is not None:
             return _Conditioning(key, group)
         low, high = self.asking.range(key)

@@ -190,7 +190,9 @@ class CredalFamily(BiasFamily):
 
     @cached_property
     def cell_odds(self) -> Exact:
-        return self.odds[self.problem.reports.cell_outcome]
+        """`bias` says nothing of a message that is false."""
+        reports = self.problem.reports
+        return np.where(reports.true, self.odds[reports.cell_outcome], 0)
 
     @property
     def exact_odds(self) -> bool:
@@ -208,8 +210,8 @@ class CredalFamily(BiasFamily):
 
     @property
     def _only_choices(self) -> bool:
-        """Whether nothing but the marginal and the selectors is known: no counts, and no assumptions."""
-        return self.counts is None and not self.assumptions
+        """Whether nothing is known but the marginal and what each outcome, or each class of them, may choose."""
+        return self.counts is None and not self.assumptions and not self.problem.message_selector.by_message
 
     def closed_form(self, bias: Fraction | None) -> Engine | None:
         if bias is not None or not self._only_choices:
@@ -218,6 +220,8 @@ class CredalFamily(BiasFamily):
 
     def decomposed(self, bias: Fraction | None) -> Engine | None:
         if bias is not None or self.counts is not None or self.constraints.with_tasks:
+            return None
+        if self.problem.message_selector.by_message:
             return None
         count = sum(len(statement.bounds) for statement in self.assumptions)
         if self.constraints.cells < MIN_DECOMPOSED_CELLS or count > MAX_DECOMPOSED_ROWS:

@@ -9,6 +9,7 @@ import numpy as np
 from safeprob_cli.credal.constraints import ALWAYS, CountConstraints, cells_by, sum_is
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.model.problem import Problem
+from safeprob_cli.numerics.indexing import distinct
 from safeprob_cli.numerics.lp.polytope import Row
 from safeprob_cli.numerics.ratios import Indices
 
@@ -38,31 +39,45 @@ class ProblemConstraints(CountConstraints):
             yield ("marginal",), sum_is(self._cells_of_outcome.get(outcome, ()), low, high)
 
     def _message_selector(self) -> Iterator[tuple[KeyPath, Row]]:
-        selector, outcomes = self.problem.message_selector, self.problem.reports.cell_outcome
+        selector, reports = self.problem.message_selector, self.problem.reports
+        false = ~reports.true
         for cell in np.flatnonzero((selector.low > 0) | (selector.high < selector.scale)).tolist():
-            outcome = outcomes.item(cell)
+            outcome = reports.cell_outcome.item(cell)
             low, high = (Fraction(end.item(cell), selector.scale) for end in (selector.low, selector.high))
+            path: KeyPath = ("message_selector", "rules", selector.rule.item(outcome))
+            if false[cell]:
+                message = reports.message.item(reports.cell_report[cell])
+                if (low, high) == reports.wrong[message]:
+                    path = ("messages", reports.messages[message], "wrong")
             for row in _share_is(cell, self._cells_of_outcome[outcome], low, high):
-                yield ("message_selector", "rules", selector.rule.item(outcome)), row
+                yield path, row
         if selector.tie is not None:
-            for row in self._ties(selector.tie):
+            for row in self._ties(selector.tie, np.arange(self.cells)):
                 yield ("message_selector", "depends_on"), row
+        for message, causes in selector.by_message.items():
+            _, tie = distinct(causes.of(np.arange(self.problem.outcomes.size)))
+            for row in self._ties(tie, np.flatnonzero(reports.message[reports.cell_report] == message)):
+                yield ("message_selector", "depends_on", reports.messages[message]), row
 
-    def _ties(self, tie: Indices) -> Iterator[Row]:
-        """A class sends a message with one chance, which is 0 unless the message is true of all its outcomes."""
+    def _ties(self, tie: Indices, cells: Indices) -> Iterator[Row]:
+        """A class sends the message of these cells with one chance, which is 0 unless all its outcomes can send it."""
         reports = self.problem.reports
         cell_class, class_size = tie[reports.cell_outcome], np.bincount(tie[self.problem.live])
         weight = self.problem.marginal.low[reports.cell_outcome].tolist()
         option = cell_class * len(reports.messages) + reports.message[reports.cell_report]
-        for first, *others in cells_by(option).values():
+        for places in cells_by(option[cells]).values():
+            first, *others = cells[places].tolist()
             if 1 + len(others) < class_size[cell_class[first]]:
                 yield sum_is([first, *others], 0, 0)
             else:
                 yield from (Row({cell: 1, first: -Fraction(weight[cell], weight[first])}, 0, 0) for cell in others)
 
     def _task_selector(self) -> Iterator[tuple[KeyPath, Row]]:
-        selector, tasks = self.problem.task_selector, range(len(self.problem.tasks))
+        selector = self.problem.task_selector
+        tasks = selector.options
         for cell, rule in enumerate(selector.rule.tolist()):
+            for task, asked in selector.when.items():
+                yield ALWAYS, Row({self.offset(task) + cell: 1} | ({cell: -1} if asked[cell] else {}), 0, 0)
             yield ALWAYS, Row({cell: -1} | {self.offset(task) + cell: 1 for task in tasks}, 0, 0)
             for task in tasks:
                 low, high = (Fraction(end.item(rule, task), selector.scale) for end in (selector.low, selector.high))

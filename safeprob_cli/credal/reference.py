@@ -21,11 +21,11 @@ class Reference(NamedTuple):
 
 
 def likeliest(problem: Problem, observed: Observed, smoothing: Fraction = Fraction(0)) -> Reference:
-    """The missing-at-random fit, with `smoothing` complete cases added to every outcome."""
+    """The missing-at-random fit to messages taken at their word, with `smoothing` cases added to every outcome."""
     from safeprob_cli.numerics.optimise.likelihood import determines, maximum_likelihood
 
     reports, seen = problem.reports, observed.counts > 0
-    cells, live = seen[reports.cell_report], problem.live
+    cells, live = seen[reports.cell_report] & reports.true, problem.live
     counts: list[Fraction] = Ratios(observed.counts[seen], observed.scale).fractions()
     outcome, report = (np.cumsum(live) - 1)[reports.cell_outcome], (np.cumsum(seen) - 1)[reports.cell_report]
     estimate = maximum_likelihood(outcome[cells], report[cells], counts, int(live.sum()), smoothing)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
+from safeprob_cli.labels import cite
 from safeprob_cli.numerals import short
 
 _EMPTY = "no distribution meets this spec"
@@ -17,12 +18,16 @@ def conflicting_keys(paths: Sequence[KeyPath]) -> InputError:
     for path in paths:
         others = [_describe(other) for other in paths if other != path]
         cause = f"conflicts with {' and '.join(others)}" if others else "can never hold"
-        hint = "tied outcomes can only send a message that is true of them all" if path[-1] == "depends_on" else None
+        hint = "tied outcomes can only send a message that is true of them all" if "depends_on" in path else None
         faults.append(Fault(f"{_EMPTY}: {_describe(path)} {cause}", path, hint, on_key=True))
     return InputError(faults)
 
 
 def _describe(path: KeyPath) -> str:
+    if len(path) == 3 and path[0] == "messages":
+        return f"`wrong` of {cite(str(path[1]))}"
+    if len(path) == 3 and path[1] == "depends_on":
+        return f"`depends_on` of {cite(str(path[2]))}"
     if isinstance(path[-1], str):
         return f"`{path[-1]}`"
     return f"{_LIST_ENTRIES[str(path[0])]} {path[-1] + 1}"

@@ -9,7 +9,7 @@ from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.credal.family import BiasFamily, CredalFamily
 from safeprob_cli.credal.refusals import impossible_event
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import Problem
+from safeprob_cli.model.problem import Problem, Task
 from safeprob_cli.numerics.ratios import Indices
 
 SLACK = Fraction(1, 10**6)
@@ -61,6 +61,14 @@ class ProblemSolver:
         """Of the task's values, given each of these groups of reports."""
         key = ("bounds", task, group.tobytes())
         return self.remember(key, lambda: self.credal.bounds(task, group, self.values(task)))
+
+    def known_bounds(self, key: int, task: Task, group: Indices) -> Bounds | None:
+        """Those of a task, given the task `key` or ANY_TASK, if `bounds` has already worked them out."""
+        for index, own in enumerate(self.problem.tasks):
+            found = self._known.get(("bounds", index, group.tobytes())) if own is task else None
+            if isinstance(found, Bounds) and key == self.credal.key(index):
+                return found
+        return None
 
     def limits(self, exact: bool) -> tuple[Fraction, Fraction]:
         """A gap up to the first is within tolerance, and one past the second is not.

@@ -2,7 +2,7 @@
 
 Given the cells' masses, a linear function is greatest at a vertex of each class's chances: one that serves the
 tasks in some order. Untied cells each pick their own. Tied ones make the problem bilinear, so their orders are
-enumerated, all independent blocks at once.
+enumerated, all independent blocks at once. A task with `when` stands outside the selector: it is asked at its cells.
 """
 
 import itertools
@@ -27,8 +27,13 @@ class TaskSelection:
     def __init__(self, selector: TaskSelector, engine: Engine) -> None:
         self.engine, self.tie, self.scale, self.row = engine, selector.tie, selector.scale, selector.rule
         self.low, self.high = summable(selector.low), summable(selector.high)
+        self.when = selector.when
         if self.tie is not None and len(self.low) > 1:
             self._intersect(self.tie)
+
+    def classes(self, task: int) -> Indices | None:
+        """The class of each cell, if `depends_on` makes some cells ask this task alike."""
+        return None if task in self.when else self.tie
 
     def _intersect(self, tie: Indices) -> None:
         """A class obeys the rules of all its cells that can happen."""
@@ -48,6 +53,9 @@ class TaskSelection:
 
     def range(self, task: int) -> tuple[Exact, Exact]:
         """The least and the greatest chance, over `scale`, that the task is asked at each cell."""
+        if task in self.when:
+            chance = times(self.when[task], self.scale)
+            return chance, chance
         others = [other for other in range(self.low.shape[1]) if other != task]
         return self._vertex([*others, task])[self.row, task], self._vertex([task, *others])[self.row, task]
 
@@ -71,6 +79,9 @@ class TaskSelection:
         """`solve` is the engine's `maximize`. Where it makes no difference, a task without gains is asked."""
         if ANY_TASK in gains:
             return self.member_with(solve(gains[ANY_TASK]))
+        if not self.when.keys().isdisjoint(gains):
+            ((task, gain),) = gains.items()  # Statements put the event in the task's place, so it never has company.
+            return self.member_with(solve(times(gain, self.when[task])))
         bundles = self._bundles(gains)
         if math.factorial(len(bundles)) > MAX_TASK_ORDERS:
             raise UndecidedError(f"the tasks can be ordered in more than {MAX_TASK_ORDERS} ways that matter, the limit")
@@ -143,6 +154,8 @@ class TaskSelection:
         """These masses, where each cell asks by the vertex of its `choice`."""
 
         def asked(task: int) -> Ratios:
+            if task in self.when:
+                return mass * self.when[task]
             return mass if task == ANY_TASK else mass * Ratios(vertices[choice, self.row, task], self.scale)
 
         return Member(mass, asked)

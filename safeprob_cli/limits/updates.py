@@ -15,9 +15,6 @@ MAX_VERDICT_ROWS = 12
 MAX_PLOTTED_PREDICTIONS = 20
 """Bars in a chart of predictions or bounds, so that their labels stay readable."""
 
-MAX_PASTED_REPORTS = 40
-"""Reports that a repair may join and still be printed without `--all`: about one screen of YAML."""
-
 MAX_ANSWERED_TASKS = 3
 """Tasks whose best safe update is printed without `--all`, so that the gates stay near the verdicts."""
 
@@ -31,3 +28,26 @@ MAX_TIE_BREAKING_STEPS = 20_000
 MAX_PROBES = 4
 """Members tried for a counterexample where all bounds would take too long. Each tests every group at once, and an
 update that is wrong somewhere is nearly always wrong at an arbitrary vertex."""
+
+MAX_SEARCHED_REPORTS = 10
+"""Reports whose groupings are all searched for `coarsen: finest`. Ten have 115,975, and eleven six times as many."""
+
+MAX_SEARCHED_VALUES = 1000
+"""Values of the task in that search, which keeps a prediction for every set of reports."""
+
+MAX_GROUPING_PROBES = 8
+"""Arbitrary members with which that search starts."""
+
+MAX_EXACTLY_CENTRED_VALUES = 50
+"""Values of one group whose prediction is placed among exact bounds. Past this, bounds are rounded outwards first."""
+
+MAX_OFFER_WORK = 5 * 10**7
+"""Steps of a search that nobody asked for, which `check` makes to offer a safe update: about two seconds."""
+
+MAX_HINTED_CELLS = 20_000
+"""Cells up to which `check` also tries what a small tolerance would buy, as that takes several more searches."""
+
+
+def fitting_cost(cells: int) -> int:
+    """Steps to fit one grouping, beside its optimisations: its closed form, its predictions and their loss."""
+    return 100_000 + 20 * cells

@@ -108,6 +108,8 @@ class Asked:
 
     names: tuple[str, ...]
     tasks: Sequence[int]
+    outside: Sequence[int] = ()
+    """The tasks with `when`, which the task selector never chooses."""
 
 
 Condition = HasLabel | Comparison | SameAs | Missing | Reported | Asked

@@ -7,7 +7,7 @@ import numpy as np
 
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.evaluation import codes_at, holds, label_numbers
-from safeprob_cli.model.events import AnyVariable, Asked, Event, Numeric
+from safeprob_cli.model.events import AnyVariable, Asked, Event, Numeric, conditions
 from safeprob_cli.model.points import Points, Positions
 from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
 from safeprob_cli.model.statements import F1, Mean, Paired, Probability, Quantile, Quantity, Statement
@@ -33,8 +33,10 @@ def lower_statement(statement: Statement, cells: Points, tasks: int = 0) -> Line
     `tasks` is how many the problem has, which matters only to a statement that mentions one.
     For a quantile, a side's numerator over its denominator is the value to be ranked at each cell.
     """
-    asked = range(tasks) if statement.mentions(Asked) else [ANY_TASK]
-    sides = [_lower_side(statement.quantity, given, cells, list(asked)) for given in statement.sides]
+    mentioned = (own for event in statement.events for own in conditions(event) if isinstance(own, Asked))
+    choice = next(mentioned, None)
+    asked = [ANY_TASK] if choice is None else [task for task in range(tasks) if task not in choice.outside]
+    sides = [_lower_side(statement.quantity, given, cells, asked) for given in statement.sides]
     return LinearStatement(
         name=statement.name,
         path=statement.path,

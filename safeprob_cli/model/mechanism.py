@@ -14,6 +14,10 @@ class FirstNames(NamedTuple):
     names: tuple[str, ...]
     total: int
 
+    @property
+    def cut(self) -> bool:
+        return self.total > len(self.names)
+
 
 class LargestShares(NamedTuple):
     """The likeliest few of `total` values, from the likeliest down."""
@@ -47,6 +51,29 @@ class AskingHabit(NamedTuple):
     chance: Fraction
 
 
+class Leaning(NamedTuple):
+    """The chance of something among the cases where a task has one value, and among all others."""
+
+    with_value: Fraction
+    without: Fraction
+    extreme: int = 0
+    """1 if each case with the value has the greatest chance that it may and each other the least, -1 if the reverse."""
+
+
+class ValueRule(NamedTuple):
+    """Stands for the parts of a mechanism that are too large to list."""
+
+    task: str
+    value: str
+    reports: FirstNames
+    prior: Fraction | None = None
+    """The value's chance before any report."""
+    sending: Leaning | None = None
+    """Of sending one of the reports."""
+    asking: Leaning | None = None
+    """Of asking the task after one of them."""
+
+
 class Mechanism(NamedTuple):
     """The part of a member that a sentence can tell. Each tuple has the first few entries of what may be many."""
 
@@ -59,12 +86,21 @@ class Mechanism(NamedTuple):
     messages: tuple[MessageHabit, ...] = ()
     """Without data, for the outcomes that have a choice of message."""
     more_messages: bool = False
-    only_where_free: bool = False
-    """Whether the habits name outcomes by a few variables, and so take in some that have no choice."""
+    worst_for_each: bool = False
+    """In place of `messages`: each outcome sends the report after which a decision falls furthest short."""
     task: str | None = None
     asking: tuple[AskingHabit, ...] = ()
     """Empty if the task is asked equally often in all the cases told of."""
     more_asking: bool = False
+    rule: ValueRule | None = None
+
+    @property
+    def cuts_messages(self) -> bool:
+        return self.more_messages or any(habit.outcomes.cut for habit in self.messages)
+
+    @property
+    def cuts_asking(self) -> bool:
+        return self.more_asking or any(habit.outcomes and habit.outcomes.cut for habit in self.asking)
 
 
 class JointTable(NamedTuple):

@@ -1,7 +1,8 @@
-"""A spec on the grid of all its variables. A *cell* is an outcome together with a report that is true of it."""
+"""A spec on the grid of all its variables. A *cell* is an outcome together with a report that it may send."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.model.events import Event
+from safeprob_cli.model.space import Grid, Interval, Variable
 from safeprob_cli.model.verdicts import Expectation, Level
-from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.indexing import distinct, marks
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 
@@ -48,6 +50,21 @@ class Reports(NamedTuple):
     """Of each report."""
     cell_report: Indices
     cell_outcome: Indices
+    wrong: Mapping[int, Interval] = MappingProxyType({})
+    """For each message that can be false: the range of its chance at an outcome of which it is not true."""
+    false: Mask | None = None
+    """The cells whose message is not true of their outcome, if there are any."""
+
+    @property
+    def true(self) -> Mask:
+        """The cells whose message is true of their outcome."""
+        return np.ones(self.cells, dtype=np.bool_) if self.false is None else ~self.false
+
+    def at_their_word(self) -> tuple[Indices, Indices]:
+        """The report and the outcome of each true cell."""
+        if self.false is None:
+            return self.cell_report, self.cell_outcome
+        return self.cell_report[self.true], self.cell_outcome[self.true]
 
     @property
     def cells(self) -> int:
@@ -84,11 +101,18 @@ class MessageSelector(NamedTuple):
     """The class of each outcome under `depends_on`; a class chooses alike."""
     depends_on: tuple[str, ...] = ()
     bias: Fraction | None = None
+    by_message: Mapping[int, Grid] = MappingProxyType({})
+    """In place of `tie`: for some messages, the only variables on which their chance depends."""
+
+    @property
+    def tied(self) -> bool:
+        """Whether it has `depends_on`, in either form."""
+        return self.tie is not None or bool(self.by_message)
 
     @property
     def unknown(self) -> bool:
         """Whether no rule or tie constrains it; `bias` still may."""
-        return self.tie is None and not self.low.any() and bool((self.high == self.scale).all())
+        return not self.tied and not self.low.any() and bool((self.high == self.scale).all())
 
 
 class TaskSelector(NamedTuple):
@@ -104,6 +128,18 @@ class TaskSelector(NamedTuple):
     depends_on: tuple[str, ...] = ()
     fixed: bool = False
     """Asking tells nothing: one class, and no rule."""
+    when: Mapping[int, Mask] = MappingProxyType({})
+    """For each task with `when`, the cells at which it is asked. Its column of `low` and `high` is 0."""
+
+    @property
+    def options(self) -> list[int]:
+        """The tasks among which the selector chooses."""
+        return [task for task in range(self.low.shape[1]) if task not in self.when]
+
+    @property
+    def idle(self) -> bool:
+        """Whether its choice can tell nothing."""
+        return self.fixed or len(self.options) < 2
 
 
 class Task(NamedTuple):
@@ -111,6 +147,25 @@ class Task(NamedTuple):
 
     name: str
     values: Grid
+    """Read a value with `at`, as it may depend on the report."""
+    when: Event | None = None
+    """The task is asked exactly when this holds. With None, the task selector decides."""
+    offset: Indices | None = None
+    """For a task on the message: `values` holds several tables by outcome, and each report's starts here."""
+
+    def at(self, outcome: Indices, report: Indices) -> Indices:
+        """The value at each of these outcomes, after the report beside it."""
+        return self.values.of(outcome if self.offset is None else outcome + self.offset[report])
+
+    def at_cells(self, reports: Reports) -> Indices:
+        return self.at(reports.cell_outcome, reports.cell_report)
+
+    def values_among(self, outcomes: Indices) -> Indices:
+        """The distinct values that these outcomes have, after any report."""
+        if self.offset is not None:
+            outcomes = (distinct(self.offset)[0][:, None] + outcomes).ravel()
+        values = self.values.of(outcomes)
+        return distinct(values[values >= 0])[0]
 
 
 class Conditioning(NamedTuple):
@@ -146,14 +201,26 @@ class Robust(NamedTuple):
     loss: Loss
 
 
+class Finest(NamedTuple):
+    """Predict from the bounds of the safe grouping of reports whose worst-case Brier loss is least."""
+
+    task: int | None = None
+    """The one task that it is for; else each task gets its own grouping."""
+
+
 class Update(NamedTuple):
     """A way to go from a report to a prediction."""
 
     name: str
-    rule: Conditioning | Pretence | Lookup | Robust
+    rule: Conditioning | Pretence | Lookup | Robust | Finest
+
+    @property
+    def only_task(self) -> int | None:
+        """The one task that it is for, if it names one."""
+        return self.rule.task if isinstance(self.rule, Lookup | Finest) else None
 
     def covers(self, task: int) -> bool:
-        return not isinstance(self.rule, Lookup) or self.rule.task in (None, task)
+        return self.only_task in (None, task)
 
 
 class LinearRatio(NamedTuple):
@@ -277,7 +344,7 @@ class Problem(NamedTuple):
         return marks(reports.cell_outcome[alone[reports.cell_report]], self.outcomes.size)
 
     def cell_values(self, task: int) -> Indices:
-        return self.tasks[task].values.of(self.reports.cell_outcome)
+        return self.tasks[task].at_cells(self.reports)
 
 
 def gated_tasks(gate: Expectation, update: Update, tasks: Sequence[Task]) -> list[int]:

@@ -8,53 +8,57 @@ import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.limits.updates import MAX_CLAUSES
-from safeprob_cli.model.mechanism import (
-    AskingHabit,
-    FirstNames,
-    Mechanism,
-)
+from safeprob_cli.model.mechanism import AskingHabit, FirstNames, Mechanism
 from safeprob_cli.model.problem import ANY_TASK, Problem
-from safeprob_cli.model.space import Grid
 from safeprob_cli.numerics.indexing import distinct, first_of, marks
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
-from safeprob_cli.updates.case_names import by_chance, first_names, name_cases
-
-_SAME_CHANCE = 1e-12
-"""Chances whose floats are this close are told as one."""
+from safeprob_cli.updates.case_names import SAME_CHANCE, by_chance, first_names, name_cases
 
 
 def describe_asking(problem: Problem, member: Member, focus: Mask, exact: bool, task: int) -> Mechanism:
-    """Only when a member asks `task`, among the cases with a report in `focus`."""
-    if task == ANY_TASK:
+    """Only when a member asks `task`, among the cases with a report in `focus`. A `when` leaves nothing to tell."""
+    if task == ANY_TASK or task in problem.task_selector.when:
         return Mechanism(exact)
-    cells = np.flatnonzero(focus[problem.reports.cell_report] & (member.mass.num > 0))
-    habits = _asking_habits(problem, cells, member.asked(task)[cells], member.mass[cells])
+    cells = np.flatnonzero(member.mass.num)
+    habits = _asking_habits(problem, cells, member.asked(task)[cells], member.mass[cells], focus)
     asking = tuple(itertools.islice(habits, MAX_CLAUSES + 1))
     name = problem.tasks[task].name
     return Mechanism(exact, task=name, asking=asking[:MAX_CLAUSES], more_asking=len(asking) > MAX_CLAUSES)
 
 
-def _asking_habits(problem: Problem, cells: Indices, asked: Ratios, mass: Ratios) -> Iterator[AskingHabit]:
-    """By outcome, by message or report, or by both: the first that the task selector may heed and that tells all."""
+def _asking_habits(problem: Problem, cells: Indices, asked: Ratios, mass: Ratios, focus: Mask) -> Iterator[AskingHabit]:
+    """By outcome, by message, by report, or by outcome and message: the first that tells all.
+
+    Only the cells in focus are told of, but each habit is true of all the cells that it names.
+    """
     reports, chances = problem.reports, asked.over(mass).floats()
-    if not len(cells) or np.ptp(chances) <= _SAME_CHANCE:
-        return
     outcome, report = reports.cell_outcome[cells], reports.cell_report[cells]
-    if not _heeds_reports(problem) and _determines(outcome, chances):
-        for chance, chosen in _items_by_chance(outcome, asked, mass):
-            yield AskingHabit(_name_among(problem.outcomes, outcome, chosen), None, chance)
+    message, told = reports.message[report], focus[report]
+    if not told.any() or np.ptp(chances[told]) <= SAME_CHANCE:
         return
-    seen, names = reports.message[report], reports.messages
-    if "report" in problem.task_selector.depends_on:
-        seen, names = report, reports.labels
-    if _determines(seen, chances):
-        for chance, chosen in _items_by_chance(seen, asked, mass):
-            yield AskingHabit(None, first_names(names.__getitem__, chosen), chance)
+
+    def tells_all(item: Indices) -> bool:
+        named = np.isin(item, item[told])
+        return _determines(item[named], chances[named])
+
+    def outcomes_with(chance: Fraction, chosen: Indices, among: Mask | bool = True) -> FirstNames:
+        return name_cases(problem.outcomes, chosen, outcome[among & (np.abs(chances - float(chance)) > SAME_CHANCE)])
+
+    if not _heeds_reports(problem) and tells_all(outcome):
+        for chance, chosen in _items_by_chance(outcome[told], asked[told], mass[told]):
+            yield AskingHabit(outcomes_with(chance, chosen), None, chance)
         return
-    for chance, group in by_chance(asked, mass):
-        for one in distinct(seen[group])[0].tolist():
-            cases = _name_among(problem.outcomes, outcome[seen == one], outcome[group][seen[group] == one])
-            yield AskingHabit(cases, FirstNames((names[one],), 1), chance)
+    for seen, names in ((message, reports.messages), (report, reports.labels)):
+        if tells_all(seen):
+            for chance, chosen in _items_by_chance(seen[told], asked[told], mass[told]):
+                yield AskingHabit(None, first_names(names.__getitem__, chosen), chance)
+            return
+    for chance, group in by_chance(asked[told], mass[told]):
+        for one in distinct(message[told][group])[0].tolist():
+            chosen = outcome[told][group][message[told][group] == one]
+            yield AskingHabit(
+                outcomes_with(chance, chosen, message == one), FirstNames((reports.messages[one],), 1), chance
+            )
 
 
 def _heeds_reports(problem: Problem) -> bool:
@@ -68,7 +72,7 @@ def _heeds_reports(problem: Problem) -> bool:
 def _determines(item: Indices, values: Floats) -> bool:
     """Whether the values are the same wherever the item is."""
     items, place = distinct(item)
-    return bool(np.abs(values - values[first_of(place, len(items))][place]).max() <= _SAME_CHANCE)
+    return bool(np.abs(values - values[first_of(place, len(items))][place]).max() <= SAME_CHANCE)
 
 
 def _items_by_chance(item: Indices, asked: Ratios, mass: Ratios) -> list[tuple[Fraction, Indices]]:
@@ -84,9 +88,3 @@ def most_asked_reports(problem: Problem, member: Member, focus: Mask, task: int)
     cells = np.flatnonzero(focus[report] & (member.mass.num > 0))
     _, most_asked = _items_by_chance(report[cells], member.asked(task)[cells], member.mass[cells])[0]
     return marks(most_asked, len(focus))
-
-
-def _name_among(grid: Grid, outcomes: Indices, chosen: Indices) -> FirstNames:
-    """Some of these outcomes, which may repeat."""
-    outcomes = distinct(outcomes)[0]
-    return name_cases(grid, outcomes, np.flatnonzero(np.isin(outcomes, chosen)))

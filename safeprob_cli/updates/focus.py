@@ -30,7 +30,7 @@ def request(problem: Problem, update: str | None, task: str | None) -> FocusRequ
     tasks = _named([t.name for t in problem.tasks], "task", task)
     if not any(map(updates[0].covers, tasks)):
         covered = next(t.name for index, t in enumerate(problem.tasks) if updates[0].covers(index))
-        message = f"the table of {cite(updates[0].name)} is only for the task {cite(covered)}"
+        message = f"the update {cite(updates[0].name)} is only for the task {cite(covered)}"
         raise InputError([Fault(message, file="--task")])
     return FocusRequest(updates, tasks)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.numerics.indexing import find_pairs, first_of, marks, numbered, starts_of
+from safeprob_cli.numerics.indexing import find_pairs, first_of, in_order_seen, marks, numbered, pairs, starts_of
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums, times
 
 _EQUAL_DIGITS = 9
@@ -35,8 +35,8 @@ class Forecast(NamedTuple):
         """The probability of each of these values, given its group."""
         return self.probability.lookup(find_pairs(self.row_group, self.row_value, group, value))
 
-    def merged(self) -> "Forecast":
-        """The same predictions, with groups that predict alike made one."""
+    def merged(self, kind: Indices | None = None) -> "Forecast":
+        """The same predictions, with groups that predict alike made one. With a `kind` for each, only within it."""
         keys: list[tuple[int, ...]]
         if self.exact:
             lowest = self.probability.reduced()
@@ -48,6 +48,8 @@ class Forecast(NamedTuple):
             keys = list(zip(self.row_value[shown].tolist(), rounded[shown].tolist(), strict=True))
             starts = starts_of(self.row_group[shown], self.groups).tolist()
         merged = numbered(tuple(keys[start:end]) for start, end in itertools.pairwise(starts))
+        if kind is not None:
+            merged = in_order_seen(pairs(merged, kind)[2])
         kept = marks(first_of(merged, int(merged.max()) + 1), self.groups)[self.row_group]
         rows = merged[self.row_group[kept]], self.row_value[kept], self.probability[kept]
         return Forecast(merged[self.group], *rows, self.exact)

@@ -1,15 +1,13 @@
 """From a member of the credal set to plain, labelled data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.labels import quote
 from safeprob_cli.limits.updates import MAX_CLAUSES, MAX_NAMED
 from safeprob_cli.model.mechanism import (
-    FirstNames,
     HiddenValues,
     JointTable,
     LargestShares,
@@ -17,18 +15,20 @@ from safeprob_cli.model.mechanism import (
     MessageHabit,
 )
 from safeprob_cli.model.problem import ANY_TASK, Problem
-from safeprob_cli.model.space import Grid, Variable, row_part
-from safeprob_cli.numerics.indexing import distinct, marks, starts_of
+from safeprob_cli.model.space import Grid, Variable
+from safeprob_cli.numerics.indexing import distinct, float_sums, marks, starts_of
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, total
 from safeprob_cli.updates.asking import describe_asking, most_asked_reports
-from safeprob_cli.updates.case_names import by_chance, first_names, name_cases
+from safeprob_cli.updates.case_names import SAME_CHANCE, by_chance, first_names, name_cases, short_part
+from safeprob_cli.updates.chances import shares
 
 
 def joint_table(problem: Problem, member: Member, exact: bool, by_task: bool | None = None) -> JointTable:
-    """The cells with mass. By default they are split by task unless the task selector is `fixed`."""
+    """The cells with mass. By default they are split by the task chosen, unless the task selector is `fixed`."""
     if by_task is None:
         by_task = not problem.task_selector.fixed
-    tasks = range(len(problem.tasks)) if by_task else [ANY_TASK]
+    chosen = problem.task_selector.options if by_task else []
+    tasks = chosen or [ANY_TASK]
     masses = [member.asked(task) for task in tasks]
     used = [np.flatnonzero(mass.num) for mass in masses]
     cell = np.concatenate(used)
@@ -36,7 +36,7 @@ def joint_table(problem: Problem, member: Member, exact: bool, by_task: bool | N
     probability = Ratios.joined([mass[cells] for mass, cells in zip(masses, used, strict=True)])
     outcome, report = problem.reports.cell_outcome[cell], problem.reports.cell_report[cell]
     order = np.argsort(outcome * len(problem.reports.labels) + report, kind="stable")
-    names = tuple(own.name for own in problem.tasks) if by_task else ()
+    names = tuple(problem.tasks[own].name for own in chosen)
     labels = problem.outcomes, problem.reports.labels, names
     return JointTable(*labels, outcome[order], report[order], task[order], probability[order], exact)
 
@@ -60,12 +60,11 @@ def describe_mechanism(
     if any(habit.outcomes is None for habit in mechanism.asking):
         # Being asked then tells of the outcome only through the reports, so tell who sends those that lead to it.
         focus = most_asked_reports(problem, member, focus, task)
-    habits, choosers = _message_habits(problem, member.mass, focus)
+    habits = tuple(_message_habits(problem, member.mass, focus))
     return mechanism._replace(
         marginal=None if problem.marginal.known else _marginal(problem, member.mass),
         messages=habits[:MAX_CLAUSES],
         more_messages=len(habits) > MAX_CLAUSES,
-        only_where_free=len(problem.outcomes.variables) > 1 and choosers > 1,
     )
 
 
@@ -109,43 +108,45 @@ def _incomplete_reports(problem: Problem, focus: Mask, about: Sequence[Variable]
     for report in np.flatnonzero(focus & (reports.sizes > 1) & (observed.counts > 0)).tolist():
         cells = np.arange(starts[report], starts[report + 1])
         codes = [distinct(variable.of(reports.cell_outcome[cells]))[0].tolist() for variable in about]
-        name = ", ".join(map(_short_part, about, codes)) if observed.accounting else reports.labels[report]
+        name = ", ".join(map(short_part, about, codes)) if observed.accounting else reports.labels[report]
         left_open = tuple(variable for variable, own in zip(about, codes, strict=True) if len(own) > 1)
         if left_open:
             alike.setdefault(name, (Grid(left_open), []))[1].append(cells)
     return [(name, grid, np.concatenate(parts)) for name, (grid, parts) in alike.items()]
 
 
-def _short_part(variable: Variable, codes: Sequence[int]) -> str:
-    """Like a part of a row's name, with a long run of labels as a range."""
-    if MAX_NAMED <= len(codes) < len(variable.labels) and codes[-1] - codes[0] + 1 == len(codes):
-        return f"{row_part(variable, codes[:1])}..{quote(variable.labels[codes[-1]])}"
-    return row_part(variable, codes)
-
-
-def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> tuple[tuple[MessageHabit, ...], int]:
-    """How often the outcomes that have a choice send a report in focus, and how many outcomes those are."""
+def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> Iterator[MessageHabit]:
+    """How often the outcomes that have a choice send a report in focus."""
     reports, size = problem.reports, problem.outcomes.size
     outcome, in_focus, sent = reports.cell_outcome, focus[reports.cell_report], mass.num > 0
     has_choice = marks(outcome[in_focus], size) & marks(outcome[~in_focus], size) & marks(outcome[sent], size)
     cells = np.flatnonzero(has_choice[outcome])
     outcomes, place = distinct(outcome[cells])
-    in_focus, sent, mass = in_focus[cells], sent[cells], mass[cells]
-
-    def messages(chosen: Mask) -> FirstNames:
-        found = distinct(reports.message[reports.cell_report[cells[chosen]]])[0]
-        return first_names(reports.messages.__getitem__, found)
-
-    habits = []
-    for chance, group in by_chance((mass * in_focus).sums(place, len(outcomes)), mass.sums(place, len(outcomes))):
-        own = marks(group, len(outcomes))[place]
-        cases = name_cases(problem.outcomes, outcomes, group)
+    in_all = mass[cells].sums(place, len(outcomes))
+    for chance, group in by_chance((mass[cells] * in_focus[cells]).sums(place, len(outcomes)), in_all):
+        chosen = outcomes[group]
+        own = marks(chosen, size)[outcome]
         if chance > 0:
-            habits.append(MessageHabit(cases, messages(own & sent & in_focus), chance))
-            continue
-        instead = messages(own & sent & ~in_focus)
-        if instead.total == 1:
-            habits.append(MessageHabit(cases, instead, Fraction(1)))
+            yield _habit(problem, mass, chosen, own & sent & in_focus, chance)
+        elif not np.ptp(reports.message[reports.cell_report[own & sent]]):
+            yield _habit(problem, mass, chosen, own & sent, Fraction(1))
         else:
-            habits.append(MessageHabit(cases, messages(own & in_focus), chance))
-    return tuple(habits), len(outcomes)
+            yield _habit(problem, mass, chosen, own & in_focus, chance)
+
+
+def _habit(problem: Problem, mass: Ratios, chosen: Indices, cells: Mask, chance: Fraction) -> MessageHabit:
+    """The chosen outcomes send the messages of these cells with this chance. Where that takes it, reports are named."""
+    reports = problem.reports
+    senders, share = shares(mass, reports.cell_outcome)
+    outcomes, place = distinct(reports.cell_outcome[senders])
+    for kind, labels in (
+        (reports.message[reports.cell_report], reports.messages),
+        (reports.cell_report, reports.labels),
+    ):
+        named, _ = distinct(kind[cells])
+        chances = float_sums(share.floats() * np.isin(kind[senders], named), place)
+        excluded = outcomes[np.abs(chances - float(chance)) > SAME_CHANCE]
+        if labels is reports.labels or not np.isin(chosen, excluded).any():
+            break
+    cases = name_cases(problem.outcomes, chosen, np.setdiff1d(excluded, chosen, assume_unique=True))
+    return MessageHabit(cases, first_names(labels.__getitem__, named), chance)

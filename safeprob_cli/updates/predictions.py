@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from safeprob_cli.credal.rules.judged_cases import cases_of
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Task, Update
-from safeprob_cli.numerics.indexing import pairs
+from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Task, Update
+from safeprob_cli.numerics.indexing import first_of, in_order_seen, pairs, spans, starts_of
 from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, sums
+from safeprob_cli.updates.finest.search import finest_grouping
 from safeprob_cli.updates.forecast import Forecast, Formula
 
 _LAST_DIGIT = 1e-15
@@ -24,23 +26,25 @@ def _forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
     alone = np.arange(len(reports.labels))
     if isinstance(rule, Conditioning) and rule.on_nothing:
         live = np.flatnonzero(solver.problem.live)
-        return _by_bayes(solver, rule.group, np.zeros_like(live), live, np.ones_like(live), task)
+        return _given_outcomes(solver, rule.group, np.zeros_like(live), live, task)
     if isinstance(rule, Conditioning):
         return conditioned(solver, rule.group, task)
     if isinstance(rule, Pretence):
         sent = rule.chance > 0
-        cells = reports.cell_report[sent], reports.cell_outcome[sent]
-        return _by_bayes(solver, alone, *cells, rule.chance[sent], task).merged()
+        report, outcome = reports.cell_report[sent], reports.cell_outcome[sent]
+        return _by_bayes(solver, alone, report, outcome, rule.chance[sent], task.at(outcome, report)).merged()
     if isinstance(rule, Lookup):
-        value = rule.value if rule.task is not None else task.values.of(rule.value)
+        value = rule.value if rule.task is not None else task.at(rule.value, rule.report)
         row_group, row_value, row = pairs(rule.report, value)
         probability = rule.probability.sums(row, len(row_group))
         if solver.problem.tolerance >= 100 * _LAST_DIGIT:
             probability = _without_float_noise(probability, row_group)
         return Forecast(alone, row_group, row_value, probability).merged()
-    from safeprob_cli.updates.robust.optimal import robust_forecast
+    if isinstance(rule, Finest):
+        return finest_grouping(cases_of(solver, task), task).fit.forecast
+    from safeprob_cli.updates.robust.optimal import optimal_forecast
 
-    return robust_forecast(solver, task, rule.loss)
+    return optimal_forecast(cases_of(solver, task), task, rule.loss)
 
 
 def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
@@ -58,16 +62,35 @@ def _without_float_noise(probability: Ratios, group: Indices) -> Ratios:
 
 def conditioned(solver: ProblemSolver, group: Indices, task: Task) -> Forecast:
     """The reference, conditioned on the union of each group's outcomes."""
-    reports = solver.problem.reports
-    entry_group, outcome, _ = pairs(group[reports.cell_report], reports.cell_outcome)
-    return _by_bayes(solver, group, entry_group, outcome, np.ones_like(outcome), task)
+    report, outcome = solver.problem.reports.at_their_word()
+    entry_group, outcome, _ = pairs(group[report], outcome)
+    return _given_outcomes(solver, group, entry_group, outcome, task)
+
+
+def _given_outcomes(
+    solver: ProblemSolver, group: Indices, entry_group: Indices, outcome: Indices, task: Task
+) -> Forecast:
+    """The reference, conditioned on the outcomes of each group's entries, which are sorted by group.
+
+    A task on the message can ask different things after two reports of a group. Where the answers differ, so that
+    no one prediction serves the group, it is split.
+    """
+    if task.offset is None:
+        return _by_bayes(solver, group, entry_group, outcome, np.ones_like(outcome), task.values.of(outcome))
+    part = in_order_seen(pairs(group, task.offset)[2])
+    first_report = first_of(part, int(part.max()) + 1)
+    part_group, starts = group[first_report], starts_of(entry_group, int(group.max()) + 1)
+    lengths = np.diff(starts)[part_group]
+    entry_part, outcome = np.repeat(np.arange(len(lengths)), lengths), outcome[spans(starts[part_group], lengths)]
+    value = task.at(outcome, first_report[entry_part])
+    return _by_bayes(solver, part, entry_part, outcome, np.ones_like(outcome), value).merged(part_group)
 
 
 def _by_bayes(
-    solver: ProblemSolver, group: Indices, entry_group: Indices, outcome: Indices, factor: Exact, task: Task
+    solver: ProblemSolver, group: Indices, entry_group: Indices, outcome: Indices, factor: Exact, value: Indices
 ) -> Forecast:
     """Bayes' rule on the reference, where each entry's outcome has the likelihood `factor` for the entry's group."""
-    row_group, row_value, row = pairs(entry_group, task.values.of(outcome))
+    row_group, row_value, row = pairs(entry_group, value)
     formula, reference = Formula(outcome, factor, row, row_group, row_value), solver.family.reference
     weights, exact = formula.weights(reference.weights), reference.exact
     if not solver.problem.marginal.known and not (exact and solver.problem.observed is None):

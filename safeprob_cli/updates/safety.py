@@ -10,7 +10,7 @@ from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
-from safeprob_cli.model.problem import Conditioning, Lookup, Pretence, Update
+from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Update
 from safeprob_cli.model.verdicts import Level, Verdict, badness
 from safeprob_cli.updates.averages import ForecastErrors
 from safeprob_cli.updates.comparison import ForecastBounds, compare
@@ -24,6 +24,7 @@ _WHY_NO_PREDICTION = {
     Pretence: "under the pretended selector it has probability 0",
     Conditioning: "the reference marginal gives its outcomes probability 0",
 }
+_NO_GROUPING = "no grouping of the reports is safe under this tolerance, so it takes them all together"
 _ONE_ROW = "one counterexample settles it, but bounding every group would take too long, so the gap may be greater"
 
 
@@ -101,7 +102,8 @@ def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     if safe:
         return found._replace(verdict=Verdict.VALID if found.levels.holds[Level.VALID] else Verdict.SAFE)
     example = _attain(solver, task, forecast, table, worst.row, worst.sign)
-    return found._replace(counterexample=example, reason=None if table.complete else _ONE_ROW)
+    cause = _NO_GROUPING if isinstance(update.rule, Finest) else None
+    return found._replace(counterexample=example, reason=cause if table.complete else _ONE_ROW)
 
 
 def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds:

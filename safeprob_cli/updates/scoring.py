@@ -32,7 +32,7 @@ def cell_losses(
     A report without a prediction counts as giving every value 0; `silent_reports` tells whether one can occur.
     """
     reports = solver.problem.reports
-    group, value = forecast.group[reports.cell_report], task.values.of(reports.cell_outcome)
+    group, value = forecast.group[reports.cell_report], task.at_cells(reports)
     said, one = forecast.at(group, value), Ratios(filled(len(value), 1))
     losses: Losses
     if loss is Loss.LOG:

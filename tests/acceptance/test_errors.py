@@ -40,7 +40,7 @@ CASES = [
     ("outcomes: 1..4000000\nmarginal: uniform\nmessages: {a: {}, b: {}, c: {}, d: {}, e: {}}", "3:40", "limit"),
     (MONTY + "tasks: {t: a}", "6:12", "write [a]"),
     (MONTY + "tasks: {t: [c..a]}", "6:13", "declared order"),
-    (MONTY + "tasks: {t: {message: opens c}}", "6:13", "not yet decided"),
+    (MONTY + "tasks: {t: {task: t}}", "6:13", "not yet decided"),
     (MONTY + "derived: {d: {x: [a, b], y: [b, c]}}", "6:29", "'b' is both 'x' and 'y'"),
     (MONTY + "derived: {d: {x: [a]}}", "6:11", "no label for the outcome 'b' and 1 more"),
     (

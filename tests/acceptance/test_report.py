@@ -17,10 +17,16 @@ def test_a_counterexample_names_the_message_and_the_variables_that_matter():
     assert "for 'looks=well' the message is 'swab' with chance 9/10" in words(SPECS / "triage-desk.yaml")
 
 
-def test_the_repair_can_be_pasted_beside_other_updates():
-    spec = MONTY + "updates:\n  repaired: {pretend: uniform}\n"
+def test_the_offer_can_be_pasted_beside_other_updates():
+    spec = """\
+outcomes: 1..4
+marginal: uniform
+messages: {a: [1, 2], b: [2, 3], c: [4]}
+updates:
+  Finest: {pretend: uniform}
+"""
     snippet = run(spec).stdout.split("`updates`:\n")[1].split("\n\n")[0]
-    assert answer(spec + snippet)["verdicts"]["repaired 2"] == "safe"
+    assert answer(spec + snippet)["verdicts"]["finest 2"] == "safe"
 
 
 def test_parts_that_can_make_no_difference_are_named():

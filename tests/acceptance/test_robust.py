@@ -134,7 +134,7 @@ def test_a_pinned_report_gets_its_truth_though_the_worst_selector_never_sends_it
 def test_a_pinned_group_is_exact_beside_an_irrational_one():
     spec = spec_of([*FOUR[0], [4, 5], [4, 5]], [w * 10**9 for w in FOUR[1]] + LARGE[:2])
     solver = solver_of(spec)
-    said = robust.robust_forecast(solver, solver.problem.tasks[0], Loss.BRIER)
+    said = robust.optimal_forecast(judged_cases(solver, 0), solver.problem.tasks[0], Loss.BRIER)
     assert not said.exact and said.group.tolist() == [0, 1, 2, 2]
     assert said.probability.fractions()[-1] == Fraction(LARGE[1], sum(LARGE[:2]))
 

@@ -35,6 +35,10 @@ def _known_of_problem(spec: CompiledSpec, solver: ProblemSolver) -> Iterator[str
     if selector.tie is not None:
         depends = f"depends only on {listing(selector.depends_on, most=_NAMED_VARIABLES)}"
         yield f"the choice of message {depends if selector.depends_on else 'is blind'}"
+    if selector.by_message:
+        yield "the chance of some messages depends only on their lists under `depends_on`"
+    if problem.reports.wrong:
+        yield "false messages are sent as `wrong` says"
     if rules := int(selector.rule.max()) + 1:
         yield f"the choice of message obeys {count_of(rules, 'rule')}"
     asking = problem.task_selector

@@ -79,7 +79,7 @@ def _decision(solver: ProblemSolver, decision: Decision, detail: Detail, progres
         kind=_kind(decision),
         sense="utility" if isinstance(decision.choice, Actions) and decision.choice.utility else "loss",
         given_task=problem.tasks[cases.task].name if cases.selective else None,
-        ignores_asking=decision.asked is None and len(problem.tasks) > 1 and not problem.task_selector.fixed,
+        ignores_asking=decision.asked is None and (not problem.task_selector.idle or bool(problem.task_selector.when)),
         exact=cases.exact,
         reports=reports,
         conducts=conducts,

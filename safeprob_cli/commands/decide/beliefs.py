@@ -9,10 +9,11 @@ import numpy as np
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.problem import Lookup, Robust, Task, Update
+from safeprob_cli.model.problem import Finest, Lookup, Robust, Task, Update
 from safeprob_cli.model.space import Grid
 from safeprob_cli.numerics.indexing import first_of, pairs, starts_of, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums, times
+from safeprob_cli.updates.finest.search import finest_grouping
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.predictions import forecast
 
@@ -39,10 +40,10 @@ def leaves_open(solver: ProblemSolver, state: Indices) -> Mask:
 
 
 def _other_task(solver: ProblemSolver, update: Update, task: Task) -> Task | None:
-    """The one task that a table is for, if its variables are not this task's."""
-    if not isinstance(update.rule, Lookup) or update.rule.task is None:
+    """The one task that an update is for, if its variables are not this task's."""
+    if update.only_task is None:
         return None
-    own = solver.problem.tasks[update.rule.task]
+    own = solver.problem.tasks[update.only_task]
     return None if task_for(solver, own.values) is task else own
 
 
@@ -51,12 +52,14 @@ def serves(solver: ProblemSolver, update: Update, task: Task, kinds: Callable[[]
     own = _other_task(solver, update, task)
     if own is None:
         return True
+    if own.offset is not None or task.offset is not None:
+        return False
     value_of_pair, _, _ = pairs(own.values.of(np.flatnonzero(solver.problem.live)), kinds())
     return bool(starts_run(value_of_pair).all())
 
 
 def belief(cases: JudgedCases, update: Update, task: Task) -> Forecast:
-    """The predictions for the task of an update that `serves`. A `robust` one is solved for these very cases.
+    """The predictions for the task of an update that `serves`. `robust` and `finest` are fitted to these very cases.
 
     Where a table's own value leaves several of the task's, the first stands for all.
     """
@@ -65,7 +68,12 @@ def belief(cases: JudgedCases, update: Update, task: Task) -> Forecast:
         from safeprob_cli.updates.robust.optimal import optimal_forecast
 
         return optimal_forecast(cases, task, rule.loss)
-    if isinstance(rule, Lookup) and rule.task is None and (task.values.of(rule.value) < 0).any():
+    if isinstance(rule, Finest):
+        if rule.task is None:
+            return finest_grouping(cases, task).fit.forecast
+        if _other_task(solver, update, task) is None:  # Another task of the same variables may be asked elsewhere.
+            task = solver.problem.tasks[rule.task]
+    if isinstance(rule, Lookup) and rule.task is None and (task.at(rule.value, rule.report) < 0).any():
         raise UndecidedError(RULED_OUT)
     own = _other_task(solver, update, task)
     if own is None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from safeprob_cli.commands.decide.result import ExpectedRange
-from safeprob_cli.numerals import Number
+from safeprob_cli.numerals import Number, short
 from safeprob_cli.report.view import View, digits_for
 
 NAMED_CHOICES = 5
@@ -28,13 +28,17 @@ def amount(view: View, value: Number, exact: bool = True, digits: int = 4) -> st
 
 
 def amounts_apart(view: View, one: Number, other: Number, exact: bool) -> tuple[str, str]:
-    """Two amounts, with enough digits to tell them apart."""
+    """Two amounts in one format, with enough digits to tell them apart."""
     size, digits = max(one, -one, other, -other), 4
     if 0 < size < math.inf:
         share = max(one - other, other - one) / size
         if isinstance(share, Fraction) or share > _NOISE:
             digits = digits_for(share)
-    return amount(view, one, exact, digits), amount(view, other, exact, digits)
+    first, second = amount(view, one, exact, digits), amount(view, other, exact, digits)
+    if "." in first + second and not view.exact:  # A fraction beside a decimal is hard to compare.
+        first = short(one, digits, decimal=True) if "/" in first else first
+        second = short(other, digits, decimal=True) if "/" in second else second
+    return first, second
 
 
 def range_text(view: View, ends: ExpectedRange | None, exact: bool) -> str:

@@ -52,8 +52,8 @@ def _gate(solver: ProblemSolver, decision: Decision, expectation: Expectation) -
     update = next(update for update in solver.problem.updates if update.name == expectation.subject)
     stakes, wanted = stakes_of(solver, decision), Verdict(expectation.expected)
     if not stakes.serves(update):
-        message = f"the table of {cite(update.name)} is for a task that does not determine this decision's loss"
-        raise refuse(message, expectation.path, "write the table over outcomes, without `task`", on_key=True)
+        message = f"the update {cite(update.name)} is for a task that does not determine this decision's loss"
+        raise refuse(message, expectation.path, "leave out its `task`, and write a table over outcomes", on_key=True)
     judged = judge_update(stakes, update, version_for(stakes, decision, update))
     verdict = judged.judgement.verdict
     passed = meets(verdict, wanted)
@@ -66,7 +66,7 @@ def _gate(solver: ProblemSolver, decision: Decision, expectation: Expectation) -
 def stakes_of(solver: ProblemSolver, decision: Decision) -> Stakes:
     """The decision, over the cases in which it is taken. Raises InputError if there are none."""
     if decision.asked is not None and not is_ever_asked(solver, decision.asked):
-        message = "this decision is never taken: the task selector never asks its task"
+        message = "this decision is never taken: its task is never asked"
         raise refuse(message, ("decisions", decision.name, "task"))
 
     def prepare() -> Stakes:
@@ -74,7 +74,7 @@ def stakes_of(solver: ProblemSolver, decision: Decision) -> Stakes:
         if isinstance(choice, Actions):
             return ListedActions(cases, choice)
         if choice.loss is Loss.ZERO_ONE and choice.task.values.size <= MAX_LISTED_GUESSES:
-            return ListedActions(cases, zero_one_table(solver.problem, choice.task.values), Loss.ZERO_ONE)
+            return ListedActions(cases, zero_one_table(solver.problem, choice.task), Loss.ZERO_ONE)
         return ScoredForecast(cases, choice)
 
     return solver.remember(("stakes", decision.name), prepare)
@@ -135,6 +135,9 @@ def _mechanism(stakes: Stakes, policy: Policy, found: Judgement, member: JudgedM
         shortfall = (as_floats(policy.losses)[sent] - promise) * member.mass[sent].floats()
         focus = np.arange(len(focus)) == float_sums(shortfall, cell_report[sent]).argmax()
     mechanism = describe_mechanism(cases.problem, member.source, focus, cases.exact)
+    is_finite = policy.infinite is None or not policy.infinite.any()
+    if mechanism.cuts_messages and cases.chooses_by_outcome and is_finite:
+        return mechanism._replace(messages=(), more_messages=False, worst_for_each=True)
     if not cases.selective:
         return mechanism
     # The shortfall can come from asking after some reports more than others, so all of them count here.

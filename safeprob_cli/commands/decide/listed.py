@@ -14,7 +14,7 @@ from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import Labels
 from safeprob_cli.limits.decide import MAX_ACTION_PRODUCTS
-from safeprob_cli.model.problem import Actions, Problem, Update
+from safeprob_cli.model.problem import Actions, Problem, Task, Update
 from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.numerics.indexing import distinct, find_pairs, first_of, numbered, pairs, spans, starts_of
 from safeprob_cli.numerics.losses import Loss
@@ -55,7 +55,7 @@ class ListedActions:
         reports = cases.problem.reports
         self.message = reports.message if actions.by_message else np.zeros_like(reports.message)
         """Of each report, as far as the loss tells messages apart."""
-        self.state = self._states(actions.over.of(reports.cell_outcome), self.message[reports.cell_report])
+        self.state = self._states(self.task.at_cells(reports), self.message[reports.cell_report])
         """Of each cell."""
         self.losses = actions.losses.astype(object)
 
@@ -124,7 +124,7 @@ class ListedActions:
         centre = floored(promise, grain).num[reports.cell_report]
         distance = self._mean_over_actions(rule, lambda losses: abs(plus(times(losses, GRAIN), -centre)))
         actual = floored(distance * Fraction(1, GRAIN), grain)
-        report, value, entry = pairs(reports.cell_report, self.task.values.of(reports.cell_outcome))
+        report, value, entry = pairs(reports.cell_report, self.task.at_cells(reports))
         parts = floored(said.at(said.group[report], value) * actual[first_of(entry, len(report))], grain)
         foreseen = parts.sums(report, len(promise))[reports.cell_report]
         # An update cannot widen its allowance by foreseeing more than any member brings about.
@@ -164,9 +164,9 @@ class ListedActions:
         return [integers(row.tolist()) for row in self.losses]
 
 
-def zero_one_table(problem: Problem, grid: Grid) -> Actions:
+def zero_one_table(problem: Problem, task: Task) -> Actions:
     """Zero-one loss as a table: an action for each value that the marginal allows."""
-    values, _ = distinct(grid.of(np.flatnonzero(problem.live)))
+    grid, values = task.values, task.values_among(np.flatnonzero(problem.live))
     states = np.arange(grid.size)
     labels = Labels(map(grid.name, values.tolist()))
     losses = (values[:, None] != states).astype(np.int64)

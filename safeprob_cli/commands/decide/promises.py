@@ -138,7 +138,7 @@ class _PromiseCheck:
         cells = np.flatnonzero(infinite & (member.mass.num > 0))[:1]
         if not len(cells):
             return None
-        value = cite(self.task.values.name(self.task.values.of(reports.cell_outcome[cells]).item()))
+        value = cite(self.task.values.name(self.task.at_cells(reports)[cells].item()))
         report = cite(reports.labels[reports.cell_report[cells].item()])
         return member, f"its worst case is infinite: after {report} it rules out {value}, which can happen"
 

@@ -33,7 +33,7 @@ class ScoredForecast:
         """The scoring rule, unless odds change it."""
         self.task = task_for(self.solver, scoring.task.values)
         self.choices = self.task.values
-        self.state = self.task.values.of(cases.problem.reports.cell_outcome)
+        self.state = self.task.at_cells(cases.problem.reports)
         """Of each cell."""
 
     @property

@@ -20,6 +20,7 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Conditioning, Pretence, Update
+from safeprob_cli.numerics.indexing import in_order_seen, pairs
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.focus import FocusRequest, choose
@@ -42,7 +43,10 @@ def explain(solver: ProblemSolver, wanted: FocusRequest, detail: Detail, progres
     progress("ignorability")
     by_report, by_group = _ignorable_selectors(solver, found.task, np.arange(len(problem.reports.labels))), None
     if found.forecast is not None and found.forecast.groups < len(problem.reports.labels):
-        by_group = _ignorable_selectors(solver, found.task, found.forecast.group)
+        group, offset = found.forecast.group, problem.tasks[found.task].offset
+        if offset is not None:  # What a task on the message asks tells some reports apart.
+            group = in_order_seen(pairs(group, offset)[2])
+        by_group = _ignorable_selectors(solver, found.task, group)
     always = by_report.message.holds
     if always and values is not problem.outcomes:
         always = always_at_random(solver)
@@ -96,8 +100,8 @@ def _pin(solver: ProblemSolver, member: Member, update: Update) -> PinnedMember:
         if not problem.marginal.known:
             chances = mass.sums(reports.cell_outcome, problem.outcomes.size)
             marginal = SparseChances(np.flatnonzero(chances.num), chances[chances.num > 0])
-    if not problem.task_selector.fixed and len(problem.tasks) > 1:
-        asked = {task.name: _asking_chances(member, index) for index, task in enumerate(problem.tasks)}
+    if not problem.task_selector.idle:
+        asked = {problem.tasks[task].name: _asking_chances(member, task) for task in problem.task_selector.options}
     return PinnedMember(
         outcomes=problem.outcomes,
         reports=reports,

@@ -7,8 +7,8 @@ import numpy as np
 from safeprob_cli.commands.explain.result import BlameStep, Cause, LosingBet
 from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.model.problem import ANY_TASK, Conditioning, Pretence
-from safeprob_cli.numerics.indexing import distinct, find_pairs, first_of, marks
-from safeprob_cli.numerics.ratios import Exact, Ratios, indicator, times
+from safeprob_cli.numerics.indexing import distinct, find_pairs
+from safeprob_cli.numerics.ratios import Indices, Ratios, indicator
 from safeprob_cli.updates.safety import Assessment
 
 
@@ -33,26 +33,29 @@ def find_steps(solver: ProblemSolver, result: Assessment) -> list[BlameStep]:
     if found is None or forecast is None or found.predicted is None:
         return []
     rule, mass, size = result.update.rule, found.member.mass, solver.problem.outcomes.size
-    sent, hit = forecast.group[reports.cell_report] == found.group, solver.values(result.task) == found.value
-
-    def chance(weights: Ratios, factor: Exact) -> Fraction | None:
-        whole = weights.dot(factor)
-        return weights.dot(times(factor, hit)) / whole if whole else None
-
+    task, given = solver.problem.tasks[result.task], forecast.group == found.group
+    sent, first = given[reports.cell_report], np.flatnonzero(given)[:1]
     if isinstance(rule, Pretence):
-        formula = times(rule.chance, sent)
-    else:  # Each outcome of the group counts once.
-        cells = np.flatnonzero(sent)
-        _, place = distinct(reports.cell_outcome[cells])
-        formula = times(marks(cells[first_of(place, int(place.max()) + 1)], len(sent)), 1)
+        outcome, report, factor = reports.cell_outcome[sent], reports.cell_report[sent], rule.chance[sent]
+    else:  # Each outcome of which a report of the group is true counts once.
+        joined = rule.group == rule.group[first] if isinstance(rule, Conditioning) else given
+        outcome, _ = distinct(reports.cell_outcome[joined[reports.cell_report] & reports.true])
+        report, factor = first, np.ones_like(outcome)
+
+    def chance(weights: Ratios, values: Indices) -> Fraction | None:
+        whole = weights.total()
+        return weights.dot(indicator(values == found.value)) / whole if whole else None
+
+    def by_formula(marginal: Ratios) -> Fraction | None:
+        return chance(marginal[outcome] * factor, task.at(outcome, report))
+
     chances = {
-        Cause.MARGINAL: chance(mass.sums(reports.cell_outcome, size)[reports.cell_outcome], formula),
-        Cause.MESSAGE_SELECTOR: chance(mass, indicator(sent)),
+        Cause.MARGINAL: by_formula(mass.sums(reports.cell_outcome, size)),
+        Cause.MESSAGE_SELECTOR: chance(mass[sent], solver.values(result.task)[sent]),
         Cause.TASK_SELECTOR: found.actual,
     }
     if not isinstance(rule, Conditioning | Pretence):
-        reference = Ratios(solver.family.reference.weights[reports.cell_outcome])
-        chances = {Cause.UPDATE: chance(reference, formula)} | chances
+        chances = {Cause.UPDATE: by_formula(Ratios(solver.family.reference.weights))} | chances
     steps, last = [], found.predicted
     for cause, now in chances.items():
         if now is not None and abs(now - last) > (0 if result.exact else SLACK / 4):

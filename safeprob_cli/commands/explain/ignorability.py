@@ -1,7 +1,7 @@
 """Whether a selector can be ignored: Definition 3 of Grünwald, "Safe probability: restricted conditioning and
 extended marginalization" (2013), for one task and under every member.
 
-Both halves say that a value is as likely in a *selected* event as in a *base* event that contains it:
+Both halves say that a value is as likely in a *selected* event as in a *base* event:
 
     message selector   a report is sent           a report is true
     task selector      and the task is asked      a report is sent
@@ -37,6 +37,8 @@ class _EventPair(NamedTuple):
 
     group: int
     value: int
+    hit: Mask
+    """The cells that have the value."""
     base: Gains
     selected: Gains
 
@@ -57,28 +59,30 @@ def always_at_random(solver: ProblemSolver) -> bool | None:
 
 def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ignorable:
     problem, joint = solver.problem, solver.credal.engine
-    value = task.values.of(problem.reports.cell_outcome)
+    value, is_true = task.at_cells(problem.reports), problem.reports.true
     outcome, cell_group = problem.reports.cell_outcome, group[problem.reports.cell_report]
     bounds = joint.bounds(cell_group, value) if problem.marginal.known else None
     if bounds is not None:
         return _compare_with_conditioning(compare(conditioned(solver, group, task), bounds))
     if group.max() + 1 == len(group) and _assumed_at_random(solver):
         return Ignorable(True)
-    # A group is in doubt only if one of its outcomes can also send a report outside it.
+    # A group is in doubt only if one of its outcomes can also send a report outside it, or if it can be false.
     size, groups = problem.outcomes.size, int(group.max()) + 1
     options = np.bincount(outcome[joint.possible], minlength=size)
     entry_group, entry_outcome, entry = pairs(cell_group, outcome)
     leaves = np.bincount(entry[joint.possible], minlength=len(entry_group)) < options[entry_outcome]
-    doubtful = marks(entry_group[leaves], groups) & marks(cell_group[joint.possible], groups)
+    doubtful = marks(entry_group[leaves], groups) | marks(cell_group[joint.possible & ~is_true], groups)
+    doubtful &= marks(cell_group[joint.possible], groups)
     cells = doubtful[cell_group] & (options[outcome] > 0)
     rows = _rows(cell_group[cells], value[cells])
 
     def comparison(own: int, hit: int) -> _EventPair:
         sent = cell_group == own
-        true = marks(outcome[sent], size)[outcome]
-        return _EventPair(own, hit, {ANY_TASK: indicator(true)}, {ANY_TASK: indicator(sent)})
+        true = marks(outcome[sent & is_true], size)[outcome]
+        has_value = marks(outcome[sent & (value == hit)], size)[outcome]
+        return _EventPair(own, hit, has_value, {ANY_TASK: indicator(true)}, {ANY_TASK: indicator(sent)})
 
-    return _decide(solver, value, itertools.starmap(comparison, rows), len(rows))
+    return _decide(solver, itertools.starmap(comparison, rows), len(rows))
 
 
 def _compare_with_conditioning(table: ForecastBounds) -> Ignorable:
@@ -93,7 +97,8 @@ def _compare_with_conditioning(table: ForecastBounds) -> Ignorable:
 
 def _assumed_at_random(solver: ProblemSolver) -> bool:
     """At `bias: 1` the true marginal is the baseline, provided that the data leave no outcome free of the bias."""
-    return solver.problem.message_selector.bias == 1 and not len(solver.family.free)
+    problem = solver.problem
+    return problem.message_selector.bias == 1 and problem.reports.false is None and not len(solver.family.free)
 
 
 def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) -> Ignorable:
@@ -104,7 +109,9 @@ def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) ->
         return Ignorable(True)
     cell_group, groups = group[problem.reports.cell_report], int(group.max()) + 1
     low, high = TaskSelection(problem.task_selector, credal.engine).range(task)
-    tie = np.arange(len(low)) if problem.task_selector.tie is None else problem.task_selector.tie
+    tie = credal.asking.classes(task)
+    if tie is None:
+        tie = np.arange(len(low))
     cells = np.flatnonzero(credal.engine.possible)
     first = cells[first_of(cell_group[cells], groups)[cell_group[cells]]]
     uneven = (low[cells] != high[cells]) | (low[cells] != low[first])
@@ -115,17 +122,17 @@ def task_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) ->
 
     def comparisons(own: int, hit: int) -> Iterator[_EventPair]:
         sent = cell_group == own
-        base = {ANY_TASK: indicator(sent)}
+        base, has_value = {ANY_TASK: indicator(sent)}, solver.values(task) == hit
         if entangled:  # No box, but a convex set over cells and tasks.
-            yield _EventPair(own, hit, base, {task: indicator(sent)})
+            yield _EventPair(own, hit, has_value, base, {task: indicator(sent)})
             return
         for raised in [*distinct(tie[free & sent])[0].tolist(), -1]:
-            yield _EventPair(own, hit, base, {ANY_TASK: times(np.where(tie == raised, high, low), sent)})
+            yield _EventPair(own, hit, has_value, base, {ANY_TASK: times(np.where(tie == raised, high, low), sent)})
 
     classes = np.bincount(pairs(cell_group[free], tie[free])[0], minlength=groups)
     count = len(rows) if entangled else sum(1 + classes.item(own) for own, _ in rows)
     every = itertools.chain.from_iterable(itertools.starmap(comparisons, rows))
-    return _decide(solver, solver.values(task), every, count)
+    return _decide(solver, every, count)
 
 
 def _rows(group: Indices, value: Indices) -> list[tuple[int, int]]:
@@ -135,12 +142,11 @@ def _rows(group: Indices, value: Indices) -> list[tuple[int, int]]:
     return list(zip(group[kept].tolist(), value[kept].tolist(), strict=True))
 
 
-def _decide(solver: ProblemSolver, values: Indices, comparisons: Iterable[_EventPair], count: int) -> Ignorable:
+def _decide(solver: ProblemSolver, comparisons: Iterable[_EventPair], count: int) -> Ignorable:
     credal, rounded = solver.credal, False
-    for index, (group, value, base, selected) in enumerate(comparisons):
+    for index, (group, value, hit, base, selected) in enumerate(comparisons):
         if index == MAX_COMPARISONS_UNWEIGHED:
             credal.budget(count * MAX_CALLS_A_COMPARISON)
-        hit = values == value
         point = _unequal(credal, [_only(base, hit), base, _only(selected, hit), selected])
         if point is not None:
             found = Dependence(group, value, point[0] / point[1], point[2] / point[3])

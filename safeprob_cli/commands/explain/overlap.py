@@ -11,11 +11,11 @@ from safeprob_cli.credal.emptiness import least_bias
 from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.credal.reduction import Reduction
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import UndecidedError
+from safeprob_cli.errors import InputError, UndecidedError
 from safeprob_cli.limits.explain import MAX_LEAST_BIAS_CELLS
 from safeprob_cli.model.problem import Marginal, Problem, Reports
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_of, starts_run
-from safeprob_cli.numerics.ratios import Indices
+from safeprob_cli.numerics.ratios import Indices, Mask
 from safeprob_cli.updates.averages import ROUNDING
 
 _SIMPLE_DENOMINATOR = 1000
@@ -57,11 +57,14 @@ def find_overlaps(solver: ProblemSolver, kinds: OutcomeKinds) -> Overlaps:
         reports=tuple(kinds.reports[kind] for kind in shared),
         possible_outcomes=len(kinds.outcomes),
         selector_has_choice=bool(np.bincount(senders).max() > 1),
+        some_false=solver.problem.reports.false is not None,
     )
 
 
 def at_random(solver: ProblemSolver, kinds: OutcomeKinds) -> CoarseningAtRandom:
     problem = solver.problem
+    if problem.reports.false is not None:
+        return _despite_false_messages(problem)
     if solver.family.spreads or len(kinds.outcomes) == problem.reports.cells:
         return CoarseningAtRandom(True, Fraction(1))
     try:
@@ -72,6 +75,20 @@ def at_random(solver: ProblemSolver, kinds: OutcomeKinds) -> CoarseningAtRandom:
         return _by_search(solver)
     except UndecidedError as error:
         return CoarseningAtRandom(None, reason=str(error))
+
+
+def _despite_false_messages(problem: Problem) -> CoarseningAtRandom:
+    """A selector that coarsens at random sends no false message, so the question is asked of the true cells alone."""
+    true = problem.reports.true
+    if problem.message_selector.low[~true].any():
+        return CoarseningAtRandom(False)
+    if problem.assumptions:
+        return CoarseningAtRandom(None, reason="`assume` speaks of messages that can be false")
+    truthful = _only_cells(problem, true)
+    try:
+        return at_random(ProblemSolver(truthful), find_kinds(truthful.reports))
+    except InputError:  # The rest of the spec can be met only with false messages.
+        return CoarseningAtRandom(False)
 
 
 def _least_bias(solver: ProblemSolver) -> Fraction | None:
@@ -123,13 +140,22 @@ def _by_structure(problem: Problem, kinds: OutcomeKinds) -> CoarseningAtRandom:
 def _one_of_each_kind(problem: Problem, kinds: OutcomeKinds) -> Problem:
     """Outcomes with the same reports, rule and class can all choose alike, so one stands for the rest."""
     reports, selector, key = problem.reports, problem.message_selector, kinds.kind
-    for part in (selector.rule + 1, selector.tie):
+    every = np.arange(problem.outcomes.size)
+    for part in (selector.rule + 1, selector.tie, *(causes.of(every) for causes in selector.by_message.values())):
         key = key if part is None else pairs(key, part[kinds.outcomes])[2]
     kept = marks(kinds.outcomes[first_of(key, len(distinct(key)[0]))], problem.outcomes.size)
-    cells, weights = kept[reports.cell_outcome], kept.astype(np.int64)
+    weights = kept.astype(np.int64)
+    marginal = Marginal(weights, weights, int(kept.sum()), known=True)
+    return _only_cells(problem._replace(marginal=marginal), kept[reports.cell_outcome])
+
+
+def _only_cells(problem: Problem, cells: Mask) -> Problem:
+    """The problem on some of its true cells, without `bias` and with no regard to how tasks are chosen."""
+    reports, selector = problem.reports, problem.message_selector
     return problem._replace(
-        marginal=Marginal(weights, weights, int(kept.sum()), known=True),
-        reports=reports._replace(cell_report=reports.cell_report[cells], cell_outcome=reports.cell_outcome[cells]),
+        reports=reports._replace(
+            cell_report=reports.cell_report[cells], cell_outcome=reports.cell_outcome[cells], false=None
+        ),
         message_selector=selector._replace(low=selector.low[cells], high=selector.high[cells], bias=None),
-        task_selector=problem.task_selector._replace(rule=problem.task_selector.rule[cells], tie=None),
+        task_selector=problem.task_selector._replace(rule=problem.task_selector.rule[cells], tie=None, when={}),
     )

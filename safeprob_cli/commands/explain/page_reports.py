@@ -54,15 +54,20 @@ def overlap_blocks(found: Explanation, view: View) -> list[Block]:
     if not overlaps.reports:
         return [heading, say("Nowhere: each outcome has just one report, so there is no choice of message to fear.")]
     share = f"{len(overlaps.outcomes):,} of {count_of(overlaps.possible_outcomes, 'outcome')}"
+    can_be = "can be sent, truly or not" if overlaps.some_false else "is true"
     choice = "Which one is sent is up to the message selector"
     if not overlaps.selector_has_choice:
         choice = "The spec lets each outcome send only one of them"
-    text = f"For {share} more than one report is true. {choice}{_GIVEN_AWAY[found.by_report.message.holds]}"
+    text = f"For {share} more than one report {can_be}. {choice}{_GIVEN_AWAY[found.by_report.message.holds]}"
     rows = []
     for index, reports in enumerate(view.cut(overlaps.reports)):
         outcomes = _names(found.outcomes.name, overlaps.outcomes_of(index).tolist(), view)
         rows.append([outcomes, _names(found.reports.__getitem__, reports, view)])
-    table = Table(["outcomes", "true reports"], rows, len(overlaps.reports) - len(rows))
+    table = Table(
+        ["outcomes", "possible reports" if overlaps.some_false else "true reports"],
+        rows,
+        len(overlaps.reports) - len(rows),
+    )
     return [heading, say(text), table, say(*_at_random(found.at_random, view))]
 
 

@@ -50,6 +50,8 @@ class Overlaps(NamedTuple):
     reports: tuple[tuple[int, ...], ...]
     """Of each set."""
     possible_outcomes: int
+    some_false: bool
+    """Whether a report can also be sent where it is not true."""
     selector_has_choice: bool
     """Whether the spec lets some outcome send more than one report."""
 

@@ -10,7 +10,8 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import mention
 from safeprob_cli.model.data import Accounting
 from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Problem
-from safeprob_cli.model.words import number_in_words, thresholds_in_words
+from safeprob_cli.model.space import Interval
+from safeprob_cli.model.words import event_in_words, number_in_words, thresholds_in_words
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import total
@@ -24,6 +25,7 @@ def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
     lines = [
         *_marginal(solver),
         *_data(problem),
+        *_false_messages(problem),
         _message_selector(problem),
         *_bias(solver),
         *_tasks(problem),
@@ -96,7 +98,7 @@ def _idle_parts(problem: Problem) -> Iterator[str]:
         names = listing([mention(reports.messages[message]) for message in silent[:4].tolist()], total=len(silent))
         yield f"No possible outcome fits the message {names}."
     outcomes = np.flatnonzero(problem.live)
-    settled = [mention(task.name) for task in problem.tasks if not np.ptp(task.values.of(outcomes))]
+    settled = [mention(task.name) for task in problem.tasks if len(task.values_among(outcomes)) == 1]
     if settled:
         yield f"Only one value is possible for {listing(settled)}, so there is nothing to predict."
 
@@ -111,14 +113,38 @@ def _constraints(depends_on: tuple[str, ...], tied: bool, rules: int) -> list[st
     return known
 
 
+def _false_messages(problem: Problem) -> Iterator[str]:
+    by_range: dict[Interval, list[str]] = {}
+    for message, ends in problem.reports.wrong.items():
+        by_range.setdefault(ends, []).append(mention(problem.reports.messages[message]))
+    for (low, high), names in by_range.items():
+        chance = short(low) if low == high else f"{short(low)} to {short(high)}"
+        yield f"Where it is not true, {listing(names, 'or')} is sent with chance {chance}."
+
+
+def _message_constraints(problem: Problem) -> list[str]:
+    """What `depends_on` and the rules say of the choice of message, as predicates of a sentence."""
+    selector = problem.message_selector
+    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
+    steps = []
+    for message, causes in selector.by_message.items():
+        variables = listing([variable.name for variable in causes.variables], most=6) or "nothing"
+        steps.append(f"{mention(problem.reports.messages[message])} on {variables}")
+    return [f"lets each depend only on its list ({'; '.join(steps)})", *known] if steps else known
+
+
 def _message_selector(problem: Problem) -> str:
     selector, reports = problem.message_selector, problem.reports
     if problem.observed is None and reports.cells == problem.live.sum():
         return "Each outcome has just one report."
-    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
+    known = _message_constraints(problem)
     if known:
         return f"The choice of message {' and '.join(known)}."
-    return "" if selector.bias or problem.assumptions else "Nothing is known of how a true report is chosen."
+    return (
+        ""
+        if selector.bias or problem.assumptions or reports.wrong
+        else "Nothing is known of how a true report is chosen."
+    )
 
 
 def _bias(solver: ProblemSolver) -> Iterator[str]:
@@ -151,10 +177,16 @@ def _baseline(solver: ProblemSolver) -> str:
 def _tasks(problem: Problem) -> Iterator[str]:
     selector = problem.task_selector
     known = _constraints(selector.depends_on, selector.tie is not None, len(selector.low) - 1)
+    for task in problem.tasks:
+        if task.when is not None:
+            yield f"{mention(task.name)} is asked exactly when {event_in_words(task.when)}."
+    if not selector.options:
+        return
     if selector.fixed:
-        yield "That a task is asked tells nothing about the outcome."
-    elif len(problem.tasks) == 1:
-        yield "The one task is always asked. If it is asked only in some cases, add a task for the others."
+        yield f"That {'another' if selector.when else 'a'} task is asked tells nothing about the outcome."
+    elif len(selector.options) == 1:
+        name = mention(problem.tasks[selector.options[0]].name)
+        yield f"{name} is always asked. If it is asked only in some cases, give it a `when`."
     elif known:
         yield f"The choice of task {' and '.join(known)}."
     else:

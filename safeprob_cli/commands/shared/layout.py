@@ -1,6 +1,6 @@
 """Laying out what the results of several commands hold: mechanisms, joint distributions and assumptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -14,8 +14,10 @@ from safeprob_cli.model.mechanism import (
     HiddenValues,
     JointTable,
     LargestShares,
+    Leaning,
     Mechanism,
     MessageHabit,
+    ValueRule,
 )
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import starts_of
@@ -23,6 +25,7 @@ from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.report.blocks import Block, Bullets, Heading
 from safeprob_cli.report.view import View, listing
 
+NOTHING_OPEN = "The spec leaves nothing open here."
 _THE_REST = "so on for the rest"
 
 
@@ -60,27 +63,51 @@ def group_names(labels: Labels, report_group: Indices, groups: Indices) -> list[
 
 def mechanism_text(mechanism: Mechanism, view: View) -> str:
     """One sentence, such as "Suppose that for 'car 1' the message is always 'opens 3'."."""
-    clauses = []
+    clauses = list(_clauses(mechanism, view))
+    return f"Suppose that {'; '.join(clauses)}." if clauses else NOTHING_OPEN
+
+
+def _clauses(mechanism: Mechanism, view: View) -> Iterator[str]:
+    exact, rule = mechanism.exact, mechanism.rule
     if mechanism.marginal is not None:
-        clauses.append(_marginal_clause(mechanism.marginal, view, mechanism.exact))
-    clauses += [_hidden_clause(hidden, view, mechanism.exact) for hidden in mechanism.hidden]
+        yield _marginal_clause(mechanism.marginal, view, exact)
+    if rule is not None and rule.prior is not None:
+        yield f"before any report, {_has_value(rule)} with chance {view.text(rule.prior, exact)}"
+    yield from (_hidden_clause(hidden, view, exact) for hidden in mechanism.hidden)
     if mechanism.more_hidden:
-        clauses.append(f"and so on for {mechanism.more_hidden:,} more")
-    messages = [_message_clause(habit, view, mechanism.exact) for habit in mechanism.messages]
-    if messages and mechanism.only_where_free:
-        messages[0] = f"wherever there is a choice, {messages[0]}"
-    clauses += messages
+        yield f"and so on for {mechanism.more_hidden:,} more"
+    yield from (_message_clause(habit, view, exact) for habit in mechanism.messages)
     if mechanism.more_messages:
-        clauses.append(_THE_REST)
+        yield f"and {_THE_REST}"
+    if mechanism.worst_for_each:
+        yield "each outcome sends, as often as the spec allows, the report after which the promise is missed by most"
+    if rule is not None and rule.sending is not None:
+        yield f"the report is {_one_of(rule.reports)} {_leaning_text(rule, rule.sending, view, exact)}"
     if mechanism.asking:
-        clauses.append(asking_clause(mechanism, view))
-    if not clauses:
-        return "The spec leaves nothing open here."
-    return f"Suppose that {'; '.join(clauses)}."
+        yield asking_clause(mechanism, view)
+    if rule is not None and rule.asking is not None:
+        leaning = _leaning_text(rule, rule.asking, view, exact)
+        yield f"after {_one_of(rule.reports)}, {mention(rule.task)} is asked {leaning}"
+
+
+def _has_value(rule: ValueRule) -> str:
+    return f"{mention(rule.task)} is {mention(rule.value)}"
+
+
+def _leaning_text(rule: ValueRule, leaning: Leaning, view: View, exact: bool) -> str:
+    if leaning.extreme:
+        here, elsewhere = ("often", "seldom")[:: leaning.extreme]
+        return f"as {here} as the spec allows where {_has_value(rule)}, and as {elsewhere} as it allows elsewhere"
+    here, elsewhere = (_how_often(chance, view, exact) for chance in (leaning.with_value, leaning.without))
+    return f"{here} among the cases where {_has_value(rule)}, and {elsewhere} among the others"
 
 
 def _one_of(found: FirstNames) -> str:
     return listing([mention(name) for name in found.names], "or", total=found.total)
+
+
+def _cases(found: FirstNames) -> str:
+    return f"{found.total:,} outcomes, such as {mention(found.names[0])}," if found.cut else _one_of(found)
 
 
 def _shares_text(shares: LargestShares, view: View, exact: bool) -> str:
@@ -109,13 +136,13 @@ def _hidden_clause(hidden: HiddenValues, view: View, exact: bool) -> str:
 def _message_clause(habit: MessageHabit, view: View, exact: bool) -> str:
     often, messages = _how_often(habit.chance, view, exact), _one_of(habit.messages)
     message = f"{often} {messages}" if habit.chance in (0, 1) else f"{messages} {often}"
-    return f"for {_one_of(habit.outcomes)} the message is {message}"
+    return f"for {_cases(habit.outcomes)} the message is {message}"
 
 
 def _asking_habit(habit: AskingHabit, view: View, exact: bool) -> str:
     words = [_how_often(habit.chance, view, exact)]
     if habit.outcomes is not None:
-        words.append(f"for {_one_of(habit.outcomes)}")
+        words.append(f"for {_cases(habit.outcomes)}".removesuffix("," if habit.after is None else ""))
     if habit.after is not None:
         words.append(f"after {_one_of(habit.after)}")
     return " ".join(words)

@@ -1,19 +1,16 @@
 """YAML for users to paste."""
 
+import itertools
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from safeprob_cli.model.problem import Reports
-from safeprob_cli.numerics.ratios import Indices
+from safeprob_cli.labels import fold
 
 Tree = str | Collection[Any]
 """Text, or a list or a mapping of trees."""
 
-_WIDTH = 80
 _PLAIN = re.compile(r"[^\W_](?:[\w ./+-]*[\w./+-])?")
 
 
@@ -32,24 +29,11 @@ def flow(tree: Tree) -> str:
     return scalar(tree) if isinstance(tree, str) else f"[{', '.join(map(flow, tree))}]"
 
 
-def coarsening(reports: Reports, group: Indices, updates: Sequence[str]) -> str:
-    """An update, to stand beside those declared, that joins the reports of each group.
-
-    A message stands for its reports where all of them are in one group.
-    """
-    message = reports.message
-    split = np.zeros(len(reports.messages), dtype=np.bool_)
-    split[message[1:][(message[1:] == message[:-1]) & (group[1:] != group[:-1])]] = True
-    members: dict[int, dict[str, None]] = {}
-    for report in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
-        name = reports.labels[report] if split[message[report]] else reports.messages[message[report]]
-        members.setdefault(group.item(report), {})[name] = None
-    titles = ("repaired", *(f"repaired {number}" for number in range(2, len(updates) + 2)))
-    title = next(title for title in titles if title not in updates)
-    lines = [] if updates else ["updates:"]
-    lines += [f"  {title}:", "    coarsen:"]
-    for number, names in enumerate(members.values(), 1):
-        short = f"      group {number}: {flow(list(names))}"
-        long = [f"      group {number}:", *(f"        - {scalar(name)}" for name in names)]
-        lines += [short] if len(short) <= _WIDTH else long
-    return "\n".join(lines)
+def finest_updates(tasks: Sequence[str] | None, declared: Sequence[str]) -> str:
+    """Entries of `coarsen: finest` to stand beside the declared updates: one for each task, or else one for all."""
+    taken = set(map(fold, declared))
+    titles = (f"finest {number}" if number > 1 else "finest" for number in itertools.count(1))
+    unused = (title for title in titles if title not in taken)
+    entries = [{}] if tasks is None else [{"task": task} for task in tasks]
+    lines = [f"  {next(unused)}: {flow({'coarsen': 'finest'} | entry)}" for entry in entries]
+    return "\n".join(lines if declared else ["updates:", *lines])

@@ -14,9 +14,10 @@ from safeprob_cli.numerics.indexing import find_pairs, float_sums
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
 from safeprob_cli.updates.asking import describe_asking
 from safeprob_cli.updates.chances import shares
+from safeprob_cli.updates.counterexamples import describe_counterexample
 from safeprob_cli.updates.focus import FocusRequest, choose
 from safeprob_cli.updates.forecast import Forecast
-from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
+from safeprob_cli.updates.mechanisms import joint_table
 from safeprob_cli.updates.predictions import forecast as forecast_of
 from safeprob_cli.updates.probing import compare_with_member
 
@@ -41,7 +42,7 @@ def simulate(
         seed=seed,
         asked=int(counts.sum()),
         all_rounds_count=game.asked == ANY_TASK,
-        selector=_describe(problem, game, detail),
+        selector=_describe(solver, game, detail),
         frequencies=table,
         losses=mean_losses(solver, forecast, found.task, game, counts) if can_be_scored else [],
     )
@@ -101,12 +102,12 @@ def _wilson_intervals(observed: Floats, trials: Indices) -> tuple[Floats, Floats
     return np.where(observed == 0, 0, lower), np.where(observed == 1, 1, upper)
 
 
-def _describe(problem: Problem, game: PlayedMember, detail: Detail) -> PlayedSelector:
-    against, mechanism = game.against, None
+def _describe(solver: ProblemSolver, game: PlayedMember, detail: Detail) -> PlayedSelector:
+    problem, against, mechanism = solver.problem, game.against, None
     if against is not None and against.counterexample is not None and against.forecast is not None:
         focus = against.forecast.group == against.counterexample.group
-        mechanism = describe_mechanism(problem, game.member, focus, game.exact, game.asked)
-    by_task = not problem.task_selector.fixed or game.asked != ANY_TASK
+        mechanism = describe_counterexample(solver, against.task, game.member, focus, against.counterexample.value)
+    by_task = not problem.task_selector.fixed or game.asked in problem.task_selector.options
     return PlayedSelector(
         kind=game.kind,
         against=None if against is None else against.update.name,

@@ -66,9 +66,8 @@ def _mixed(solver: ProblemSolver, key: int, member: Member) -> Member:
 def _given(solver: ProblemSolver, task: int, selector: GivenMember) -> PlayedMember:
     member, by_task, from_reference, uniform = selector
     exact = not from_reference or solver.family.reference.exact
-    game = PlayedMember(
-        "uniform" if uniform else "given", member, task if by_task else ANY_TASK, exact, None, from_reference
-    )
+    asked = task if by_task else solver.credal.key(task)
+    game = PlayedMember("uniform" if uniform else "given", member, asked, exact, None, from_reference)
     try:
         broken = broken_line(solver, member, exact)
     except UndecidedError as error:

@@ -54,7 +54,7 @@ def _bias(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
     bias, reports, family = solver.problem.message_selector.bias, solver.problem.reports, solver.family
     if bias is None:
         return
-    odds = family.odds[reports.cell_outcome]
+    odds = family.cell_odds
     cells = np.flatnonzero(odds > 0)
     tilts: dict[int, list[Fraction]] = {}
     own_tilts = member.mass[cells].over(Ratios(odds[cells])).fractions()
@@ -68,7 +68,7 @@ def _tasks(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
     selector, cells = solver.problem.task_selector, np.flatnonzero(member.mass.num)
     asking = TaskSelection(selector, solver.credal.engine)
     classes, place = distinct(cells if selector.tie is None else selector.tie[cells])
-    for task in range(len(solver.problem.tasks)):
+    for task in selector.options:
         chance = member.asked(task)[cells].over(member.mass[cells])
         low, high = (Ratios(end[cells], selector.scale) for end in asking.range(task))
         first = chance[first_of(place, len(classes))[place]]

@@ -35,7 +35,7 @@ def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = Fal
         selector, outcome = problem.message_selector, problem.reports.cell_outcome
         whole = total(weights[marks(outcome, len(weights))])
         mass = _evenly(selector.low, selector.high, selector.scale, outcome) * Ratios(weights[outcome], whole)
-    by_task = len(problem.tasks) > 1 and not (problem.task_selector.fixed and solver.problem.task_selector.fixed)
+    by_task = not (problem.task_selector.idle and solver.problem.task_selector.idle)
     from_reference = not assumed and not problem.marginal.known
     return GivenMember(Member(mass, _asked(solver, problem, mass)), by_task, from_reference, uniform)
 
@@ -55,7 +55,13 @@ def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[i
     asking = TaskSelection(problem.task_selector, solver.credal.engine)
     rules, tasks = asking.low.shape
     chances = _evenly(asking.low.ravel(), asking.high.ravel(), asking.scale, np.repeat(np.arange(rules), tasks))
-    return lambda task: mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
+
+    def asked(task: int) -> Ratios:
+        if task in asking.when:
+            return mass * asking.when[task]
+        return mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
+
+    return asked
 
 
 def _evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:

@@ -28,6 +28,13 @@ def fill_greedily(block: Indices, gains: Exact, low: Exact, high: Exact, whole: 
     return share
 
 
+def common_values(values: Indices, owner: Indices, owners: int) -> Indices | None:
+    """The value that all the items of each owner share, or -1 where it has none. None if some owner's differ."""
+    common = np.full(owners, -1)
+    common[owner] = values
+    return common if (common[owner] == values).all() else None
+
+
 class SendingChances(NamedTuple):
     """How likely each block is to send a report of each group. A *sender* is such a group and block."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from safeprob_cli.credal.engines.choices import BlockChoices
+from safeprob_cli.credal.engines.choices import BlockChoices, common_values
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
@@ -18,23 +18,17 @@ def choices_by_outcome(problem: Problem) -> BlockChoices:
     )
 
 
-def values_by_outcome(problem: Problem, value: Indices) -> Indices:
-    """From a value for each cell that depends on its outcome alone. An outcome without cells gets -1."""
-    by_outcome = np.full(problem.outcomes.size, -1)
-    by_outcome[problem.reports.cell_outcome] = value
-    return by_outcome
-
-
 def conditioned_marginal(problem: Problem, group: Indices, value: Indices) -> Bounds | None:
     """Where all cells of each outcome are in one group, the known marginal gives both bounds, whatever the selector.
 
-    Groups and values are by cell, as for `Engine.bounds`. None if some outcome has a choice of groups.
+    Groups and values are by cell, as for `Engine.bounds`. None if some outcome has a choice of groups or values.
     """
-    outcome_group = values_by_outcome(problem, group)
-    if (outcome_group[problem.reports.cell_outcome] != group).any():
+    outcome, size = problem.reports.cell_outcome, problem.outcomes.size
+    outcome_group, outcome_value = common_values(group, outcome, size), common_values(value, outcome, size)
+    if outcome_group is None or outcome_value is None:
         return None
     outcomes = np.flatnonzero(outcome_group >= 0)
-    row_group, row_value, row = pairs(outcome_group[outcomes], values_by_outcome(problem, value)[outcomes])
+    row_group, row_value, row = pairs(outcome_group[outcomes], outcome_value[outcomes])
     mass = sums(problem.marginal.low[outcomes], row, len(row_group))
     chance = Ratios(mass, sums(mass, row_group, int(group.max()) + 1)[row_group])
     return Bounds(row_group, row_value, chance, chance)
@@ -58,12 +52,15 @@ class KnownMarginalEngine:
         mass = times(self._cell_weight, self._choices.best(gains))
         return Ratios(mass, self._choices.scale * self._problem.marginal.scale)
 
-    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds:
+    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
         """A value is least likely in a group if its outcomes send there what they must, and others all they may."""
         cells = np.flatnonzero(group >= 0)
         senders = self._choices.sending(cells, group[cells], asked)
+        sender_value = common_values(value[cells], senders.of_option, len(senders.group))
+        if sender_value is None:
+            return None
         weight = self._problem.marginal.low[senders.block]
-        row_group, row_value, row = pairs(senders.group, values_by_outcome(self._problem, value)[senders.block])
+        row_group, row_value, row = pairs(senders.group, sender_value)
         must = sums(times(senders.least, weight), row, len(row_group))
         may = sums(times(senders.most, weight), row, len(row_group))
         groups = int(group.max()) + 1

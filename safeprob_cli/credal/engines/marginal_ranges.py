@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.credal.engines.choices import fill_greedily
-from safeprob_cli.credal.engines.known_marginal import choices_by_outcome, values_by_outcome
+from safeprob_cli.credal.engines.choices import common_values, fill_greedily
+from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
 from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
@@ -24,7 +24,7 @@ class MarginalRangesEngine:
 
     def __init__(self, problem: Problem) -> None:
         """Raises EmptyError if no marginal within the ranges lies on the outcomes that have a true message."""
-        self._problem, self._choices = problem, choices_by_outcome(problem)
+        self._choices = choices_by_outcome(problem)
         self._outcome = problem.reports.cell_outcome
         self.block = np.zeros_like(self._outcome)
         self.cost = closed_form_cost(problem.reports.cells + problem.outcomes.size)
@@ -60,9 +60,10 @@ class MarginalRangesEngine:
         cells = np.flatnonzero(group >= 0)
         senders = self._choices.sending(cells, group[cells])
         must, may = senders.least == self._choices.scale, senders.most == self._choices.scale
-        if (senders.least[~must] > 0).any() or (senders.most[~may] > 0).any():
+        sender_value = common_values(value[cells], senders.of_option, len(senders.group))
+        if sender_value is None or (senders.least[~must] > 0).any() or (senders.most[~may] > 0).any():
             return None
-        row_group, row_value, row = pairs(senders.group, values_by_outcome(self._problem, value)[senders.block])
+        row_group, row_value, row = pairs(senders.group, sender_value)
         groups = int(group.max()) + 1
 
         def summed(ends: Exact, among: Mask) -> tuple[Exact, Exact]:

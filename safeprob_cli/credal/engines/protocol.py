@@ -106,6 +106,6 @@ class Engine(Protocol):
     def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
         """All bounds at once, where there is a closed form.
 
-        Each cell has a group, or -1, and a value that depends on its outcome alone. With `asked`, the bounds
+        Each cell has a group, or -1, and a value. With `asked`, the bounds
         are also given that a task is asked, whose chance at each cell is anywhere between these two weights.
         """

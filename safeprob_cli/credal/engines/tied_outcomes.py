@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.engines.choices import BlockChoices
+from safeprob_cli.credal.engines.choices import BlockChoices, common_values
 from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
@@ -25,6 +25,7 @@ class TiedOutcomesEngine:
     def __init__(self, problem: Problem, tie: Indices) -> None:
         """`tie` is the class of each outcome. Raises EmptyError if a class cannot meet all its outcomes' rules."""
         reports, selector = problem.reports, problem.message_selector
+        self._outcome = reports.cell_outcome
         self.block = tie[reports.cell_outcome]
         self.cost = closed_form_cost(reports.cells)
         self._cell_weight = problem.marginal.low[reports.cell_outcome]
@@ -51,9 +52,13 @@ class TiedOutcomesEngine:
         return Ratios(times(self._cell_weight, chances), self._denominator)
 
     def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
-        """There is a closed form where no option's cells lie in different groups."""
+        """There is a closed form where each option lies in one group, and each outcome has one value in a group."""
         option_group = group[first_of(self._option, len(self._choices.block))]
         if asked is not None or (option_group[self._option] != group).any():
+            return None
+        grouped = group >= 0
+        owners, _, owner = pairs(group[grouped], self._outcome[grouped])
+        if common_values(value[grouped], owner, len(owners)) is None:
             return None
         options = np.flatnonzero((option_group >= 0) & self._choices.possible)
         senders = self._choices.sending(options, option_group[options])

@@ -21,7 +21,7 @@ from safeprob_cli.credal.rules.asked_polytope import (
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import OCCURRENCE_PROBES
-from safeprob_cli.model.problem import ANY_TASK
+from safeprob_cli.model.problem import ANY_TASK, Task
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, indicator, times
@@ -48,9 +48,15 @@ def judged_cases(solver: ProblemSolver, task: int | None = None) -> "JudgedCases
     Raises UndecidedError if it is never asked.
     """
     if task is not None and not is_ever_asked(solver, task):
-        raise UndecidedError("the task selector never asks this task")
+        raise UndecidedError("this task is never asked")
     key = ANY_TASK if task is None or _asking_tells_nothing(solver, task) else task
     return solver.remember(("judged cases", key), lambda: JudgedCases(solver, key))
+
+
+def cases_of(solver: ProblemSolver, task: Task) -> "JudgedCases":
+    """The cases for which an update that is fitted to a task is fitted: where it is asked, or else all."""
+    index = next((index for index, own in enumerate(solver.problem.tasks) if own is task), None)
+    return judged_cases(solver, index if index is not None and is_ever_asked(solver, index) else None)
 
 
 def _asking_tells_nothing(solver: ProblemSolver, task: int) -> bool:
@@ -60,7 +66,8 @@ def _asking_tells_nothing(solver: ProblemSolver, task: int) -> bool:
     if solver.family.constraints.with_tasks:
         return False
     asking = solver.credal.asking
-    one_class = asking.tie is not None and not np.ptp(asking.tie)
+    tie = asking.classes(task)
+    one_class = tie is not None and not np.ptp(tie)
     ends = np.concatenate(asking.range(task))
     return one_class or bool((ends == ends[0]).all())
 
@@ -180,7 +187,9 @@ class JudgedCases:
     def _chances(self) -> AskingChances:
         asking, possible = self.credal.asking, self.credal.engine.possible
         low, high = asking.range(self.task)
-        return asking_chances(low, high, asking.scale, asking.tie, possible, self._known_weights(possible))
+        return asking_chances(
+            low, high, asking.scale, asking.classes(self.task), possible, self._known_weights(possible)
+        )
 
     def _known_weights(self, possible: Mask) -> Exact:
         """In proportion to each cell's mass where it is alone in an outcome or a report of known mass, and else 0."""

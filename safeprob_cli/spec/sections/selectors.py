@@ -24,14 +24,23 @@ class SelectorRule(Section):
     """A chance or a range for some options; the others share the rest freely."""
 
 
-class SelectorConstraints(Section):
-    depends_on: Names | None = None
-    """Outcomes that agree on these have equal chances; [] is a blind choice."""
+class SelectorRules(Section):
     rules: list[SelectorRule] = Field(default_factory=list)
     """The first rule whose `when` holds applies."""
 
 
-class MessageConstraints(SelectorConstraints):
+class TaskConstraints(SelectorRules):
+    depends_on: Names | None = None
+    """Cases that agree on these have equal chances; [] is a blind choice."""
+
+
+def _dependence_form(node: Node) -> object:
+    return Named[Names] if isinstance(node, dict) else Names
+
+
+class MessageConstraints(SelectorRules):
+    depends_on: Annotated[Names | Named[Names], Forms(_dependence_form)] | None = None
+    """Outcomes that agree on these have equal chances; [] is a blind choice. Or give a list for each message."""
     bias: Annotated[numerals.Number, ReadBy(_odds_factor, NumberShape)] = math.inf
     """Given any report, true odds are within this factor of those under coarsening at random, which is 1."""
 
@@ -45,11 +54,11 @@ def _message_form(node: Node) -> object:
 
 
 def _task_form(node: Node) -> object:
-    return TaskWord if isinstance(node, str) else SelectorConstraints
+    return TaskWord if isinstance(node, str) else TaskConstraints
 
 
 MessageSelectorSection = Annotated[MessageWord | MessageConstraints, Forms(_message_form)]
-TaskSelectorSection = Annotated[TaskWord | SelectorConstraints, Forms(_task_form)]
+TaskSelectorSection = Annotated[TaskWord | TaskConstraints, Forms(_task_form)]
 
 
 def check_takes_rows(section: MessageSelectorSection) -> None:
@@ -57,3 +66,6 @@ def check_takes_rows(section: MessageSelectorSection) -> None:
     if isinstance(section, MessageConstraints) and section.has("rules"):
         message = "with a data file the selector takes only `bias` or `depends_on`"
         raise refuse(message, ("message_selector", "rules"), "say what else is known under `assume`", on_key=True)
+    if isinstance(section, MessageConstraints) and isinstance(section.depends_on, dict):
+        hint = "say what each variable's gaps depend on under `missingness`"
+        raise refuse("a data file has no messages to name", ("message_selector", "depends_on"), hint, on_key=True)

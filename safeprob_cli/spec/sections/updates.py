@@ -14,9 +14,23 @@ from safeprob_cli.spec.values import Named, Names, TableNode, Text
 ScoringRule = Annotated[Loss, Word("loss")]
 
 
+FinestWord = Annotated[Literal["finest"], Word("coarsening")]
+
+
+def _coarsening_form(node: Node) -> object:
+    return FinestWord if isinstance(node, str) else Named[Names]
+
+
 class CoarsenUpdate(Section):
-    coarsen: Named[Names]
-    """Groups of messages or reports that are not told apart."""
+    coarsen: Annotated[FinestWord | Named[Names], Forms(_coarsening_form)]
+    """Groups of messages or reports that are not told apart, or `finest` to have the best safe groups found."""
+    task: Text | None = None
+    """Beside `finest`: the one task that the update serves."""
+
+    def check(self) -> None:
+        if self.task is not None and self.coarsen != "finest":
+            hint = "to judge listed groups on one task, name it under `expect`"
+            raise refuse("`task` goes only with `coarsen: finest`", ("task",), hint, on_key=True)
 
 
 class KeepUpdate(Section):

@@ -38,7 +38,7 @@ class TaskEntries:
     def __init__(self, cases: JudgedCases, task: Task) -> None:
         reports = cases.problem.reports
         self.cases, self.task = cases, task
-        self.cell_value = task.values.of(reports.cell_outcome)
+        self.cell_value = task.at_cells(reports)
         self.cells = np.flatnonzero(cases.possible)
         entry_report, self.value, place = pairs(reports.cell_report[self.cells], self.cell_value[self.cells])
         self.reports, self.report = distinct(entry_report)

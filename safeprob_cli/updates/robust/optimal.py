@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.rules.judged_cases import JudgedCases, is_ever_asked, judged_cases
-from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.model.problem import Task
@@ -40,14 +39,6 @@ class OptimalUpdate(NamedTuple):
     """
     may_be_dominated: bool = False
     """Whether the predictions for reports that `joint` never sends could not be shown to be undominated."""
-
-
-def robust_forecast(solver: ProblemSolver, task: Task, loss: Loss) -> Forecast:
-    """What `{robust: loss}` predicts. For one of the problem's tasks it is best given that the task is asked."""
-    index = next((index for index, own in enumerate(solver.problem.tasks) if own is task), None)
-    if index is not None and not is_ever_asked(solver, index):
-        index = None  # Every prediction is then as good as any other.
-    return optimal_forecast(judged_cases(solver, index), task, loss)
 
 
 def optimal_forecast(cases: JudgedCases, task: Task, loss: Loss) -> Forecast:

@@ -22,7 +22,7 @@ _LEAST_MASS = 1e-200
 
 def is_classic(cases: JudgedCases, task: Task) -> bool:
     """Whether this is the game of van Ommen et al.: a known marginal, an unknown selector, the outcome as task."""
-    if not cases.chooses_by_outcome or not cases.problem.message_selector.unknown:
+    if not cases.chooses_by_outcome or not cases.problem.message_selector.unknown or task.offset is not None:
         return False
     live = np.flatnonzero(cases.problem.live)
     values, _ = distinct(task.values.of(live))

@@ -47,7 +47,7 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
     told = {own.key for own in featured} | {own.culprit.key for own in judged if own.culprit is not None}
     results = {own.key: label_assessment(solver, own, detail, describe=own.key in told) for own in found}
     repair = find_repair(solver, found)
-    best = [] if detail.brief or (only_gated and not judged) else safe_answers(solver, found, repair, detail)
+    best = [] if detail.brief or (only_gated and not judged) else safe_answers(solver, found, detail, progress)
     return CheckedUpdates(
         tasks=tuple(task.name for task in problem.tasks),
         verdicts={
@@ -78,7 +78,7 @@ def _judge_gates(solver: ProblemSolver) -> list[_JudgedGate]:
 def _judge(solver: ProblemSolver, expectation: Expectation) -> _JudgedGate:
     covered = covered_assessments(solver, expectation)
     if all(own.never_asked for own in covered):
-        message = "this gate would test nothing: the task selector never asks its task"
+        message = "this gate would test nothing: its task is never asked"
         raise refuse(message, expectation.path, on_key=True)
     passed, word, suspects = judge_gate(solver, expectation, covered)
     scope = {} if expectation.aspect is None else {"task": expectation.aspect}

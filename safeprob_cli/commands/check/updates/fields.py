@@ -7,6 +7,7 @@ import numpy as np
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
     PredictionTable,
+    SafeAnswer,
     SafeCoarsening,
     UpdateCounterexample,
     UpdateResult,
@@ -24,6 +25,22 @@ def update_fields(checked: CheckedUpdates, view: View) -> dict[str, Any]:
         "verdicts": checked.verdicts,
         "results": [result_fields(result, view) for result in checked.results],
         "repair": checked.repair and _repair_fields(checked.repair, view),
+        **({} if view.brief else {"best_safe": [_answer_fields(answer, view) for answer in checked.best_safe]}),
+    }
+
+
+def _answer_fields(answer: SafeAnswer, view: View) -> dict[str, Any]:
+    bargain = answer.bargain
+    return {
+        "task": answer.task,
+        "found": answer.table is not None,
+        "update": answer.update,
+        "proved_best": answer.proved,
+        "groups": _group_fields(answer.table, view) if answer.table is not None and answer.is_new else None,
+        "brier_loss": answer.loss,
+        "marginal_brier_loss": answer.marginal_loss,
+        "with_tolerance": bargain
+        and {"tolerance": view.json(bargain.tolerance), "groups": bargain.groups, "brier_loss": bargain.loss},
     }
 
 
@@ -38,6 +55,8 @@ def result_fields(result: UpdateResult, view: View) -> dict[str, Any]:
     }
     if result.gap_is_lower_bound:
         fields["gap_at_least"] = view.json(result.gap, result.exact)
+    if result.proved_best is not None:
+        fields["proved_best"] = result.proved_best
     if result.within:
         fields["within"] = [_within_fields(within, result.exact, view) for within in result.within]
     if result.reason is not None:

@@ -9,12 +9,17 @@ from safeprob_cli.commands.check.updates.result import (
     UpdateResult,
     WithinResult,
 )
+from safeprob_cli.credal.rules.judged_cases import cases_of
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.problem import gated_tasks
-from safeprob_cli.model.verdicts import Expectation, Level
+from safeprob_cli.model.problem import ANY_TASK, Finest, gated_tasks
+from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets
+from safeprob_cli.updates.comparison import ForecastBounds
+from safeprob_cli.updates.counterexamples import describe_counterexample
+from safeprob_cli.updates.finest.search import finest_grouping
+from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.gates import within_check
-from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
+from safeprob_cli.updates.mechanisms import joint_table
 from safeprob_cli.updates.safety import Assessment
 
 
@@ -32,20 +37,29 @@ def label_assessment(solver: ProblemSolver, found: Assessment, detail: Detail, *
         levels=found.levels.holds,
         undecided_levels=found.levels.undecided,
         within=tuple(label_within(solver, gate, found, detail) for gate in _within_gates(solver, found)),
-        table=prediction_table(solver, found),
+        table=prediction_table(solver, found.task, found.forecast, found.comparison),
         counterexample=_counterexample(solver, found, detail, describe),
+        proved_best=_proved_best(solver, found),
     )
 
 
-def prediction_table(solver: ProblemSolver, found: Assessment) -> PredictionTable | None:
-    forecast, rows = found.forecast, found.comparison
+def _proved_best(solver: ProblemSolver, found: Assessment) -> bool | None:
+    if not isinstance(found.update.rule, Finest) or not meets(found.verdict, Verdict.SAFE):
+        return None
+    task = solver.problem.tasks[found.task]
+    return finest_grouping(cases_of(solver, task), task).proved
+
+
+def prediction_table(
+    solver: ProblemSolver, task: int, forecast: Forecast | None, rows: ForecastBounds | None
+) -> PredictionTable | None:
     if forecast is None or rows is None:
         return None
     has_prediction = forecast.predicts[rows.group]
     return PredictionTable(
         reports=solver.problem.reports.labels,
         report_group=forecast.group,
-        values=solver.problem.tasks[found.task].values,
+        values=solver.problem.tasks[task].values,
         group=rows.group,
         value=rows.value,
         has_prediction=has_prediction,
@@ -68,10 +82,11 @@ def _counterexample(
     given = found.forecast.group == example.group
     mechanism = None
     if describe:
-        mechanism = describe_mechanism(problem, example.member, given, credal.exact, credal.key(found.task))
+        mechanism = describe_counterexample(solver, found.task, example.member, given, example.value)
     return UpdateCounterexample(
         report_labels=problem.reports.labels,
         reports=np.flatnonzero(given),
+        asked=None if credal.key(found.task) == ANY_TASK else problem.tasks[found.task].name,
         value=problem.tasks[found.task].values.name(example.value),
         predicted=example.predicted,
         actual=example.actual,

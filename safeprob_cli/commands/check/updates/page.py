@@ -1,39 +1,30 @@
 """The blocks of a page that tell of updates."""
 
-import numpy as np
-
-from safeprob_cli.commands.check.updates.page_tables import prediction_blocks, safe_prediction_table
+from safeprob_cli.commands.check.updates.page_offer import MAY_BE_FINER, offer_blocks
+from safeprob_cli.commands.check.updates.page_tables import prediction_blocks
 from safeprob_cli.commands.check.updates.result import (
     CheckedUpdates,
-    SafeAnswer,
     UpdateCounterexample,
     UpdateResult,
     WithinResult,
 )
-from safeprob_cli.commands.shared.layout import mechanism_text, reports_text
-from safeprob_cli.commands.shared.snippets import coarsening
+from safeprob_cli.commands.shared.layout import NOTHING_OPEN, mechanism_text, reports_text
 from safeprob_cli.labels import mention
-from safeprob_cli.limits.updates import MAX_PASTED_REPORTS, MAX_TASK_COLUMNS, MAX_VERDICT_ROWS
-from safeprob_cli.model.verdicts import Verdict, badness, meets
-from safeprob_cli.report.blocks import Block, Code, Heading, Span, Table, say
-from safeprob_cli.report.view import View, count_of, digits_for, judged, listing
-
-_UNLISTED_UPDATES = {"repair": "conditioning on the joined reports", "truth": "the true chances, by Bayes' rule"}
+from safeprob_cli.limits.updates import MAX_TASK_COLUMNS, MAX_VERDICT_ROWS
+from safeprob_cli.model.verdicts import Verdict, badness
+from safeprob_cli.report.blocks import Block, Heading, Span, Table, say
+from safeprob_cli.report.view import View, digits_for, judged, listing
 
 
 def update_blocks(checked: CheckedUpdates, view: View) -> list[Block]:
-    """The table of verdicts, what goes wrong, what to use instead of naive conditioning, and the safe answers."""
+    """The table of verdicts, what goes wrong, and the best safe update for each task."""
     blocks: list[Block] = [_verdict_table(checked, view)]
     for result in checked.featured:
         blocks += [result_heading(result), *result_details(result, view), *_weaker_levels(result)]
     for own in checked.update_gates:
         if own.culprit is not None and own.within is not None:
             blocks += [_within_heading(own.culprit, own.within), say(within_text(own.culprit, own.within, view))]
-    if any(result.update == "naive" and result.verdict is Verdict.UNSAFE for result in checked.featured):
-        blocks += [Heading("What to use instead"), *_alternatives(checked, view)]
-    for answer in checked.best_safe:
-        blocks += _safe_answer(answer, view)
-    return blocks
+    return blocks + offer_blocks(checked, view)
 
 
 def gap_text(result: UpdateResult, view: View) -> str:
@@ -78,6 +69,8 @@ def result_details(result: UpdateResult, view: View) -> list[Block]:
     blocks: list[Block] = []
     if result.reason:
         blocks.append(say(f"{result.reason[0].upper()}{result.reason[1:]}."))
+    if result.proved_best is False:
+        blocks.append(say(MAY_BE_FINER))
     if result.table is not None and not result.never_asked:
         blocks += prediction_blocks(result, result.table, view)
     if result.counterexample is not None:
@@ -90,19 +83,6 @@ def _weaker_levels(result: UpdateResult) -> list[Block]:
     if result.verdict is not Verdict.UNSAFE or not levels:
         return []
     return [say(Span(f"Weaker guarantees that still hold: {', '.join(levels)}.", "dim"))]
-
-
-def _safe_answer(answer: SafeAnswer, view: View) -> list[Block]:
-    """Only valid predictions are known to be the best of all."""
-    name = _UNLISTED_UPDATES.get(answer.source, answer.update)
-    best = "Best safe update" if answer.valid else "Best safe update of those checked"
-    heading = Heading(f"{best} for {answer.task}: {name}")
-    if view.everything and answer.source == "update":
-        return [heading, say("Its predictions are in its own section above.")]
-    blocks: list[Block] = [heading, safe_prediction_table(answer.table, view)]
-    if answer.valid is False:
-        blocks.append(say(Span("Each chance is right for its reports taken together, not for each one alone.", "dim")))
-    return blocks
 
 
 def _within_heading(result: UpdateResult, within: WithinResult) -> Heading:
@@ -129,37 +109,19 @@ def within_text(result: UpdateResult, within: WithinResult, view: View) -> str:
 
 def counterexample_text(example: UpdateCounterexample, view: View) -> str:
     assert example.mechanism is not None
-    opening = f"{mechanism_text(example.mechanism, view)} Then"
+    conditions = []
     if len(example.reports) < len(example.report_labels):
         given = reports_text(example.report_labels, example.reports)
-        opening += f" given {mention(given) if len(example.reports) == 1 else given},"
+        conditions.append(mention(given) if len(example.reports) == 1 else given)
+    if example.asked is not None:
+        conditions.append(f"that {mention(example.asked)} is asked")
+    supposition = mechanism_text(example.mechanism, view)
+    opening = f"{supposition} {'So' if supposition == NOTHING_OPEN else 'Then'}"
+    if conditions:
+        opening += f" given {' and '.join(conditions)},"
     if example.predicted is None:
         return f"{opening} the update has nothing to say."
     digits = digits_for(example.predicted - example.actual)
     actual = view.text(example.actual, example.actual_exact, digits)
     predicted = view.text(example.predicted, example.predicted_exact, digits)
     return f"{opening} the chance of {mention(example.value)} is {actual}, not {predicted}."
-
-
-def _alternatives(checked: CheckedUpdates, view: View) -> list[Block]:
-    blocks: list[Block] = []
-    safe = [name for name, verdict in checked.verdicts.items() if meets(verdict, Verdict.SAFE)]
-    if safe:
-        blocks.append(say("Safe here: ", Span(listing(safe, most=6), "good"), "."))
-    repair = checked.repair
-    if repair is None:
-        advice = "The marginal is uncertain. `safeprob robust` gives the update whose worst case is best."
-        if checked.marginal_known:
-            advice = "Being asked is evidence too, so merging reports does not help. `safeprob explain` shows how."
-        return [*blocks, say(advice)]
-    tasks = "" if len(repair.tasks) == len(checked.tasks) else f" for {listing(repair.tasks)}"
-    if repair.group.any():
-        offer = f"Conditioning is safe{tasks} once overlapping reports are not told apart"
-    else:
-        offer = f"All reports overlap, so the coarsening that is safe{tasks} is the marginal"
-    joined = int((np.bincount(repair.group)[repair.group] > 1).sum())
-    if joined > MAX_PASTED_REPORTS and not view.everything:
-        return [*blocks, say(f"{offer}. That joins {count_of(joined, 'report')}; --all shows the YAML.")]
-    declared = list(checked.verdicts)[2:]  # After naive and marginal, which every spec has.
-    blocks.append(say(f"{offer}. Add this under `updates`:" if declared else f"{offer}:"))
-    return [*blocks, Code(coarsening(repair.reports, repair.group, declared))]

@@ -31,6 +31,9 @@ def prediction_blocks(result: UpdateResult, table: PredictionTable, view: View) 
     total, unsafe = len(rows), result.verdict is Verdict.UNSAFE
     if unsafe and not view.everything and result.gap and result.gap > _CLEAR_GAP:
         rows = rows[table.gap[rows] >= min(float(table.tolerance) + 1e-15, table.gap.max())]
+    # A table that lacks one row is as long as the whole, as a line says what is left out.
+    if len(rows) == total - 1:
+        rows = _distinct_rows(table, view)
     shown = len(view.cut(range(len(rows))))
     rows = _greatest_first(rows, table.gap[rows], max(shown, MAX_PLOTTED_PREDICTIONS))
     cells = _cells(table, rows, view, digits_for(result.gap or 0.0) if unsafe else 4)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.gates import Gate
@@ -42,6 +42,8 @@ class UpdateCounterexample(NamedTuple):
     report_labels: Labels
     reports: Indices
     """Those that are given."""
+    asked: str | None
+    """The task, if that it is asked is given too."""
     value: str
     predicted: Fraction | None
     """None where the update has no prediction."""
@@ -98,6 +100,8 @@ class UpdateResult(NamedTuple):
     """Those that a gate asks about."""
     table: PredictionTable | None
     counterexample: UpdateCounterexample | None
+    proved_best: bool | None = None
+    """Of a safe `coarsen: finest`: whether no other safe grouping has a lower worst-case Brier loss."""
 
 
 class SafeCoarsening(NamedTuple):
@@ -110,17 +114,35 @@ class SafeCoarsening(NamedTuple):
     """Those for which it is safe."""
 
 
+class ToleranceBargain(NamedTuple):
+    """What the finest safe update would be under a small tolerance."""
+
+    tolerance: Fraction
+    groups: int
+    loss: float
+
+
 class SafeAnswer(NamedTuple):
     """The sharpest safe predictions that were found for a task."""
 
     task: str
-    source: Literal["update", "repair", "truth"]
-    """One of the spec's updates, the safe coarsening, or the chances on which all members agree."""
-    update: str
-    """Its name, if it is one of the spec's."""
-    table: PredictionTable
-    valid: bool | None
-    """If so, no update at all is sharper. None where that is undecided."""
+    update: str | None
+    """The spec's own update that makes them. None where it takes `coarsen: finest`, or there are none."""
+    table: PredictionTable | None
+    """None where no safe update was found."""
+    proved: bool
+    """Whether no grouping of the reports is safe and sharper."""
+    by_report: bool = False
+    """Whether each prediction is right for each single report."""
+    loss: float | None = None
+    """Their worst-case Brier loss. None where naive conditioning is valid, so that nothing was searched."""
+    marginal_loss: float | None = None
+    bargain: ToleranceBargain | None = None
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it is an offer of what the spec does not have."""
+        return self.update is None and self.table is not None
 
 
 class UpdateGate(NamedTuple):
@@ -139,7 +161,7 @@ class CheckedUpdates(NamedTuple):
     featured: tuple[UpdateResult, ...]
     """Those that get a section of the page."""
     best_safe: tuple[SafeAnswer, ...]
-    """For the first few tasks that have one."""
+    """Empty in a brief result. A page has only the first few tasks."""
     update_gates: tuple[UpdateGate, ...]
     repair: SafeCoarsening | None
     """Where naive conditioning is unsafe and this mends it."""

@@ -1,78 +1,63 @@
 """The sharpest safe predictions for each task, which the page ends with."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from safeprob_cli.commands.check.updates.labelling import prediction_table
-from safeprob_cli.commands.check.updates.result import PredictionTable, SafeAnswer
+from safeprob_cli.commands.check.updates.result import SafeAnswer, ToleranceBargain
 from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_ANSWERED_TASKS
-from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.verdicts import Level, Verdict
-from safeprob_cli.updates.repair import Repair, best_safe
-from safeprob_cli.updates.safety import Assessment, assess
+from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.updates.finest.offer import make_offer
+from safeprob_cli.updates.safety import Assessment
 
 _ROUNDING = 1e-9
-"""Inexact bounds that are this close are one point."""
+"""A gap up to this is no reason to say that a prediction is not the true chance."""
 
 
 def safe_answers(
-    solver: ProblemSolver, found: Sequence[Assessment], repair: Repair | None, detail: Detail
+    solver: ProblemSolver, found: Sequence[Assessment], detail: Detail, progress: Progress
 ) -> list[SafeAnswer]:
-    """For the first few tasks that have one. `found` has every update's assessment for every task."""
-    answers: list[SafeAnswer] = []
-    for task in range(len(solver.problem.tasks)):
-        answer = _safe_answer(solver, task, [own for own in found if own.task == task], repair)
-        if answer is not None:
-            answers.append(answer)
-        if len(answers) == MAX_ANSWERED_TASKS and not detail.everything:
-            break
+    """`found` has every update's assessment for every task. A page gets only the first few tasks, those for which
+    naive conditioning is unsafe before the rest."""
+    naive = [own for own in found if own.update.name == "naive" and not own.never_asked]
+    if detail.page_only and not detail.everything:
+        naive = sorted(naive, key=lambda own: own.verdict is not Verdict.UNSAFE)[:MAX_ANSWERED_TASKS]
+    answers = []
+    for own in sorted(naive, key=lambda own: own.task):
+        progress(f"the best safe update for {solver.problem.tasks[own.task].name}")
+        with suppress(UndecidedError):
+            answers.append(_safe_answer(solver, own, [other for other in found if other.task == own.task]))
     return answers
 
 
-def _safe_answer(
-    solver: ProblemSolver, task: int, candidates: list[Assessment], repair: Repair | None
-) -> SafeAnswer | None:
-    """The repair competes with the spec's own updates. If none is valid, the true chances win where they are known."""
-    name = solver.problem.tasks[task].name
-    naive = next(own for own in candidates if own.update.name == "naive")
-    if repair is not None and task in repair.tasks and repair.group.any():
-        # It tells more reports apart than the marginal does, so it is at least as sharp.
-        candidates = [own for own in candidates if own.update.name != "marginal"]
-        candidates.append(assess(solver, repair.update, task))
-    best = best_safe(solver, candidates)
-    if best is None or best.verdict is not Verdict.VALID:
-        truth = _true_chances(solver, naive)
-        if truth is not None:
-            return SafeAnswer(name, "truth", "", truth, valid=True)
-    if best is None:
-        return None
-    table = prediction_table(solver, best)
-    assert table is not None
-    update = best.update.name
-    return SafeAnswer(name, "update" if update else "repair", update, table, best.levels.holds[Level.VALID])
-
-
-def _true_chances(solver: ProblemSolver, naive: Assessment) -> PredictionTable | None:
-    """The chances given each report, if all members agree on them. Naive conditioning has each report's bounds."""
-    if naive.comparison is None or not naive.comparison.complete or naive.never_asked:
-        return None
-    table = prediction_table(solver, naive)
-    assert table is not None
-    width = table.upper - table.lower
-    is_wide = width.num != 0 if table.bounds_exact else width.floats() > _ROUNDING
-    if is_wide.any():
-        return None
-    rows = np.flatnonzero(table.upper.num)
-    chances = table.upper[rows]
-    return table._replace(
-        group=table.group[rows],
-        value=table.value[rows],
-        has_prediction=np.ones(len(rows), dtype=bool),
-        predicted=chances,
-        lower=chances,
-        upper=chances,
-        gap=np.zeros(len(rows)),
-        predictions_exact=table.bounds_exact,
+def _safe_answer(solver: ProblemSolver, naive: Assessment, assessed: list[Assessment]) -> SafeAnswer:
+    task = solver.problem.tasks[naive.task]
+    if naive.verdict is Verdict.VALID:
+        table = prediction_table(solver, naive.task, naive.forecast, naive.comparison)
+        return SafeAnswer(task.name, "naive", table, by_report=True, proved=_is_tight(naive))
+    best, proved, marginal_loss, bargain = make_offer(solver, naive.task, assessed)
+    answer = SafeAnswer(
+        task=task.name,
+        update=None,
+        table=None,
+        proved=proved,
+        marginal_loss=marginal_loss,
+        bargain=bargain and ToleranceBargain(*bargain),
     )
+    if best is None:
+        return answer
+    group = best.forecast.group
+    by_report = bool((np.bincount(group)[marks(best.comparison.group, best.forecast.groups)] == 1).all())
+    by_report |= any(own.update.name == best.name and own.verdict is Verdict.VALID for own in assessed)
+    table = prediction_table(solver, naive.task, best.forecast, best.comparison)
+    return answer._replace(update=best.name, table=table, by_report=by_report, loss=best.loss)
+
+
+def _is_tight(found: Assessment) -> bool:
+    return found.gap is not None and found.gap <= _ROUNDING

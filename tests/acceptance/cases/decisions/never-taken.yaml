@@ -8,4 +8,4 @@ spec: |
     guess: {loss: log, task: first, expect: {naive: safe}}
 exit: 2
 json: {errors.0.line: 6}
-says: [the task selector never asks its task]
+says: [its task is never asked]

@@ -7,4 +7,4 @@ spec: |
   task_selector: {rules: [{choose: {first: 0}}]}
 exit: 3
 json: {robust.0.value: null}
-says: [the task selector never asks this task]
+says: [this task is never asked]

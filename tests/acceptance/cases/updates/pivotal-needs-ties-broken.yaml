@@ -7,4 +7,4 @@ spec: |
   expect: {fair coin: pivotal}
 exit: 0
 json: {results.0.levels.pivotal: false, results.2.levels.pivotal: true}
-says: ["Best safe update of those checked for outcome: marginal", any report a 1/3]
+says: ["Best safe update for outcome: marginal", any report a 1/3]

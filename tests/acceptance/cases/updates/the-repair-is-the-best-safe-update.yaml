@@ -5,4 +5,4 @@ spec: |
   messages: {low: [1, 2], middle: [2, 3], high: [4, 5]}
   tasks: {odd: [1, 3, 5]}
 exit: 1
-says: ["Best safe update of those checked for odd: conditioning on the joined reports", low or middle yes 2/3, high yes 1/2]
+says: ["Best safe update for odd: the finest safe coarsening", low or middle yes 2/3, high yes 1/2]

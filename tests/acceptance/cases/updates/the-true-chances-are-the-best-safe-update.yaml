@@ -6,5 +6,5 @@ spec: |
   message_selector: {rules: [{when: left, choose: {not right: 3/4}}]}
   tasks: {stay: [left]}
 exit: 1
-says: ["Best safe update for stay: the true chances", not right yes 3/7, not middle yes 1/5]
-never_says: [of those checked]
+says: ["Best safe update for stay: each report's own chances", not right yes 3/7, not middle yes 1/5]
+never_says: [taken together, finest safe coarsening]

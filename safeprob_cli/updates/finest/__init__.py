@@ -1,0 +1,1 @@
+"""Finding φ: the safe grouping of reports whose worst-case Brier loss is least."""
