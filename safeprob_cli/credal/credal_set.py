@@ -148,7 +148,9 @@ class CredalSet:
         if found is not None:
             self._foreseen = given.key, given.group, value, found
             return True
-        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= (MAX_WORK if work is None else work)
+        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= (
+            MAX_WORK if work is None else work
+        )
 
     def witness(self, task: int, reports: Mask, hit: Mask, sign: int) -> Extreme:
         """A member that attains a bound: on the cells `hit`, given some reports that can occur."""
