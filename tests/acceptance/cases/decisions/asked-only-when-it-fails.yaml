@@ -11,5 +11,5 @@ spec: |
     reply: {loss: brier, task: queried, expect: {naive: safe}}
 exit: 1
 json: {gates.0.found: unsafe}
-says: ["when asked, it promises 9/50 and yields 1.62"]
+says: ["when asked, it promises 0.18 and yields 1.62"]
 never_says: [taken as fixed]
