@@ -9,7 +9,6 @@ import click
 
 from safeprob_cli.cli.output import create_files, path_from, print_result, progress, shell_word
 from safeprob_cli.commands.init.examples import data_files, examples, story
-from safeprob_cli.commands.init.text import STARTER
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.data import FileForm
@@ -54,13 +53,11 @@ def command(file: Path | None, example: str | None, listing: bool, data: Path | 
     if not os.path.isdir(file.parent):
         raise InputError([Fault("its folder does not exist", file=str(file))])
     questions = 0
-    if example is not None:
-        files = _example(example, file)
-    elif data is not None:
+    if data is not None:
         text, questions = _draft(data, FileForm(**form), file)
         files = {file: text.encode()}
     else:
-        files = {file: STARTER.encode()}
+        files = _example("starter" if example is None else example, file)
     create_files(files)
     first = "settle what it asks under `confirm`, then " if questions else ""
     lines = [*(f"Wrote {path}" for path in files), f"Next: {first}safeprob check {shell_word(str(file))}"]

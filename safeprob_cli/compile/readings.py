@@ -10,7 +10,7 @@ import numpy as np
 
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.label_sets import label_codes
-from safeprob_cli.compile.usage import only_declared
+from safeprob_cli.compile.usage import check_order, only_declared
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
@@ -43,6 +43,7 @@ def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, repl
 
     section = spec.observed
     assert isinstance(section, ObservedFile)
+    check_order(spec, section.unordered)
     readings = {variable.name: Reading(variable, variable.name) for variable in variables.declared}
     named: set[str] = set()
     unobserved: list[Declared] = []

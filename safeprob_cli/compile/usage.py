@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from safeprob_cli.labels import fold
+from safeprob_cli.errors import refuse
+from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.events import Declared, Labelled
 from safeprob_cli.spec.sections.top import Spec
 from safeprob_cli.spec.validation import Section
@@ -18,6 +19,18 @@ def only_declared(spec: Spec, variables: Sequence[Declared]) -> frozenset[str]:
     labels = {fold(label) for own in variables if isinstance(own, Labelled) for label in own.labels.names}
     named = set(map(fold, _texts(spec))) - labels
     return frozenset(variable.name for variable in variables if fold(variable.name) not in named)
+
+
+def check_order(spec: Spec, unordered: Sequence[str]) -> None:
+    """Raises InputError for a quantile of a variable whose labels are in an order that means nothing."""
+    names = set(map(fold, unordered))
+    for title, claim in spec.claims.items():
+        ranked = claim.quantile.of if claim.quantile else claim.median
+        if ranked is not None and fold(ranked) in names:
+            hint = "list its labels from the lowest to the highest, then delete it from `observed.unordered`"
+            raise refuse(
+                f"the labels of {cite(ranked)} are in no order, so it has no quantiles", ("claims", title), hint
+            )
 
 
 def _texts(node: object) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Rows that are empty in every column: cases that answered nothing, or what a spreadsheet left behind."""
 
-import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from safeprob_cli.data.counting import NO_NUMBER, TableCount, all_empty
 from safeprob_cli.data.keys import UNMARKED, is_empty
+from safeprob_cli.data.suspects import names_rows
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.errors import InputError
-from safeprob_cli.labels import fold
 
-_IDENTIFIER = re.compile(r".*id|id[\W_].*|nr|seqn|serial|row|index|name|case|respondent|subject|participant|patient")
 _LEADING_COLUMNS = 3
 """An identifier is sought among so many of the columns that are always filled."""
 
@@ -73,4 +71,4 @@ def _identifies(table: DataTable, column: int) -> bool:
             min({number}) IN (0, 1) AND max({number}) - min({number}) + 1 = count({number}) AND count({number}) > 2
         FROM {table.relation} WHERE NOT {is_empty(cell)}"""
     )
-    return bool(rows == distinct and (is_run or _IDENTIFIER.fullmatch(fold(table.names[column]))))
+    return bool(rows == distinct and (is_run or names_rows(table.names[column])))

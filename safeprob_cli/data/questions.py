@@ -6,6 +6,7 @@ A column is suspected by its name, and only the cells of suspects are read.
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from safeprob_cli.data.database import sql_text
@@ -37,7 +38,7 @@ class Question(NamedTuple):
     certain: bool = False
     """Whether the signs are so plain that a draft can write the key without asking."""
     values: tuple[str, ...] = ()
-    """The cells that mark a censored row, or the pattern of the replicate weights."""
+    """The cells that mark a censored row."""
 
 
 def _typed(text: str) -> str:
@@ -54,7 +55,10 @@ def _question(column: str, key: str, doubt: str, needed: str = "", **details: An
 class Questioner:
     """Asks about the tables of one request. `used` has the columns that its keys or its claims name."""
 
-    def __init__(self, tables: Sequence[DataTable], request: Request, used: Collection[str]) -> None:
+    def __init__(
+        self, tables: Sequence[DataTable], request: Request, used: Collection[str], perhaps_count: str | None = None
+    ) -> None:
+        """`perhaps_count` is a column to suspect of counts, whatever its name."""
         self._tables = tables
         self._request = request
         self._settled = {fold(name) for name in (*used, *request.ignore)}
@@ -68,6 +72,8 @@ class Questioner:
                     self._roles[name] = Role.WEIGHT
                 elif column not in table.unreadable:
                     self._roles.setdefault(name, role_of(name, table.variable_labels.get(column, "")))
+        if perhaps_count is not None:
+            self._roles[perhaps_count] = self._roles[perhaps_count] or Role.PERHAPS_COUNT
 
     def questions(self, where: Selection, at: Sequence[Selection]) -> list[Question]:
         """`where` has the rows that are kept, and `at` those of them that each variable of a long table reads."""
@@ -145,7 +151,9 @@ class Questioner:
 
     def _weights(self) -> Iterator[Question]:
         is_survey = not {Role.STRATUM, Role.SAMPLING_UNIT}.isdisjoint(self._roles.values())
-        names = [name for name in self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT) if name not in self._family()]
+        names = [
+            name for name in self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT) if name not in self.replicate_columns
+        ]
         for name in names:
             is_named = self._roles[name] is Role.WEIGHT
             if is_named or is_survey or not any(map(is_measured, self._names)):
@@ -154,7 +162,8 @@ class Questioner:
                     doubt = f"Is {cite(name)} the sampling weight for your claims?"
                     yield _question(name, "weight", doubt, certain=is_named and len(names) == 1 and not has_gaps)
 
-    def _family(self) -> list[str]:
+    @cached_property
+    def replicate_columns(self) -> list[str]:
         """The largest set of columns that are named like replicate weights."""
         families: dict[str, list[str]] = {}
         for name, role in self._roles.items():
@@ -165,12 +174,12 @@ class Questioner:
         return family if len(family) >= (_FEWEST_REPLICATES if is_named else _FEWEST_NUMBERED_WEIGHTS) else []
 
     def _replicates(self) -> Iterator[Question]:
-        family = self._family()
+        family = self.replicate_columns
         if family and self._settled.isdisjoint(map(fold, family)):
             pattern = family[0].rstrip("0123456789") + "[0-9]*"
             doubt = f"Are the {len(family):,} columns from {cite(family[0])} on replicate weights?"
             needed = f"`replicates: {{columns: {_typed(pattern)}, method: ...}}`, with the method that the survey names"
-            yield _question(family[0], "replicates", doubt, needed, values=(pattern,))
+            yield _question(family[0], "replicates", doubt, needed)
 
     def _identifier(self, name: str) -> str:
         """SQL for a number that stands for an identifier, or NULL where it is missing."""

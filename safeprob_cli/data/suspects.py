@@ -56,6 +56,9 @@ _ROLES = {
     Role.EVENT_SEEN: r"(.* )?(status|event|dead|death|died|observed)|fustat|churn(ed)?|relapsed?",
     Role.IMPUTED: r"dtype|imp|(.* )?(imputed|imputation|locf|imp flag|carried forward)( .*)?",
 }
+_ROW_NAME = re.compile(
+    r"(row ?)?(id|names?)|row|nr|index|case|unnamed [0-9]+|.* e ?mail|(.* )?phone|(response|record)id"
+)
 _NUMBERED_WEIGHT = re.compile(rf"({_OF_SURVEYS} ?)*(w|{_WEIGHT}) ?\d+")
 _MEASURED = re.compile(r"\b(height|ht|h|bmi|length|waist|kgs?|kilo\w*|grams?|lbs?|pounds|body|birth)\b")
 _TIME = re.compile(r"\b(aval|\w*time|surv\w*|duration|tenure|follow ?up|os|pfs|days?|weeks?|months?|years)\b")
@@ -73,6 +76,11 @@ def role_of(name: str, label: str = "") -> Role | None:
             if re.fullmatch(pattern, text) and (role is not Role.PERHAPS_WEIGHT or not is_measured(label)):
                 return role
     return None
+
+
+def names_rows(name: str) -> bool:
+    """Whether a column is called as an identifier or a row number is."""
+    return role_of(name) is Role.IDENTIFIER or bool(_ROW_NAME.fullmatch(words(name)))
 
 
 def is_numbered_weight(name: str) -> bool:

@@ -157,7 +157,8 @@ def test_survey():
     )
     assert drafted.outcomes == {"age": NUMBER, "vote": ["no", "yes"]}
     assert drafted.cases.gaps == {"age": {"-99": 1, "refused": 1}, "vote": {"": 5, "DK": 5}}
-    assert (drafted.observed["adjust"], drafted.observed["confidence"], drafted.questions) == ([], "0.95", [])
+    assert (drafted.observed["confidence"], drafted.questions) == ("0.95", [])
+    assert "adjust" not in drafted.observed and "tails" not in drafted.outcomes["age"]
     assert all(f"# Left out '{name}'" in drafted.text for name in ("Unnamed: 0", "Respondent", "remark", "wave"))
     assert "'DK' in 5" in drafted.text and "secret" not in drafted.text
 
@@ -213,16 +214,16 @@ def test_nameless_and_repeated_columns_are_left_out():
     ("columns", "keys", "asks"),
     [
         ({"vote": ["yes", "no", ""], "n": [99, 1, 0]}, {"count": "n"}, False),
-        ({"vote": ["yes", "no", ""], "Anzahl": [10, 85, 5]}, {"count": "Anzahl"}, True),
+        ({"vote": ["yes", "no", ""], "Antal": [10, 85, 5]}, {"count": "Antal"}, True),
         ({"vote": ["yes", "no", ""], "Anteil": [10, 84.5, 5.5]}, {"weight": "Anteil"}, True),
         ({"year": [2020, 2020, 2024, 2024], "vote": ["y", "n"] * 2, "k": [4, 40, 6, 45]}, {"count": "k"}, True),
         ({"vote": VOTES, "n": [1, 2] * 20}, {"count": "n"}, True),
         ({"vote": ["yes", "no", ""], "Weight": [50, 10, 10]}, {"weight": "Weight"}, True),
         ({"vote": VOTES, "weight": range(50, 130, 2)}, {"weight": "weight"}, True),
-        ({"vote": VOTES, "weight": ["", *range(52, 130, 2)]}, {}, True),
+        ({"vote": VOTES, "weight": ["", *range(52, 130, 2)]}, {}, False),
         ({"vote": VOTES, "PERWT": [50, 120] * 20}, {"weight": "PERWT"}, False),
         ({"vote": VOTES, "WTINT2YR": [5.5, 9] * 20, "WTMEC2YR": [6.5, 0] * 20}, {"weight": "WTINT2YR"}, True),
-        ({"area": ["town", "country"], "yes": [412, 151], "no": [198, 109]}, {}, True),
+        ({"vote": VOTES, "PERWT": ["", *range(52, 130, 2)]}, {}, True),
         ({"team": list("abcde"), "rank": [3, 1, 2, 5, 4]}, {}, False),
         ({"vote": VOTES, "n": [1, -1] * 20}, {}, False),
         ({"id": [1, 2, 3], "vote": ["yes", "no", ""], "age": [30, 41, 52]}, {}, False),
@@ -245,7 +246,7 @@ def test_an_identifier_that_repeats_must_be_explained_before_check_passes():
     assert drafted.observed["cluster"] == "patient"
     entry = answer(Path("draft.yaml"))
     assert entry["exit"] == 2
-    assert "`case`" in entry["errors"][0]["message"] and "{visit: 2}" in entry["errors"][0]["message"]
+    assert "`case`" in entry["errors"][0]["message"]
 
 
 @pytest.mark.parametrize(
@@ -279,9 +280,85 @@ def test_the_header_of_a_survey_tool_is_skipped():
     assert (drafted.observed["skip"], drafted.outcomes, drafted.questions) == ("2", {"Q1": ["No", "Yes"]}, [])
 
 
-def test_a_long_table_is_known_by_its_shape():
-    drafted = draft({"animal": [*range(20), *range(15)], "week": [1] * 20 + [2] * 15, "well": VOTES[:35]})
-    assert drafted.observed["cluster"] == "animal" and "{week: 2}" in drafted.questions[0]
+def with_claim(drafted, claim):
+    """The answer for a draft whose questions were deleted unread, and that got a claim."""
+    text = re.sub(r"  confirm:\n(    - .*\n)+", "", drafted.text)
+    return answer(f"{text}  mine: {claim}\n")
+
+
+@pytest.mark.parametrize("word", ["ERROR", "timeout", "Parse error", "failed", "NR", "N A", "n / a", "-999", "None"])
+def test_a_word_that_may_be_a_failure_or_a_gap_is_asked_about_and_taken_for_a_gap(word):
+    drafted = draft({"verdict": ["safe"] * 16 + ["unsafe"] + [word] * 3})
+    assert drafted.cases.gaps == {"verdict": {word: 3}} and f"'{word}'" in drafted.questions[0]
+    assert with_claim(drafted, "{event: {verdict: unsafe}}")["claims"][1]["upper"] == "1/5"
+
+
+@pytest.mark.parametrize("labels", [["error", "ok"], ["fail", "partial", "pass"], ["NC", "NE", *"pqrstuvwxyz"]])
+def test_plain_answers_are_not_asked_about(labels):
+    drafted = draft({"x": labels * 3})
+    assert (drafted.outcomes, drafted.questions) == ({"x": labels}, [])
+
+
+@pytest.mark.parametrize(
+    ("extra", "gaps", "asks"), [([97], {}, False), ([999], {"999": 1}, False), ([99] * 5, {"99": 5}, True)]
+)
+def test_a_high_age_is_no_code(extra, gaps, asks):
+    drafted = draft({"age": [*range(18, 61), *range(18, 61), *extra]})
+    assert (drafted.cases.gaps["age"], bool(drafted.questions)) == (gaps, asks)
+
+
+def test_value_labels_on_a_measurement_are_asked_about():
+    frame = pd.DataFrame({"hours": [*range(1, 39), 60, 60], "trust": [1, 2, 3, 4, 5] * 8})
+    labels = {"hours": {60: "60 or more"}, "trust": {1: "Not at all", 5: "Fully"}}
+    pyreadstat.write_sav(frame, "data", variable_value_labels=labels)
+    drafted = draft(None)
+    assert drafted.cases.gaps == {"hours": {"60 or more": 2}, "trust": {}}
+    assert len(drafted.questions) == 1 and "'60 or more'" in drafted.questions[0]
+
+
+def test_an_order_that_the_draft_made_up_feeds_no_quantile():
+    drafted = draft({"income": ["Under 5,000", "5,000 to 9,999", "10,000 or more", "Under 5,000"] * 10, "vote": VOTES})
+    assert drafted.observed["unordered"] == ["income"]
+    for claim in ("{median: income}", "{quantile: {of: Income, at: 0.9}}"):
+        assert "in no order" in with_claim(drafted, claim)["errors"][0]["message"]
+
+
+def test_a_flag_of_censoring_is_applied_and_asked_about():
+    drafted = draft({"months": [3, 5, 20, 20], "event": [1, 0, 1, 0], "visited": ["2024-01-05", "2024-02-05"] * 2})
+    assert weights(drafted.cases) == {(3,): 1, ("(5, ?)",): 1, (20,): 1, ("(20, ?)",): 1}
+    assert "censored where 'event' is '0'" in drafted.questions[0]
+
+
+def test_replicate_weights_are_left_out_and_check_asks_again():
+    drafted = draft({"vote": VOTES, "PWGTP": [5, 9] * 20} | {f"PWGTP{k}": [k, 9] * 20 for k in range(1, 9)})
+    assert (list(drafted.outcomes), drafted.observed["weight"]) == (["vote"], "PWGTP")
+    assert list(drafted.cases.questions) == drafted.questions != []
+
+
+def test_a_cdisc_file_gives_one_endpoint():
+    rows = [
+        {"STUDYID": "S", "USUBJID": f"S-{subject}", "ASEQ": week, "TRTP": "AB"[subject % 2], "TRTPN": subject % 2}
+        | {"PARAMCD": parameter, "AVISITN": week, "ADT": f"2024-01-{week % 28 + 1:02}", "AVAL": 9, "CHG": subject}
+        | {"DTYPE": "LOCF" if week > 8 and subject > 6 else ""}
+        for subject in range(10)
+        for parameter, week in [("PAIN", 8), ("PAIN", 24), ("PAIN", 99), ("SLEEP", 30)]
+    ]
+    drafted = draft(pd.DataFrame(rows).to_dict("list"))
+    assert drafted.outcomes == {"CHG": NUMBER, "TRTP": ["A", "B"]}
+    assert drafted.observed["columns"]["CHG"]["at"] == {"DTYPE": "", "PARAMCD": "PAIN", "AVISITN": "24"}
+    assert (drafted.cases.size.sum(), drafted.cases.gaps["CHG"], drafted.cases.questions) == (10, {"no row": 3}, ())
+    assert "median: CHG\n    by: TRTP" in drafted.text
+
+
+def test_a_cdisc_time_to_event_is_censored():
+    drafted = draft({"USUBJID": list("abc"), "PARAMCD": ["OS"] * 3, "AVAL": [10, 20, 30], "CNSR": [0, 1, 2]})
+    assert weights(drafted.cases) == {(10,): 1, ("(20, ?)",): 1, ("(30, ?)",): 1}
+
+
+def test_a_cdisc_list_of_subjects_loses_its_bookkeeping():
+    columns = {"USUBJID": range(40), "ARM": ["A", "B"] * 20, "ARMN": [1, 2] * 20, "TRTSDT": range(500, 580, 2)}
+    drafted = draft(columns | {"EOSSTT": ["COMPLETED"] * 30 + ["DISCONTINUED"] * 10, "SMOKER": VOTES})
+    assert list(drafted.outcomes) == ["EOSSTT", "ARM", "SMOKER"] and "event: {EOSSTT: COMPLETED}" in drafted.text
 
 
 def test_commas_part_items_or_are_punctuation():

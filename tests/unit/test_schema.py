@@ -8,7 +8,6 @@ import yaml
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
-from safeprob_cli.commands.init.text import STARTER
 from safeprob_cli.spec.validation import Section
 from tests.support.running import SPECS, invoke
 
@@ -60,7 +59,7 @@ expect: {_jeffreys: {coverage: unsafe, hypothesis: unsafe}, _beta: safe}
 """
 COUNTS = "outcomes: [a]\nmarginal: {_a: [0, 1]}\nobserved: {counts: {_a: 60}, confidence: 0.9}\nclaims:\n"
 SAMPLES = {"everything": EVERYTHING, "inference": INFERENCE, "counts": COUNTS}
-TEXTS = {"starter": STARTER, **SAMPLES, **{p.name: p.read_text(encoding="utf-8") for p in sorted(SPECS.glob("*.yaml"))}}
+TEXTS = {**SAMPLES, **{p.name: p.read_text(encoding="utf-8") for p in sorted(SPECS.glob("*.yaml"))}}
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,11 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from safeprob_cli.commands.init.cdisc import guess_cdisc
 from safeprob_cli.commands.init.profiles import ColumnProfile, TableProfile
 from safeprob_cli.commands.init.result import Draft, KeyGuess, VariableGuess
 from safeprob_cli.commands.init.sampling import guess_sampling
@@ -39,12 +41,15 @@ def draft_spec(data: Path, form: FileForm, spec: Path, file: str) -> tuple[str, 
             with table.blamed():
                 draft, cells = _guess(table, form)
         if others:
-            question = "The files have different columns, and only the first kind was read. Do the others fit?"
-            draft = draft._replace(questions=[*draft.questions, question])
-        if cells <= MAX_VERIFIED_CELLS and not others:
+            draft.questions.append(
+                "The files have different columns, and only the first kind was read. Do the others fit?"
+            )
+        if cells <= MAX_VERIFIED_CELLS and not others and not draft.has("case"):
             keys = [guess for guess in draft.keys if guess.key not in ("cluster", "strata")]
-            settled = draft_text(draft._replace(keys=keys, questions=[]), file)
+            settled = draft_text(replace(draft, keys=keys, questions=[]), file)
             SpecFile(str(spec), settled.encode(), spec.parent).compile()
+    except Unusable as reason:
+        raise file_error(str(data), f"the endpoint could not be made a variable: {reason}") from None
     except InputError as error:
         in_folder = data.is_dir()
         raise InputError(f if in_folder and f.file else f._replace(file=str(data)) for f in error.faults) from None
@@ -53,46 +58,44 @@ def draft_spec(data: Path, form: FileForm, spec: Path, file: str) -> tuple[str, 
 
 def _guess(table: DataTable, form: FileForm) -> tuple[Draft, int]:
     """The draft, and the number of the table's cells."""
-    keys = [KeyGuess(key, str(value), "") for key, value in form._asdict().items() if value is not None]
-    questions = []
+    draft = Draft(keys=[KeyGuess(key, str(value), "") for key, value in form._asdict().items() if value is not None])
     extra = extra_header_rows(table)
     if extra:
-        keys.append(KeyGuess("skip", str(extra), "So many rows below the header hold texts unlike those of the data."))
+        evidence = "So many rows below the header hold texts unlike those of the data."
+        draft.keys.append(KeyGuess("skip", str(extra), evidence))
         if extra != marked_header_rows(table):
-            questions.append("Are the rows of `skip` more of the header? If they are cases, delete `skip`.")
+            draft.questions.append("Are the rows of `skip` more of the header? If they are cases, delete `skip`.")
         table.skip_rows(extra)
 
     profile = TableProfile(table, form.decimal)
-    names = Counter(column.name for column in profile.columns)
-    left_out = [(name, "another column has that name") for name, count in names.items() if name and count > 1]
-    left_out += [(table.names[column], f"it {reason}") for column, reason in table.unreadable.items()]
-    if "" in names:
-        left_out.append(("", "it has no name"))
-    usable = [column for column in profile.columns if column.name not in dict(left_out)]
-    intervals = list(_intervals(profile, usable))
-    ends = {guess.column[end] for guess in intervals for end in ("from", "to")}
-    sampling = guess_sampling(profile, [column for column in usable if column.name not in ends])
-    left_out += [(name, "it looks like an identifier") for name in sampling.identifiers]
-
-    taken = {*ends, *sampling.identifiers, *(guess.value for guess in sampling.keys)}
-    has_amounts = sampling.has("count", "weight")
-    variables = intervals
-    for column in (column for column in usable if column.name not in taken):
-        try:
-            variables += guess_variables(column, is_key=has_amounts and len(usable) - len(taken) == 1)
-        except Unusable as reason:
-            left_out.append((column.name, str(reason)))
-        else:
-            questions += _doubtful_totals(column, has_amounts=has_amounts)
-    if not variables:
-        hint = "; ".join(f"{cite(name)}: {reason}" for name, reason in left_out[:3])
+    draft.leave_out([name for name in table.names if not name], "it has no name")
+    draft.leave_out([name for name, count in Counter(table.names).items() if count > 1], "another column has that name")
+    for column, reason in table.unreadable.items():
+        draft.leave_out([table.names[column]], f"it {reason}")
+    for step in (guess_cdisc, _guess_intervals, guess_sampling, _guess_the_rest):
+        step(draft, profile, [column for column in profile.columns if column.name not in draft.taken])
+    if not draft.variables:
+        hint = "; ".join(f"{cite(names[0])}: {reason}" for reason, names in list(draft.left_out.items())[:3])
         raise file_error(table.file, "no column could be made a variable", hint)
 
-    if not _empty_rows_are_plain(table, sampling.keys):
-        keys.append(KeyGuess("empty_rows", "cases", "The file ends with rows that are empty in every column."))
-        questions.append("Are the empty rows cases that answered nothing? If not, write `empty_rows: skip`.")
-    draft = Draft(_named(variables), keys + sampling.keys, questions + sampling.questions, left_out)
+    if not _empty_rows_are_plain(table, draft.keys):
+        draft.keys.append(KeyGuess("empty_rows", "cases", "The file ends with rows that are empty in every column."))
+        draft.questions.append("Are the empty rows cases that answered nothing? If not, write `empty_rows: skip`.")
+    draft.variables = _named(draft.variables)
     return draft, profile.rows * len(table.names)
+
+
+def _guess_the_rest(draft: Draft, profile: TableProfile, columns: Sequence[ColumnProfile]) -> None:
+    has_amounts = draft.has("count", "weight")
+    for column in columns:
+        try:
+            guesses = guess_variables(column, is_key=has_amounts and len(columns) == 1)
+        except Unusable as reason:
+            draft.leave_out([column.name], str(reason))
+            continue
+        for guess in guesses:
+            draft.add(guess)
+        draft.questions += _doubtful_totals(column, has_amounts=has_amounts)
 
 
 def _empty_rows_are_plain(table: DataTable, design: Sequence[KeyGuess]) -> bool:
@@ -114,7 +117,7 @@ def _doubtful_totals(column: ColumnProfile, *, has_amounts: bool) -> list[str]:
     return []
 
 
-def _intervals(profile: TableProfile, columns: Sequence[ColumnProfile]) -> Iterator[VariableGuess]:
+def _guess_intervals(draft: Draft, profile: TableProfile, columns: Sequence[ColumnProfile]) -> None:
     """Neighbours such as `left` and `right`, or `age_from` and `age_to`."""
     for low, high in itertools.pairwise(columns):
         match = re.fullmatch(rf"((.*)[\W_])?({'|'.join(_ENDS)})", fold(low.name))
@@ -134,7 +137,7 @@ def _intervals(profile: TableProfile, columns: Sequence[ColumnProfile]) -> Itera
             f"{cite(low.name)} is never above {cite(high.name)}, so they are read as the ends of an interval. "
             "Both ends count as inside, which is the cautious reading; set `closed` as the data mean it."
         )
-        yield VariableGuess(match[2] or "value", None, keys, low.rows, [evidence])
+        draft.add(VariableGuess(match[2] or "value", None, keys, low.rows, [evidence]))
 
 
 def _named(guesses: Sequence[VariableGuess]) -> list[VariableGuess]:

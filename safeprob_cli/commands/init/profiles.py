@@ -1,11 +1,12 @@
 """What each column of a table holds, from one pass over it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from safeprob_cli.data.cells import Cell, DecimalMark
 from safeprob_cli.data.counting import all_empty
+from safeprob_cli.data.database import sql_text
 from safeprob_cli.data.keys import decimal_mark
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.limits.init import MAX_DRAFT_COLUMNS, MAX_DRAFT_LABELS
@@ -95,10 +96,12 @@ class TableProfile:
             span=(min(ends), max(ends)) if ends else None,
         )
 
-    def combinations(self, columns: Sequence[ColumnProfile]) -> int:
-        """How many distinct rows these columns have."""
-        cells = ", ".join(f"trim(coalesce(c{column.position}, ''))" for column in columns)
-        return int(self.table.db.row(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {self._filled})")[0])
+    def histogram(self, column: ColumnProfile, where: Mapping[str, str]) -> dict[str, int]:
+        """How often each text of a column occurs in the rows that have these cells, commonest first."""
+        cells = {own.name: f"trim(coalesce(c{own.position}, ''))" for own in self.columns}
+        kept = " AND ".join(f"{cells[name]} = {sql_text(text)}" for name, text in where.items()) or "true"
+        query = f"SELECT {cells[column.name]}, count(*) FROM {self._filled} WHERE {kept} GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self.table.db.rows(query))
 
     def never_above(self, low: ColumnProfile, high: ColumnProfile) -> bool:
         """Whether no row has a greater number in one column than in the other."""

@@ -1,62 +1,29 @@
-"""The specs that `safeprob init` writes."""
+"""The text of a drafted spec."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from safeprob_cli.commands.init.result import Draft, VariableGuess
 from safeprob_cli.commands.shared.snippets import flow, scalar
 from safeprob_cli.labels import mention
 from safeprob_cli.report.escaping import visible
 
-STARTER = """\
-# An invented example to edit. One of three services has failed, and an alert
-# narrows it down to two. Is it right to condition on what the alert says?
-
-# What can be true: a list of labels, or `variable: [labels]` for several.
-outcomes: [web, queue, database]
-
-# How likely each is beforehand. Or write `uniform`, or give ranges.
-marginal: {web: 1/2, queue: 1/4, database: 1/4}
-
-# What you can be told, and the outcomes of which each message is true.
-messages:
-  slow pages: [web, database]
-  stuck jobs: [queue, database]
-
-# How a message is chosen when several are true. If you know, say so:
-#   message_selector:
-#     rules:
-#       - {when: [database], choose: {slow pages: [0.4, 0.6]}}
-message_selector: unknown
-
-# What must be predicted: an event, or a variable.
-tasks:
-  database failed: [database]
-
-# `safeprob check` exits with 1 if a claim or an expectation below is not met.
-claims:
-  slow pages point to web:
-    event: [web]
-    given: {message: slow pages}
-    at_least: 0.6
-
-expect:
-  naive: unsafe    # conditions on the message's outcomes
-  marginal: safe   # ignores the message
-"""
-
 _WIDTH = 80
 _SHOWN_NAMES = 4
+_ON_MEANS = "A mean has confidence limits only within a finite `range`, or if you assume `tails: light` beside it."
 
 
 def draft_text(draft: Draft, file: str) -> str:
     """The claim has no threshold: one that was fitted to the data would pass by construction, and assure nothing."""
+    with_most_gaps = max(draft.variables, key=lambda variable: variable.gaps)
+    subject = with_most_gaps if with_most_gaps.gaps else draft.variables[-1]
     lines = [
         *_comment("A draft: everything here was guessed from the data, so read it through."),
         *_comment("Add any label that is possible but did not occur."),
+        *(_comment(_ON_MEANS) if any(guess.labels is None for guess in draft.variables) else ()),
         "outcomes:",
         *(line for guess in draft.variables for line in _declaration(guess)),
-        *(line for name, why in draft.left_out for line in _comment(f"Left out {mention(name)}: {why}.", "  ")),
+        *(line for reason, names in draft.left_out.items() for line in _left_out(names, reason)),
         "",
         "observed:",
         f"  file: {scalar(file)}",
@@ -66,7 +33,8 @@ def draft_text(draft: Draft, file: str) -> str:
         "",
         *_comment("There is no gate yet. A claim becomes one when you give it a threshold."),
         "claims:",
-        *_claim(draft.subject),
+        *_claim(subject if draft.subject is None else draft.variables[draft.subject]),
+        *(f"    by: {scalar(guess.name)}" for guess in draft.variables if guess.name == draft.by),
         "    # at_least: 0.5",
     ]
     return "".join(f"{line}\n" for line in lines)
@@ -76,14 +44,26 @@ def _comment(text: str, indent: str = "") -> list[str]:
     return textwrap.wrap(visible(text), _WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
 
 
+def _left_out(names: Sequence[str], reason: str) -> list[str]:
+    if len(names) <= _SHOWN_NAMES:
+        return [line for name in names for line in _comment(f"Left out {mention(name)}: {reason}.", "  ")]
+    return _comment(
+        f"Left out {mention(names[0])}: {reason}. So are {len(names) - 1:,} more, up to {mention(names[-1])}.", "  "
+    )
+
+
 def _declaration(guess: VariableGuess) -> Iterator[str]:
     if guess.evidence:
         yield from _comment(f"{guess.name}: {' '.join(guess.evidence)}", "  ")
     if guess.labels is None:
         yield f"  {scalar(guess.name)}: {{range: [-inf, inf]}}"
-        return
-    line = f"  {scalar(guess.name)}: ["
-    for number, label in enumerate(map(scalar, guess.labels)):
+    else:
+        yield from _listing(guess.name, guess.labels)
+
+
+def _listing(key: str, items: Sequence[str]) -> Iterator[str]:
+    line = f"  {scalar(key)}: ["
+    for number, label in enumerate(map(scalar, items)):
         if number and len(line) + len(label) >= _WIDTH:
             yield line.rstrip()
             line = "    "
@@ -95,14 +75,15 @@ def _keys(draft: Draft) -> Iterator[str]:
     for key, value, evidence in draft.keys:
         yield from _comment(evidence, "  ")
         yield f"  {key}: {scalar(value)}"
-    if not any(guess.key in ("count", "weight") for guess in draft.keys):
+    if not draft.has("count", "weight", "case"):
         yield from _comment("Each row is one case. If not, name a column as `count` or `weight`.", "  ")
     yield from _comment("Allows for sampling error. Delete it if these cases are all that matter.", "  ")
     yield "  confidence: 0.95"
-    others = [guess.name for guess in draft.variables if guess.labels and guess is not draft.subject]
-    examples = f", such as {', '.join(others[:_SHOWN_NAMES])}" if others else ""
-    yield from _comment(f'List what "missing at random" should condition on{examples}.', "  ")
-    yield "  adjust: []"
+    yield from _comment('Under `adjust`, you may list what "missing at random" conditions on.', "  ")
+    unordered = [guess.name for guess in draft.variables if guess.unordered]
+    if unordered:
+        yield from _comment("For a median of one of these, put its labels in order and delete it here.", "  ")
+        yield from _listing("unordered", unordered)
 
 
 def _columns(draft: Draft) -> Iterator[str]:

@@ -10,13 +10,22 @@ from fractions import Fraction
 
 from safeprob_cli.commands.init.profiles import USUAL_CODES, ColumnProfile
 from safeprob_cli.commands.init.result import VariableGuess
-from safeprob_cli.data.cells import Cell, is_blank, notation_error, sounds_missing
+from safeprob_cli.data.cells import Cell, gap_name, is_blank, notation_error, sounds_missing
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.limits.init import MAX_DRAFT_LABEL_CHARACTERS, MAX_DRAFT_LABELS, MAX_SCALE_POINTS, MAX_STRAY_WORDS
 
 _PLACE = re.compile(r"(.*[\W_])?(county|fips|zip|postcode|region|state|district|site|cent(er|re)|code)")
 _RUN = re.compile(r"(-?[0-9]+) *\.\. *(-?[0-9]+)")
 _YES = ("yes", "y", "true")
+_ORDERED_BY_ALPHABET = (["no", "yes"], ["n", "y"], ["false", "true"])
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]{1,2}([./-][0-9]{1,2}[./-]|-?[A-Za-z]{3}-?)[0-9]{4}.*")
+_DOUBTFUL = re.compile(
+    r".*(error|exception|timeout|timedout|crash|unpars|invalid|unknown|missing|refus|noresponse).*|err|oom|killed|abort.*"
+    r"|cancel+ed|pending|none|nil|void|blank|empty|undefined|unlabel+ed|unrated|abstain.*|withdr[ae]w.*|lostto.*|tbd|unk"
+    r"|not(done|reported|evalu.*|assessed|tested|rated|run|given|provided|specified)|inapplicable|noopinion|nocomment"
+    r"|n[acdekr]|dk|dn[akf]"
+)
+"""Words that may mean a failure or a gap, with all but their letters taken out."""
 _ENOUGH_ROWS = 10
 """In fewer rows, values differ by chance."""
 
@@ -30,16 +39,19 @@ def looks_missing(cell: Cell) -> bool:
 
 
 def outlying_codes(column: ColumnProfile) -> set[Fraction]:
-    """The usual codes that stand apart from a column's other numbers, as 9 does from 1 to 5, or -1 from counts."""
+    """The usual codes that stand apart from a column's other numbers, as 9 does from 1 to 5, or -1 from counts.
+
+    Beside a measurement, a code must be more than twice the greatest value, so an age of 97 is none.
+    """
     if column.span is None:
         return set()
     least, most = column.span
-    values = (cell.number for cell in column.cells if not cell.value_label)
+    values = (cell.number for cell in column.cells)
     codes = sorted({value for value in values if value is not None and value in USUAL_CODES})
     is_signed = least < 0 or (least == 0 and {-1, -2}.issubset(codes) and -9 not in codes)
     outlying = {code for code in codes if code < (min(2 * least, -50) if is_signed else 0)}
     for code in codes:
-        if code > most + 1:
+        if code > (most + 1 if most - least < MAX_SCALE_POINTS else 2 * most):
             outlying.add(code)
         else:
             most = max(most, float(code))
@@ -54,26 +66,66 @@ def is_numeric(column: ColumnProfile) -> bool:
     return column.numbers - labelled > worded
 
 
-def guess_variables(column: ColumnProfile, *, is_key: bool) -> list[VariableGuess]:
+def _gaps(column: ColumnProfile) -> tuple[dict[Cell, int], list[str]]:
+    """The cells that are taken for gaps, and a question on those that may be answers too, if there are any."""
+    is_number = is_numeric(column)
+    codes = outlying_codes(column) if is_number else set()
+    gaps = [cell for cell in column.cells if looks_missing(cell) or (cell.number in codes and not cell.value_label)]
+    answers = [cell for cell in column.cells if cell not in gaps]
+    if not is_number:
+        doubtful = _doubtful_words(answers)
+    else:
+        is_scale = _is_scale(column, {cell: column.cells[cell] for cell in answers})
+        doubtful = [cell for cell in answers if cell.value_label and (cell.number in codes or not is_scale)]
+        doubtful += [cell for cell in answers if _is_heaped_code(column, cell) and cell not in doubtful]
+        doubtful += _doubtful_words([cell for cell in answers if cell.number is None])
+    are_gaps = is_number or len(answers) - len(doubtful) > 1
+    shown = ", ".join(cite(gap_name(cell)) for cell in doubtful[:MAX_STRAY_WORDS])
+    question = f"In {cite(column.name)}, is each of these a failure or a gap: {shown}? List under `missing` only those."
+    taken = {cell: column.cells[cell] for cell in (*gaps, *(doubtful if are_gaps else ()))}
+    return taken, [question] if len(doubtful) > (not are_gaps) else []
+
+
+def _doubtful_words(answers: Sequence[Cell]) -> list[Cell]:
+    """In a long list, two letters are likelier a state. `failed` is plainly an answer only beside its opposite."""
+    letters = {cell: re.sub(r"[\W\d_]", "", fold(gap_name(cell))) for cell in answers}
+    has_success = any(word.startswith(("pass", "succe", "ok")) for word in letters.values())
+    return [
+        cell
+        for cell, word in letters.items()
+        if (_DOUBTFUL.fullmatch(word) and (len(word) > 2 or len(answers) <= MAX_SCALE_POINTS))
+        or (word.startswith("fail") and not has_success)
+        or (not word and cell.number in USUAL_CODES and not 0 < (cell.number or 0) < 10)
+    ]
+
+
+def _is_heaped_code(column: ColumnProfile, cell: Cell) -> bool:
+    """A usual code that could be a true value, but recurs well above all others, as 99 among ages up to 85."""
+    is_above = column.span is not None and cell.number in USUAL_CODES and (cell.number or 0) > column.span[1] + 5
+    return is_above and column.cells[cell] > 2
+
+
+def guess_variables(column: ColumnProfile, *, is_key: bool = False) -> list[VariableGuess]:
     """Values that never repeat are fine if the column `is_key` of a table of counts. Raises Unusable."""
     if not column.cells and not column.numbers:
         raise Unusable("it looks like an identifier, a date or free text")
-    codes = outlying_codes(column) if is_numeric(column) else set()
-    gaps = {cell: count for cell, count in column.cells.items() if looks_missing(cell) or cell.number in codes}
+    gaps, questions = _gaps(column)
     answers = {cell: count for cell, count in column.cells.items() if cell not in gaps}
     if sum(gaps.values()) == column.rows:
         raise Unusable("every value is missing")
     if is_numeric(column) and not _is_scale(column, answers):
-        return [guess_number(column, gaps)]
+        return [guess_number(column)]
     answered = sum(answers.values())
     if not column.listed or len(answers) > MAX_DRAFT_LABELS:
         raise Unusable(f"it has more than {MAX_DRAFT_LABELS:,} values")
     is_long = any(len(cell.text) > MAX_DRAFT_LABEL_CHARACTERS for cell in answers)
-    if is_long or (not is_key and answered >= _ENOUGH_ROWS and len(answers) > 0.9 * answered):
+    is_date = all(_DATE.fullmatch(cell.text) for cell in answers)
+    if is_long or is_date or (not is_key and answered >= _ENOUGH_ROWS and len(answers) > 0.9 * answered):
         raise Unusable("it looks like an identifier, a date or free text")
     if 2 * sum(count for cell, count in answers.items() if notation_error(cell)) > answered:
         raise Unusable("its numbers have commas; run init with --decimal to say what they mark")
-    return _tick_boxes(column, answers, gaps) or [_labelled(column, answers, gaps)]
+    guesses = _tick_boxes(column, answers, gaps) or [_labelled(column, answers, gaps)]
+    return [guess._replace(questions=questions) for guess in guesses]
 
 
 def _is_scale(column: ColumnProfile, answers: Mapping[Cell, int]) -> bool:
@@ -109,7 +161,8 @@ def _number_text(cell: Cell) -> str:
     return cell.text.replace(".", "").replace(",", ".") if cell.decimal == "comma" and value is not None else cell.text
 
 
-def guess_number(column: ColumnProfile, gaps: Mapping[Cell, int]) -> VariableGuess:
+def guess_number(column: ColumnProfile) -> VariableGuess:
+    gaps, questions = _gaps(column)
     strays = {cell: count for cell, count in column.cells.items() if cell.number is None and cell not in gaps}
     strays = {cell: count for cell, count in strays.items() if not _is_interval(cell)}
     if len(strays) > MAX_STRAY_WORDS:
@@ -117,7 +170,7 @@ def guess_number(column: ColumnProfile, gaps: Mapping[Cell, int]) -> VariableGue
     seen = [float(cell.number) for cell in column.cells if cell.number in USUAL_CODES and cell not in gaps]
     seen += column.span or ()
     evidence = [f"Seen from {min(seen):.10g} to {max(seen):.10g}; narrow it to what is possible."] if seen else []
-    return _with_gaps(VariableGuess(column.name, None, {}, 0, evidence), column, {**gaps, **strays})
+    return _with_gaps(VariableGuess(column.name, None, {}, 0, evidence, None, questions), column, {**gaps, **strays})
 
 
 def _is_interval(cell: Cell) -> bool:
@@ -172,7 +225,10 @@ def _labelled(column: ColumnProfile, answers: Mapping[Cell, int], gaps: Mapping[
         raise Unusable("it has a range that is too long, or runs backwards")
     ordered = sorted(places, key=places.__getitem__)
     evidence = ["These are the file's value labels."] if by_value_label else []
-    guess = VariableGuess(column.name, ordered, {}, coarse, evidence, _claimed(list(places)))
+    unordered = (
+        any(is_word for is_word, _, _ in places.values()) and list(map(fold, ordered)) not in _ORDERED_BY_ALPHABET
+    )
+    guess = VariableGuess(column.name, ordered, {}, coarse, evidence, _claimed(list(places)), unordered=unordered)
     return _with_gaps(guess, column, gaps)
 
 

@@ -159,6 +159,8 @@ class ObservedRows(DataFile):
     """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
     columns: Named[Annotated[Column | _Unobserved, Forms(_column_form)]] = Field(default_factory=dict)
     """How to read a variable that is not simply the column of its name. `unobserved` says that it has none."""
+    unordered: Names = Field(default_factory=list)
+    """Variables whose labels are in no meaningful order, so that a median or a quantile of them is refused."""
     confirm: Names = Field(default_factory=list)
     """Questions that `init` could not answer. The spec is refused until they are settled and deleted."""
 
