@@ -9,11 +9,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from safeprob_cli.data.database import sql_text
 from safeprob_cli.data.suspects import Role, is_measured, is_numbered_weight, is_time, role_of, words
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.data import Request
+from safeprob_cli.numerics.indexing import starts_run
 
 Selection = Mapping[str, Collection[str]]
 """The rows that have one of these texts in each of these columns."""
@@ -24,6 +27,8 @@ _NO_EVENT = ("0", "0.0", "false", "no", "alive", "censored", "1", "1.0")
 """Of the values of a status, the first that is listed here marks a censored time. R codes it as 1 beside 2."""
 _FLAG_VALUES = 8
 _CROSS_TABLE_COLUMNS = 8
+_ANSWERS = 25
+"""A lone column with more values names the cases, and not the answers that are counted."""
 _FEWEST_REPLICATES = 4
 _FEWEST_NUMBERED_WEIGHTS = 25
 """Fewer columns such as `weight1`, `weight2`, ... may be a body weight at each visit."""
@@ -44,6 +49,12 @@ class Question(NamedTuple):
 def _typed(text: str) -> str:
     """As it can be pasted into a spec."""
     return text if re.fullmatch(r"\w+", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _trimmed(column: int) -> str:
+    """SQL for a cell without outer spaces. Trimming is slow, so it is done only where there are some."""
+    cell = f"c{column}"
+    return f"CASE WHEN {cell} < '!' OR ends_with({cell}, ' ') THEN trim({cell}) ELSE coalesce({cell}, '') END"
 
 
 def _question(column: str, key: str, doubt: str, needed: str = "", **details: Any) -> Question:
@@ -94,7 +105,7 @@ class Questioner:
                 found += self._clusters(kept)
             if not request.complete:
                 found += self._flags(read)
-        return list({question.column: question for question in reversed(found)}.values())[::-1]
+        return found
 
     def _suspects(self, *roles: Role) -> list[str]:
         return [name for name, role in self._roles.items() if role in roles and fold(name) not in self._settled]
@@ -107,37 +118,45 @@ class Questioner:
         tests = [f"{self._cell(name)} IN ({', '.join(map(sql_text, texts))})" for name, texts in selection.items()]
         return " AND ".join(tests) or "true"
 
-    def _query(self, query: str) -> list[tuple[Any, ...]]:
-        """Runs a query on `rows`: all tables as one, in which a column that a table lacks is empty."""
+    def _with_rows(self, query: str, *, first_rows: bool = False) -> str:
+        """A query on `rows`: all tables as one, in which a column that a table lacks is empty."""
         parts = []
         for table in self._tables:
             found = {alias: table.columns_called(name) for name, alias in self._aliases.items()}
-            cells = [f"trim(coalesce(c{at[0]}, '')) AS {v}" if at else f"'' AS {v}" for v, at in found.items()]
-            parts.append(f"SELECT {', '.join(cells)} FROM {table.relation}")
-        return self._tables[0].db.rows(f"WITH rows AS ({' UNION ALL '.join(parts)}) {query}")
+            cells = [f"{_trimmed(at[0]) if at else sql_text('')} AS {alias}" for alias, at in found.items()]
+            parts.append(f"SELECT {', '.join(cells)} FROM {table.sample if first_rows else table.relation}")
+        return f"WITH rows AS ({' UNION ALL '.join(parts)}) {query}"
+
+    def _query(self, query: str, *, first_rows: bool = False) -> list[tuple[Any, ...]]:
+        return self._tables[0].db.rows(self._with_rows(query, first_rows=first_rows))
 
     def _amounts(self, name: str) -> tuple[bool, bool, bool]:
-        """Whether a column could hold counts or weights that matter, whether all are whole, and whether it has gaps."""
+        """Whether a column could hold counts or weights that matter, whether all are whole, and whether it has gaps.
+
+        The first rows decide, unless they all have the same number.
+        """
         cell = self._cell(name)
         number = f"try_cast(regexp_replace({cell}, '[ ,.]([0-9]{{3}})\\b', '\\1', 'g').replace(',', '.') AS DOUBLE)"
-        ((rows, filled, numbers, least, most, whole),) = self._query(
-            f"""SELECT count(*), count_if({cell} != ''), count(x), min(x), max(x), bool_and(x = floor(x))
-            FROM (SELECT {cell}, {number} AS x FROM rows)"""
-        )
+        query = f"""SELECT sum(size), sum(size) FILTER ({cell} NOT IN ('', 'NA')), sum(size) FILTER (x IS NOT NULL),
+                min(x), max(x), bool_and(x = floor(x))
+            FROM (SELECT {cell}, count(*) AS size, {number} AS x FROM rows GROUP BY {cell})"""
+        (summary,) = self._query(query, first_rows=True)
+        rows, filled, numbers, least, most, whole = summary if summary[3] != summary[4] else self._query(query)[0]
+        if not numbers:
+            return False, False, False
         is_neutral = least == most and (most == 1 or self._roles[name] in (Role.WEIGHT, Role.PERHAPS_WEIGHT))
-        return 2 * numbers > filled and least >= 0 and not is_neutral, bool(whole), numbers < rows
+        is_positive = least >= 0 or self._roles[name] is Role.WEIGHT
+        return 2 * numbers > filled and is_positive and not is_neutral, bool(whole), numbers < rows
 
     def _is_cross_table(self, amount: str) -> bool:
-        """Whether the other columns are few, name groups, and have a row for each combination."""
-        others = [name for name in self._names if name != amount]
-        if not 0 < len(others) < _CROSS_TABLE_COLUMNS or Role.IDENTIFIER in self._roles.values():
+        """Whether a few other columns tell the rows apart, and only all together, as in a table of counts."""
+        cells = [self._cell(name) for name in self._names[:_CROSS_TABLE_COLUMNS] if name != amount]
+        if not 1 < len(self._names) <= _CROSS_TABLE_COLUMNS or Role.IDENTIFIER in self._roles.values():
             return False
-        cells = list(map(self._cell, others))
-        sizes = ", ".join(f"count(DISTINCT {cell})" for cell in cells)
-        ((rows, combinations, most),) = self._query(
-            f"SELECT count(*), count(DISTINCT row({', '.join(cells)})), greatest({sizes}) FROM rows"
-        )
-        return bool(rows == combinations and most <= (_FEWEST_NUMBERED_WEIGHTS if len(others) == 1 else 0.7 * rows))
+        choices = [cells, *(["0", *(own for own in cells if own != cell)] for cell in cells)]
+        counts = ", ".join(f"count(DISTINCT hash({', '.join(choice)}))" for choice in choices)
+        ((rows, combinations, *without_one),) = self._query(f"SELECT count(*), {counts} FROM rows", first_rows=True)
+        return bool(max(without_one) < combinations == rows and (len(cells) > 1 or rows <= _ANSWERS))
 
     def _counts(self) -> Iterator[Question]:
         for name in self._suspects(Role.COUNT, Role.PERHAPS_COUNT):
@@ -151,9 +170,8 @@ class Questioner:
 
     def _weights(self) -> Iterator[Question]:
         is_survey = not {Role.STRATUM, Role.SAMPLING_UNIT}.isdisjoint(self._roles.values())
-        names = [
-            name for name in self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT) if name not in self.replicate_columns
-        ]
+        suspects = self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT)
+        names = [name for name in suspects if name not in self.replicate_columns]
         for name in names:
             is_named = self._roles[name] is Role.WEIGHT
             if is_named or is_survey or not any(map(is_measured, self._names)):
@@ -186,12 +204,21 @@ class Questioner:
         gaps = ["", "NA", "NaN", "NULL", *(text for text in self._request.missing if not text[-1:].isdigit())]
         return f"CASE WHEN NOT {self._among({name: gaps})} THEN hash({self._cell(name)}) END"
 
+    @cached_property
+    def _repeating(self) -> list[str]:
+        """The suspected units and identifiers that have some value twice. Most have none, and this is quick."""
+        names = self._suspects(Role.SAMPLING_UNIT) + self._suspects(Role.IDENTIFIER)
+        if not names:
+            return []
+        query = f"SELECT {', '.join(f'hash({cell}) AS {cell}' for cell in map(self._cell, names))} FROM rows"
+        hashes = self._tables[0].db.arrays(self._with_rows(query))
+        return [name for name in names if not starts_run(np.sort(hashes[self._cell(name)])).all()]
+
     def _clusters(self, kept: str) -> Iterator[Question]:
         """Identifiers that several of the units share which the spec takes to be independent."""
         request = self._request
-        names = self._suspects(Role.SAMPLING_UNIT) + self._suspects(Role.IDENTIFIER)
         unit = ", ".join(map(self._cell, (*request.cluster, *request.strata) if request.cluster else request.case))
-        for name in names:
+        for name in self._repeating:
             pairs, units = (f"count(DISTINCT hash({own}))" if unit else "count(*)" for own in (f"id, {unit}", unit))
             ((distinct, sharing, all_units),) = self._query(
                 f"""SELECT count(DISTINCT id), {pairs}, {units}
@@ -201,9 +228,7 @@ class Questioner:
             fewest = 2 if is_drawn or words(name).endswith("id") else 3  # A `patient` of yes or no names nobody.
             if fewest <= distinct < sharing == all_units:
                 what = "clusters" if request.cluster else "cases" if request.case else "rows"
-                doubt = (
-                    f"Do the {what} with the same {cite(name)} belong together? {sharing:,} share {distinct:,} values."
-                )
+                doubt = f"Were {what} with the same {cite(name)} drawn together? {sharing:,} share {distinct:,} values."
                 yield _question(name, "cluster", doubt, certain=is_drawn and words(name).endswith("psu"))
 
     def _lost_cases(self, where: Selection) -> Iterator[Question]:
@@ -213,7 +238,7 @@ class Questioner:
         in_group = " AND ".join(f"(some{n} OR bool_or(some{n} != all{n}) OVER ())" for n in range(len(tests)))
         clusters = [name for name in self._request.cluster if role_of(name) is Role.IDENTIFIER]
         clusters = [name for name in clusters if fold(name) not in map(fold, self._request.ignore)]
-        for name in self._suspects(Role.IDENTIFIER) + clusters:
+        for name in [own for own in self._repeating if self._roles[own] is Role.IDENTIFIER] + clusters:
             ((lost, most_rows),) = self._query(
                 f"""SELECT count_if(kept = 0 AND in_group), max(kept) FROM (SELECT kept, {in_group} AS in_group FROM (
                     SELECT {self._identifier(name)} AS id, count_if({" AND ".join(tests)}) AS kept, {passes}

@@ -51,7 +51,8 @@ _ROLES = {
     Role.STRATUM: r"(\w+ )?\w*strat(a|um)\w*( id)?|sdmvstra|ststr",
     Role.SAMPLING_UNIT: r"(\w+ )?(\w*psu|cluster)( ?(id|number))?|.*primary sampling unit.*",
     Role.IDENTIFIER: rf"(?!(.* )?{_GROUPINGS} id)(.* )?(id|uuid|identifier)|id (?!{_GROUPINGS}).*|p ?id|seqn|serial"
-    rf"|(case|session|pat)id|{_UNITS}( ?(id|no|nr|num|number|key|code|name))?|e ?mail",
+    rf"|(case|session|pat|resp|prompt|question|doc|task|device|account|client)id|mrn"
+    rf"|{_UNITS}( ?(id|no|nr|num|number|key|code|name))?|e ?mail",
     Role.CENSORED: r"(.* )?(cnsr|cens|censor(ed|ing)?)( (flag|indicator|status))?",
     Role.EVENT_SEEN: r"(.* )?(status|event|dead|death|died|observed)|fustat|churn(ed)?|relapsed?",
     Role.IMPUTED: r"dtype|imp|(.* )?(imputed|imputation|locf|imp flag|carried forward)( .*)?",

@@ -83,6 +83,8 @@ def test_a_weight_may_be_a_measurement(columns, asks):
 def test_a_vague_name_is_a_count_only_in_a_table_of_combinations():
     Path("data").write_text("arm,ok,total\na,yes,3\na,no,97\nb,yes,5\nb,no,9\n")
     assert asked(None) == ["count: total"]
+    Path("data").write_text("model,task,ok,n_tokens\na,1,yes,3\na,2,no,97\nb,1,yes,5\nb,2,yes,9\n")
+    assert asked(None) == []
 
 
 def test_a_variable_label_can_mark_a_weight():
