@@ -1,4 +1,4 @@
-"""`safeprob check` on large data files, against pandas' read and group-by. All data are invented."""
+"""`safeprob check` on large data files, against pandas' read and group-by, and DuckDB's. All data are invented."""
 
 import subprocess
 import sys
@@ -33,10 +33,14 @@ else:
     data["age"] = pandas.cut(data["age"], [0, 16, 65, 100], right=False)
     print(data.groupby([*keys, "age"], dropna=False)["weight"].sum())
 """
+DUCKDB = """
+import sys, duckdb
+print(duckdb.read_parquet(sys.argv[1]).aggregate("attend, vote, region, count(*)").fetchall())
+"""
 SPECS = {
     "labels": """
 outcomes: {attend: [yes, no], vote: [yes, no], region: [north, south, east, west]}
-observed: {file: FILE, missing: [DK]}
+observed: {file: FILE, missing: [DK], ignore: [weight]}
 claims: {turnout: {event: {attend: yes, vote: yes}}}
 """,
     "bins and weights": """
@@ -138,6 +142,13 @@ def run(scratch: Path) -> Iterator[Figure]:
         )
     file.unlink()
     file = _write(scratch / "rows.parquet", PARQUET_ROWS)
-    cost = process(_command(file, "labels"))
+    ours = process(_command(file, "labels"), repeat=2)
+    bare = process([sys.executable, "-c", DUCKDB, str(file)], repeat=2)
     file.unlink()
-    yield Figure("10^8 Parquet rows: GB", cost.peak_bytes / GIGABYTE, at_most=1, detail=f"{cost.seconds:.1f} s")
+    yield Figure(
+        "10^8 Parquet rows: time over a bare DuckDB GROUP BY",
+        ours.seconds / bare.seconds,
+        at_most=2,
+        detail=f"{ours.seconds:.1f} s against {bare.seconds:.1f} s",
+    )
+    yield Figure("10^8 Parquet rows: GB", ours.peak_bytes / GIGABYTE, at_most=1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from safeprob_cli.data.cells import CURRENCY_SIGNS, Cell, DecimalMark
-from safeprob_cli.data.keys import Key, decimal_mark, is_empty, key_sql
+from safeprob_cli.data.keys import UNMARKED, Key, decimal_mark, is_empty, key_sql
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.labels import cite
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, plus, times
@@ -15,7 +15,7 @@ from safeprob_cli.numerics.ratios import Exact, Floats, Indices, plus, times
 NO_NUMBER = -1000
 """The `places` of a group whose cell is a word."""
 
-_PIECE = 2**31
+_PIECE_BITS = 31
 """DuckDB sums in 128 bits and numpy holds 64, so a sum of digits is fetched in two pieces."""
 _SEARCHED_WORDS = 64
 """So few words are sought in a list; more need the hash table of an enum."""
@@ -141,36 +141,42 @@ class TableCount:
             self._learn_words(unlisted, from_all_rows=True)
 
     def _query(self, relation: str, *, placed: bool = False) -> str:
-        """Groups are sorted, and rows keep their order, so that every run gives the same arrays."""
-        keys: dict[str, str] = {}
-        totals = {"size": ("sum", "1", "BIGINT")}
+        """Groups are sorted, and rows keep their order, so that every run gives the same arrays.
+
+        Words get their codes after the rows are grouped, which looks each up once for a group.
+        """
+        words = {f"{name}_word": self._sql[key].word for key, name in self._names.items()}
+        numbers: dict[str, str] = {}
+        totals = {"size": ("count", "*", "BIGINT")} if self._grouped else {"size": ("", "1", "BIGINT")}
         if placed:
             totals["first_row"] = "min", "place", "BIGINT"
         for key, name in self._names.items():
             sql = self._sql[key]
-            keys[name] = name
-            if self._returns_late_words:
-                keys[f"{name}_late"] = f"CASE WHEN {name} IS NULL THEN {name}_word END"
             if sql.digits is None:
                 continue
             digits = f"coalesce({sql.digits}, 0)"
-            keys[f"{name}_places"] = f"coalesce({sql.places}, {NO_NUMBER})::SMALLINT"
+            numbers[f"{name}_places"] = f"coalesce({sql.places}, {NO_NUMBER})::SMALLINT"
             if key.kind == "number":
-                keys[f"{name}_number"] = digits
+                numbers[f"{name}_number"] = digits
                 continue
-            totals[f"{name}_upper"] = "sum", f"{digits} // {_PIECE}", "BIGINT"
-            totals[f"{name}_lower"] = "sum", f"{digits} % {_PIECE}", "BIGINT"
+            totals[f"{name}_upper"] = "sum", f"{digits} >> {_PIECE_BITS}", "BIGINT"
+            totals[f"{name}_lower"] = "sum", f"{digits} & {2**_PIECE_BITS - 1}", "BIGINT"
             totals[f"{name}_squares"] = "sum", f"{digits}::DOUBLE * {digits}::DOUBLE", "DOUBLE"
             totals[f"{name}_all_whole"] = "bool_and", f"coalesce({name}_value = floor({name}_value), true)", "BOOLEAN"
 
-        selected = [f"{value} AS {name}" for name, value in keys.items()]
+        selected = [f"{value} AS {name}" for name, value in (words | numbers).items()]
         for name, (function, value, kind) in totals.items():
             selected.append(f"{function if self._grouped else ''}({value})::{kind} AS {name}")
-        words = ", ".join(f"{self._sql[key].word} AS {name}_word" for key, name in self._names.items())
+        groups = f"SELECT {', '.join(selected)} FROM {self._with_steps(relation)}"
+        if self._grouped:  # Grouping by a constant is far from free.
+            varying = [f"{name}_word" for key, name in self._names.items() if self.positions[key] != UNMARKED]
+            groups += f" GROUP BY {', '.join([*varying, *numbers])}"
         codes = ", ".join(f"{self._codes[key]} AS {name}" for key, name in self._names.items())
-        coded = f"(SELECT *, {codes} FROM (SELECT *, {words} FROM {self._with_steps(relation)}))"
-        query = f"SELECT {', '.join(selected)} FROM {coded}"
-        return f"{query} GROUP BY ALL ORDER BY {', '.join(keys)}" if self._grouped else query
+        returned = [*self._names.values(), *numbers, *totals]
+        if self._returns_late_words:
+            returned += [f"CASE WHEN {name} IS NULL THEN {name}_word END AS {name}_late" for name in self._names.values()]
+        query = f"SELECT {', '.join(returned)} FROM (SELECT *, {codes} FROM ({groups}))"
+        return f"{query} ORDER BY {', '.join(words | numbers)}" if self._grouped else query
 
     def _column(self, key: Key, found: Mapping[str, Any]) -> CodedColumn:
         name = self._names[key]
@@ -179,7 +185,7 @@ class TableCount:
             self._refuse_mixed_currencies(key, words)
         if key.kind != "sum":
             return CodedColumn(words, found[name], found.get(f"{name}_number"), found.get(f"{name}_places"))
-        digits = plus(times(found[f"{name}_upper"], _PIECE), found[f"{name}_lower"])
+        digits = plus(times(found[f"{name}_upper"], 2**_PIECE_BITS), found[f"{name}_lower"])
         whole = bool(found[f"{name}_all_whole"].all())
         return CodedColumn(words, found[name], digits, found[f"{name}_places"], found[f"{name}_squares"], whole)
 

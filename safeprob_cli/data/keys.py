@@ -3,7 +3,6 @@
 The SQL decides only the plain cases. Any other cell stays a *word*: its own text, for Python to judge.
 """
 
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
@@ -23,6 +22,7 @@ TOTAL_WORDS = (
 UNMARKED = -1
 """The position of a mark that a table has no column for."""
 
+_LONGEST_TOTAL = 100
 _LONGEST_PLAIN = 80
 _LARGEST_DIGITS = 2**62 - 1
 _SPACES = r"e' \t\n\r\f' || chr(11)"
@@ -74,7 +74,10 @@ def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: Decimal
     if column == UNMARKED:
         return KeySql("'unmarked'")
     if key.kind == "mark":
-        total = f"{cell} >= 'A' AND regexp_full_match(lower(trim({cell})), '{TOTAL_WORDS}')"
+        # The cheap tests pass over numbers, identifiers such as P17, and long texts.
+        is_words = f"{cell} >= 'A' AND ({cell}[-1] NOT BETWEEN '0' AND '9' OR contains({cell}, ' '))"
+        is_total = f"regexp_full_match({cell}, '(?i)({TOTAL_WORDS}) *')"
+        total = f"CASE WHEN {is_words} AND strlen({cell}) < {_LONGEST_TOTAL} THEN {is_total} END"
         return KeySql(f"CASE WHEN {is_empty(cell)} THEN '' WHEN {total} THEN 'total' ELSE 'other' END")
     if key.kind == "text" or len(key.landmarks) > MAX_LANDMARKS:
         return KeySql(cell)
@@ -83,35 +86,37 @@ def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: Decimal
     reserved = [*key.reserved, *_declared_numbers(table.codebooks.get(column, Codebook()))]
     value = f"{name}_value"
     within = [f"{value} BETWEEN {_sql_double(low)} AND {_sql_double(high)}" for low, high in reserved]
-    is_word = " OR ".join([f"NOT coalesce(isfinite({value}), false)", *within])
-    steps = [f"{_with_point(cell, decimal)} AS {name}_text", f"try_cast({name}_text AS DOUBLE) AS {value}"]
+    is_misread = [f"contains({cell}, '_')", f"contains({cell}, '+-')"]  # A cast takes 1_0 for 10.
+    is_word = " OR ".join([f"NOT coalesce(isfinite({value}), false)", *is_misread, *within])
     if key.kind == "measurement":
         reserved_ends = [end for span in reserved for end in span]
         points = sorted({_double(point) for point in [*key.landmarks, *reserved_ends]})
-        stand_in = _stand_in(value, cell, points, math.nextafter(points[0], -math.inf), decimal)
+        beyond = [points[0] - max(1, abs(points[0])), *points, points[-1] + max(1, abs(points[-1]))]
+        stand_in = _stand_in(value, cell, beyond, decimal)
+        steps = [f"try_cast({_with_point(cell, decimal)} AS DOUBLE) AS {value}"]
         return KeySql(f"CASE WHEN {is_word} THEN {cell} ELSE {stand_in} END", steps)
 
     text, e, dot, digits = (f"{name}_{part}" for part in ("text", "e", "dot", "digits"))
-    mantissa, exponent = f"{name}_mantissa", f"{name}_exponent"
-    steps += [
-        f"instr({text}, 'e') + instr({text}, 'E') AS {e}, instr({text}, '.') AS {dot}",
-        f"""CASE WHEN {e} = 0 THEN {text} ELSE left({text}, {e} - 1) END AS {mantissa},
-            CASE WHEN {e} = 0 THEN 0 ELSE try_cast(substr({text}, {e} + 1) AS TINYINT) END AS {exponent}""",
-        f"""CASE WHEN NOT ({is_word}) AND {exponent} IS NOT NULL AND strlen({text}) < {_LONGEST_PLAIN}
-            THEN try_cast(replace({mantissa}, '.', '') AS BIGINT) END AS {name}_whole""",
+    pointed = _with_point(cell, decimal)
+    whole = f"""CASE WHEN {is_word} OR strlen({text}) >= {_LONGEST_PLAIN} THEN NULL
+        WHEN {e} = 0 THEN try_cast(replace({text}, '.', '') AS BIGINT)
+        WHEN try_cast(substr({text}, {e} + 1) AS TINYINT) IS NOT NULL
+        THEN try_cast(replace(left({text}, {e} - 1), '.', '') AS BIGINT) END"""
+    steps = [
+        f"CASE WHEN {cell}[-1] > ' ' THEN {pointed} ELSE rtrim({pointed}, {_SPACES}) END AS {text}",
+        f"""try_cast({text} AS DOUBLE) AS {value}, instr({text}, '.') AS {dot},
+            instr({text}, 'e') + instr({text}, 'E') AS {e}""",
+        f"{whole} AS {name}_whole",
         f"CASE WHEN {name}_whole BETWEEN -{_LARGEST_DIGITS} AND {_LARGEST_DIGITS} THEN {name}_whole END AS {digits}",
     ]
-    after_dot = f"CASE WHEN {dot} = 0 THEN 0 ELSE strlen({mantissa}) - {dot} END"
-    places = f"CASE WHEN {digits} IS NOT NULL THEN {after_dot} - {exponent} END"
+    places = f"""CASE WHEN {digits} IS NULL THEN NULL WHEN {e} = 0 THEN if({dot} = 0, 0, strlen({text}) - {dot})
+        ELSE if({dot} = 0, 0, {e} - 1 - {dot}) - try_cast(substr({text}, {e} + 1) AS TINYINT) END"""
     return KeySql(f"CASE WHEN {digits} IS NULL THEN {cell} END", steps, digits, places)
 
 
 def _with_point(cell: str, decimal: DecimalMark) -> str:
-    """The cell with a decimal point and nothing after it; NULL where a cast would misread it, as it does `1_0`."""
-    if decimal == "comma":
-        cell = f"CASE WHEN NOT contains({cell}, '.') THEN replace({cell}, ',', '.') END"
-    trimmed = f"CASE WHEN right({cell}, 1) > ' ' THEN {cell} ELSE rtrim({cell}, {_SPACES}) END"
-    return f"CASE WHEN NOT contains({cell}, '_') AND NOT contains({cell}, '+-') THEN {trimmed} END"
+    """The cell with a decimal point; NULL where it has a dot beside decimal commas."""
+    return f"CASE WHEN NOT contains({cell}, '.') THEN replace({cell}, ',', '.') END" if decimal == "comma" else cell
 
 
 def _declared_numbers(codebook: Codebook) -> Iterable[tuple[Number, Number]]:
@@ -129,17 +134,18 @@ def _sql_double(value: Number) -> str:
     return f"'{_double(value)!r}'::DOUBLE"
 
 
-def _stand_in(value: str, cell: str, points: Sequence[float], lowest: float, decimal: DecimalMark) -> str:
-    """A binary search that gives all numbers between two points the same text; `lowest` is one below them all.
+def _stand_in(value: str, cell: str, points: Sequence[float], decimal: DecimalMark) -> str:
+    """A binary search that gives all numbers between two points the text of their midpoint.
 
-    A cell whose double is a point keeps its own text, to be compared exactly.
+    The first and the last point only stand for what lies beyond the others. A cell whose double is another point
+    keeps its own text, to be compared exactly.
     """
-    if not points:
-        return f"'{lowest:.16e}'".replace(".", "," if decimal == "comma" else ".")
+    if len(points) == 2:
+        return f"'{points[0] / 2 + points[1] / 2!r}'".replace(".", "," if decimal == "comma" else ".")
     middle = len(points) // 2
     point = _sql_double(points[middle])
-    below = _stand_in(value, cell, points[:middle], lowest, decimal)
-    above = _stand_in(value, cell, points[middle + 1 :], math.nextafter(points[middle], math.inf), decimal)
+    below = _stand_in(value, cell, points[: middle + 1], decimal)
+    above = _stand_in(value, cell, points[middle:], decimal)
     return f"CASE WHEN {value} < {point} THEN {below} WHEN {value} > {point} THEN {above} ELSE {cell} END"
 
 

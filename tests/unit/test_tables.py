@@ -278,13 +278,15 @@ def test_weights_are_summed_exactly(read):
         "7.",
         "1e+30",
         " 12 ",
+        "1.5 ",
+        "1.25e1\t",
         "1/3",
         "25%",
         "9" * 26,
         "9" * 60,
         "0." + "3" * 35,
     ] * 3
-    cases = read("vote,n\n" + "".join(f"no,{text}\n" for text in texts), [VOTE], weight="n")
+    cases = read("n,vote\n" + "".join(f"{text},no\n" for text in texts), [VOTE], weight="n")
     assert weights(cases) == {(2,): sum(Fraction(text.replace("25%", "1/4")) for text in texts)}
 
 

@@ -1,7 +1,9 @@
 """CSV and its kin. Python's `csv` module looks for the header, and DuckDB reads all rows below it."""
 
 import csv
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +13,11 @@ import duckdb
 from safeprob_cli.data.database import Database, sql_path
 from safeprob_cli.data.formats.text import (
     TextFile,
-    count_lines,
+    LineCount,
+    count_tidy_lines,
     last_lines,
     line_at,
     nth_filled_line,
-    without_last_lines,
     write_tidy,
 )
 from safeprob_cli.data.headers import HeadRow, Sought, find_header, footer_rows
@@ -72,18 +74,18 @@ class DelimitedTable(DataTable):
         header = find_header(text.file, rows, sought)
         assert header.delimiter is not None
         may_stay = text.is_utf8 and not text.zipped and header.last_line == 1
-        lines = count_lines(text.path, header.delimiter) if may_stay else None
-        if lines is not None and lines.tidy:
+        lines = count_tidy_lines(text.path, header.delimiter) if may_stay else None
+        if lines is not None:
             self._path, self._header_rows = text.path, 1
         else:
             self._path, self._header_rows = db.new_file(), 0
-            write_tidy(text, self._path, below=header.last_line, delimiter=header.delimiter)
-            lines = count_lines(self._path)
+            lines = write_tidy(text, self._path, below=header.last_line, delimiter=header.delimiter)
         names = header.cells[: _width(header, rows)]
         footer = _footer(self._path, header.delimiter, len(names), lines.lines - self._header_rows)
         if footer:
-            self._path = without_last_lines(self._path, db.new_file(), footer)
-            lines = count_lines(self._path)
+            self._path = shutil.copyfile(self._path, db.new_file())
+            os.truncate(self._path, self._path.stat().st_size - sum(map(len, footer)))
+            lines = LineCount(lines.lines - len(footer), lines.empty - footer.count(b"\n"), ends_empty=False)
         self._text = text
         self._lines = lines
         self._lines_left_out = header.last_line - self._header_rows

@@ -7,7 +7,7 @@ from typing import Any
 import duckdb
 
 from safeprob_cli.data.database import Database, sql_path, sql_text
-from safeprob_cli.data.formats.text import TextFile, count_lines, nth_filled_line, write_tidy
+from safeprob_cli.data.formats.text import TextFile, nth_filled_line, write_tidy
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault
 from safeprob_cli.limits.data import MAX_LINE_BYTES
@@ -16,8 +16,7 @@ from safeprob_cli.limits.data import MAX_LINE_BYTES
 class JsonLinesTable(DataTable):
     def __init__(self, db: Database, text: TextFile) -> None:
         self._path = db.new_file()
-        write_tidy(text, self._path)
-        self._lines = count_lines(self._path)
+        self._lines = write_tidy(text, self._path)
         objects = f"""read_ndjson_objects({sql_path(self._path)}, maximum_object_size = {MAX_LINE_BYTES},
             compression = 'uncompressed', hive_partitioning = false, ignore_errors = true)"""
         try:

@@ -4,11 +4,9 @@ import codecs
 import gzip
 import io
 import itertools
-import os
 import re
-import shutil
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -20,9 +18,9 @@ from safeprob_cli.errors import InputError
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_EXPANSION, MAX_LINE_BYTES, MAX_UNQUESTIONED_BYTES
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 _TAIL_BYTES = 1 << 16
-_NEWLINE = ord("\n")
+_NEWLINE, _SPACE, _QUOTE = b'\n "'
 
 
 class TextFile(NamedTuple):
@@ -75,36 +73,46 @@ class LineCount(NamedTuple):
     lines: int
     empty: int
     ends_empty: bool
-    tidy: bool
-    """Whether it has no carriage return, no space at the end of a line, and no run of spaces before a quote."""
 
 
 def _padding(delimiter: str) -> str:
     return " \t".replace(delimiter, "")
 
 
-def count_lines(path: Path, delimiter: str = ",") -> LineCount:
-    lines = empty = 0
-    tidy, ends_empty = True, False
+def count_tidy_lines(path: Path, delimiter: str) -> LineCount | None:
+    """The lines of a file, counted in a tenth of the time that parsing takes. None if any line is untidy."""
+    count = LineCount(0, 0, False)
     with path.open("rb") as stream:
         for chunk in iter(lambda: stream.read(_CHUNK) + stream.readline(MAX_LINE_BYTES), b""):
-            data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
-            before_breaks = data[np.flatnonzero(data == _NEWLINE) - 1]
-            lines += len(before_breaks)
-            empty += int(np.count_nonzero(before_breaks == _NEWLINE))
-            ends_empty = bool(before_breaks[-1] == _NEWLINE)
-            padded = any(ord(mark) in before_breaks for mark in _padding(delimiter))
-            padded = padded or (b'"' in chunk and b'  "' in chunk)
-            tidy = tidy and not padded and b"\r" not in chunk
-    return LineCount(lines, empty, ends_empty, tidy)
+            count, is_tidy = _counted(count, chunk, delimiter)
+            if not is_tidy:
+                return None
+    return count
 
 
-def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = ",") -> None:
+def _counted(before: LineCount, chunk: bytes, delimiter: str) -> tuple[LineCount, bool]:
+    """The count with some more whole lines, and whether these are tidy.
+
+    A tidy line has no carriage return, no space at its end, and no run of spaces before a quote.
+    """
+    data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
+    is_break = data == _NEWLINE
+    ends_blank = is_break[1:] & (data[:-1] <= _SPACE)
+    blank_ends = data[:-1][ends_blank].tobytes() if ends_blank.any() else b""
+    is_tidy = b"\r" not in chunk and not any(ord(mark) in blank_ends for mark in _padding(delimiter))
+    if is_tidy and b'"' in chunk:
+        is_space = data == _SPACE
+        is_tidy = not (is_space[:-2] & is_space[1:-1] & (data[2:] == _QUOTE)).any()
+    lines, empty = int(np.count_nonzero(is_break)), int(is_break[0]) + blank_ends.count(b"\n")
+    return LineCount(before.lines + lines, before.empty + empty, bool(is_break[-2:].all())), is_tidy
+
+
+def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = ",") -> LineCount:
     """Copy the lines after the first `below`, without the spaces at their ends and before their cells' quotes."""
     before_quote = re.compile(f'(^|{re.escape(delimiter)})  +"', re.MULTILINE)
-    padding = _padding(delimiter)
     room = max(MAX_UNQUESTIONED_BYTES, MAX_EXPANSION * text.path.stat().st_size)
-    with text.opened() as source, copy.open("w", encoding="utf-8", errors="replace", newline="") as target:
+    count = LineCount(0, 0, False)
+    with text.opened() as source, copy.open("wb") as target:
         for _ in range(below):
             source.readline()
         for chunk in iter(lambda: source.read(_CHUNK) + source.readline(MAX_LINE_BYTES), ""):
@@ -114,9 +122,15 @@ def write_tidy(text: TextFile, copy: Path, *, below: int = 0, delimiter: str = "
                 raise file_error(text.file, message, "if that is right, unpack it first")
             if len(chunk) - chunk.rfind("\n") > MAX_LINE_BYTES:
                 raise text.too_long(None)
-            if any(f"{mark}\n" in chunk or chunk.endswith(mark) for mark in padding):
-                chunk = "\n".join(line.rstrip(padding) for line in chunk.split("\n"))
-            target.write(before_quote.sub(r'\1"', chunk) if '  "' in chunk else chunk)
+            content = chunk.encode(errors="replace")
+            with_chunk, is_tidy = _counted(count, content, delimiter)
+            if not is_tidy:
+                chunk = "\n".join(line.rstrip(_padding(delimiter)) for line in chunk.split("\n"))
+                content = before_quote.sub(r'\1"', chunk).encode(errors="replace")
+                with_chunk = _counted(count, content, delimiter)[0] if content else count
+            count = with_chunk
+            target.write(content)
+    return count
 
 
 def last_lines(path: Path, count: int) -> list[bytes]:
@@ -125,12 +139,6 @@ def last_lines(path: Path, count: int) -> list[bytes]:
         start = stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
         lines = stream.readlines()[1 if start else 0 :]
     return lines[-count:] if count else []
-
-
-def without_last_lines(path: Path, copy: Path, lines: Sequence[bytes]) -> Path:
-    shutil.copyfile(path, copy)
-    os.truncate(copy, path.stat().st_size - sum(map(len, lines)))
-    return copy
 
 
 def nth_filled_line(path: Path, count: int) -> int:
