@@ -169,12 +169,13 @@ class Questioner:
                 yield _question(name, "weight", f"Does {cite(name)} give each row's share of the cases?")
 
     def _weights(self) -> Iterator[Question]:
+        """A bare `weight` is taken for a measurement if it has gaps, stands beside a height, or recurs by visit."""
         is_survey = not {Role.STRATUM, Role.SAMPLING_UNIT}.isdisjoint(self._roles.values())
         suspects = self._suspects(Role.WEIGHT, Role.PERHAPS_WEIGHT)
         names = [name for name in suspects if name not in self.replicate_columns]
         for name in names:
             is_named = self._roles[name] is Role.WEIGHT
-            if is_named or is_survey or not any(map(is_measured, self._names)):
+            if is_named or (len(names) < 3 and (is_survey or not any(map(is_measured, self._names)))):
                 matters, _, has_gaps = self._amounts(name)
                 if matters and (is_named or is_survey or not has_gaps):
                     doubt = f"Is {cite(name)} the sampling weight for your claims?"

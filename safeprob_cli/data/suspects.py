@@ -28,6 +28,7 @@ _OF_SURVEYS = (
     r"(sampl(e|ing)|sam|survey|svy|case|design|final|fin|fnl|person|per|household|hh|asec|pop(ulation)?|analy(sis|tic)"
     r"|post ?strat\w*|psp|rak(ed|ing)|calibrated|norm\w*|freq(uency)?|prob(ability)?|importance|llcp|an|[pfd])"
 )
+_RESAMPLING = r"(rep(licate)?|brr|jk|jack(knife)?|boot(strap)?|bs|sdr|fay)"
 _CASES = r"(obs(ervations)?|respon(ses|dents)|cases|people|persons|patients|subjects|participants|records|rows)"
 _UNITS = (
     r"(respondent|subject|participant|patient|person|individual|user|customer|household|family|school|pupil|student"
@@ -40,22 +41,22 @@ _GROUPINGS = (
 """An identifier of one of these names a fixed group, and not something that was drawn."""
 
 _ROLES = {
-    Role.REPLICATE: r"(.*(rep|brr|jk|jack|boot|bs|sdr|fay).*w.*|.*w.*(rep|brr|jk|boot).*|brr|jk|pwgtp|wgtp|.*rwt) ?\d+",
+    Role.REPLICATE: rf"(.*{_RESAMPLING} ?(w|{_WEIGHT})p?|.*{_WEIGHT}.*{_RESAMPLING}|wtmrep|brr|jk|p?wgtp|.*rwt) ?\d+",
     Role.COUNT: rf"n|counts?|cnt|freq(uency)?|cases|people|patients|respondents|(n|num|number|count) ?(of )?{_CASES}"
-    r"|anzahl|häufigkeit|effectif|aantal|frecuencia",
-    Role.PERHAPS_COUNT: rf"total|num(ber)?|votes|answers|users|children|{_CASES}|pop(ulation)?|size|qty|quantity|anteil"
-    r"|%|pct|per ?cent(age)?|share|prop(ortion)?|(n|num|number) .*|.* count",
-    Role.WEIGHT: rf"({_OF_SURVEYS} ?)+{_WEIGHT}( ?\d+)?|{_WEIGHT}( ?{_OF_SURVEYS})+|wt(int|mec|saf|dr|ss|fa)\w*"
-    r"|p?wgtp|ipt?w|.*\b(sampl(e|ing)|survey|design|final|stratification) weights?\b.*",
-    Role.PERHAPS_WEIGHT: rf"w|{_WEIGHT}",
+    r"|count star|row count|occurrences|anzahl|häufigkeit|effectif|aantal|frecuencia",
+    Role.WEIGHT: rf"({_OF_SURVEYS} ?)+{_WEIGHT}( ?\d+)?|{_WEIGHT}( ?{_OF_SURVEYS})+|wt(int|mec|saf|dr|ss|fa)\w*( .)?"
+    r"|p?wgtp|(?!b)\w+wgt|w fstuwt|ipt?w|.*\b(sampl(e|ing)|survey|design|final|stratification|interview) weights?\b.*",
+    Role.PERHAPS_WEIGHT: rf"p?w|((base|adj|adjusted) )?{_WEIGHT}( ?(w|wave ?)?\d+)?",
     Role.STRATUM: r"(\w+ )?\w*strat(a|um)\w*( id)?|sdmvstra|ststr",
-    Role.SAMPLING_UNIT: r"(\w+ )?(\w*psu|cluster)( ?(id|number))?|.*primary sampling unit.*",
+    Role.SAMPLING_UNIT: r"(\w+ )?(\w*psu|cluster)( ?(id|number))?|.*(primary sampling unit|pseudo psu).*",
     Role.IDENTIFIER: rf"(?!(.* )?{_GROUPINGS} id)(.* )?(id|uuid|identifier)|id (?!{_GROUPINGS}).*|p ?id|seqn|serial"
-    rf"|(case|session|pat|resp|prompt|question|doc|task|device|account|client)id|mrn"
+    rf"|(case|session|pat|pt|resp|prompt|question|doc|task|device|account|client)id|mrn"
     rf"|{_UNITS}( ?(id|no|nr|num|number|key|code|name))?|e ?mail",
     Role.CENSORED: r"(.* )?(cnsr|cens|censor(ed|ing)?)( (flag|indicator|status))?",
     Role.EVENT_SEEN: r"(.* )?(status|event|dead|death|died|observed)|fustat|churn(ed)?|relapsed?",
     Role.IMPUTED: r"dtype|imp|(.* )?(imputed|imputation|locf|imp flag|carried forward)( .*)?",
+    Role.PERHAPS_COUNT: rf"total|num(ber)?|votes|answers|users|children|{_CASES}|pop(ulation)?|size|qty|quantity|anteil"
+    r"|%|pct|per ?cent(age)?|share|prop(ortion)?|(n|num|number) .*|.* count",
 }
 _ROW_NAME = re.compile(
     r"(row ?)?(id|names?)|row|nr|index|case|unnamed [0-9]+|.* e ?mail|(.* )?phone|(response|record)id"
@@ -71,11 +72,11 @@ def words(name: str) -> str:
 
 
 def role_of(name: str, label: str = "") -> Role | None:
-    """The role that a column's variable label suggests, or else its name."""
-    for text in (words(label), words(name)):
-        for role, pattern in _ROLES.items():
-            if re.fullmatch(pattern, text) and (role is not Role.PERHAPS_WEIGHT or not is_measured(label)):
-                return role
+    """The first role that a column's name or its variable label suggests."""
+    texts = words(name), words(label)
+    for role, pattern in _ROLES.items():
+        if any(re.fullmatch(pattern, text) for text in texts):
+            return None if role in (Role.WEIGHT, Role.PERHAPS_WEIGHT) and is_measured(label) else role
     return None
 
 

@@ -45,7 +45,7 @@ def numbered(stem, count):
     ("key", "cells", "names"),
     [
         ("count", VARYING, "n Count FREQ n_obs numCases patients Anzahl"),
-        ("weight", VARYING, "weight wt PERWT WTMEC2YR sample_weight svy_wt pspwght _LLCPWT fnlwgt weight_final ipw"),
+        ("weight", VARYING, "weight wt PERWT WTMEC2YR sample_weight svy_wt pspwght _LLCPWT fnlwgt WEIGHT_W92 TOTWGT"),
         ("cluster", PEOPLE, "id user_id userId USUBJID PATIENT subject_no hhid psu SDMVPSU cluster prompt_id"),
     ],
 )
@@ -63,7 +63,7 @@ def test_ordinary_columns_ask_nothing():
     columns = dict.fromkeys(measured.split(), VARYING) | dict.fromkeys(grouping.split(), PEOPLE)
     columns |= {"id": range(ROWS), "date": "2024-01-05", "notes": "fine", "status": FLAGS, "dtype": "float16"}
     columns |= {"frequency": ["daily", "weekly"] * 20, "patient": ["yes", "no"] * 20, "count": 1, "censored": 0}
-    assert asked(columns | numbered("weight", 6) | numbered("q", 30), SAMPLED) == []
+    assert asked(columns | numbered("weight", 6) | numbered("q", 30) | numbered("jobs_w", 9), SAMPLED) == []
 
 
 @pytest.mark.parametrize(
