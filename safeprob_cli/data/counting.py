@@ -174,7 +174,9 @@ class TableCount:
         codes = ", ".join(f"{self._codes[key]} AS {name}" for key, name in self._names.items())
         returned = [*self._names.values(), *numbers, *totals]
         if self._returns_late_words:
-            returned += [f"CASE WHEN {name} IS NULL THEN {name}_word END AS {name}_late" for name in self._names.values()]
+            returned += [
+                f"CASE WHEN {name} IS NULL THEN {name}_word END AS {name}_late" for name in self._names.values()
+            ]
         query = f"SELECT {', '.join(returned)} FROM (SELECT *, {codes} FROM ({groups}))"
         return f"{query} ORDER BY {', '.join(words | numbers)}" if self._grouped else query
 

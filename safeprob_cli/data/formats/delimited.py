@@ -12,8 +12,8 @@ import duckdb
 
 from safeprob_cli.data.database import Database, sql_path
 from safeprob_cli.data.formats.text import (
-    TextFile,
     LineCount,
+    TextFile,
     count_tidy_lines,
     last_lines,
     line_at,
