@@ -159,6 +159,9 @@ class TableCount:
             if key.kind == "number":
                 numbers[f"{name}_number"] = digits
                 continue
+            if key.kind == "float sum":
+                totals[f"{name}_number"] = "sum", digits, "DOUBLE"
+                continue
             totals[f"{name}_upper"] = "sum", f"{digits} >> {_PIECE_BITS}", "BIGINT"
             totals[f"{name}_lower"] = "sum", f"{digits} & {2**_PIECE_BITS - 1}", "BIGINT"
             totals[f"{name}_squares"] = "sum", f"{digits}::DOUBLE * {digits}::DOUBLE", "DOUBLE"

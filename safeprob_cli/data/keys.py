@@ -41,12 +41,13 @@ class Key(NamedTuple):
     | measurement | of a plain number, only which two landmarks it lies between |
     | number | a plain number exactly, as digits and decimal places |
     | sum | of plain numbers, only their exact sum |
+    | float sum | of plain numbers, only their sum in floats, which is much faster |
     | mark | only whether the cell is empty, names a total, or is something else |
     """
 
     column: str | int
     """A name; or, for a mark, a position."""
-    kind: Literal["text", "measurement", "number", "sum", "mark"] = "text"
+    kind: Literal["text", "measurement", "number", "sum", "float sum", "mark"] = "text"
     reserved: tuple[tuple[Number, Number], ...] = ()
     """Closed intervals whose numbers stay words, such as codes for missing values."""
     landmarks: tuple[Number, ...] = ()
@@ -88,13 +89,17 @@ def key_sql(key: Key, name: str, table: DataTable, column: int, decimal: Decimal
     within = [f"{value} BETWEEN {_sql_double(low)} AND {_sql_double(high)}" for low, high in reserved]
     is_misread = [f"contains({cell}, '_')", f"contains({cell}, '+-')"]  # A cast takes 1_0 for 10.
     is_word = " OR ".join([f"NOT coalesce(isfinite({value}), false)", *is_misread, *within])
+    as_double = f"try_cast({_with_point(cell, decimal)} AS DOUBLE) AS {value}"
+    if key.kind == "float sum":
+        steps = [as_double, f"CASE WHEN NOT ({is_word}) THEN {value} END AS {name}_plain"]
+        word, places = f"if({name}_plain IS NULL, {cell}, NULL)", f"if({name}_plain IS NULL, NULL, 0)"
+        return KeySql(word, steps, f"{name}_plain", places)
     if key.kind == "measurement":
         reserved_ends = [end for span in reserved for end in span]
         points = sorted({_double(point) for point in [*key.landmarks, *reserved_ends]})
         beyond = [points[0] - max(1, abs(points[0])), *points, points[-1] + max(1, abs(points[-1]))]
         stand_in = _stand_in(value, cell, beyond, decimal)
-        steps = [f"try_cast({_with_point(cell, decimal)} AS DOUBLE) AS {value}"]
-        return KeySql(f"CASE WHEN {is_word} THEN {cell} ELSE {stand_in} END", steps)
+        return KeySql(f"CASE WHEN {is_word} THEN {cell} ELSE {stand_in} END", [as_double])
 
     text, e, dot, digits = (f"{name}_{part}" for part in ("text", "e", "dot", "digits"))
     pointed = _with_point(cell, decimal)

@@ -34,7 +34,8 @@ class ReadPlan:
         kind: Literal["number", "sum"] = "number" if request.case else "sum"
         self.weight = None if request.weight is None else Key(request.weight, kind, _NOT_POSITIVE)
         is_brr = request.replicates is not None and request.replicates.method == "brr"
-        self.replicates = [Key(name, kind, _ZERO if is_brr else ()) for name in self._replicate_columns(tables)]
+        replicate = Key("", "number" if request.case else "float sum", _ZERO if is_brr else ())
+        self.replicates = [replicate._replace(column=name) for name in self._replicate_columns(tables)]
         self._places: dict[Key, KeyPath] = {}
         for key, place in self._named_keys():
             self._places.setdefault(key, (*request.path, *place))

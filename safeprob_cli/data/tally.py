@@ -64,7 +64,7 @@ class Tally:
         words = np.array([as_float(word.number or 0.0) for word in column.words])[column.code]
         is_word = column.places == NO_NUMBER
         plain = column.digits.astype(float) * 10.0 ** -np.where(is_word, 0, column.places).astype(float)
-        totals: Floats = np.where(is_word, words * self.rows, plain if key.kind == "sum" else plain * self.rows)
+        totals: Floats = np.where(is_word, words * self.rows, plain * self.rows if key.kind == "number" else plain)
         return totals
 
     def chosen(self, groups: Groups, which: Mask) -> Indices:
