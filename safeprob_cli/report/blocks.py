@@ -7,7 +7,8 @@ Charts are blocks too. They hold plain numbers, and only HTML draws them.
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-Tone = Literal["plain", "strong", "dim", "good", "bad", "warn", "code"]
+Tone = Literal["plain", "strong", "dim", "good", "bad", "warn", "code", "hint"]
+"""A hint names a command or an option. It is dim, and HTML leaves it out."""
 Points = Sequence[tuple[float, float]]
 
 
@@ -183,6 +184,10 @@ def bar_text(bar: Bar, width: int = 17) -> str:
     return "".join(marks)
 
 
-def hidden_rows(count: int) -> str:
-    rows = "row" if count == 1 else "rows"
-    return f"and {count:,} more {rows} (--all shows them)"
+def left_out(what: str, tone: Tone = "dim") -> Paragraph:
+    """The line below a list that was cut short, as in "and 3 more reports"."""
+    return say(Span(f"and {what}", tone), Span(" (--all shows them)", "hint"))
+
+
+def hidden_rows(count: int) -> Paragraph:
+    return left_out("1 more row" if count == 1 else f"{count:,} more rows")

@@ -10,7 +10,7 @@ from safeprob_cli.report.blocks import Block, Span, say
 from safeprob_cli.report.exits import GATE_EXIT, STATUS, Exit
 from safeprob_cli.report.faults import place, with_hint
 from safeprob_cli.report.pages import run_page
-from safeprob_cli.report.view import View, count_of, judged
+from safeprob_cli.report.view import View, count_of, judged, listing
 
 NO_GATES = "no gates"
 
@@ -97,5 +97,15 @@ def document(answers: Sequence[Answer], view: View) -> list[Block]:
     if any(answer.findings.gates is not None or answer.exit is not Exit.PASSED for answer in answers):
         status, counts = summary(answers)
         position = 1 if len(answers) == 1 else 0  # A lone spec's title comes first.
-        blocks.insert(position, say(judged(status), Span(f" ({counts})", "dim")))
+        blocks[position:position] = [say(judged(status), Span(f" ({counts})", "dim")), *_expected_failures(answers)]
     return blocks
+
+
+def _expected_failures(answers: Sequence[Answer]) -> list[Block]:
+    """A pass above a verdict such as "unsafe" would look like a contradiction."""
+    passed = (gate for answer in answers for gate in answer.gates if gate.passed)
+    foreseen = [f"{gate.title} to be {gate.found}" for gate in passed if judged(gate.found).tone == "bad"]
+    if not foreseen:
+        return []
+    expected = listing(list(dict.fromkeys(foreseen)))
+    return [say(f"A gate passes when the result is the one that the spec expects. Here it expects {expected}.")]

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
-from safeprob_cli.numerals import Number, short
+from safeprob_cli.numerals import Number, short, short_alike
 from safeprob_cli.numerics.ratios import Ratios, as_float
 from safeprob_cli.report.blocks import Span, Table, Tone
 
@@ -38,6 +38,8 @@ class View(NamedTuple):
 
     def interval(self, lower: Number, upper: Number, exact: bool = True, digits: int = 4) -> str:
         ends = [self.text(end, exact, digits) for end in (lower, upper)]
+        if exact and not self.exact and isinstance(lower, Fraction) and isinstance(upper, Fraction):
+            ends = short_alike([lower, upper], digits)
         return ends[0] if lower == upper else f"[{ends[0]}, {ends[1]}]"
 
     def json(self, value: Number | None, exact: bool = True) -> Json:

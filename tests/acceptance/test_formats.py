@@ -266,3 +266,26 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
     assert sum(tag == "svg" for tag, _ in page.elements) == 6
     assert "tips at 3" in page.texts
     assert not re.search(r"(fill|stroke): #", output), "every colour follows the theme"
+
+
+def test_the_html_page_stands_alone():
+    output = run(SPECS / "monty-hall.yaml", "--format", "html").stdout
+    assert "Here it expects naive to be unsafe." in output
+    assert {"Safe", "Gap"} <= set(Page(output).texts) and "Max bias" not in output
+    assert (output.count("<svg"), output.count("<th>")) == (1, 2 + 4 + 3 + 4), "a chart, and no column of bars"
+    claims = Page(run(SURVEY + "claims: {most: {event: yes, above: 0.5}}", "--format", "html").stdout).texts
+    assert "Max bias" in claims and "Gap" not in claims
+
+
+def test_a_cut_table_names_its_option_only_outside_html():
+    spec = "outcomes: 1..30\nmarginal: uniform\nmessages: {low: 1..20, high: 10..30}"
+    assert "more rows (--all shows them)" in run(spec).stdout
+    text = " ".join(Page(run(spec, "--format", "html").stdout).texts)
+    assert "more rows" in text and "--all" not in text
+
+
+def test_a_long_name_is_never_broken_in_the_terminal():
+    name = "share_of_the_respondents_who_said_yes_in_the_first_wave"
+    output = run(SURVEY + f"claims: {{{name}: {{event: yes, above: 0.5}}}}", "--brief").stdout
+    assert f"\n{name}\n" in output and "verdict: holds" in output
+    assert max(map(len, output.splitlines())) <= 80

@@ -49,7 +49,7 @@ def test_plots_past_the_limit_are_left_out(everything, count, monkeypatch):
     monkeypatch.setattr(html, "MAX_PLOTS", 2)
     output = rendered(html, LINE, LINE, LINE, everything=everything)
     assert output.count("<svg") == count
-    assert ("--all draws the rest" in output) is not everything
+    assert ("plots are drawn" in output) is not everything
 
 
 def test_a_forest_has_an_axis_for_each_scale_and_arrows_for_infinite_ends():

@@ -24,11 +24,12 @@ from safeprob_cli.report.charts import chart_svg
 from safeprob_cli.report.code_spans import with_code_spans
 from safeprob_cli.report.formats.markup import escaped, inert
 from safeprob_cli.report.summary import document
+from safeprob_cli.report.terms import with_meanings
 from safeprob_cli.report.view import View, count_of
 
 _UNBROKEN = 22
 """A cell this short, such as an interval, is kept on one line."""
-_PHONE, _BAR, _LEAST_WRAPPED = 48, 11, 15
+_PHONE, _LEAST_WRAPPED = 48, 15
 """Widths in characters. A table that needs more than a phone has is shown there as a list of rows."""
 
 _PAGE = """\
@@ -76,10 +77,10 @@ def _style() -> str:
 
 
 def _body(answers: Sequence[Answer], view: View) -> str:
-    return inert("\n".join(_elements(document(answers, view), view)))
+    return inert("\n".join(_elements(with_meanings(document(answers, view)), view)))
 
 
-def _elements(blocks: Sequence[Block], view: View) -> Iterator[str]:
+def _elements(blocks: Iterable[Block], view: View) -> Iterator[str]:
     charts = 0
     for block in blocks:
         if isinstance(block, Prose):
@@ -89,7 +90,7 @@ def _elements(blocks: Sequence[Block], view: View) -> Iterator[str]:
             if charts <= MAX_PLOTS or view.everything:
                 yield _figure(block, f"plot{charts}", view)
     if charts > MAX_PLOTS and not view.everything:
-        yield f'<p class="dim">Only the first {MAX_PLOTS} plots are drawn (--all draws the rest).</p>'
+        yield f'<p class="dim">Only the first {MAX_PLOTS} plots are drawn.</p>'
 
 
 def _figure(chart: Chart, name: str, view: View) -> str:
@@ -103,7 +104,7 @@ def _figure(chart: Chart, name: str, view: View) -> str:
 
 
 def _hidden_rows(count: int) -> list[str]:
-    return [f'<p class="dim">{hidden_rows(count)}</p>'] if count else []
+    return [_element(hidden_rows(count))] if count else []
 
 
 def _element(block: Prose) -> str:
@@ -111,7 +112,8 @@ def _element(block: Prose) -> str:
         aside = f" <small>{_sentence([block.aside])}</small>" if block.aside else ""
         return f"<h{block.level}>{escaped(block.text)}{aside}</h{block.level}>"
     if isinstance(block, Paragraph):
-        return f"<p>{_sentence(block.spans)}</p>"
+        sentence = _sentence(block.spans)
+        return f"<p>{sentence}</p>" if sentence else ""
     if isinstance(block, Bullets):
         return "\n".join(["<ul>", *(f"<li>{_sentence([item])}</li>" for item in block.items), "</ul>"])
     if isinstance(block, Code):
@@ -121,7 +123,8 @@ def _element(block: Prose) -> str:
 
 
 def _sentence(parts: Iterable[str | Span]) -> str:
-    return "".join(map(_inline, with_code_spans(parts)))
+    shown = (part for part in parts if isinstance(part, str) or part.tone != "hint")
+    return "".join(map(_inline, with_code_spans(shown)))
 
 
 def _inline(part: str | Span) -> str:
@@ -133,14 +136,17 @@ def _inline(part: str | Span) -> str:
 
 
 def _table(table: Table) -> str:
-    is_wide = _least_width(table) > _PHONE
+    """A column of bars is left out, as a chart beside the table draws them."""
+    titles = [title for column, title in enumerate(table.header) if not table.holds_bars(column)]
+    rows = [[cell for cell in row if not isinstance(cell, Bar)] for row in table.rows]
+    is_wide = _least_width(titles, rows) > _PHONE
     lines = ['<div class="table wide"><table>' if is_wide else '<div class="table"><table>']
-    header = "".join(_header_cell(table, column) for column in range(len(table.header)))
+    header = "".join(_header_cell(title, title in table.numeric) for title in titles)
     lines += [f"<thead><tr>{header}</tr></thead>", "<tbody>"]
-    for row, note in zip(table.rows, table.row_notes, strict=True):
+    for row, note in zip(rows, table.row_notes, strict=True):
         cells = "".join(
             _cell(cell, title if is_wide else None, title in table.numeric)
-            for cell, title in zip(row, table.header, strict=True)
+            for cell, title in zip(row, titles, strict=True)
         )
         if note:
             lines.append(f'<tr class="noted">{cells}</tr>')
@@ -150,19 +156,12 @@ def _table(table: Table) -> str:
     return "\n".join([*lines, "</tbody></table></div>", *_hidden_rows(table.hidden)])
 
 
-def _header_cell(table: Table, column: int) -> str:
-    title = table.header[column]
-    if table.holds_bars(column):
-        return '<th><div class="scale"><span>0</span><span>1</span></div></th>'
-    return f'<th class="number">{escaped(title)}</th>' if title in table.numeric else f"<th>{escaped(title)}</th>"
+def _header_cell(title: str, is_numeric: bool) -> str:
+    return f'<th class="number">{escaped(title)}</th>' if is_numeric else f"<th>{escaped(title)}</th>"
 
 
-def _cell(cell: str | Span | Bar, title: str | None, is_numeric: bool) -> str:
+def _cell(cell: str | Span, title: str | None, is_numeric: bool) -> str:
     """A cell with a title shows it on a narrow screen."""
-    if isinstance(cell, Bar):
-        span = f'<i style="left:{cell.lower:.1%};width:{cell.upper - cell.lower:.1%}"></i>'
-        point = "" if cell.point is None else f'<b style="left:{cell.point:.1%}"></b>'
-        return f'<td><div class="bar" aria-hidden="true">{span}{point}</div></td>'
     attributes = ""
     if is_numeric:
         attributes = ' class="number"'
@@ -177,18 +176,16 @@ def _plain(cell: str | Span) -> str:
     return cell if isinstance(cell, str) else cell.text
 
 
-def _least_width(table: Table) -> int:
+def _least_width(titles: Sequence[str], rows: Sequence[Sequence[str | Span]]) -> int:
     """In characters, with no word broken."""
     total = 0
-    for column, title in enumerate(table.header):
+    for column, title in enumerate(titles):
         widths = [len(word) for word in title.split()]
-        widths += [_least_cell_width(row[column]) for row in table.rows]
+        widths += [_least_cell_width(row[column]) for row in rows]
         total += 1 + max(widths, default=0)
     return total
 
 
-def _least_cell_width(cell: str | Span | Bar) -> int:
-    if isinstance(cell, Bar):
-        return _BAR
+def _least_cell_width(cell: str | Span) -> int:
     text = _plain(cell)
     return len(text) if len(text) <= _UNBROKEN else max([_LEAST_WRAPPED, *map(len, text.split())])

@@ -96,5 +96,5 @@ def _table(table: Table) -> str:
             row.append(_sentence([note]))
     lines = [f"| {' | '.join(row)} |" for row in (header, rules, *rows)]
     if table.hidden:
-        lines += ["", hidden_rows(table.hidden)]
+        lines += ["", _block(hidden_rows(table.hidden))]
     return "\n".join(lines)

@@ -16,10 +16,8 @@ from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.pages import run_page
 from safeprob_cli.report.view import View
 
-_STYLES = {"strong": "bold", "dim": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
+_STYLES = {"strong": "bold", "dim": "dim", "hint": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}
 _USUAL_COLUMNS = 80
-_NARROWEST_TEXT = 9
-"""A column of text keeps room for a verdict."""
 _GAP = "  "
 """Between the columns of a table, and before a row's note."""
 
@@ -94,15 +92,16 @@ def _print_table(console: Console, table: Table) -> None:
     rows = [[_text(cell) for cell in row] for row in table.rows]
     if len(rows) > MAX_WRAPPED_ROWS:
         console.out("\n".join(_padded_lines(table, rows)), highlight=False)
+    elif widths := _column_widths(table, rows, console.width):
+        _print_wrapped(console, table, rows, widths)
     else:
-        _print_wrapped(console, table, rows)
+        _print_stacked(console, table, rows)
     if table.hidden:
-        console.print(Text(hidden_rows(table.hidden), "dim"))
+        _print(console, hidden_rows(table.hidden))
 
 
-def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]]) -> None:
+def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]], widths: Sequence[int]) -> None:
     """Rich has no cell that spans columns, so a note ends one grid, and the next has the same widths."""
-    widths = _column_widths(table, rows, console.width)
 
     def new_grid(show_header: bool) -> Grid:
         grid = Grid(box=None, pad_edge=False, header_style="dim", show_header=show_header)
@@ -122,8 +121,25 @@ def _print_wrapped(console: Console, table: Table, rows: Sequence[Sequence[Text]
         console.print(grid)
 
 
-def _column_widths(table: Table, rows: Sequence[Sequence[Text]], room: int) -> list[int]:
-    """Narrow the widest column first. Break a word only when no column has a space left, and a number last of all."""
+def _print_stacked(console: Console, table: Table, rows: Sequence[Sequence[Text]]) -> None:
+    """For a table that is too wide: a row's first cell has a line of its own, and the others name their columns."""
+    for (first, *others), note in zip(rows, table.row_notes, strict=True):
+        if first:
+            console.print(first)
+        lines: list[Text] = []
+        for column, cell in enumerate(others, 1):
+            if cell and not table.holds_bars(column):
+                named = Text.assemble((f"{visible(table.header[column])}: ", "dim"), cell)
+                fits = lines and lines[-1].cell_len + named.cell_len + 2 * len(_GAP) <= console.width
+                lines.append(Text.assemble(lines.pop(), _GAP, named) if fits else named)
+        for line in lines:
+            _print_indented(console, _GAP, line)
+        if note:
+            _print_indented(console, _GAP, Text(visible(note), "dim"))
+
+
+def _column_widths(table: Table, rows: Sequence[Sequence[Text]], room: int) -> list[int] | None:
+    """Narrows the widest column first. None if the table cannot fit without breaking a word or a number."""
     widths, longest_words = [], []
     for index, title in enumerate(table.header):
         cells = [row[index].plain for row in rows]
@@ -131,14 +147,12 @@ def _column_widths(table: Table, rows: Sequence[Sequence[Text]], room: int) -> l
         words = cells if title in table.numeric else " ".join(cells).split()
         longest_words.append(max(map(cell_len, [*visible(title).split(), *words]), default=1))
 
-    def can_give_way(index: int) -> tuple[bool, bool, int]:
-        is_long_text = table.header[index] not in table.numeric and widths[index] > _NARROWEST_TEXT
-        return widths[index] > longest_words[index], is_long_text, widths[index]
-
-    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - room
-    for _ in range(excess):
-        widest = max(range(len(widths)), key=can_give_way)
-        widths[widest] = max(widths[widest] - 1, 1)
+    gaps = len(_GAP) * (len(widths) - 1)
+    if sum(longest_words) + gaps > room:
+        return None
+    for _ in range(sum(widths) + gaps - room):
+        widest = max(range(len(widths)), key=lambda index: (widths[index] > longest_words[index], widths[index]))
+        widths[widest] -= 1
     return widths
 
 
