@@ -84,7 +84,7 @@ def message_rules(
     high = np.append(named.high, filled(1, named.scale))[place]
     selector = MessageSelector(low, high, named.scale, rule)
     if reports.false is not None and pretended:
-        selector = selector._replace(high=np.where(reports.false & (place < 0), 0, high))
+        selector = selector._replace(high=np.where(reports.false & (low < high), 0, high))
     if choices and scope.live is not None:
         _check_rules_can_be_met(scope, scope.live, selector, choices, path)
         _check_rules_are_not_idle(scope, rule, choices, path)

@@ -32,7 +32,8 @@ def find_repair(solver: ProblemSolver, found: Sequence[Assessment]) -> Repair | 
         return None
     group = overlap_groups(solver)
     update = Update("", Conditioning(group)) if group.any() else problem.updates[1]
-    if problem.marginal.known and problem.task_selector.fixed:
+    of_outcome = all(task.offset is None and task.when is None for task in problem.tasks)
+    if problem.marginal.known and problem.task_selector.fixed and of_outcome:
         # Which component is reported is then a function of the outcome, so conditioning on it is Bayes' rule.
         return Repair(group, list(tasks))
     safe = [task for task in tasks if meets(assess(solver, update, task).verdict, Verdict.SAFE)]
