@@ -7,14 +7,14 @@ import numpy as np
 
 from safeprob_cli.data.censoring import censored
 from safeprob_cli.data.counting import TableCount
-from safeprob_cli.data.database import Database, open_database
+from safeprob_cli.data.database import open_database
 from safeprob_cli.data.empty_rows import EmptyRows, judge_empty_rows, may_have_empty_rows
-from safeprob_cli.data.headers import Sought, extra_header_rows, marked_header_rows, skip_hint
+from safeprob_cli.data.headers import extra_header_rows, marked_header_rows, skip_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.number_cells import read_numbers
 from safeprob_cli.data.plan import ReadPlan
 from safeprob_cli.data.questions import Questioner
-from safeprob_cli.data.roster import left_to_data, left_to_roster, with_empty_column
+from safeprob_cli.data.roster import left_to_data, left_to_roster, open_roster, with_empty_column
 from safeprob_cli.data.sampling import read_amounts, read_design
 from safeprob_cli.data.sources import open_tables
 from safeprob_cli.data.table import DataTable
@@ -26,8 +26,9 @@ from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_DATA_FAULTS
 from safeprob_cli.model.cases import Cases
-from safeprob_cli.model.data import Accounting, FileForm, Reading, Request
+from safeprob_cli.model.data import Accounting, Reading, Request
 from safeprob_cli.model.events import Labelled
+from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Mask
 
 
@@ -42,8 +43,9 @@ def read_cases(request: Request) -> Cases:
     with open_database() as db:
         sought = ReadPlan(request).sought
         files, tables = open_tables(db, request.source, request.form, sought, request.path)
-        roster = _open_roster(db, request, sought)
-        plan = ReadPlan(request, [*tables, roster] if roster else tables)
+        roster = open_roster(db, request, sought)
+        with_roster = [*tables, roster] if roster else tables
+        plan = ReadPlan(request, with_roster)
         counted = [_count(table, plan, left_to_roster(plan, table, roster) if roster else ()) for table in tables]
         listed = [_count(roster, plan, left_to_data(plan, tables, roster))] if roster else []
         tally = Tally([table.groups for table in (*counted, *listed)], plan.keys)
@@ -51,10 +53,10 @@ def read_cases(request: Request) -> Cases:
             raise refuse(f"{cite(files[0])} has no rows of data", (*request.path, "file"))
         logged = np.arange(len(tally)) < tally.starts[len(counted)]
         units = RowUnits(tally)
-        unlogged = np.zeros(len(tally), dtype=bool)
         if request.case:
             units = CaseUnits(tally, {Key(column): plan.gaps_in(column) for column in request.case}, logged)
-            unlogged = units.check_on_roster() if roster else np.zeros(len(units.repeats), dtype=bool)
+            if roster:
+                units.check_on_roster()
 
         kept, unsure = _filter(units, plan)
         amounts = read_amounts(units, plan, kept)
@@ -64,19 +66,18 @@ def read_cases(request: Request) -> Cases:
             raise refuse(f"every row has {word} 0", (*request.path, word))
         decoded = _read_variables(units, plan, kept, np.where(positive, amounts.size, 0))
         design = read_design(units, plan, kept, amounts)
-        questions = _questions([*tables, roster] if roster else tables, tally, plan)
+        questions = _questions(with_roster, tally, plan)
 
     skipped = sum(table.skipped for table in counted)
     filtered, doubtful = (int(tally.rows[rows[units.of_group] & logged].sum()) for rows in (~kept, unsure))
     dropped = doubtful if request.unsure == "drop" else 0
     remarks = list(_remarks(request, counted, doubtful))
     if roster:
-        remarks.append(f"Cases on the roster that have no row in the data count as gaps: {unlogged[kept].sum():,}.")
-    if design is not None and request.strata and (design.units == 1).any():
-        remarks.append(
-            f"Strata with only one {'cluster' if request.cluster else 'case'} are centred on the grand mean, "
-            f"which errs towards wider limits: {(design.units == 1).sum():,}."
-        )
+        unlogged = kept & ~marks(np.asarray(units.of_group)[logged], len(kept))
+        remarks.append(f"Cases on the roster that have no row in the data count as gaps: {unlogged.sum():,}.")
+    if design is not None and request.strata and (lone := (design.units == 1).sum()):
+        unit = "cluster" if request.cluster else "case"
+        remarks.append(f"Strata with only one {unit} are centred on the grand mean, which errs wide: {lone:,}.")
     for own in decoded.values():
         remarks += own.remarks
     return Cases(
@@ -92,19 +93,6 @@ def read_cases(request: Request) -> Cases:
         remarks=tuple(remarks),
         questions=questions,
     )
-
-
-def _open_roster(db: Database, request: Request, sought: Sought) -> DataTable | None:
-    if request.roster is None:
-        return None
-    form, path = FileForm(request.form.encoding, request.form.decimal), (*request.path, "roster")
-    try:
-        _, (roster, *others) = open_tables(db, request.roster, form, sought, request.path)
-    except InputError as error:
-        raise InputError(fault._replace(path=path) if fault.path else fault for fault in error.faults) from None
-    if others:
-        raise refuse("the roster must be one table", path)
-    return roster
 
 
 def _count(table: DataTable, plan: ReadPlan, elsewhere: Collection[str]) -> _CountedTable:

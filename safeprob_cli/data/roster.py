@@ -6,8 +6,26 @@ It is read as one more part of a long table, in which each case has a row that i
 import copy
 from collections.abc import Sequence
 
+from safeprob_cli.data.database import Database
+from safeprob_cli.data.headers import Sought
 from safeprob_cli.data.plan import ReadPlan
+from safeprob_cli.data.sources import open_tables
 from safeprob_cli.data.table import DataTable
+from safeprob_cli.errors import InputError, refuse
+from safeprob_cli.model.data import FileForm, Request
+
+
+def open_roster(db: Database, request: Request, sought: Sought) -> DataTable | None:
+    if request.roster is None:
+        return None
+    form, path = FileForm(request.form.encoding, request.form.decimal), (*request.path, "roster")
+    try:
+        _, (roster, *others) = open_tables(db, request.roster, form, sought, request.path)
+    except InputError as error:
+        raise InputError(fault._replace(path=path) if fault.path else fault for fault in error.faults) from None
+    if others:
+        raise refuse("the roster must be one table", path)
+    return roster
 
 
 def left_to_roster(plan: ReadPlan, table: DataTable, roster: DataTable) -> set[str]:

@@ -50,15 +50,14 @@ class CaseUnits(RowUnits):
         self.of_group = self._cases = together(parts)
         self.repeats = np.ones(int(self._cases.max()) + 1, dtype=np.int64)
 
-    def check_on_roster(self) -> Mask:
-        """The cases that only the roster has. Raises InputError for a case that it lacks."""
+    def check_on_roster(self) -> None:
+        """Raises InputError for a case that the roster lacks."""
         listed = marks(self._cases[~self._logged], len(self.repeats))
         strangers = np.flatnonzero(~listed[self._cases])
         if len(strangers):
             message = f"the case {self._name(strangers[:1])} is not on the roster"
             groups = np.flatnonzero(self._cases == self._cases[strangers[0]])
             raise self.tally.refusal(groups, self._case[0], message, "add it there, spelt in the same way")
-        return ~marks(self._cases[self._logged], len(self.repeats))
 
     def groups(self, keys: Sequence[Key], gaps: GapMarks, among: Mask) -> Groups:
         """A value may be given in some of a case's rows only. Raises InputError if a case has two."""
