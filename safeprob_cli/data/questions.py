@@ -21,6 +21,7 @@ from safeprob_cli.numerics.indexing import starts_run
 Selection = Mapping[str, Collection[str]]
 """The rows that have one of these texts in each of these columns."""
 
+_UNITS = (Role.SAMPLING_UNIT, Role.IDENTIFIER)
 _UNSET = ("", "0", "0.0", "no", "n", "false", "na", "none", "observed")
 """What a flag holds where it is not set."""
 _NO_EVENT = ("0", "0.0", "false", "no", "alive", "censored", "1", "1.0")
@@ -208,7 +209,7 @@ class Questioner:
     @cached_property
     def _repeating(self) -> list[str]:
         """The suspected units and identifiers that have some value twice. Most have none, and this is quick."""
-        names = self._suspects(Role.SAMPLING_UNIT) + self._suspects(Role.IDENTIFIER)
+        names = self._suspects(*_UNITS)
         if not names:
             return []
         query = f"SELECT {', '.join(f'hash({cell}) AS {cell}' for cell in map(self._cell, names))} FROM rows"
@@ -219,8 +220,12 @@ class Questioner:
         """Identifiers that several of the units share which the spec takes to be independent."""
         request = self._request
         unit = ", ".join(map(self._cell, (*request.cluster, *request.strata) if request.cluster else request.case))
-        for name in self._repeating:
-            pairs, units = (f"count(DISTINCT hash({own}))" if unit else "count(*)" for own in (f"id, {unit}", unit))
+        names, size = self._repeating, "count(*)"
+        if request.count and not unit:  # A row of several cases repeats its identifier, unless that just numbers rows.
+            names = [name for name in self._suspects(*_UNITS) if name in names or words(name) != "id"]
+            size = f"coalesce(sum(try_cast({self._cell(request.count)} AS BIGINT)), 0)"
+        for name in names:
+            pairs, units = (f"count(DISTINCT hash({own}))" if unit else size for own in (f"id, {unit}", unit))
             ((distinct, sharing, all_units),) = self._query(
                 f"""SELECT count(DISTINCT id), {pairs}, {units}
                 FROM (SELECT *, {self._identifier(name)} AS id FROM rows WHERE {kept}) WHERE id IS NOT NULL"""
@@ -228,9 +233,11 @@ class Questioner:
             is_drawn = self._roles[name] is Role.SAMPLING_UNIT
             fewest = 2 if is_drawn or words(name).endswith("id") else 3  # A `patient` of yes or no names nobody.
             if fewest <= distinct < sharing == all_units:
-                what = "clusters" if request.cluster else "cases" if request.case else "rows"
+                what = "clusters" if request.cluster else "cases"
                 doubt = f"Were {what} with the same {cite(name)} drawn together? {sharing:,} share {distinct:,} values."
-                yield _question(name, "cluster", doubt, certain=is_drawn and words(name).endswith("psu"))
+                strata = self._suspects(Role.STRATUM)[:1] if is_drawn and not request.strata else []
+                needed = " and ".join([f"`cluster: {_typed(name)}`", *(f"`strata: {_typed(own)}`" for own in strata)])
+                yield _question(name, "cluster", doubt, needed, certain=is_drawn and words(name).endswith("psu"))
 
     def _lost_cases(self, where: Selection) -> Iterator[Question]:
         """Identifiers that `where` drops for lack of a row. A filter that never varies within one picks a group."""

@@ -41,7 +41,8 @@ _GROUPINGS = (
 """An identifier of one of these names a fixed group, and not something that was drawn."""
 
 _ROLES = {
-    Role.REPLICATE: rf"((.* )?{_RESAMPLING} ?(w|{_WEIGHT})p?|.*{_WEIGHT}.*{_RESAMPLING}|wtmrep|brr|jk|p?wgtp|.*rwt) ?\d+",
+    Role.REPLICATE: rf"((.* )?{_RESAMPLING} ?(w|{_WEIGHT})p?|.*{_WEIGHT}.*{_RESAMPLING}|wtmrep|brr|jk|p?wgtp|.*rwt)"
+    r" ?\d+",
     Role.COUNT: rf"n|counts?|cnt|freq(uency)?|cases|people|patients|respondents|(n|num|number|count) ?(of )?{_CASES}"
     r"|count star|row count|occurrences|anzahl|häufigkeit|effectif|aantal|frecuencia",
     Role.WEIGHT: rf"({_OF_SURVEYS} ?)+{_WEIGHT}( ?\d+)?|{_WEIGHT}( ?{_OF_SURVEYS})+|wt(int|mec|saf|dr|ss|fa)\w*( .)?"

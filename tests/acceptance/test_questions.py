@@ -120,6 +120,11 @@ def test_an_identifier_matters_only_if_it_joins_the_units_that_are_read():
     assert asked({"user_id": ["", "NA", "", "NA", *range(4, ROWS)]}, SAMPLED) == []
 
 
+def test_a_row_of_several_cases_repeats_its_identifier():
+    assert asked({"user_id": range(ROWS), "n": VARYING}, f"{SAMPLED}, count: n") == ["cluster: user_id"]
+    assert asked({"id": range(ROWS), "n": VARYING}, f"{SAMPLED}, count: n") == []
+
+
 def test_an_identifier_may_repeat_across_files():
     for name in ("a.csv", "b.csv"):
         table({"user_id": range(ROWS)}).to_csv(name, index=False)

@@ -41,9 +41,7 @@ def draft_spec(data: Path, form: FileForm, spec: Path, file: str) -> tuple[str, 
             with table.blamed():
                 draft, cells = _guess(table, form)
         if others:
-            draft.questions.append(
-                "The files have different columns, and only the first kind was read. Do the others fit?"
-            )
+            draft.questions.append("The files differ in their columns, and only one kind was read. Do the others fit?")
         if cells <= MAX_VERIFIED_CELLS and not others and not draft.has("case"):
             keys = [guess for guess in draft.keys if guess.key not in ("cluster", "strata")]
             settled = draft_text(replace(draft, keys=keys, questions=[]), file)
@@ -125,9 +123,8 @@ def _guess_intervals(draft: Draft, profile: TableProfile, columns: Sequence[Colu
             continue
         cells = [*low.cells, *high.cells]
         codes = outlying_codes(low) | outlying_codes(high)
-        if any(cell.number_or_infinity is None and not looks_missing(cell) for cell in cells):
-            continue
-        if not profile.never_above(low, high):
+        has_words = any(cell.number_or_infinity is None and not looks_missing(cell) for cell in cells)
+        if has_words or not profile.never_above(low, high):
             continue
         keys: dict[str, str | Sequence[str]] = {"from": low.name, "to": high.name, "closed": "both"}
         gaps = [cell.text for cell in cells if (looks_missing(cell) or cell.number in codes) and not is_blank(cell)]

@@ -45,11 +45,9 @@ def _comment(text: str, indent: str = "") -> list[str]:
 
 
 def _left_out(names: Sequence[str], reason: str) -> list[str]:
-    if len(names) <= _SHOWN_NAMES:
-        return [line for name in names for line in _comment(f"Left out {mention(name)}: {reason}.", "  ")]
-    return _comment(
-        f"Left out {mention(names[0])}: {reason}. So are {len(names) - 1:,} more, up to {mention(names[-1])}.", "  "
-    )
+    rest = f" So are {len(names) - 1:,} more, up to {mention(names[-1])}." if len(names) > _SHOWN_NAMES else ""
+    shown = names[:1] if rest else names
+    return [line for name in shown for line in _comment(f"Left out {mention(name)}: {reason}.{rest}", "  ")]
 
 
 def _declaration(guess: VariableGuess) -> Iterator[str]:
@@ -86,15 +84,12 @@ def _keys(draft: Draft) -> Iterator[str]:
         yield from _listing("unordered", unordered)
 
 
-def _columns(draft: Draft) -> Iterator[str]:
+def _columns(draft: Draft) -> list[str]:
     lines = []
     for guess in draft.variables:
-        keys = {key: value for key, value in guess.column.items() if (key, value) != ("name", guess.name)}
-        if keys:
+        if keys := {key: value for key, value in guess.column.items() if (key, value) != ("name", guess.name)}:
             lines.append(f"    {scalar(guess.name)}: {flow(keys)}")
-    if lines:
-        yield "  columns:"
-        yield from lines
+    return ["  columns:", *lines] if lines else []
 
 
 def _questions(draft: Draft) -> Iterator[str]:
