@@ -307,6 +307,11 @@ def test_a_high_age_is_no_code(extra, gaps, asks):
     assert (drafted.cases.gaps["age"], bool(drafted.questions)) == (gaps, asks)
 
 
+def test_small_negative_numbers_are_codes_only_beside_much_larger_ones():
+    drafted = draft({"change": [*range(-9, 11)] * 2, "income": [-1, -2, *range(0, 3800, 100)]})
+    assert drafted.cases.gaps == {"change": {}, "income": {"-1": 1, "-2": 1}}
+
+
 def test_value_labels_on_a_measurement_are_asked_about():
     frame = pd.DataFrame({"hours": [*range(1, 39), 60, 60], "trust": [1, 2, 3, 4, 5] * 8})
     labels = {"hours": {60: "60 or more"}, "trust": {1: "Not at all", 5: "Fully"}}

@@ -16,12 +16,12 @@ from safeprob_cli.limits.init import MAX_DRAFT_LABEL_CHARACTERS, MAX_DRAFT_LABEL
 
 _PLACE = re.compile(r"(.*[\W_])?(county|fips|zip|postcode|region|state|district|site|cent(er|re)|code)")
 _RUN = re.compile(r"(-?[0-9]+) *\.\. *(-?[0-9]+)")
-_YES = ("yes", "y", "true")
+_YES = ("yes", "y", "true", "completed")
 _ORDERED_BY_ALPHABET = (["no", "yes"], ["n", "y"], ["false", "true"])
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]{1,2}([./-][0-9]{1,2}[./-]|-?[A-Za-z]{3}-?)[0-9]{4}.*")
 _DOUBTFUL = re.compile(
     r".*(error|exception|timeout|timedout|crash|unpars|invalid|unknown|missing|refus|noresponse).*|err|oom|killed|abort.*"
-    r"|cancel+ed|pending|none|nil|void|blank|empty|undefined|unlabel+ed|unrated|abstain.*|withdr[ae]w.*|lostto.*|tbd|unk"
+    r"|cancel+ed|pending|nil|void|blank|empty|undefined|unlabel+ed|unrated|abstain.*|tbd|unk"
     r"|not(done|reported|evalu.*|assessed|tested|rated|run|given|provided|specified)|inapplicable|noopinion|nocomment"
     r"|n[acdekr]|dk|dn[akf]"
 )
@@ -48,7 +48,8 @@ def outlying_codes(column: ColumnProfile) -> set[Fraction]:
     least, most = column.span
     values = (cell.number for cell in column.cells)
     codes = sorted({value for value in values if value is not None and value in USUAL_CODES})
-    is_signed = least < 0 or (least == 0 and {-1, -2}.issubset(codes) and -9 not in codes)
+    runs_below_zero = least == 0 and {-1, -2}.issubset(codes) and (-9 not in codes or -5 in codes)
+    is_signed = least < 0 or (runs_below_zero and most < 3 * MAX_SCALE_POINTS)
     outlying = {code for code in codes if code < (min(2 * least, -50) if is_signed else 0)}
     for code in codes:
         if code > (most + 1 if most - least < MAX_SCALE_POINTS else 2 * most):
@@ -89,12 +90,13 @@ def _gaps(column: ColumnProfile) -> tuple[dict[Cell, int], list[str]]:
 def _doubtful_words(answers: Sequence[Cell]) -> list[Cell]:
     """In a long list, two letters are likelier a state. `failed` is plainly an answer only beside its opposite."""
     letters = {cell: re.sub(r"[\W\d_]", "", fold(gap_name(cell))) for cell in answers}
-    has_success = any(word.startswith(("pass", "succe", "ok")) for word in letters.values())
+    has_success = any(word.startswith(("pass", "succe", "ok", "complet")) for word in letters.values())
     return [
         cell
         for cell, word in letters.items()
         if (_DOUBTFUL.fullmatch(word) and (len(word) > 2 or len(answers) <= MAX_SCALE_POINTS))
-        or (word.startswith("fail") and not has_success)
+        or (word.startswith(("fail", "withdr", "lostto")) and not has_success)
+        or cell.text == "None"
         or (not word and cell.number in USUAL_CODES and not 0 < (cell.number or 0) < 10)
     ]
 
