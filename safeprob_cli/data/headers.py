@@ -1,7 +1,6 @@
 """Which row of a table names its columns, and which rows below it are more of the header."""
 
 import itertools
-import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -73,7 +72,7 @@ def _header_by_shape(rows: Sequence[HeadRow]) -> HeadRow:
 
 
 def footer_rows(rows: Sequence[Sequence[str]], width: int) -> int:
-    """How many of the last rows of a table with `width` columns are notes, or the empty rows above these.
+    """How many of the last rows of a table with `width` columns are notes, with one empty row above these.
 
     Notes fill only their first cell, and begin as in "Source: ..." or "* ...". Below rows that begin with sentences
     too, they must be set apart by an empty row, since a case may have nothing but such a text.
@@ -81,7 +80,7 @@ def footer_rows(rows: Sequence[Sequence[str]], width: int) -> int:
     lone = itertools.takewhile(lambda row: not "".join(row[1:]).strip(), reversed(rows))
     texts = ["".join(row).strip() for row in lone]
     notes = max((count for count, text in enumerate(texts, 1) if _NOTE.match(text)), default=0)
-    empty = len(list(itertools.takewhile(operator.not_, texts[notes:])))
+    empty = int(texts[notes : notes + 1] == [""])
     above = rows[: len(rows) - notes - empty]
     are_sentences = any(len(row[0].split()) >= _SENTENCE_WORDS for row in above if row)
     return notes + empty if width > 1 and notes and above and (empty or not are_sentences) else 0

@@ -37,6 +37,11 @@ def _digits(text: str) -> str:
     return re.sub(r"\D", "", text)
 
 
+def _are_opposites(first: str, second: str) -> bool:
+    shorter, longer = sorted(map(fold, (first, second)), key=len)
+    return longer.removesuffix(shorter).rstrip(" _-") in ("un", "in", "non", "not", "dis")
+
+
 def _mask(indices: Iterable[int]) -> int:
     return sum(1 << index for index in indices)
 
@@ -108,7 +113,7 @@ class LabelDecoder:
         """A code that matches no cell, with a similar cell that went to `otherwise`.
 
         A label counts as a code for itself if nothing else gives it. Words with different digits, such as E502 and
-        E202, are not similar.
+        E202, are not similar, nor are opposites such as safe and unsafe.
         """
         if not self.unexplained:
             return None
@@ -123,7 +128,10 @@ class LabelDecoder:
         for text in sorted(self.unexplained):
             by_digits.setdefault(_digits(text), []).append(text)
         for index, word in enumerate(words.labels.names):
-            if index not in matched and (cell := most_like(word, by_digits.get(_digits(word), []), _SLIP_LIKENESS)):
+            if index in matched:
+                continue
+            rivals = [text for text in by_digits.get(_digits(word), []) if not _are_opposites(text, word)]
+            if cell := most_like(word, rivals, _SLIP_LIKENESS):
                 return word, cell
         return None
 

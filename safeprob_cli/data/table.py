@@ -61,7 +61,7 @@ class DataTable:
         self.header_line: int | None = None
         self.title_lines = 0
         self.footer_lines = 0
-        """Notes below the table, with the empty lines among and above them."""
+        """Notes below the table, with the empty line above them."""
         self.remarks: list[str] = []
         """Sentences for the report, on choices in opening the file that its author may not expect."""
         self.delimiter: str | None = None

@@ -122,7 +122,8 @@ def test_an_empty_line_in_one_column_is_a_case(read, faults, encoding):
     assert "empty_rows" in fault.hint
 
 
-def test_a_case_is_not_taken_for_a_note(read):
+def test_a_case_is_not_taken_for_a_note(read, faults):
+    assert "empty_rows" in faults("vote,score\nno,1\n,\n,\nSource: a poll,\n")[0].hint
     assert weights(read("prompt,vote\nSay it in one word,no\nNote: be brief,\n", [VOTE])) == {(2,): 1, (3,): 1}
     assert weights(read('vote,text\nno,a\nno,"b\n\nNote: c"\n', [VOTE])) == {(2,): 2}
 
@@ -179,6 +180,7 @@ def test_a_mistyped_word_beside_otherwise_is_refused(read, faults):
     assert fault.message == "no cell is 'TIMEOT', but 'TIMEOUT' went to `otherwise`"
     assert "'timout'" in faults(None, status(labels=("timout", "fine")))[0].message
     assert weights(read(None, status("timeout", "E502", "CRASH"))) == {(1,): 1, (2,): 2}
+    assert weights(read("status\nsafe\n", status("unsafe"))) == {(2,): 1}
 
 
 def test_missing_and_duplicated_columns(faults):
