@@ -128,7 +128,7 @@ def test_normal_false_confidence_recurs_in_simulation(random):
 def test_the_manuals_examples_pass():
     first, bet = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/inference.md").read_text(encoding="utf-8"), re.DOTALL)
     entry = answer(first)
-    assert (entry["exit"], len(entry["gates"])) == (0, 5)
+    assert (entry["exit"], len(entry["gates"])) == (0, 4)
     assert list(entry["verdicts"]) == yaml.safe_load(first)["inference"]["methods"]
     entry = answer(bet)
     (jeffreys,) = entry["inference"]
