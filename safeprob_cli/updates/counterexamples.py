@@ -6,6 +6,7 @@ the chances with which the two kinds of case are reported and asked about then g
 
 import numpy as np
 
+from safeprob_cli.credal.engines.choices import common_values
 from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
@@ -20,7 +21,10 @@ from safeprob_cli.updates.mechanisms import describe_mechanism
 def describe_counterexample(solver: ProblemSolver, task: int, member: Member, focus: Mask, value: int) -> Mechanism:
     """What a member does to make the chance of a task's value wrong, given the reports in `focus`."""
     problem, credal = solver.problem, solver.credal
-    mechanism = describe_mechanism(problem, member, focus, credal.exact, credal.key(task))
+    told = focus[problem.reports.cell_report]
+    effect = np.where(problem.task_selector.when.get(task, True), solver.values(task) == value, 2)
+    each_message = common_values(effect[told], problem.reports.cell_outcome[told], problem.outcomes.size) is None
+    mechanism = describe_mechanism(problem, member, focus, credal.exact, credal.key(task), each_message=each_message)
     return _by_its_rule(problem, mechanism, member, focus, task, value)
 
 

@@ -48,10 +48,12 @@ def describe_mechanism(
     exact: bool,
     task: int = ANY_TASK,
     about: Sequence[Variable] = (),
+    each_message: bool = False,
 ) -> Mechanism:
     """What a member does about the reports in `focus`, and about asking `task`.
 
-    With data, it tells what those reports hide of the variables `about`, which by default are all.
+    With data, it tells what those reports hide of the variables `about`, which by default are all. With
+    `each_message`, it matters which of those reports an outcome sends, and not only whether it sends one.
     """
     mechanism = describe_asking(problem, member, focus, exact, task)
     if problem.observed is not None:
@@ -60,7 +62,10 @@ def describe_mechanism(
     if any(habit.outcomes is None for habit in mechanism.asking):
         # Being asked then tells of the outcome only through the reports, so tell who sends those that lead to it.
         focus = most_asked_reports(problem, member, focus, task)
-    habits = tuple(_message_habits(problem, member.mass, focus))
+    message, parts = problem.reports.message, [focus]
+    if each_message or any(habit.outcomes and habit.after for habit in mechanism.asking):
+        parts = [focus & (message == own) for own in distinct(message[focus])[0][: MAX_CLAUSES + 1].tolist()]
+    habits = tuple(dict.fromkeys(habit for part in parts for habit in _message_habits(problem, member.mass, part)))
     return mechanism._replace(
         marginal=None if problem.marginal.known else _marginal(problem, member.mass),
         messages=habits[:MAX_CLAUSES],

@@ -16,6 +16,7 @@ from tests.support.enumerator import ENDS, ONE, OUTCOMES, VARIABLES, ZERO, event
 from tests.support.enumerator import vertices as box_vertices
 from tests.support.vertices import vertices
 
+MOST_CELLS = 12
 LISTS = [[], ["x"], ["y"], ["x", "y"]]
 
 
@@ -36,7 +37,9 @@ class Protocol:
         self.weights = {outcome: Fraction(rng.choice([1, 1, 2, 3, 7])) for outcome in self.live}
         self.weights = {outcome: weight / sum(self.weights.values()) for outcome, weight in self.weights.items()}
         self.marginal = rng.choice(marginals)
-        self._draw_messages([f"m{index}" for index in range(messages)])
+        self.cells = None
+        while self.cells is None or len(self.cells) > MOST_CELLS:
+            self._draw_messages([f"m{index}" for index in range(messages)])
         self._draw_selector()
         self._draw_tasks()
         self.spec = {
@@ -81,6 +84,8 @@ class Protocol:
         self.depends_on = rng.choice([None, None, by_message, by_message, rng.choice(LISTS)])
         if self.marginal != "known":
             self.depends_on = None
+        if self.marginal == "unknown":  # Or else the chance of an outcome could be 0 to meet a rule that it cannot.
+            self.rules = {}
 
     def _draw_tasks(self):
         """A task is the cells at which its event holds, or a variable; beside it, the cells at which it is asked."""

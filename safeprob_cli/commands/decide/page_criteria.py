@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from safeprob_cli.commands.decide.figures import choices_text, range_text
 from safeprob_cli.commands.decide.result import CRITERIA, ActionStanding, DecisionResult
 from safeprob_cli.limits.decide import SHOWN_STANDINGS
-from safeprob_cli.report.blocks import Block, Span, Table, say
+from safeprob_cli.report.blocks import Block, Span, Table, left_out, say
 from safeprob_cli.report.view import View, count_of, judged
 
 _ACTION_ROWS = 10
@@ -33,11 +33,11 @@ def criteria_blocks(decision: DecisionResult, view: View) -> list[Block]:
 def _hidden_reports(decision: DecisionResult, hidden: list[int]) -> Block:
     count = count_of(len(hidden), "more report")
     if hidden[-1] not in decision.given:
-        return say(Span(f"and {count}, not worked out (--all shows them)", "dim"))
+        return left_out(f"{count}, not worked out")
     undecided = sum(decision.given[report].reason is not None for report in hidden)
     if undecided:
-        return say(Span(f"and {count}, {undecided:,} of them partly undecided (--all shows them)", "warn"))
-    return say(Span(f"and {count} (--all shows them)", "dim"))
+        return left_out(f"{count}, {undecided:,} of them partly undecided", "warn")
+    return left_out(count)
 
 
 def _tables(

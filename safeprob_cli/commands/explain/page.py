@@ -84,8 +84,8 @@ def _elsewhere(found: Explanation) -> list[Paragraph]:
         if names:
             noun = kind if len(names) == 1 else f"{kind}s"
             parts.append(f"the {noun} {listing([mention(name) for name in names])}")
-    text = f"This page judges one update, not {' or '.join(parts)}: for that, run `safeprob check`."
-    return [say(text)] if parts else []
+    text = f"This page judges one update, not {' or '.join(parts)}."
+    return [say(text, Span(" For that, run `safeprob check`.", "hint"))] if parts else []
 
 
 def _step_blocks(found: Explanation, view: View) -> list[Block]:
@@ -165,12 +165,14 @@ def _paste_blocks(member: PinnedMember, view: View) -> list[Block]:
             lines.append(line)
             size += len(line)
             if not view.everything and (len(lines) > MAX_PASTED_LINES or size > MAX_PASTED_CHARACTERS):
-                return [heading, say("It is long: --all shows it, and --format json has it as `yaml`.")]
+                hint = Span(" --all shows it, and --format json has it as `yaml`.", "hint")
+                return [heading, say("It is too long to show here.", hint)]
     except UndecidedError as error:
-        return [heading, say(f"It cannot be written as YAML: {error}. `safeprob simulate` plays it all the same.")]
-    text = "Put this in the spec in place of the same keys, or give it to `safeprob simulate --selector`."
+        hint = Span(" `safeprob simulate` plays it all the same.", "hint")
+        return [heading, say(f"It cannot be written as YAML: {error}.", hint)]
+    text = "Put this in the spec in place of the same keys."
     if member.hidden is not None:
         text = f"With these data, a mechanism is told by what each report hides. {text}"
     if member.moves_prediction:
         text += " In the spec it also fixes the marginal from which updates start, so the prediction may move."
-    return [heading, say(text), Code("\n".join(lines))]
+    return [heading, say(text, Span(" `safeprob simulate --selector` plays it.", "hint")), Code("\n".join(lines))]

@@ -26,6 +26,7 @@ def assumptions(solver: ProblemSolver, deciding: bool = False) -> list[str]:
         *_marginal(solver),
         *_data(problem),
         *_false_messages(problem),
+        *_steps(problem),
         _message_selector(problem),
         *_bias(solver),
         *_tasks(problem),
@@ -122,27 +123,23 @@ def _false_messages(problem: Problem) -> Iterator[str]:
         yield f"Where it is not true, {listing(names, 'or')} is sent with chance {chance}."
 
 
-def _message_constraints(problem: Problem) -> list[str]:
-    """What `depends_on` and the rules say of the choice of message, as predicates of a sentence."""
-    selector = problem.message_selector
-    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
-    steps = []
-    for message, causes in selector.by_message.items():
-        variables = listing([variable.name for variable in causes.variables], most=6) or "nothing"
-        steps.append(f"{mention(problem.reports.messages[message])} on {variables}")
-    return [f"lets each depend only on its list ({'; '.join(steps)})", *known] if steps else known
+def _steps(problem: Problem) -> Iterator[str]:
+    for message, causes in problem.message_selector.by_message.items():
+        variables = listing([variable.name for variable in causes.variables], most=6)
+        depends = f"depends only on {variables}" if variables else "is the same for every outcome"
+        yield f"The chance of {mention(problem.reports.messages[message])} {depends}."
 
 
 def _message_selector(problem: Problem) -> str:
     selector, reports = problem.message_selector, problem.reports
     if problem.observed is None and reports.cells == problem.live.sum():
         return "Each outcome has just one report."
-    known = _message_constraints(problem)
+    known = _constraints(selector.depends_on, selector.tie is not None, int(selector.rule.max()) + 1)
     if known:
         return f"The choice of message {' and '.join(known)}."
     return (
         ""
-        if selector.bias or problem.assumptions or reports.wrong
+        if selector.bias or problem.assumptions or reports.wrong or selector.by_message
         else "Nothing is known of how a true report is chosen."
     )
 

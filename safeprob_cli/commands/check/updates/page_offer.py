@@ -6,7 +6,7 @@ from safeprob_cli.commands.check.updates.page_tables import safe_prediction_tabl
 from safeprob_cli.commands.check.updates.result import CheckedUpdates, SafeAnswer
 from safeprob_cli.commands.shared.snippets import finest_updates
 from safeprob_cli.model.words import number_in_words
-from safeprob_cli.report.blocks import Block, Code, Heading, say
+from safeprob_cli.report.blocks import Block, Code, Heading, Span, say
 from safeprob_cli.report.view import View, count_of
 
 MAY_BE_FINER = "Not every grouping of the reports could be tried, so a finer safe one may exist."
@@ -19,17 +19,18 @@ def offer_blocks(checked: CheckedUpdates, view: View) -> list[Block]:
         declared = list(checked.verdicts)[2:]  # After naive and marginal, which every spec has.
         place = "under `updates`" if declared else "to the spec"
         tasks = None if len(offered) == len(checked.tasks) else offered
-        blocks += [
-            say(f"To use the safe update that was found, add this {place}:"),
-            Code(finest_updates(tasks, declared)),
-        ]
+        blocks += [Heading("To use what was found"), say(f"Add this {place}:"), Code(finest_updates(tasks, declared))]
     return blocks
 
 
 def _answer_blocks(checked: CheckedUpdates, answer: SafeAnswer, view: View) -> list[Block]:
     if answer.table is None:
-        heading = Heading(f"No safe update {'exists' if answer.proved else 'was found'} for {answer.task}")
-        return [heading, say(" ".join([*_why_none(checked), *_bargain(answer, view)]))]
+        why = _why_none(checked) if answer.proved else "Not every grouping of the reports could be tried."
+        hint = Span(" `safeprob robust` gives the update whose worst case is best.", "hint")
+        return [
+            Heading(f"No safe update was found for {answer.task}"),
+            say(" ".join([why, *_bargain(answer, view)]), hint),
+        ]
     name = answer.update or ("each report's own chances" if answer.by_report else "the finest safe coarsening")
     blocks: list[Block] = [Heading(f"Best safe update for {answer.task}: {name}")]
     if view.everything and not answer.is_new:
@@ -40,12 +41,10 @@ def _answer_blocks(checked: CheckedUpdates, answer: SafeAnswer, view: View) -> l
     return [*blocks, say(" ".join(sentences))] if sentences else blocks
 
 
-def _why_none(checked: CheckedUpdates) -> Iterator[str]:
+def _why_none(checked: CheckedUpdates) -> str:
     if checked.marginal_known:
-        yield "Being asked is evidence too, and merging reports does not cancel it."
-    else:
-        yield "The marginal is too uncertain for any one prediction to be right."
-    yield "`safeprob robust` gives the update whose worst case is best."
+        return "Being asked, or what is asked, is evidence too, and merging reports does not cancel it."
+    return "The marginal is too uncertain for any one prediction to be right."
 
 
 def _worth(answer: SafeAnswer, view: View) -> Iterator[str]:
