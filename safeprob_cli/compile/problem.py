@@ -162,6 +162,8 @@ def _check_message_selector(problem: Problem) -> None:
         raise refuse(message, ("message_selector", "depends_on"), "use `rules` or `bias`", on_key=True)
     if selector.bias is not None and not problem.takes_bias:
         message = "`bias` needs a known marginal, or `observed`, to give the odds that it bounds"
+        if problem.reports.false is not None:
+            message = "beside `wrong`, `bias` needs a known marginal: counts of messages that can be false fix no odds"
         raise refuse(message, ("message_selector", "bias"), on_key=True)
 
 

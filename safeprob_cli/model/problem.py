@@ -329,13 +329,14 @@ class Problem(NamedTuple):
 
     @property
     def takes_bias(self) -> bool:
-        """Whether there are odds for `bias` to refer to."""
-        return self.marginal.known or self.observed is not None
+        """Whether there are odds for `bias` to refer to. Counts give none if their messages can be false."""
+        return self.marginal.known or (self.observed is not None and self.reports.false is None)
 
     @property
     def only_counts(self) -> bool:
-        """Whether counts are given, and neither a marginal nor rules or ties for the messages."""
-        return self.observed is not None and self.marginal.unknown and self.message_selector.unknown
+        """Whether counts are given, and no marginal, and nothing of the messages but that they are true."""
+        is_free = self.message_selector.unknown and self.reports.false is None
+        return self.observed is not None and self.marginal.unknown and is_free
 
     def seen_alone(self, counts: Exact) -> Mask:
         """The outcomes that some report with a count shows on their own."""

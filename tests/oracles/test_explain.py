@@ -155,7 +155,7 @@ def test_ignorable_for_one_task_is_not_at_random():
 
 def test_claims_are_left_to_check():
     text = page(MONTY + "claims: {likely: {event: a, at_least: 0.9}}", "--brief")
-    assert "not the claim 'likely': for that, run `safeprob check`" in text
+    assert "not the claim 'likely'. For that, run `safeprob check`" in text
     assert "safeprob check" not in page(MONTY)
 
 

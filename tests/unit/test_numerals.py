@@ -1,10 +1,11 @@
 """Exact numbers from text, and short text from numbers."""
 
+import math
 from fractions import Fraction
 
 import pytest
 
-from safeprob_cli.numerals import parse, parse_ratio, short
+from safeprob_cli.numerals import parse, parse_ratio, short, short_alike
 
 
 @pytest.mark.parametrize(
@@ -44,3 +45,9 @@ def test_what_is_no_number(text):
 )
 def test_short(value, text):
     assert short(value) == text
+
+
+def test_the_ends_of_an_interval_have_one_format():
+    assert short_alike([Fraction(1, 6), Fraction(7613, 10_000)]) == ["0.1667", "0.7613"]
+    assert short_alike([Fraction(12, 29), Fraction(1)]) == ["12/29", "1"]
+    assert short_alike([Fraction(1, 3), math.inf]) == ["1/3", "inf"]

@@ -82,6 +82,7 @@ class GroupingSearch:
     def _probe(self) -> None:
         """Arbitrary members show most unsafe subsets to be so, at far less cost than their bounds."""
         cases = self._fitter.cases
+        self._fitter.check_work(MAX_GROUPING_PROBES)
         for gains in scattered(MAX_GROUPING_PROBES * len(self._cell_value), 2).reshape(MAX_GROUPING_PROBES, -1):
             mass = cases.credal.maximize({cases.task: gains}).asked(cases.task).floats()
             if mass.sum() > _LEAST_MASS:

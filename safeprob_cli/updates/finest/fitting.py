@@ -19,6 +19,7 @@ from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.robust.entries import rounded_shares
 from safeprob_cli.updates.scoring import as_floats, cell_losses, worst_member
 
+_TOO_LONG = "the search for a safe grouping of the reports takes too long"
 _GRAIN = 2**64
 _KEPT_FITS = 4
 """A search comes back to its first three fits: the reports alone, together, and linked."""
@@ -80,6 +81,12 @@ class Fitter:
         forecast = Forecast(group, bounds.group[used], bounds.value[used], chances[used], self.cases.exact)
         return Fit(forecast, bounds, marks(bounds.group[unsafe_rows], forecast.groups))
 
+    def check_work(self, calls: int = 0) -> None:
+        """Raises UndecidedError unless there is work left for so many optimisations."""
+        credal = self.cases.credal
+        if credal.work + calls * credal.engine.cost > self._last_step:
+            raise UndecidedError(_TOO_LONG)
+
     def worst_case(self, fit: Fit) -> WorstCase:
         return worst_brier_loss(self.cases, fit.forecast, self.task)
 
@@ -88,9 +95,9 @@ class Fitter:
         known = cases.solver.known_bounds(cases.task, self.task, group)
         if known is not None:
             return known
-        left = self._last_step - credal.work
-        if left < 0 or not credal.can_bound(cases.task, group, self.cell_value, left):
-            raise UndecidedError("the search for a safe grouping of the reports takes too long")
+        self.check_work()
+        if not credal.can_bound(cases.task, group, self.cell_value, self._last_step - credal.work):
+            raise UndecidedError(_TOO_LONG)
         self._last_step -= fitting_cost(len(self.cell_value))
         return credal.bounds(cases.task, group, self.cell_value)
 

@@ -13,7 +13,8 @@ from safeprob_cli.updates.finest.fitting import Fit, Fitter
 _GROWTH = 8
 """In a round, an unsafe group takes one partner, and one more for every so many reports that it has. That keeps the
 rounds logarithmic in the number of reports."""
-_LEAST_COST = 1e-12
+_SMALL_LOSS = 1e-4
+_LEAST_MASS = 1e-200
 
 
 class FreeCells(NamedTuple):
@@ -59,8 +60,9 @@ def merge_greedily(fitter: Fitter, free: FreeCells, fit: Fit) -> Fit:
 def _partners(fit: Fit, free: FreeCells, mass: Floats) -> tuple[Indices, Indices]:
     """Pairs of an unsafe group and a group that it should join.
 
-    A merge helps by the free mass that it encloses, and costs Brier loss by how far apart the two predictions are
-    (Ward's distance). A group that shares no free mass can only be diluted, so it joins the heaviest others.
+    A partner that is itself unsafe comes first. Beyond that, a merge helps by the free mass that it encloses, and costs
+    Brier loss by how far apart the two predictions are (Ward's distance). A group that shares no free mass can only
+    be diluted, so it joins the heaviest.
     """
     forecast, groups = fit.forecast, fit.forecast.groups
     wanted = 1 + np.bincount(forecast.group) // _GROWTH
@@ -69,9 +71,9 @@ def _partners(fit: Fit, free: FreeCells, mass: Floats) -> tuple[Indices, Indices
     seeker, partner, shared = seeker[seeks], partner[seeks], shared[seeks]
     # Predictions are compared along one arbitrary direction, which for two values loses nothing.
     position = float_sums(forecast.probability.floats() * np.cos(forecast.row_value), forecast.row_group, groups)
-    weight = mass[seeker] * mass[partner] / np.maximum(mass[seeker] + mass[partner], _LEAST_COST)
+    weight = mass[seeker] * mass[partner] / np.maximum(mass[seeker] + mass[partner], _LEAST_MASS)
     cost = weight * (position[seeker] - position[partner]) ** 2
-    order = np.lexsort((-shared / (cost + _LEAST_COST), seeker))
+    order = np.lexsort((-shared / (cost + _SMALL_LOSS), ~fit.unsafe[partner], seeker))
     seeker, partner = seeker[order], partner[order]
     chosen = np.arange(len(seeker)) - first_of(seeker, groups)[seeker] < wanted[seeker]
 

@@ -49,9 +49,11 @@ def search(fitter: Fitter) -> FinestGrouping:
         with suppress(UndecidedError):
             best.consider(fitter.fit(group))
 
-    proved = False
     with suppress(UndecidedError):
         best.consider(merge_greedily(fitter, free, fitter.fit(alone)))
+
+    proved = False
+    with suppress(UndecidedError):
         values, _ = distinct(fitter.cell_value)
         if cases.occurring.sum() <= MAX_SEARCHED_REPORTS and len(values) <= MAX_SEARCHED_VALUES:
             for fit, loss in GroupingSearch(fitter).improvements(best.loss, best.groups):

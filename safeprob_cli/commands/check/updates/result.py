@@ -161,7 +161,7 @@ class CheckedUpdates(NamedTuple):
     featured: tuple[UpdateResult, ...]
     """Those that get a section of the page."""
     best_safe: tuple[SafeAnswer, ...]
-    """Empty in a brief result. A page has only the first few tasks."""
+    """Empty in a brief result. Without `--all` it has only a few tasks."""
     update_gates: tuple[UpdateGate, ...]
     repair: SafeCoarsening | None
     """Where naive conditioning is unsafe and this mends it."""

@@ -23,10 +23,12 @@ _ROUNDING = 1e-9
 def safe_answers(
     solver: ProblemSolver, found: Sequence[Assessment], detail: Detail, progress: Progress
 ) -> list[SafeAnswer]:
-    """`found` has every update's assessment for every task. A page gets only the first few tasks, those for which
-    naive conditioning is unsafe before the rest."""
+    """`found` has every update's assessment for every task.
+
+    Only a few tasks are answered unless all are asked for, and those for which naive conditioning is unsafe come first.
+    """
     naive = [own for own in found if own.update.name == "naive" and not own.never_asked]
-    if detail.page_only and not detail.everything:
+    if not detail.everything:
         naive = sorted(naive, key=lambda own: own.verdict is not Verdict.UNSAFE)[:MAX_ANSWERED_TASKS]
     answers = []
     for own in sorted(naive, key=lambda own: own.task):
