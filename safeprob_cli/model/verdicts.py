@@ -60,3 +60,11 @@ class Expectation(NamedTuple):
     path: KeyPath
     within: Grid | None = None
     """For `right_on_average` and `unbiased`: the level must hold within each joint value of these variables."""
+
+
+class Bargain(NamedTuple):
+    """What the finest safe update would be under a small tolerance: its groups, and its worst-case Brier loss."""
+
+    tolerance: Fraction
+    groups: int
+    loss: float

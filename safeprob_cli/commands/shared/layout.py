@@ -154,4 +154,6 @@ def asking_clause(mechanism: Mechanism, view: View) -> str:
     cases = [_asking_habit(habit, view, mechanism.exact) for habit in mechanism.asking]
     if mechanism.more_asking:
         cases.append(_THE_REST)
-    return f"{mention(mechanism.task)} is asked {', and '.join(cases)}"
+    if len(cases) > 1:
+        cases[-1] = f"and {cases[-1]}"
+    return f"{mention(mechanism.task)} is asked {', '.join(cases)}"

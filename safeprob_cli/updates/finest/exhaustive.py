@@ -6,17 +6,13 @@ worst case of all groupings at once. Only the grouping with the lowest floor is 
 then raises the floors of the rest.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from safeprob_cli.limits.updates import MAX_GROUPING_PROBES
 from safeprob_cli.numerics.indexing import distinct, float_sums, scattered
 from safeprob_cli.numerics.ratios import Floats, Indices
-from safeprob_cli.updates.finest.fitting import Fit, Fitter
+from safeprob_cli.updates.finest.fitting import SAME_LOSS, Fit, Fitter
 
-SAME_LOSS = 1e-12
-"""Losses this close tie, and then the grouping with more groups wins."""
 _FLOAT_ERROR = 1e-9
 _LEAST_MASS = 1e-200
 
@@ -50,34 +46,24 @@ class GroupingSearch:
         self._members: list[tuple[Floats, Floats]] = []
         """Each one's masses by report and value, and a floor under each subset's loss."""
 
-    def improvements(self, loss: float, groups: int) -> Iterator[tuple[Fit, float]]:
-        """Ever better safe fits, with their losses, than one with this loss and so many groups. The last is best.
-
-        Raises UndecidedError if the fitter's work runs out.
-        """
+    def run(self) -> None:
+        """Leave the fitter with the best safe fit, if there is one. Raises UndecidedError if its work runs out."""
         self._probe()
         rows = all_groupings(len(self._reports))
         while True:
             rows = rows[~self._unsafe[rows].any(axis=1)]
-            floor = np.zeros(len(rows))
+            floor, sizes = np.zeros(len(rows)), np.count_nonzero(rows, axis=1)
             for _, losses in reversed(self._members):  # The latest members rule out most.
                 floor = np.maximum(floor, losses[rows].sum(axis=1))
-                rows, floor = rows[floor <= loss + SAME_LOSS], floor[floor <= loss + SAME_LOSS]
-            sizes = np.count_nonzero(rows, axis=1)
-            may_win = (floor < loss - SAME_LOSS) | (sizes > groups)
-            if not may_win.any():
+                may_win = self._fitter.beats_best(floor, sizes)
+                rows, floor, sizes = rows[may_win], floor[may_win], sizes[may_win]
+            if not len(rows):
                 return
-            rows, floor, sizes = rows[may_win], floor[may_win], sizes[may_win]
             chosen = int(np.where(floor <= floor.min() + SAME_LOSS, sizes, 0).argmax())
-            fit, size = self._fit(rows[chosen, : sizes[chosen]]), int(sizes[chosen])
+            worst = self._fitter.consider(self._fit(rows[chosen, : sizes[chosen]]))
+            if worst is not None:
+                self._meet(worst.mass)
             rows = np.delete(rows, chosen, axis=0)
-            if not fit.safe:
-                continue
-            worst = self._fitter.worst_case(fit)
-            self._meet(worst.mass)
-            if worst.loss < loss - SAME_LOSS or (worst.loss <= loss + SAME_LOSS and size > groups):
-                loss, groups = worst.loss, size
-                yield fit, loss
 
     def _probe(self) -> None:
         """Arbitrary members show most unsafe subsets to be so, at far less cost than their bounds."""

@@ -1,6 +1,7 @@
 """One grouping of reports: its bounds, the predictions that they give, and which of its groups are safe."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.robust.entries import rounded_shares
 from safeprob_cli.updates.scoring import as_floats, cell_losses, worst_member
 
+SAME_LOSS = 1e-12
+"""Losses this close tie, and then the grouping with more groups wins."""
 _TOO_LONG = "the search for a safe grouping of the reports takes too long"
 _GRAIN = 2**64
 _KEPT_FITS = 4
@@ -37,9 +40,9 @@ class Fit(NamedTuple):
         return not self.unsafe.any()
 
     @property
-    def precise(self) -> bool:
-        """Whether all members agree on every chance."""
-        return not (self.bounds.upper - self.bounds.lower).num.any()
+    def groups(self) -> int:
+        """How many can occur."""
+        return len(distinct(self.bounds.group)[0])
 
 
 class WorstCase(NamedTuple):
@@ -56,13 +59,15 @@ def worst_brier_loss(cases: JudgedCases, forecast: Forecast, task: Task) -> Wors
 
 
 class Fitter:
-    """Fits groupings for one task and tolerance, until it has done `work` steps (see `limits.credal`)."""
+    """Fits groupings for one task and tolerance, and keeps the best, for at most `work` steps (see `limits.credal`)."""
 
     def __init__(self, cases: JudgedCases, task: Task, tolerance: Fraction, work: int) -> None:
         self.cases, self.task, self.tolerance = cases, task, tolerance
         self.cell_value = task.at_cells(cases.problem.reports)
         self._last_step = cases.credal.work + work
         self._kept: dict[bytes, Fit] = {}
+        self.best: Fit | None = None
+        self.least_loss = math.inf
 
     def fit(self, group: Indices) -> Fit:
         """`group` has a number for each report. Raises UndecidedError once the work is used up."""
@@ -87,8 +92,19 @@ class Fitter:
         if credal.work + calls * credal.engine.cost > self._last_step:
             raise UndecidedError(_TOO_LONG)
 
-    def worst_case(self, fit: Fit) -> WorstCase:
-        return worst_brier_loss(self.cases, fit.forecast, self.task)
+    def beats_best(self, loss: Floats | float, groups: Indices | int) -> Mask:
+        """Whether a safe fit with this loss and so many groups would be the best so far."""
+        is_finer = groups > (0 if self.best is None else self.best.groups)
+        return np.asarray(loss < self.least_loss + np.where(is_finer, SAME_LOSS, -SAME_LOSS))
+
+    def consider(self, fit: Fit) -> WorstCase | None:
+        """Keep the fit if it is the best so far. Returns its worst case if it is safe."""
+        if not fit.safe:
+            return None
+        worst = worst_brier_loss(self.cases, fit.forecast, self.task)
+        if self.beats_best(worst.loss, fit.groups):
+            self.best, self.least_loss = fit, worst.loss
+        return worst
 
     def _bounds(self, group: Indices) -> Bounds:
         cases, credal = self.cases, self.cases.credal

@@ -49,7 +49,7 @@ def merge_greedily(fitter: Fitter, free: FreeCells, fit: Fit) -> Fit:
     cases, reports = fitter.cases, fitter.cases.problem.reports
     mass = cases.credal.maximize({cases.task: filled(reports.cells, 1)}).asked(cases.task).floats()
     report_mass = float_sums(mass, reports.cell_report, len(reports.labels))
-    while not fit.safe and np.ptp(fit.bounds.group):
+    while not fit.safe and fit.groups > 1:
         group, groups = fit.forecast.group, fit.forecast.groups
         seeker, partner = _partners(fit, free, float_sums(report_mass, group))
         edge = np.arange(len(seeker))

@@ -14,7 +14,7 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_HINTED_CELLS, MAX_OFFER_WORK
 from safeprob_cli.model.problem import Finest, Task
-from safeprob_cli.model.verdicts import Verdict, meets
+from safeprob_cli.model.verdicts import Bargain, Verdict, meets
 from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.finest.fitting import Fit, Fitter, worst_brier_loss
 from safeprob_cli.updates.finest.search import FinestGrouping, finest_grouping, search
@@ -34,14 +34,6 @@ class SafeUpdate(NamedTuple):
     """Of the spec's own update, if one is at least as good as the one found."""
     loss: float
     """Its worst-case Brier loss."""
-
-
-class Bargain(NamedTuple):
-    """What the finest safe update would be under a small tolerance."""
-
-    tolerance: Fraction
-    groups: int
-    loss: float
 
 
 class Offer(NamedTuple):
@@ -83,7 +75,8 @@ def make_offer(solver: ProblemSolver, index: int, assessed: Sequence[Assessment]
         loss = worst_brier_loss(cases, forecast, task).loss
         if best is None or loss < best.loss - _NO_GAIN:
             best = SafeUpdate(forecast, compare(forecast, found.fit.bounds), None, loss)
-    bargain = _bargain(cases, task, math.inf if best is None else best.loss)
+    is_small = solver.problem.reports.cells <= MAX_HINTED_CELLS
+    bargain = _bargain(cases, task, math.inf if best is None else best.loss) if is_small else None
     return Offer(best, found is not None and found.proved, loss_of(1), bargain)
 
 
@@ -99,24 +92,25 @@ def _is_the_same(fit: Fit, update: SafeUpdate) -> bool:
 
 
 def _bargain(cases: JudgedCases, task: Task, loss: float) -> Bargain | None:
-    """The first small tolerance that makes the finest safe update much sharper than one with this loss."""
-    if cases.problem.reports.cells > MAX_HINTED_CELLS:
-        return None
+    """A small tolerance under which the finest safe update is much sharper than one with this loss."""
 
-    def sharper(tolerance: Fraction) -> tuple[Fit, Bargain] | None:
+    def sharper(tolerance: Fraction, than: float) -> tuple[Fit, Bargain] | None:
         found = _search(cases, task, tolerance) if tolerance > cases.problem.tolerance else None
         if found is None or not found.fit.safe:
             return None
         own = worst_brier_loss(cases, found.fit.forecast, task).loss
-        groups = len(set(found.fit.bounds.group.tolist()))
-        return (found.fit, Bargain(tolerance, groups, own)) if own < _MUCH_SHARPER * loss else None
+        return (found.fit, Bargain(tolerance, found.fit.groups, own)) if own < _MUCH_SHARPER * than else None
 
-    for fit, bargain in filter(None, map(sharper, _SMALL_TOLERANCES)):
-        # The gap that it really has may be much less than the tolerance that was tried.
-        gap = _rounded_up(float(compare(fit.forecast, fit.bounds).gaps().max()))
-        tighter = sharper(gap) if gap < bargain.tolerance else None
-        return bargain if tighter is None else tighter[1]
-    return None
+    best = None
+    for tolerance in _SMALL_TOLERANCES:
+        best = sharper(tolerance, loss if best is None else best[1].loss) or best
+    if best is None:
+        return None
+    fit, bargain = best
+    # The gap that it really has may be much less than the tolerance that was tried.
+    gap = _rounded_up(float(compare(fit.forecast, fit.bounds).gaps().max()))
+    tighter = sharper(gap, loss) if gap < bargain.tolerance else None
+    return bargain if tighter is None else tighter[1]
 
 
 def _rounded_up(gap: float) -> Fraction:

@@ -1,6 +1,5 @@
 """Choosing the method that finds the finest safe grouping."""
 
-import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from safeprob_cli.limits.credal import MAX_WORK
 from safeprob_cli.limits.updates import MAX_SEARCHED_REPORTS, MAX_SEARCHED_VALUES
 from safeprob_cli.model.problem import DEFAULT_TOLERANCE, Task
 from safeprob_cli.numerics.indexing import distinct
-from safeprob_cli.updates.finest.exhaustive import SAME_LOSS, GroupingSearch
+from safeprob_cli.updates.finest.exhaustive import GroupingSearch
 from safeprob_cli.updates.finest.fitting import Fit, Fitter
 from safeprob_cli.updates.finest.greedy import FreeCells, free_cells, merge_greedily
 
@@ -40,28 +39,23 @@ def search(fitter: Fitter) -> FinestGrouping:
     if found is not None:
         return found
 
-    best = _Best(fitter)
     with suppress(UndecidedError):
         singles = fitter.fit(alone)
-        if singles.precise:  # Under every member, nothing loses less than the true chances.
+        if not (singles.bounds.upper - singles.bounds.lower).num.any():  # Nothing loses less than the true chances.
             return FinestGrouping(singles, proved=True)
     for group in (np.zeros_like(alone), free.linked_reports(len(alone))):
         with suppress(UndecidedError):
-            best.consider(fitter.fit(group))
-
+            fitter.consider(fitter.fit(group))
     with suppress(UndecidedError):
-        best.consider(merge_greedily(fitter, free, fitter.fit(alone)))
+        fitter.consider(merge_greedily(fitter, free, fitter.fit(alone)))
 
-    proved = False
-    with suppress(UndecidedError):
-        values, _ = distinct(fitter.cell_value)
-        if cases.occurring.sum() <= MAX_SEARCHED_REPORTS and len(values) <= MAX_SEARCHED_VALUES:
-            for fit, loss in GroupingSearch(fitter).improvements(best.loss, best.groups):
-                best.fit, best.loss = fit, loss
-            proved = True
-    if best.fit is None and not proved:
+    if cases.occurring.sum() <= MAX_SEARCHED_REPORTS and len(distinct(fitter.cell_value)[0]) <= MAX_SEARCHED_VALUES:
+        with suppress(UndecidedError):
+            GroupingSearch(fitter).run()
+            return FinestGrouping(fitter.best or fitter.fit(np.zeros_like(alone)), proved=True)
+    if fitter.best is None:
         raise UndecidedError("no safe grouping of the reports was found, and there are too many to try them all")
-    return FinestGrouping(best.fit or fitter.fit(np.zeros_like(alone)), proved)
+    return FinestGrouping(fitter.best, proved=False)
 
 
 def _by_free_mass(fitter: Fitter, free: FreeCells) -> FinestGrouping | None:
@@ -86,25 +80,3 @@ def _by_free_mass(fitter: Fitter, free: FreeCells) -> FinestGrouping | None:
     if certain.any():  # Reports that all settle the task need no merge.
         fit = fitter.fit(np.where(certain[group], len(alone) + alone, group))
     return FinestGrouping(fit, proved=True)
-
-
-class _Best:
-    """The best safe fit so far."""
-
-    def __init__(self, fitter: Fitter) -> None:
-        self._fitter = fitter
-        self.fit: Fit | None = None
-        self.loss = math.inf
-
-    @property
-    def groups(self) -> int:
-        """Of those that can occur."""
-        return 0 if self.fit is None else len(distinct(self.fit.bounds.group)[0])
-
-    def consider(self, fit: Fit) -> None:
-        if not fit.safe:
-            return
-        loss = self._fitter.worst_case(fit).loss
-        is_finer = self.fit is None or fit.forecast.groups > self.fit.forecast.groups
-        if loss < self.loss - SAME_LOSS or (loss <= self.loss + SAME_LOSS and is_finer):
-            self.fit, self.loss = fit, loss

@@ -43,7 +43,7 @@ def _answer_blocks(checked: CheckedUpdates, answer: SafeAnswer, view: View) -> l
 
 def _why_none(checked: CheckedUpdates) -> str:
     if checked.marginal_known:
-        return "Being asked, or what is asked, is evidence too, and merging reports does not cancel it."
+        return "Being asked is evidence too, and merging reports does not cancel it."
     return "The marginal is too uncertain for any one prediction to be right."
 
 

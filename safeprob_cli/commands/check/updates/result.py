@@ -9,7 +9,7 @@ from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import JointTable, Mechanism
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.model.space import Grid
-from safeprob_cli.model.verdicts import Level, Verdict
+from safeprob_cli.model.verdicts import Bargain, Level, Verdict
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 
 
@@ -114,14 +114,6 @@ class SafeCoarsening(NamedTuple):
     """Those for which it is safe."""
 
 
-class ToleranceBargain(NamedTuple):
-    """What the finest safe update would be under a small tolerance."""
-
-    tolerance: Fraction
-    groups: int
-    loss: float
-
-
 class SafeAnswer(NamedTuple):
     """The sharpest safe predictions that were found for a task."""
 
@@ -137,7 +129,7 @@ class SafeAnswer(NamedTuple):
     loss: float | None = None
     """Their worst-case Brier loss. None where naive conditioning is valid, so that nothing was searched."""
     marginal_loss: float | None = None
-    bargain: ToleranceBargain | None = None
+    bargain: Bargain | None = None
 
     @property
     def is_new(self) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from safeprob_cli.commands.check.updates.labelling import prediction_table
-from safeprob_cli.commands.check.updates.result import SafeAnswer, ToleranceBargain
+from safeprob_cli.commands.check.updates.result import SafeAnswer
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_ANSWERED_TASKS
@@ -50,7 +50,7 @@ def _safe_answer(solver: ProblemSolver, naive: Assessment, assessed: list[Assess
         table=None,
         proved=proved,
         marginal_loss=marginal_loss,
-        bargain=bargain and ToleranceBargain(*bargain),
+        bargain=bargain,
     )
     if best is None:
         return answer

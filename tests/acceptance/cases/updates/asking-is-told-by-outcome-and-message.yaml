@@ -11,4 +11,4 @@ spec: |
       - {choose: {colour: 0}}
 command: simulate --update marginal --task colour
 exit: 0
-says: ["'colour' is asked always for 'red' after 'ping', and never for 'blue' after 'ping'"]
+says: ["'colour' is asked always for 'red' after 'ping', never for 'blue' after 'ping'"]
