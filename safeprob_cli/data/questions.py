@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from safeprob_cli.data.counting import all_empty
 from safeprob_cli.data.database import sql_text
 from safeprob_cli.data.suspects import Role, is_measured, is_numbered_weight, is_time, role_of, words
 from safeprob_cli.data.table import DataTable
@@ -73,7 +74,8 @@ class Questioner:
         """`perhaps_count` is a column to suspect of counts, whatever its name."""
         self._tables = tables
         self._request = request
-        self._settled = {fold(name) for name in (*used, *request.ignore)}
+        self._ignored = set(map(fold, request.ignore))
+        self._settled = self._ignored.union(map(fold, used))
         self._names = list({fold(name): name for table in tables for name in table.names if name}.values())
         self._times = [name for name in (used if request.readings else self._names) if is_time(name)]
         self._aliases: dict[str, str] = {}
@@ -119,17 +121,23 @@ class Questioner:
         tests = [f"{self._cell(name)} IN ({', '.join(map(sql_text, texts))})" for name, texts in selection.items()]
         return " AND ".join(tests) or "true"
 
-    def _with_rows(self, query: str, *, first_rows: bool = False) -> str:
-        """A query on `rows`: all tables as one, in which a column that a table lacks is empty."""
+    def _with_rows(self, query: str, sample_of: str | None = None) -> str:
+        """A query on `rows`: all tables as one, in which a column that a table lacks is empty.
+
+        With the column `sample_of`, they are just the first rows, less the empty ones, of the tables that have it.
+        """
         parts = []
         for table in self._tables:
             found = {alias: table.columns_called(name) for name, alias in self._aliases.items()}
-            cells = [f"{_trimmed(at[0]) if at else sql_text('')} AS {alias}" for alias, at in found.items()]
-            parts.append(f"SELECT {', '.join(cells)} FROM {table.sample if first_rows else table.relation}")
+            cells = ", ".join(f"{_trimmed(at[0]) if at else sql_text('')} AS {alias}" for alias, at in found.items())
+            if sample_of is None:
+                parts.append(f"SELECT {cells} FROM {table.relation}")
+            elif table.columns_called(sample_of):
+                parts.append(f"SELECT {cells} FROM {table.sample} WHERE NOT ({all_empty(table)})")
         return f"WITH rows AS ({' UNION ALL '.join(parts)}) {query}"
 
-    def _query(self, query: str, *, first_rows: bool = False) -> list[tuple[Any, ...]]:
-        return self._tables[0].db.rows(self._with_rows(query, first_rows=first_rows))
+    def _query(self, query: str, sample_of: str | None = None) -> list[tuple[Any, ...]]:
+        return self._tables[0].db.rows(self._with_rows(query, sample_of))
 
     def _amounts(self, name: str) -> tuple[bool, bool, bool]:
         """Whether a column could hold counts or weights that matter, whether all are whole, and whether it has gaps.
@@ -141,7 +149,7 @@ class Questioner:
         query = f"""SELECT sum(size), sum(size) FILTER ({cell} NOT IN ('', 'NA')), sum(size) FILTER (x IS NOT NULL),
                 min(x), max(x), bool_and(x = floor(x))
             FROM (SELECT {cell}, count(*) AS size, {number} AS x FROM rows GROUP BY {cell})"""
-        (summary,) = self._query(query, first_rows=True)
+        (summary,) = self._query(query, sample_of=name)
         rows, filled, numbers, least, most, whole = summary if summary[3] != summary[4] else self._query(query)[0]
         if not numbers:
             return False, False, False
@@ -156,7 +164,7 @@ class Questioner:
             return False
         choices = [cells, *(["0", *(own for own in cells if own != cell)] for cell in cells)]
         counts = ", ".join(f"count(DISTINCT hash({', '.join(choice)}))" for choice in choices)
-        ((rows, combinations, *without_one),) = self._query(f"SELECT count(*), {counts} FROM rows", first_rows=True)
+        ((rows, combinations, *without_one),) = self._query(f"SELECT count(*), {counts} FROM rows", sample_of=amount)
         return bool(max(without_one) < combinations == rows and (len(cells) > 1 or rows <= _ANSWERS))
 
     def _counts(self) -> Iterator[Question]:
@@ -245,7 +253,7 @@ class Questioner:
         passes = ", ".join(f"bool_or({test}) AS some{n}, bool_and({test}) AS all{n}" for n, test in enumerate(tests))
         in_group = " AND ".join(f"(some{n} OR bool_or(some{n} != all{n}) OVER ())" for n in range(len(tests)))
         clusters = [name for name in self._request.cluster if role_of(name) is Role.IDENTIFIER]
-        clusters = [name for name in clusters if fold(name) not in map(fold, self._request.ignore)]
+        clusters = [name for name in clusters if fold(name) not in self._ignored]
         for name in [own for own in self._repeating if self._roles[own] is Role.IDENTIFIER] + clusters:
             ((lost, most_rows),) = self._query(
                 f"""SELECT count_if(kept = 0 AND in_group), max(kept) FROM (SELECT kept, {in_group} AS in_group FROM (
@@ -253,23 +261,27 @@ class Questioner:
                     FROM rows GROUP BY id HAVING id IS NOT NULL))"""
             )
             if lost and (name not in clusters or most_rows == 1):
-                doubt = f"`where` leaves {lost:,} values of {cite(name)} without a row. Are they cases with a gap?"
+                doubt = f"`where` leaves no row for {lost:,} of the values of {cite(name)}. Are they cases with a gap?"
                 yield _question(name, "case", doubt, f"`case: {_typed(name)}`, and `at` in place of `where`")
 
     def _flags(self, read: str) -> Iterator[Question]:
         roles = (Role.CENSORED, Role.IMPUTED, *([Role.EVENT_SEEN] if self._times else []))
-        for name in self._suspects(*roles):
+        # In a long table, `where` drops each case that has an imputed row, when that should be a gap.
+        dropping = [name for name in self._request.where if self._request.case and role_of(name) is Role.IMPUTED]
+        dropping = [name for name in dropping if fold(name) not in self._ignored]
+        for name in self._suspects(*roles) + dropping:
+            role, rows = (Role.IMPUTED, "true") if name in dropping else (self._roles[name], read)
             if name == "dtype" and "aval" not in self._names:  # Outside CDISC data, it is the type of an array.
                 continue
-            query = f"SELECT DISTINCT {self._cell(name)} FROM rows WHERE {read} ORDER BY 1 LIMIT {_FLAG_VALUES + 1}"
+            query = f"SELECT DISTINCT {self._cell(name)} FROM rows WHERE {rows} ORDER BY 1 LIMIT {_FLAG_VALUES + 1}"
             cells = {fold(text): text for (text,) in self._query(query)}
             marked = [text for folded, text in cells.items() if folded not in _UNSET]
-            if self._roles[name] is Role.EVENT_SEEN:
+            if role is Role.EVENT_SEEN:
                 is_status = len(cells.keys() - {"", "na"}) in (2, 3) and not cells.keys() & {"3", "3.0"}
                 marked = [cells[text] for text in _NO_EVENT if text in cells and is_status][:1]
-            if not marked or (len(cells) > _FLAG_VALUES and self._roles[name] is Role.CENSORED):
+            if not marked or (len(cells) > _FLAG_VALUES and role is Role.CENSORED):
                 continue
-            if self._roles[name] is not Role.IMPUTED:
+            if role is not Role.IMPUTED:
                 doubt = f"Is a time censored where {cite(name)} is {' or '.join(map(cite, marked))}?"
                 needed = f"`censored: {{{_typed(name)}: [{', '.join(map(_typed, marked))}]}}` among that column's keys"
                 yield _question(name, "censored", doubt, needed, values=tuple(marked))

@@ -80,6 +80,11 @@ def test_a_weight_may_be_a_measurement(columns, asks):
     assert bool(asked(columns)) == asks
 
 
+def test_empty_rows_are_no_gaps_of_a_weight():
+    Path("data").write_text("ok,weight\nyes,1\nno,2\n,\n")
+    assert asked(None, "empty_rows: skip") == ["weight: weight"]
+
+
 def test_a_vague_name_is_a_count_only_in_a_table_of_combinations():
     Path("data").write_text("arm,ok,total\na,yes,3\na,no,97\nb,yes,5\nb,no,9\n")
     assert asked(None) == ["count: total"]
@@ -154,6 +159,7 @@ def test_flags_of_imputation():
     at = "case: USUBJID, columns: {ok: {at: {%s}}}"
     assert asked(columns, at % "week: 4") == ["case"]
     assert asked(columns, at % "week: 4, DTYPE: ''") == asked(columns, at % "week: 3") == []
+    assert asked(columns, at % "week: 4" + ", where: {DTYPE: ''}") == ["case"]
     assert asked({"ok_imputed": FLAGS}) == ["case"]
     assert asked({"age": VARYING, "age_imputed": FLAGS}) == []
 
