@@ -87,6 +87,9 @@ def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indice
         if not isinstance(entry, str | list | dict):
             _note_revealed(scope, name, entry, path)
             entry, path = entry.when, (*path, "when")
+        elif isinstance(entry, dict) and "wrong" in entry and not Labels(scope.variables.by_name).matches("wrong"):
+            hint = "write it like {when: EVENT, wrong: 0.1}"
+            raise refuse("`wrong` needs the message's event under `when`", (*path, "wrong"), hint, on_key=True)
         scope.truths[name] = EVERYTHING if entry == {} else reader.read(entry, path)
         outcomes = everything if entry == {} else scope.outcomes_in(scope.truths[name])
         if live is not None and rules_out_some:

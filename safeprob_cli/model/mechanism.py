@@ -65,7 +65,8 @@ class ValueRule(NamedTuple):
 
     task: str
     value: str
-    reports: FirstNames
+    reports: FirstNames | None
+    """None for all of them."""
     prior: Fraction | None = None
     """The value's chance before any report."""
     sending: Leaning | None = None

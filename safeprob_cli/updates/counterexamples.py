@@ -36,10 +36,11 @@ def _by_its_rule(
     if own.offset is not None:  # The outcome alone does not have the value.
         return mechanism
     hit, told = own.at_cells(reports) == value, focus[reports.cell_report]
-    rule = ValueRule(own.name, own.values.name(value), first_names(reports.labels.__getitem__, np.flatnonzero(focus)))
+    named = None if focus.all() else first_names(reports.labels.__getitem__, np.flatnonzero(focus))
+    rule = ValueRule(own.name, own.values.name(value), named)
     if mechanism.marginal is not None and mechanism.marginal.total > len(mechanism.marginal.names):
         rule, mechanism = rule._replace(prior=mass.dot(indicator(hit))), mechanism._replace(marginal=None)
-    if mechanism.cuts_messages:
+    if mechanism.cuts_messages and named is not None:
         sending = _leaning(mass * told, mass, hit)._replace(extreme=_is_extreme(problem, mass, told, hit))
         rule, mechanism = rule._replace(sending=sending), mechanism._replace(messages=(), more_messages=False)
     if mechanism.cuts_asking:

@@ -20,7 +20,6 @@ from safeprob_cli.numerics.indexing import distinct, float_sums, marks, starts_o
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, total
 from safeprob_cli.updates.asking import describe_asking, most_asked_reports
 from safeprob_cli.updates.case_names import SAME_CHANCE, by_chance, first_names, name_cases, short_part
-from safeprob_cli.updates.chances import shares
 
 
 def joint_table(problem: Problem, member: Member, exact: bool, by_task: bool | None = None) -> JointTable:
@@ -142,16 +141,17 @@ def _message_habits(problem: Problem, mass: Ratios, focus: Mask) -> Iterator[Mes
 def _habit(problem: Problem, mass: Ratios, chosen: Indices, cells: Mask, chance: Fraction) -> MessageHabit:
     """The chosen outcomes send the messages of these cells with this chance. Where that takes it, reports are named."""
     reports = problem.reports
-    senders, share = shares(mass, reports.cell_outcome)
-    outcomes, place = distinct(reports.cell_outcome[senders])
+    rough = mass.floats()
+    whole = float_sums(rough, reports.cell_outcome)
     for kind, labels in (
         (reports.message[reports.cell_report], reports.messages),
         (reports.cell_report, reports.labels),
     ):
         named, _ = distinct(kind[cells])
-        chances = float_sums(share.floats() * np.isin(kind[senders], named), place)
-        excluded = outcomes[np.abs(chances - float(chance)) > SAME_CHANCE]
-        if labels is reports.labels or not np.isin(chosen, excluded).any():
+        sent = float_sums(rough * marks(named, len(labels))[kind], reports.cell_outcome)
+        differs = np.abs(sent - float(chance) * whole) > SAME_CHANCE * whole
+        if not differs[chosen].any():
             break
-    cases = name_cases(problem.outcomes, chosen, np.setdiff1d(excluded, chosen, assume_unique=True))
+    differs[chosen] = False
+    cases = name_cases(problem.outcomes, chosen, np.flatnonzero(differs))
     return MessageHabit(cases, first_names(labels.__getitem__, named), chance)

@@ -180,7 +180,7 @@ LARGE = {
         ),
         (
             {"messages": {"red": {}}, "tasks": LARGE["tasks"] | {"rest": {}}, "task_selector": "unknown"},
-            "after 'red', 'odd' is asked never among the cases where 'odd' is 'yes', and always among the others",
+            "Suppose that 'odd' is asked never among the cases where 'odd' is 'yes', and always among the others",
         ),
     ],
 )
@@ -202,6 +202,7 @@ THREE_COLOURS = "outcomes: [a, b, c]\nmarginal: uniform\nmessages:\n"
     ("spec", "line", "phrase"),
     [
         (CABS + "messages: {m: {reveal: [outcome], wrong: 0.1}}", 3, "cannot stand beside `reveal`"),
+        (CABS + "messages: {m: {outcome: blue, wrong: 0.1}, n: {}}", 3, "event under `when`"),
         (CABS + "messages: {m: {when: {}, wrong: 0.1}}", 3, "always true"),
         (CABS + "messages: {m: {}, n: {when: [], wrong: 0.1}}", 3, "true of some possible outcome"),
         (THREE_COLOURS + "".join(f"  {x}: {{when: [{x}], wrong: 0.6}}\n" for x in "abc"), 4, "at least 6/5 in all"),

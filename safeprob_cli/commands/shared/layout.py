@@ -81,13 +81,14 @@ def _clauses(mechanism: Mechanism, view: View) -> Iterator[str]:
         yield f"and {_THE_REST}"
     if mechanism.worst_for_each:
         yield "each outcome sends, as often as the spec allows, the report after which the promise is missed by most"
-    if rule is not None and rule.sending is not None:
+    if rule is not None and rule.sending is not None and rule.reports is not None:
         yield f"the report is {_one_of(rule.reports)} {_leaning_text(rule, rule.sending, view, exact)}"
     if mechanism.asking:
         yield asking_clause(mechanism, view)
     if rule is not None and rule.asking is not None:
         leaning = _leaning_text(rule, rule.asking, view, exact)
-        yield f"after {_one_of(rule.reports)}, {mention(rule.task)} is asked {leaning}"
+        after = "" if rule.reports is None else f"after {_one_of(rule.reports)}, "
+        yield f"{after}{mention(rule.task)} is asked {leaning}"
 
 
 def _has_value(rule: ValueRule) -> str:

@@ -48,7 +48,7 @@ def _played(found: Simulation, view: View) -> list[str | Span]:
         return ["Played: the one selector that the spec allows."]
     if selector.kind == "member":
         return ["Played: an arbitrary selector that the spec allows, as there is no counterexample to play."]
-    played = "an even choice among the true reports" if selector.kind == "uniform" else "the given selector"
+    played = "an even choice among the possible reports" if selector.kind == "uniform" else "the given selector"
     if selector.from_reference:
         played += ", from the reference marginal"
     lead = f"Played: {played}. "
