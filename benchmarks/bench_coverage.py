@@ -12,10 +12,9 @@ import yaml
 from benchmarks.coverage_scenarios import COUNTED_SCENARIOS, SCENARIOS, TARGET, CountedScenario, Scenario
 from benchmarks.harness import Figure
 from benchmarks.populations import Sample
-from safeprob_cli.claims.groups import groups_of
+from safeprob_cli.claims.intervals.confidence import QuestionLimits
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.sampling.confidence import BoundLimits
-from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.routes import Routes
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import InputError, UndecidedError
 from safeprob_cli.model.cases import Design, End, LabelColumn, NumberColumn
@@ -82,9 +81,7 @@ def _numbers(values: Floats) -> NumberColumn:
 
 
 def questions_of(spec: CompiledSpec) -> list[Question]:
-    source = CellSource(spec)
-    groups = groups_of(source, spec.claims[0])
-    return [Question(source, group.statement, len(groups)) for group in groups]
+    return [question for _, question in Routes(spec).questions(spec.claims[0])]
 
 
 def population_bounds(spec: CompiledSpec) -> dict[tuple[str, int], Number]:
@@ -92,9 +89,9 @@ def population_bounds(spec: CompiledSpec) -> dict[tuple[str, int], Number]:
     bounds = {}
     for question in questions_of(spec):
         for sign in (-1, 1):
-            found = question.at(spec.bias).reach(spec.bias, sign)
+            found = question.at(spec.bias).extreme(spec.bias, sign)
             assert found is not None
-            bounds[question.statement.name, sign] = found.outer
+            bounds[question.statement.name, sign] = found.reach.outer
     return bounds
 
 
@@ -130,7 +127,7 @@ def simulate_counts(scenario: CountedScenario) -> Coverage:
 
 def _covers(spec: CompiledSpec, truth: dict[tuple[str, int], Number]) -> bool:
     for question in questions_of(spec):
-        limits = BoundLimits(question)
+        limits = QuestionLimits(question)
         for sign in (-1, 1):
             if sign * limits.limit(spec.bias, sign).value < sign * truth[question.statement.name, sign]:
                 return False

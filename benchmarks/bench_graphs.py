@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize, sparse, stats
 
 from benchmarks.harness import SAFEPROB, Figure, process, seconds
-from safeprob_cli.claims.independence.answer import answer_named_claims
+from safeprob_cli.claims.answer import answer_claims
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
@@ -130,7 +130,7 @@ def simulate(folder: Path, scenario: Scenario, samples: int) -> Iterator[Figure]
     width = 0.0
     for counts in draw(scenario.cases, shares, samples):
         sample = spec._replace(cases=spec.cases._replace(weight=counts, size=counts))
-        (claim,), fit = answer_named_claims(sample, Detail(), lambda _: None)
+        (claim,), fit = answer_claims(sample, None, Detail(), lambda _: None)
         assert claim.confidence is not None and fit is not None
         covered += claim.confidence.lower <= scenario.bounds[0] and scenario.bounds[1] <= claim.confidence.upper
         rejected += fit.refuted

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from safeprob_cli.compile.load import SpecFile
-from safeprob_cli.errors import refuse
+from safeprob_cli.errors import InputError, refuse
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.numerics.losses import Loss
@@ -55,14 +55,22 @@ def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
 
 
 def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
-    compiled = _about_outcomes(spec)
-    if compiled.named is not None:
-        from safeprob_cli.commands.explain.complete_cases.findings import findings as complete_case_findings
+    """Explains updates where the spec has a grid of outcomes. Else it explains its claims, or its methods."""
+    compiled = spec.compile()
+    if not isinstance(compiled, CompiledSpec):
+        from safeprob_cli.commands.inference.findings import findings as inference_findings
 
-        return complete_case_findings(compiled, detail, update=update, task=task)
+        return inference_findings(compiled, detail, progress)._replace(gates=None)
+    from safeprob_cli.commands.explain.complete_cases.findings import findings as complete_case_findings
     from safeprob_cli.commands.explain.findings import findings
 
-    return findings(compiled.whole_problem(), detail, progress, update=update, task=task)
+    has_only_claims = compiled.named is not None or (compiled.data_alone and not compiled.judges_updates)
+    try:
+        return findings(compiled.whole_problem(), detail, progress, update=update, task=task)
+    except InputError:
+        if not has_only_claims or update is not None or task is not None:
+            raise
+    return complete_case_findings(compiled, detail)
 
 
 def simulate(

@@ -1,85 +1,68 @@
-"""Answers a spec's claims: their bounds, their verdicts, and the figures to set beside them."""
+"""The one driver: each claim's bounds, its verdict, and the figures to set beside them."""
 
 import contextlib
 from dataclasses import replace
+from typing import NamedTuple
 
-from safeprob_cli.claims.bounds import ClaimBounds, find_bounds, relaxes_agreement
-from safeprob_cli.claims.counterexample import counterexample
-from safeprob_cli.claims.estimates import count_cases, estimate
-from safeprob_cli.claims.groups import Group, groups_of
-from safeprob_cli.claims.lowered import CountedClaim, LoweredClaim
+import numpy as np
+
+from safeprob_cli.claims.bounds.lowered import LoweredClaim
+from safeprob_cli.claims.bounds.span import Extreme
+from safeprob_cli.claims.estimates import count_cases, estimate, has_free_gap
+from safeprob_cli.claims.groups import Group
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, Ends, QuantityKind
+from safeprob_cli.claims.result import ClaimCounterexample, ClaimResult, ClaimVerdict, Fit, Interval
+from safeprob_cli.claims.routes import Routes
+from safeprob_cli.claims.sensitivity import with_sensitivity
 from safeprob_cli.claims.settlement import find_settlement
-from safeprob_cli.claims.sources import CellSource
-from safeprob_cli.claims.thresholds import all_meet, verdict_on
-from safeprob_cli.claims.tipping import bias_curve, find_tipping
-from safeprob_cli.claims.values import claim_value
+from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.credal.engines.protocol import EmptyError
-from safeprob_cli.credal.solver import ProblemSolver, checked_credal_set
+from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, InputError, UndecidedError, refuse
-from safeprob_cli.limits.claims import MAX_UNSEEN_NAMES
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.lowering import ranked_labels
-from safeprob_cli.model.mechanism import FirstNames
+from safeprob_cli.model.problem import Gains
 from safeprob_cli.model.projection import TooManyCellsError
-from safeprob_cli.model.statements import F1, Contrast, Mean, Paired, Probability, Quantile
-from safeprob_cli.model.words import quantity_in_words, scale_in_words
-from safeprob_cli.numerics.ratios import as_float
-
-_KINDS: dict[type, QuantityKind] = {
-    Probability: "probability",
-    Mean: "mean",
-    Quantile: "quantile",
-    F1: "f1",
-    Paired: "paired",
-}
+from safeprob_cli.model.statements import quantity_in_words, scale_in_words
+from safeprob_cli.numerics.ratios import Mask, as_float
 
 
-def answer_claims(
-    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress
-) -> list[ClaimResult]:
-    """One result for each claim, or for each of its groups. `solver` is that of the whole problem, if one was made.
+class Answers(NamedTuple):
+    claims: list[ClaimResult]
+    """One for each claim, or for each of its groups."""
+    fit: Fit | None
+    """Of assumptions by name, under `confidence`."""
+
+
+def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress) -> Answers:
+    """`solver` is that of the whole problem, if one was made. A graph without data only says what its claims are.
 
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
     """
-    source, faults, results = CellSource(spec, solver), Faults(), []
-    for statement in spec.claims:
-        with faults.catch():
-            try:
-                groups = groups_of(source, statement)
-            except UndecidedError as error:
-                results.append(undecided(described(Group(statement)), str(error)))
-                continue
-            for group in groups:
-                progress(group.statement.name)
-                results.append(answer(Question(source, group.statement, len(groups)), group, detail))
-    faults.settle()
-    return results
+    if spec.cases is None and spec.named is not None:
+        return Answers([described(Group(statement)) for statement in spec.claims], None)
+    routes, results = Routes(spec, solver), []
+    with Faults() as faults:
+        for statement in spec.claims:
+            with faults.catch():
+                try:
+                    for group, question in routes.questions(statement):
+                        progress(group.statement.name)
+                        results.append(answer(question, group, detail))
+                except UndecidedError as error:
+                    results.append(_undecided(described(Group(statement)), str(error)))
+    return Answers(results, routes.fit())
 
 
 def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
-    result = described(group)
-    try:
-        result = with_data_alone(question, result)
-        result = _with_bounds(question, result, detail)
-    except TooManyCellsError as error:
-        is_of_fit = question.spec.bias is not None and result.cases is not None
-        hint = "; list fewer variables under `observed.adjust`" if is_of_fit else ""
-        return undecided(result, f"{error}{hint}")
-    except UndecidedError as error:
-        return undecided(result, str(error))
-    if result.bounds is None:
-        return result
-    result = replace(result, at_random=estimate(question), tipping=find_tipping(question))
-    if result.verdict is ClaimVerdict.UNDECIDED and result.tipping is not None and result.tipping.status == "always":
-        result = replace(result, verdict=ClaimVerdict.HOLDS, reason=None)  # Rounded odds then make no difference.
-    with contextlib.suppress(UndecidedError):
-        result = _with_unseen(question, result)
-    if question.spec.confidence is not None:
-        result = _with_confidence(question, result)
-    return _with_curve(question, result) if detail.charts else result
+    """Where some assumptions are out of reach, the claim is answered without them, which can only widen its bounds."""
+    result = _answer(question, described(group), detail)
+    if result.reason is not None and question.relaxed is not None:
+        result = _as_outer(_answer(question.relaxed, described(group), detail), result)
+    if question.spec.cases is not None and question.spec.cases.questions:
+        questions = " ".join(question.spec.cases.questions).rstrip(".")
+        return _undecided(result, f"the rows may not be what the spec takes them for. {questions}")
+    return result
 
 
 def described(group: Group) -> ClaimResult:
@@ -90,170 +73,128 @@ def described(group: Group) -> ClaimResult:
         path=statement.path,
         quantity=quantity_in_words(statement),
         scale=scale_in_words(statement),
-        kind=_KINDS[type(statement.quantity)],
-        remarks=group.remarks,
+        kind=statement.quantity.kind,
         contrast=None if statement.versus is None else statement.contrast,
         thresholds=statement.thresholds,
-        labels=ranked_labels(statement.quantity),
+        labels=statement.quantity.labels,
+        variables=tuple(variable.name for variable in statement.variables),
         group=group.labels,
     )
 
 
-def undecided(result: ClaimResult, reason: str) -> ClaimResult:
-    """With the reason, and with that verdict if the claim has thresholds."""
+def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
     return replace(result, verdict=ClaimVerdict.UNDECIDED if result.thresholds else None, reason=reason)
 
 
-def with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
-    """The counts of cases, the complete-case figure and the worst-case bounds."""
-    lowered = question.data_alone
-    if lowered is None:
+def _answer(question: Question, result: ClaimResult, detail: Detail) -> ClaimResult:
+    result = replace(result, needs_limits=question.spec.confidence is not None)
+    try:
+        result = _with_data_alone(question.relaxed or question, result)
+        result = _with_bounds(question, result, detail)
+    except TooManyCellsError as error:
+        is_of_fit = question.bias is not None and result.cases is not None
+        return _undecided(result, f"{error}{'; list fewer variables under `observed.adjust`' if is_of_fit else ''}")
+    except UndecidedError as error:
+        return _undecided(result, str(error))
+    if result.bounds is None:
         return result
-    result = replace(result, **count_cases(lowered)._asdict())
-    found = question.worst_case
+    result = replace(result, at_random=estimate(question))
+    with contextlib.suppress(UndecidedError):
+        if question.at_random is not None:
+            unseen = question.source.unseen(question.at_random.table)
+            result = replace(result, unseen=unseen, unbound=any(map(has_free_gap, question.under_bias.claims)))
+    if question.spec.named is not None:
+        result = replace(result, identified=_is_identified(question, result))
+    return with_sensitivity(question, result, detail)
+
+
+def _as_outer(relaxed: ClaimResult, full: ClaimResult) -> ClaimResult:
+    """What breaks a claim under fewer assumptions need not meet them all."""
+    lacks_witness = relaxed.verdict is ClaimVerdict.UNPROVEN and relaxed.confidence is None
+    if relaxed.reason is not None or (lacks_witness and not relaxed.given_may_be_empty):
+        return full
+    remarks = (*relaxed.remarks, f"It is answered without the assumptions by name: {full.reason}.")
+    return replace(relaxed, sharp=False, identified=None, counterexample=None, settlement=None, remarks=remarks)
+
+
+def _with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
+    """The counts of cases, the complete-case figure, and the bounds without assumptions."""
+    if question.data_alone is None:
+        return result
+    result, found = replace(result, **count_cases(question.data_alone)._asdict()), question.worst_case
     if found is None:
         return result
-    holds = found.verdict is ClaimVerdict.HOLDS and not lowered.may_be_empty(None)
-    return replace(result, worst_case=found.ends, worst_case_holds=holds)
+    holds = found.verdict is ClaimVerdict.HOLDS and not question.data_alone.may_be_empty(None)
+    result = replace(result, worst_case=found.interval, worst_case_holds=holds)
+    with contextlib.suppress(EmptyError):
+        if question.spec.named is not None and (found := question.without_bias.bounds(None)) is not None:
+            result = replace(result, without_assumptions=found.interval)
+    return result
 
 
 def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> ClaimResult:
-    bias = question.spec.bias
-    lowered = _checked_lowering(question)
-    if lowered is question.data_alone:
-        found = question.worst_case
-    else:
-        found = find_bounds(lowered, bias, relaxes_agreement([question.statement, *question.spec.assumptions]))
-    result = with_found_bounds(question, lowered, found, result, detail)
-    if result.counterexample is not None and result.verdict is ClaimVerdict.UNPROVEN:
+    """The bounds, their verdict and a counterexample. Raises InputError if what is given can never happen."""
+    found, span = question.bounds, question.at(question.bias)
+    unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
+    if found is None:
+        if not result.group and not question.source.is_file:
+            raise _never_happens(span.claims[0], question)
+        return replace(result, verdict=unproven, given_may_be_empty=True)
+
+    remarks = tuple(dict.fromkeys(remark for claim in span.claims for remark in claim.remarks))
+    result = replace(result, bounds=found.interval, sharp=found.sharp, verdict=found.verdict, remarks=remarks)
+    if question.source.has_counts and span.may_be_empty(question.bias):
+        result = replace(result, verdict=unproven, given_may_be_empty=True)
+    if result.verdict is ClaimVerdict.UNDECIDED:
+        outer = "its bounds are outer ones, and no filling of the gaps was found that breaks it"
+        result = replace(result, reason="its bound lies within rounding of the threshold" if found.sharp else outer)
+    if found.breach is None:
+        return result
+    result = _with_counterexample(question, found.breach, result, exact=found.exact, brief=detail.brief)
+    if result.counterexample is not None and result.verdict is ClaimVerdict.UNPROVEN and question.relaxed is None:
         result = replace(result, settlement=find_settlement(question))
     return result
 
 
-def with_found_bounds(
-    question: Question, lowered: LoweredClaim, found: ClaimBounds | None, result: ClaimResult, detail: Detail
+def _with_counterexample(
+    question: Question, breach: Extreme, result: ClaimResult, *, exact: bool, brief: bool
 ) -> ClaimResult:
-    """The bounds, their verdict and a counterexample. Raises InputError if what is given can never happen."""
-    unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
-    if found is None:
-        if not result.group and not question.source.projects(question.statement):
-            raise _never_happens(question, lowered)
-        return replace(result, verdict=unproven, given_may_be_empty=True)
-
-    result = replace(result, bounds=found.ends, sharp=found.sharp, verdict=found.verdict)
-    if question.source.has_counts() and lowered.may_be_empty(question.spec.bias):
-        result = replace(result, verdict=unproven, given_may_be_empty=True)
-    if result.verdict is ClaimVerdict.UNDECIDED:
-        result = replace(result, reason=_why_undecided(found))
-    if found.breach is None:
-        return result
-    value = found.breach.inner if found.exact else as_float(found.breach.inner)
-    witness = found.breach.witness()
-    if result.contrast in (Contrast.RATIO, Contrast.ODDS_RATIO):
-        attained = claim_value(question.statement, lowered.reduced, witness.value)
-        if attained is None or all_meet(result.thresholds, Ends(attained, attained)):
+    claim, value, witness = breach.claim, breach.reach.inner, breach.reach.witness()
+    if claim.estimand.is_quotient:
+        attained = claim.reduced.value(witness.value)
+        if attained is None or all_meet(result.thresholds, Interval(attained, attained)):
             return replace(result, remarks=(*result.remarks, "Its divisor can be 0, so the data do not limit it."))
-        value = attained if found.exact else as_float(attained)
-    example = counterexample(question, lowered, witness, value, exact=found.exact, brief=detail.brief)
-    return replace(result, counterexample=example)
+        value = attained
+    focus = _reports_that_matter(claim, question.source.has_counts)
+    mechanism, joint = question.source.describe(claim, claim.on_table(witness), focus, exact=exact, brief=brief)
+    return replace(result, counterexample=ClaimCounterexample(value if exact else as_float(value), mechanism, joint))
 
 
-def _checked_lowering(question: Question) -> LoweredClaim:
-    """The claim under the spec's own `bias`. Raises InputError if the assumptions leave no member."""
-    bias = question.spec.bias
-    if not question.only_counts or not question.spec.assumptions:
-        return question.at(bias)
-    if question.spec.confidence is not None and question.source.projects(question.statement):
-        _check_for_chance(question)
-    checked_credal_set(question.without_bias.family, None)
-    try:
-        question.at(bias).credal(bias)
-    except EmptyError:
-        from safeprob_cli.credal.conflict import explain_bias
+def _reports_that_matter(claim: LoweredClaim, has_counts: bool) -> Mask:
+    """With data, those whose outcomes differ for the claim. Otherwise those that it is given, or else is about."""
+    table, side = claim.table, claim.claim.quantity
+    if has_counts:
+        return np.asarray(np.any([table.varies(gains) for gains in claim.claim.coefficients], axis=0))
 
-        raise explain_bias(question.under_bias.family) from None
-    return question.at(bias)
+    def reports_in(function: Gains) -> Mask:
+        return table.reports_with(np.any([gains != 0 for gains in function.values()], axis=0))
+
+    given = reports_in(side.denominator)
+    return reports_in(side.numerator) if given.all() else given
 
 
-def _check_for_chance(question: Question) -> None:
-    """Raises UndecidedError if the sample breaks the assumptions, though its population need not."""
-    bias = question.spec.bias
-    try:
-        question.without_bias.credal(None)
-        question.at(bias).credal(bias)
-    except EmptyError:
-        from safeprob_cli.claims.independence.chance import may_be_chance
-
-        if may_be_chance(question.spec):
-            under = "" if bias is None else " under this `bias`"
-            raise UndecidedError(f"the sample breaks an entry of `assume`{under}, perhaps by chance") from None
+def _never_happens(claim: LoweredClaim, question: Question) -> InputError:
+    path = question.statement.path
+    if question.statement.quantity.kind == "f1":
+        return refuse("no case that is given can be predicted or actual, so F1 is undefined", path)
+    key = "versus" if claim.credal(question.bias).greatest(claim.reduced.lowered.quantity.denominator) else "given"
+    return refuse("this can never happen, so nothing can be conditioned on it", (*path, key))
 
 
-def _why_undecided(found: ClaimBounds) -> str:
-    if found.sharp:
-        return "its bound lies within rounding of the threshold"
-    return "its bounds are outer ones, and no filling of the gaps was found that breaks it"
-
-
-def _never_happens(question: Question, lowered: LoweredClaim) -> InputError:
-    statement = question.statement
-    first_can = lowered.credal(question.spec.bias).greatest(lowered.reduced.quantity.denominator)
-    if isinstance(statement.quantity, F1):
-        return refuse("no case that is given can be predicted or actual, so F1 is undefined", statement.path)
-    key = "versus" if first_can else "given"
-    return refuse("this can never happen, so nothing can be conditioned on it", (*statement.path, key))
-
-
-def _with_unseen(question: Question, result: ClaimResult) -> ClaimResult:
-    if not question.source.has_counts():
-        return result
-    lowered = question.under_bias
-    if not isinstance(lowered, CountedClaim) or not question.source.projects(question.statement):
-        solver = question.source.solver
-        free = solver.family.free
-        names = tuple(solver.problem.outcomes.name(outcome) for outcome in free[:MAX_UNSEEN_NAMES].tolist())
-        is_unbound = _is_unbound(lowered) if isinstance(lowered, CountedClaim) else bool(len(free))
-        return replace(result, unseen=FirstNames(names, len(free)), unbound=is_unbound)
-    return replace(result, unseen=question.source.unseen(lowered.table), unbound=_is_unbound(lowered))
-
-
-def _is_unbound(lowered: CountedClaim) -> bool:
-    """Whether a gap that matters to the claim can hide an outcome that `bias` leaves free."""
-    table = lowered.table
-    functions = lowered.claim.coefficients
-    has_free_cell = table.reports_with(lowered.kept & (lowered.odds == 0)) & (table.weight > 0)
-    if not has_free_cell.any():
-        return False
-    return any((table.varies(function, among=lowered.kept) & has_free_cell).any() for function in functions)
-
-
-def _with_confidence(question: Question, result: ClaimResult) -> ClaimResult:
-    """The limits become the deciding interval."""
-    from safeprob_cli.claims.sampling.confidence import confidence_limits
-
-    try:
-        limits = confidence_limits(question, result)
-    except UndecidedError as error:
-        if result.holds is False:  # Wider limits would not hold either, but they might not refute.
-            return replace(result, verdict=ClaimVerdict.UNPROVEN, reason=str(error))
-        return undecided(result, str(error))
-    result = replace(result, confidence=limits)
-    if not result.thresholds or result.given_may_be_empty:
-        return result
-    ends = Ends(limits.lower, limits.upper)
-    verdict = verdict_on(result.thresholds, ends, ends if result.sharp or result.holds is False else None)
-    if verdict is ClaimVerdict.HOLDS and result.verdict is not ClaimVerdict.HOLDS:
-        return result
-    if verdict is ClaimVerdict.UNDECIDED:
-        return undecided(result, result.reason or "its limits rest on outer bounds, which no filling need attain")
-    return replace(result, verdict=verdict, reason=None)
-
-
-def _with_curve(question: Question, result: ClaimResult) -> ClaimResult:
-    tippings = [result.tipping, result.confidence and result.confidence.tipping]
-    marked = [tipping.bias for tipping in tippings if tipping is not None and tipping.bias is not None]
-    if not marked:
-        return result
-    if question.spec.bias is not None:
-        marked.append(float(question.spec.bias))
-    return replace(result, curve=bias_curve(question, marked))
+def _is_identified(question: Question, result: ClaimResult) -> bool | None:
+    """Whether the assumptions leave one value. None where outer bounds do not tell."""
+    assert result.bounds is not None
+    is_at_random = question.bias == 1 and result.at_random.value is not None and not result.unbound
+    if is_at_random or result.bounds.lower == result.bounds.upper:
+        return not result.given_may_be_empty
+    return False if result.sharp else None

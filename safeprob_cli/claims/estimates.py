@@ -1,27 +1,30 @@
 """What the usual analyses say of a claim: missing at random, and complete cases."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.cell_table import CellTable
-from safeprob_cli.claims.extremes import ROUNDING
-from safeprob_cli.claims.lowered import CountedClaim, LoweredClaim
+from safeprob_cli.claims.bounds.counted import CountedClaim
+from safeprob_cli.claims.bounds.lowered import LoweredClaim
+from safeprob_cli.claims.cells.table import CellTable
+from safeprob_cli.claims.estimands.estimand import Estimand
+from safeprob_cli.claims.estimands.kinds import estimand_of
+from safeprob_cli.claims.estimands.side import Expectation, Side
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import Estimate, SideSummary
-from safeprob_cli.claims.values import Expectation, RankedValues, claim_value, finite_span, side_value
+from safeprob_cli.claims.thresholds import allows
 from safeprob_cli.credal.credal_set import excess
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.claims import MAX_EXACT_SHARES
+from safeprob_cli.limits.claims import MAX_EXACT_SHARES, ROUNDING
 from safeprob_cli.model.evaluation import holds, leaves_open
-from safeprob_cli.model.events import Asked, Numeric, Reported, SameAs
+from safeprob_cli.model.events import Asked, Reported
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio
 from safeprob_cli.model.projection import TooManyCellsError
-from safeprob_cli.model.statements import Quantile, Statement
 from safeprob_cli.model.words import event_in_words
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.indexing import distinct, float_sums
+from safeprob_cli.numerics.indexing import distinct
 from safeprob_cli.numerics.ratios import Mask, Ratios, as_float, sums, times, total
 
 
@@ -32,96 +35,95 @@ class CaseCounts(NamedTuple):
     complete_cases: Number | None
 
 
-def incomplete_reports(lowered: LoweredClaim) -> Mask:
+def _incomplete_reports(claim: CountedClaim) -> Mask:
     """The reports that leave one of the claim's own variables open."""
-    table, statement = lowered.table, lowered.statement
+    table, statement = claim.table, claim.statement
     if statement.mentions(Reported):
         return table.sizes > 1
     return table.reports_with(leaves_open(statement.variables, table.points))
 
 
-def complete_case_expectation(lowered: LoweredClaim) -> Expectation:
-    """Totals over the cases that have no gap in the claim's own variables."""
-    table = lowered.table
-    cells = np.flatnonzero(table.starts_report & ~incomplete_reports(lowered)[table.cell_report])
-    weight = table.weight[table.cell_report[cells]]
-    return lambda gains: Fraction(total(times(weight, gains[ANY_TASK][cells])))
+def complete_case_claim(claim: CountedClaim) -> CountedClaim:
+    """The claim among the cases that have no gap in its own variables."""
+    is_complete = ~_incomplete_reports(claim)[claim.table.cell_report]
+
+    def restricted(side: LinearRatio) -> LinearRatio:
+        numerator, denominator = ({ANY_TASK: times(gains[ANY_TASK], is_complete)} for gains in side.functions)
+        return side._replace(numerator=numerator, denominator=denominator)
+
+    return CountedClaim(claim.table, estimand_of(claim.statement, claim.claim.with_sides(restricted)))
 
 
-def count_cases(lowered: CountedClaim) -> CaseCounts:
+def settled_totals(table: CellTable) -> Expectation:
+    """For functions that no report leaves open."""
+    return lambda gains: Fraction(table.fixed_total(gains[ANY_TASK]))
+
+
+def count_cases(claim: CountedClaim) -> CaseCounts:
     """The cases that may be among those given, those of them with a gap, and what the others say."""
-    table, statement = lowered.table, lowered.statement
-    is_incomplete, expectation = incomplete_reports(lowered), complete_case_expectation(lowered)
+    table, statement = claim.table, claim.statement
+    is_incomplete, complete = _incomplete_reports(claim), complete_case_claim(claim).estimand
 
     def counted(reports: Mask) -> tuple[Fraction, Fraction]:
         return table.cases_in(reports), table.cases_in(reports & is_incomplete)
 
     possible = [table.reports_with(holds(given, table.points)) for given in statement.sides]
     sides = tuple(
-        SideSummary(event_in_words(given), *counted(reports), side_value(statement, side, expectation))
-        for given, reports, side in zip(statement.sides, possible, lowered.claim.averages, strict=True)
+        SideSummary(event_in_words(given), *counted(reports), side.value(settled_totals(table)))
+        for given, reports, side in zip(statement.sides, possible, complete.sides, strict=True)
+        if len(possible) > 1
     )
-    complete_cases = claim_value(statement, lowered.claim, expectation)
-    return CaseCounts(*counted(possible[0] | possible[-1]), sides if len(sides) > 1 else (), complete_cases)
+    return CaseCounts(*counted(possible[0] | possible[-1]), sides, complete.value(settled_totals(table)))
+
+
+def at_random_claim(claim: CountedClaim) -> CountedClaim:
+    """The claim with every gap filled as its baseline says, so that its bounds at a bias of 1 meet at the figure."""
+    baseline = claim.table.baseline
+    assert baseline is not None
+    bound = replace(baseline, seen=baseline.fit > 0, binds_unseen=True)
+    return CountedClaim(replace(claim.table, baseline=bound), claim.estimand)
+
+
+def has_free_gap(claim: LoweredClaim) -> bool:
+    """Whether a gap that matters to the claim can hide an outcome that `bias` leaves free."""
+    table = claim.table
+    has_free_cell = table.reports_with(claim.kept & (claim.odds == 0)) & (table.weight > 0)
+    if not has_free_cell.any():
+        return False
+    return any((table.varies(gains, among=claim.kept) & has_free_cell).any() for gains in claim.claim.coefficients)
 
 
 def estimate(question: Question) -> Estimate:
     """The claim's value if reports are coarsened at random: from the data alone, where there are data."""
-    if question.statement.mentions(Asked):
-        return Estimate()
     try:
-        if question.source.has_counts():
-            return _from_data(question)
-        return _from_marginal(question)
-    except TooManyCellsError:
-        return Estimate(too_large=True)
-    except UndecidedError:
-        return Estimate()
+        if question.at_random is not None:
+            return _from_data(question, question.at_random)
+        if question.statement.mentions(Asked) or not question.takes_bias or question.under_bias.least_bias != 1:
+            return Estimate()
+        found = question.under_bias.bounds(Fraction(1))
+    except UndecidedError as error:
+        return Estimate(too_large=isinstance(error, TooManyCellsError))
+    return Estimate(found.interval.lower) if found and found.interval.lower == found.interval.upper else Estimate()
 
 
-def _from_marginal(question: Question) -> Estimate:
-    """Without data, the figure is the claim's value at bias 1, if that leaves just one."""
-    if not question.takes_bias or question.least_bias != 1:
-        return Estimate()
-    lower, upper = (question.under_bias.reach(Fraction(1), sign) for sign in (-1, 1))
-    if lower is None or upper is None or lower.outer != upper.outer:
-        return Estimate()
-    return Estimate(lower.outer)
-
-
-def _from_data(question: Question) -> Estimate:
-    lowered, statement = question.under_bias, question.statement
-    if not isinstance(lowered, CountedClaim):
-        lowered = CountedClaim(statement, question.source.fitted_table(statement, ()), ())
-    table, found = lowered.table, Estimate(given=_conditioned_on(question, lowered.table))
-    assert table.baseline is not None
-    expectation = AtRandom(table)
-    value = claim_value(statement, lowered.claim, expectation)
+def _from_data(question: Question, claim: CountedClaim) -> Estimate:
+    baseline, expectation = claim.table.baseline, AtRandom(claim.table)
+    assert baseline is not None
+    models = (own.table.baseline.model for own in question.under_bias.claims if own.table.baseline is not None)
+    found = Estimate(given=baseline.given, models=tuple(filter(None, dict.fromkeys(models))))
+    value = claim.estimand.value(expectation)
     if value is None:
         return found
-    if not all(_is_determined(table, statement, side, expectation) for side in lowered.claim.averages):
+    if not all(_is_determined(claim.table, side, expectation) for side in claim.estimand.sides):
         return found._replace(determined=False)
     if question.only_counts:
-        allowed = _meets_assumptions(question, lowered, expectation)
+        allowed: bool | None = all(_meets(assumption, expectation) for assumption in claim.assumptions)
     else:
-        allowed = _is_member(question, expectation)
-        if not allowed and not question.source.solver.family.bias_is_against_data:
-            return Estimate()  # The odds were the marginal's, so this is no figure from the data alone either.
-    is_exact = expectation.exact or isinstance(statement.quantity, Quantile)
+        allowed = question.source.allows(expectation.masses(), expectation.exact)
+    if allowed is None:
+        return Estimate()
+    is_exact = expectation.exact or not claim.estimand.is_linear
     return found._replace(value=value if is_exact else as_float(value), allowed=allowed)
-
-
-def _conditioned_on(question: Question, table: CellTable) -> tuple[str, ...]:
-    """The variables given which values are taken as missing at random. A lone one has none beside it."""
-    if not question.source.projects(question.statement):
-        names = tuple(variable.name for variable in question.spec.variables)
-        return names if len(names) > 1 else ()
-    assert table.patterns is not None
-    if len(table.patterns.axes) == 1:
-        return ()
-    lines = table.patterns.lines
-    variables = [axis for axis in table.patterns.axes if not isinstance(axis, SameAs)]
-    return tuple(own.name for own in variables if not isinstance(own, Numeric) or len(lines[own].class_low) > 1)
 
 
 class AtRandom:
@@ -144,7 +146,7 @@ class AtRandom:
         settled = total(times(self._settled_weight, gain[self._settled]))
         gained = sums(times(self._fit, gain[self._open]), self._place, len(self._whole))
         means = Ratios(gained, self._whole)
-        return settled + (means if self._in_fractions else means.rounded()).dot(self._open_weight)
+        return settled + (means if self.exact else means.rounded()).dot(self._open_weight)
 
     def masses(self) -> list[Fraction]:
         """Of each cell."""
@@ -154,54 +156,22 @@ class AtRandom:
         return Ratios(times(table.baseline.fit, table.weight[table.cell_report]), times(fitted, whole)).fractions()
 
 
-def _is_determined(table: CellTable, statement: Statement, side: LinearRatio, expectation: Expectation) -> bool:
+def _is_determined(table: CellTable, side: Side, expectation: Expectation) -> bool:
     """Whether all fits that are equally likely give the side the same value."""
-    baseline = table.baseline
+    baseline, denominator = table.baseline, side.ratio.denominator
     assert baseline is not None
-    if baseline.determines is None and not baseline.arbitrary.any():
+    if baseline.is_unique:
         return True
-    size, numerators = expectation(side.denominator), [side.numerator]
-    if isinstance(statement.quantity, Quantile):
-        ranked = RankedValues(side)
-        rank = ranked.first_to_reach(statement.quantity.level, lambda gains: expectation(gains) / size)
-        numerators = [ranked.up_to(rank - 1), ranked.up_to(rank)]
-    for numerator in numerators:
-        ratio = expectation(numerator) / size
-        gain = excess(numerator, side.denominator, ratio)[ANY_TASK]
-        if (table.varies(gain, among=baseline.arbitrary) & (table.weight > 0)).any():
+    for numerator in side.deciding_numerators(expectation):
+        ratio = expectation(numerator) / expectation(denominator)
+        gain = excess(numerator, denominator, ratio)[ANY_TASK]
+        if baseline.undetermined(gain).any() or not baseline.determines_total(Ratios(gain, ratio.denominator).floats()):
             return False
-        if baseline.determines is not None and baseline.leverage is not None:
-            moves = Ratios(gain, ratio.denominator).floats() * baseline.leverage
-            if not baseline.determines(float_sums(moves, baseline.outcome)):
-                return False
     return True
 
 
-def _meets_assumptions(question: Question, lowered: CountedClaim, expectation: AtRandom) -> bool:
-    """Whether the at-random fit meets each entry of `assume`."""
-    for statement, assumption in zip(question.spec.assumptions, lowered.assumptions, strict=True):
-        value = claim_value(statement, assumption, expectation)
-        if value is None:
-            continue
-        slack = 0 if expectation.exact else ROUNDING * finite_span(statement, assumption.quantity)
-        for relation, number in statement.thresholds.items():
-            too_low, too_high = value < number - slack, value > number + slack
-            if (too_low and relation != "at_most") or (too_high and relation != "at_least"):
-                return False
-    return True
-
-
-def _is_member(question: Question, expectation: AtRandom) -> bool:
-    """Whether the at-random fit is in the credal set. Rows on tasks are passed over: the task selector can adapt."""
-    solver = question.source.solver
-
-    def check() -> bool:
-        masses, family = expectation.masses(), solver.family
-        for row in family.constraints.polytope(family.lines(None)).rows:
-            if all(column < len(masses) for column in row.terms):
-                largest = max(map(abs, map(Fraction, row.terms.values())), default=Fraction(0))
-                if row.miss(masses) > (0 if expectation.exact else ROUNDING * largest):
-                    return False
-        return True
-
-    return solver.remember("at random", check)
+def _meets(assumption: Estimand, expectation: AtRandom) -> bool:
+    """Whether the at-random fit meets an entry of `assume`."""
+    value = assumption.value(expectation)
+    slack = 0 if expectation.exact else ROUNDING * assumption.sides[0].span
+    return value is None or all(allows(assumption.statement.thresholds, sign, value - sign * slack) for sign in (-1, 1))

@@ -5,68 +5,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.cells.source import Source
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import assignment_text
-from safeprob_cli.limits.claims import MAX_GROUPS
+from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_GROUPS
 from safeprob_cli.model.evaluation import codes_at, holds, leaves_open
-from safeprob_cli.model.events import EVERYTHING, AllOf, Asked, Event, HasLabel
+from safeprob_cli.model.events import (
+    EVERYTHING,
+    AllOf,
+    AnyOf,
+    Asked,
+    Event,
+    HasLabel,
+    Missing,
+    Reported,
+    conditions,
+    declared_behind,
+    variables_of,
+)
 from safeprob_cli.model.points import Points
-from safeprob_cli.model.projection import row_numbers
+from safeprob_cli.model.projection import every_point, row_numbers
 from safeprob_cli.model.statements import Statement
-from safeprob_cli.numerics.indexing import first_of, marks
+from safeprob_cli.numerics.indexing import first_of
 from safeprob_cli.numerics.ratios import Mask
+
+_Codes = tuple[int, ...]
 
 
 class Group(NamedTuple):
     statement: Statement
     labels: tuple[tuple[str, str], ...] = ()
     """Each variable of `by` with its label."""
-    remarks: tuple[str, ...] = ()
+    has_cases: bool = True
+    """False where no case is known to be in it and among those given. Such a group cannot hold."""
 
 
-def groups_of(source: CellSource, statement: Statement) -> list[Group]:
-    """With data, a group for each value that a case shows which may be on either side. Else, for each that can occur.
+def groups_of(source: Source, statement: Statement) -> list[Group]:
+    """Without data, a group for each value that can occur among those given.
 
-    A group that is seen on one side alone is kept: its claim is unproven, and must not pass by being left out.
+    With data, no group may pass by being left out. So there is one for each value that a case shows, unless `given`
+    itself rules it out, and for each that a gap could hide among those given.
     """
     if not statement.by:
         return [Group(statement)]
     table = source.table(statement, ())
-    points = table.points
-    has_counts = source.has_counts()
-    possible = (table.weight > 0)[table.cell_report] if has_counts else source.solver.credal.engine.possible
-    if not statement.mentions(Asked):
-        possible = possible & np.any([holds(side, points) for side in statement.sides], axis=0)
-    occurs = possible & ~leaves_open(statement.by, points) if has_counts else possible
-
-    codes = [codes_at(variable, points)[occurs] for variable in statement.by]
+    points, possible = table.points, source.possible(table)
+    given = possible if statement.mentions(Asked) else possible & holds(AnyOf(statement.sides), points)
+    groups = with_cases = _codes_among(statement, points, given)
+    if source.has_counts:
+        shown = possible & ~leaves_open(statement.by, points)
+        with_cases = _codes_among(statement, points, shown & given)
+        not_given = _codes_among(statement, points, shown) - groups
+        groups = groups | (not_given and not_given & _allowed_by_given(statement))
     path = (*statement.path, "by")
-    if not occurs.any():
+    if not groups:
         raise refuse("no case that is given shows a value of these variables", path)
-    value = row_numbers(codes, int(occurs.sum()))
-    count = int(value.max()) + 1
-    if count > MAX_GROUPS:
-        raise refuse(f"this makes {count:,} groups, and the limit is {MAX_GROUPS:,}", path, "merge labels in `derived`")
-    remarks = _unshown_groups(statement, points, possible, occurs)
-    groups = [_group(statement, [own.item(cell) for own in codes]) for cell in first_of(value, count).tolist()]
-    return [group._replace(remarks=remarks) for group in groups]
+    if len(groups) > MAX_GROUPS:
+        message = f"this makes {len(groups):,} groups, and the limit is {MAX_GROUPS:,}"
+        raise refuse(message, path, "merge labels in `derived`")
+    return [_group(statement, codes, codes in with_cases) for codes in sorted(groups)]
 
 
-def _unshown_groups(statement: Statement, points: Points, possible: Mask, occurs: Mask) -> tuple[str, ...]:
-    """A sentence on the groups that only a gap could hold, if there are any."""
-    codes = [codes_at(variable, points)[possible] for variable in statement.by]
-    value = row_numbers(codes, int(possible.sum()))
-    count = int(value.max()) + 1
-    unshown = first_of(value, count)[~marks(value[occurs[possible]], count)]
-    if not len(unshown):
-        return ()
-    first = assignment_text(_group(statement, [own.item(unshown[0]) for own in codes]).labels)
-    others = f" or {len(unshown) - 1:,} more" if len(unshown) > 1 else ""
-    return (f"No case shows the group {first}{others}, so nothing is claimed of it, though a gap could hide it.",)
+def _codes_among(statement: Statement, points: Points, among: Mask) -> set[_Codes]:
+    """The labels that the variables of `by` have together at some of these points."""
+    codes = [codes_at(variable, points)[among] for variable in statement.by]
+    value = row_numbers(codes, int(among.sum()))
+    first = first_of(value, int(value.max(initial=-1)) + 1)
+    return set(map(tuple, np.column_stack(codes)[first].tolist()))
 
 
-def _group(statement: Statement, codes: list[int]) -> Group:
+def _allowed_by_given(statement: Statement) -> set[_Codes]:
+    """The groups that some side does not rule out by its conditions on the variables behind `by`."""
+    behind = {declared for variable in statement.by for declared in declared_behind(variable)}
+
+    def bears_on_groups(part: Event) -> bool:
+        named = (declared for variable in variables_of(part) for declared in declared_behind(variable))
+        is_of_outcomes = not any(isinstance(leaf, Missing | Reported | Asked) for leaf in conditions(part))
+        return is_of_outcomes and not behind.isdisjoint(named)
+
+    sides = (side.parts if isinstance(side, AllOf) else (side,) for side in statement.sides)
+    allowed = AnyOf(tuple(AllOf(tuple(filter(bears_on_groups, parts))) for parts in sides))
+    points = every_point([*statement.by, *variables_of(allowed)], [allowed], MAX_CLAIM_CELLS)
+    return _codes_among(statement, points, holds(allowed, points))
+
+
+def _group(statement: Statement, codes: _Codes, has_cases: bool) -> Group:
     """The claim among the cases that have these labels of its `by` variables."""
     members = tuple(HasLabel(variable, (code,)) for variable, code in zip(statement.by, codes, strict=True))
     labels = tuple((own.variable.name, own.variable.labels[own.codes[0]]) for own in members)
@@ -76,4 +99,4 @@ def _group(statement: Statement, codes: list[int]) -> Group:
 
     name = f"{statement.name} [{assignment_text(labels)}]"
     versus = None if statement.versus is None else within(statement.versus)
-    return Group(replace(statement, name=name, given=within(statement.given), versus=versus), labels)
+    return Group(replace(statement, name=name, given=within(statement.given), versus=versus), labels, has_cases)

@@ -1,75 +1,109 @@
-"""One claim of a spec, and the lowerings that its figures need. Each is made on first use."""
+"""One claim of a spec, and the readings that its figures need. Each is made on first use."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from safeprob_cli.claims.bounds import ClaimBounds, find_bounds, relaxes_agreement
-from safeprob_cli.claims.lowered import CountedClaim, LoweredClaim, WholeClaim
-from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
+from safeprob_cli.claims.bounds.lowered import LoweredClaim
+from safeprob_cli.claims.bounds.span import ClaimBounds, Span
+from safeprob_cli.claims.cells.source import Source
+from safeprob_cli.claims.result import Interval
+from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.credal.solver import checked_credal_set
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.claims import MAX_SEARCHED_CELLS
 from safeprob_cli.model.events import Asked
 from safeprob_cli.model.statements import Statement
 
 
 class Question:
-    def __init__(self, source: CellSource, statement: Statement, groups: int = 1) -> None:
-        self.source, self.statement, self.spec = source, statement, source.spec
-        self.groups = groups
-        """How many claims its `by` makes, whose confidence limits must hold together."""
-        self.only_counts = source.knows_only_counts(statement)
+    relaxed: "Question | None" = None
+    """The same claim under fewer assumptions. It limits this one, and stands in where this one is out of reach."""
 
-    @property
-    def takes_bias(self) -> bool:
-        """Whether there are odds for `bias` to refer to."""
-        return self.only_counts or self.source.solver.problem.takes_bias
+    def __init__(self, source: Source, statement: Statement, shares: int = 1) -> None:
+        """The confidence limits of `shares` claims must hold together, as those of the groups of a `by` must."""
+        self.source, self.statement, self.spec, self.shares = source, statement, source.spec, shares
+        self.bias, self.takes_bias = source.spec.bias, source.takes_bias
+        self.only_counts = source.only_counts(statement)
 
-    def at(self, bias: Fraction | None) -> LoweredClaim:
+    def at(self, bias: Fraction | None) -> Span:
         return self.without_bias if bias is None else self.under_bias
 
     @cached_property
-    def without_bias(self) -> LoweredClaim:
+    def without_bias(self) -> Span:
         """On the variables that the claim and the assumptions name."""
-        assumptions = self.spec.assumptions
-        table = self.source.table(self.statement, assumptions)
-        if self.only_counts:
-            return CountedClaim(self.statement, table, assumptions)
-        return WholeClaim(self.statement, table, self.source.solver)
+        return Span(self.source.claims(self.statement))
 
     @cached_property
-    def under_bias(self) -> LoweredClaim:
-        """With those of `adjust` too. Raises UndecidedError where the missing-at-random fit is out of reach."""
-        if not self.only_counts:
-            return self.without_bias
-        assumptions = self.spec.assumptions
-        return CountedClaim(self.statement, self.source.fitted_table(self.statement, assumptions), assumptions)
+    def under_bias(self) -> Span:
+        """On each of its baselines. Raises UndecidedError where one is out of reach."""
+        return self._span_of(self.source.biased_claims(self.statement))
+
+    @cached_property
+    def binned(self) -> "Question":
+        """The question from which confidence limits come: this one, or the same on fewer reports."""
+        source = self.source.pooled(self.statement)
+        return self if source is self.source else Question(source, self.statement, self.shares)
+
+    def worst_case_of(self, claim: LoweredClaim) -> LoweredClaim:
+        """The reading without `bias` that a reading under it never passes."""
+        return self.without_bias.claims[0]
+
+    def declared_range(self) -> Interval:
+        """What the spec leaves the claim whatever the data say."""
+        return self.source.declared_range(self.statement)
+
+    @cached_property
+    def at_random(self) -> CountedClaim | None:
+        """On the baseline that gives the at-random figure. None where no data do. Raises UndecidedError."""
+        if self.data_alone is None or not self.takes_bias:
+            return None
+        first = self.under_bias.claims[0]
+        return first if isinstance(first, CountedClaim) else self.source.fitted_claims(self.statement, ())[0]
 
     @cached_property
     def data_alone(self) -> CountedClaim | None:
         """With nothing assumed. None without data, and for a claim about tasks, of which data say nothing."""
-        if self.statement.mentions(Asked) or not self.source.has_counts():
+        if self.statement.mentions(Asked) or not self.source.has_counts:
             return None
-        if isinstance(self.without_bias, CountedClaim) and not self.spec.assumptions:
-            return self.without_bias
-        return CountedClaim(self.statement, self.source.table(self.statement, ()), ())
+        first = self.without_bias.claims[0]
+        if isinstance(first, CountedClaim) and not first.assumptions:
+            return first
+        return counted_claim(self.statement, self.source.table(self.statement, ()))
 
     @cached_property
     def worst_case(self) -> ClaimBounds | None:
         """The Manski bounds. None without data, or if what is given can never happen."""
-        if self.data_alone is None:
-            return None
-        return find_bounds(self.data_alone, None, relaxes_agreement([self.statement]))
+        return None if self.data_alone is None else Span([self.data_alone]).bounds(None)
 
     @cached_property
-    def least_bias(self) -> Fraction | None:
-        """The least that leaves a member, to nine digits; None if none does."""
-        lowered = self.under_bias
-        if not lowered.needs_programs:
-            return Fraction(1)
-        from safeprob_cli.credal.emptiness import least_bias
+    def bounds(self) -> ClaimBounds | None:
+        """Under all that the spec assumes. None if what is given can never happen.
 
-        if len(lowered.family.cell_report) > MAX_SEARCHED_CELLS:
-            raise UndecidedError(f"a search over `bias` by linear programs takes at most {MAX_SEARCHED_CELLS:,} cells")
-        if isinstance(lowered, WholeClaim):
-            return self.source.solver.remember("least bias", lambda: least_bias(lowered.family))
-        return least_bias(lowered.family)
+        Raises InputError if the assumptions leave no member.
+        """
+        span = self.at(self.bias)
+        if list(span.claims) == [self.data_alone]:
+            return self.worst_case
+        if self.only_counts and self.spec.assumptions:
+            self._check_has_member()
+        return span.bounds(self.bias)
+
+    def _span_of(self, claims: Sequence[LoweredClaim]) -> Span:
+        return Span(claims)
+
+    def _check_has_member(self) -> None:
+        """Raises UndecidedError if only the sample breaks the assumptions, as its population need not."""
+        free = self.without_bias.claims[0]
+        for claim, bias in [(free, None), *((own, self.bias) for own in self.at(self.bias).claims)]:
+            try:
+                claim.credal(bias)
+            except EmptyError:
+                from safeprob_cli.claims.assumptions.chance import may_be_chance
+                from safeprob_cli.credal.conflict import explain_bias, explain_emptiness
+
+                if self.source.is_file and may_be_chance(self.spec):
+                    under = "" if self.bias is None else " under this `bias`"
+                    raise UndecidedError(f"the sample breaks an entry of `assume`{under}, perhaps by chance") from None
+                raise (explain_emptiness if bias is None else explain_bias)(claim.family) from None
+        checked_credal_set(free.family, None)

@@ -15,8 +15,6 @@ from safeprob_cli.model.mechanism import FirstNames, JointTable, Mechanism
 from safeprob_cli.model.statements import Contrast
 from safeprob_cli.numerals import Number
 
-QuantityKind = Literal["probability", "mean", "quantile", "f1", "paired"]
-
 
 class ClaimVerdict(StrEnum):
     HOLDS = "holds"
@@ -29,11 +27,15 @@ class ClaimVerdict(StrEnum):
     """A limit was reached, or rounding would decide."""
 
 
-class Ends(NamedTuple):
+class Interval(NamedTuple):
     """An interval. An end is a Fraction where it is exact, and a float where it is rounded or infinite."""
 
     lower: Number
     upper: Number
+
+    def spanning(self, other: "Interval") -> "Interval":
+        """The least interval that holds both."""
+        return Interval(min(self.lower, other.lower), max(self.upper, other.upper))
 
 
 class Tipping(NamedTuple):
@@ -54,11 +56,31 @@ class ConfidenceLimits(NamedTuple):
     """Of the limits, and so of the gate."""
     degrees_of_freedom: float | None = None
     effective_size: float | None = None
-    estimate: Ends | None = None
+    estimate: Interval | None = None
     """The limits of the at-random figure."""
-    complete_cases: Ends | None = None
+    complete_cases: Interval | None = None
+    light_tails: bool = False
+    """Whether the spec assumes `tails: light` of the numbers that are averaged."""
+    with_other_tails: Interval | None = None
+    """The limits with that assumption turned round, if it alone decides whether the claim holds."""
     remarks: tuple[str, ...] = ()
     """Sentences on what makes the limits as wide as they are."""
+
+
+class Deciding(NamedTuple):
+    """What the verdict and the table use: the confidence limits if the spec has `confidence`, and else the bounds."""
+
+    lower: Number | str | None
+    upper: Number | str | None
+    tipping: Tipping | None
+
+
+class Reading(NamedTuple):
+    """A claim under one choice of what "at random" conditions on."""
+
+    given: tuple[str, ...]
+    interval: Interval
+    verdict: ClaimVerdict
 
 
 class Estimate(NamedTuple):
@@ -73,6 +95,8 @@ class Estimate(NamedTuple):
     """Whether the fit was out of reach, which a shorter `adjust` mends."""
     given: tuple[str, ...] = ()
     """The variables that "at random" conditions on, wherever they are seen. They are also the baseline of `bias`."""
+    models: tuple[str, ...] = ()
+    """The fits in words, where they are more than the shares among like cases."""
 
 
 class SideSummary(NamedTuple):
@@ -126,20 +150,22 @@ class MeanToSettle(NamedTuple):
 class Fit(NamedTuple):
     """The likelihood-ratio test of the named assumptions against the data. It can refute them, and never confirm."""
 
-    statistic: float
-    df: int
-    p: float
     level: Fraction
     path: KeyPath
+    statistic: float = 0.0
+    df: int = 0
+    p: float = 1.0
+    reason: str | None = None
+    """Why the test did not run."""
 
     @property
     def refuted(self) -> bool:
         return self.p < 1 - self.level
 
     @property
-    def gate(self) -> Gate:
+    def gate(self) -> Gate | None:
         found = "refuted" if self.refuted else "not refuted"
-        return Gate("fit", "assumptions", "not refuted", found, not self.refuted, self.path)
+        return None if self.reason else Gate("fit", "assumptions", "not refuted", found, not self.refuted, self.path)
 
 
 class CurvePoint(NamedTuple):
@@ -157,12 +183,15 @@ class ClaimResult:
     """In words, such as `P(cured=yes given arm=drug)`."""
     scale: str
     """What its values are, such as `difference in mean change`. Claims with the same scale can share an axis."""
-    kind: QuantityKind
+    kind: str
+    """Of its quantity, such as `probability`, `mean` or `quantile`."""
     contrast: Contrast | None
     """None without `versus`."""
     thresholds: Mapping[Relation, Fraction]
     labels: Labels | None = None
     """For a quantile of labels that are not rising numbers. Each value and threshold is then a place among them."""
+    variables: tuple[str, ...] = ()
+    """Those that it names."""
     group: tuple[tuple[str, str], ...] = ()
     """The variables of `by`, with this group's labels."""
 
@@ -170,27 +199,31 @@ class ClaimResult:
     """None without thresholds."""
     reason: str | None = None
     """Why it, or one of its figures, is undecided."""
-    bounds: Ends | None = None
+    bounds: Interval | None = None
     """Over all that the spec allows, for these very cases."""
     sharp: bool = True
     """False where the bounds are outer ones, which no member need attain."""
     given_may_be_empty: bool = False
-    worst_case: Ends | None = None
+    worst_case: Interval | None = None
     """The Manski bounds: from the data alone, with no `bias`, assumption, rule or marginal."""
     worst_case_holds: bool = False
     """Whether those meet the thresholds, sampling error aside."""
     tipping: Tipping | None = None
     """Of the bounds. None without thresholds, or where `bias` does not apply."""
     confidence: ConfidenceLimits | None = None
+    needs_limits: bool = False
+    """Whether the spec has `confidence`."""
     counterexample: ClaimCounterexample | None = None
     settlement: Settlement | MeanToSettle | None = None
     """What would make the bounds of an unproven claim hold."""
     remarks: tuple[str, ...] = ()
     """Sentences on what the figures cannot show."""
     curve: tuple[CurvePoint, ...] = ()
-    """The bounds against `bias`, where charts were asked for and the claim tips."""
+    """The deciding interval against `bias`, where charts were asked for and the claim tips."""
+    readings: tuple[Reading, ...] = ()
+    """Given all variables and given its own, where the spec has no `adjust` and their verdicts differ."""
 
-    without_assumptions: Ends | None = None
+    without_assumptions: Interval | None = None
     """The bounds with no graph, independence or error rates. None for a spec that names none."""
     identified: bool | None = None
     """Whether the named assumptions leave one value. None without them, or where outer bounds do not tell."""
@@ -244,9 +277,18 @@ class ClaimResult:
         return self.verdict is ClaimVerdict.HOLDS
 
     @property
-    def deciding_interval(self) -> Ends | None:
+    def deciding_interval(self) -> Interval | None:
         """The confidence limits if there are any, else the bounds."""
-        return self.bounds if self.confidence is None else Ends(self.confidence.lower, self.confidence.upper)
+        return self.bounds if self.confidence is None else Interval(self.confidence.lower, self.confidence.upper)
+
+    @property
+    def deciding(self) -> Deciding:
+        """Under `confidence` without limits, nothing decides, and all is None."""
+        interval, limits = self.deciding_interval, self.confidence
+        if interval is None or (self.needs_limits and limits is None):
+            return Deciding(None, None, None)
+        tipping = self.tipping if limits is None else limits.tipping
+        return Deciding(self.as_stated(interval.lower), self.as_stated(interval.upper), tipping)
 
     @property
     def gate(self) -> Gate | None:
@@ -257,4 +299,4 @@ class ClaimResult:
 
     def as_stated(self, value: Number) -> Number | str:
         """A value of this claim as a user would write it: a number, or a label."""
-        return value if self.labels is None else self.labels[int(value)]
+        return value if self.labels is None else self.labels[min(max(int(value), 0), len(self.labels) - 1)]

@@ -8,20 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.closed_form import has_fixed_sides
-from safeprob_cli.claims.estimates import complete_case_expectation
-from safeprob_cli.claims.lowered import CountedClaim
-from safeprob_cli.claims.naming import cell_name, pattern_name
+from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
+from safeprob_cli.claims.estimates import complete_case_claim, settled_totals
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import CasesToSettle, MeanToSettle, Settlement
 from safeprob_cli.claims.thresholds import allows, threshold_on
-from safeprob_cli.claims.values import claim_value, side_value
 from safeprob_cli.credal.credal_set import combine, excess
 from safeprob_cli.limits.claims import MAX_SETTLED_PATTERNS
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import EVERYTHING, Relation
 from safeprob_cli.model.problem import ANY_TASK, Gains
-from safeprob_cli.model.statements import Contrast, Probability, Quantile, measured_in
+from safeprob_cli.model.quantities.probability import Probability
+from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.statements import Contrast
 from safeprob_cli.model.words import event_in_words
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import starts_of
@@ -36,15 +35,14 @@ def find_settlement(question: Question) -> Settlement | MeanToSettle | None:
     statement, worst_case = question.statement, question.worst_case
     if worst_case is None or not worst_case.sharp or not question.only_counts:
         return None
-    ends = {-1: worst_case.ends.lower, 1: worst_case.ends.upper}
+    ends = dict(zip((-1, 1), worst_case.interval, strict=True))
     failing = [sign for sign, end in ends.items() if not allows(statement.thresholds, sign, end)]
-    lowered = CountedClaim(statement, question.source.table(statement, (), least=True), ())
-    is_fixed = has_fixed_sides(lowered.table, lowered.claim)
-    is_quantile = isinstance(statement.quantity, Quantile)
-    if len(failing) != 1 or (statement.versus is not None and (is_quantile or not is_fixed)):
+    lowered = counted_claim(statement, question.source.table(statement, (), least=True))
+    is_linear = lowered.estimand.is_linear
+    if len(failing) != 1 or (statement.versus is not None and not (is_linear and lowered.has_closed_form)):
         return None
-    if any(measured_in(statement.quantity)) and not is_quantile:
-        return _mean_to_settle(lowered, failing[0]) if is_fixed else None
+    if statement.quantity.measured and is_linear:
+        return _mean_to_settle(lowered, failing[0]) if lowered.has_closed_form else None
     return _cases_to_settle(question, lowered, failing[0])
 
 
@@ -64,7 +62,7 @@ def _mean_to_settle(lowered: CountedClaim, sign: int) -> MeanToSettle | None:
 
     needed, direction = goal, sign
     if statement.versus is not None:
-        other = side_value(statement, sides[1 - own], complete_case_expectation(lowered))
+        other = complete_case_claim(lowered).estimand.sides[1 - own].value(settled_totals(table))
         solved = _solve_for_side(statement.contrast, statement.times, goal, other, own)
         if solved is None:
             return None
@@ -129,7 +127,7 @@ def _cases_to_settle(question: Question, lowered: CountedClaim, sign: int) -> Se
             change = table.weight.item(move.report) * (gain.item(move.best) - gain.item(move.worst))
             return Fraction(total(times(table.weight, gain[cell])) + share * change)
 
-        value = claim_value(statement, lowered.claim, expectation)
+        value = lowered.estimand.value(expectation)
         return value is not None and allows(statement.thresholds, sign, value)
 
     cases = question.spec.cases
@@ -191,15 +189,7 @@ def _step(question: Question, lowered: CountedClaim, move: _Move, needed: Fracti
     """A move in words. Where its cases are sure to stay on their sides, the claim's own event names the way."""
     table, quantity = lowered.table, lowered.statement.quantity
     cases = Fraction(table.cases.item(move.report), table.case_scale)
-    if question.source.projects(lowered.statement):
-        assert table.patterns is not None
-        axes, measured = list(table.patterns.axes), list(measured_in(quantity))
-        pattern = pattern_name(table.patterns, move.report, axes, measured)
-        way = cell_name(table, move.best, axes, measured)
-    else:
-        problem = question.source.solver.problem
-        pattern = problem.reports.labels[move.report]
-        way = problem.outcomes.name(problem.reports.cell_outcome.item(move.best))
+    pattern, way = question.source.names(lowered, move.best)
     step = CasesToSettle(pattern, cases, needed, way)
     if any(table.varies(holds(side, table.points))[move.report] for side in lowered.statement.sides):
         return step

@@ -1,125 +1,60 @@
-"""How far from missing at random the data must be to overturn a claim."""
+"""The `bias` at which a claim's bounds, or its confidence limits, stop meeting its thresholds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cache, partial
 
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.result import CurvePoint, Tipping
-from safeprob_cli.claims.thresholds import allows, threshold_on
+from safeprob_cli.claims.result import Tipping
+from safeprob_cli.claims.search import last_with_digits
+from safeprob_cli.claims.thresholds import room_within
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.credal import MAX_WORK
-from safeprob_cli.model.statements import Quantile
+from safeprob_cli.limits.numerics import MAX_SEARCHED_BIAS
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.ratios import as_float
-from safeprob_cli.numerics.threshold import PRECISION, simplest_between, threshold
+from safeprob_cli.numerics.threshold import simplest_between
 
-_SECANT_STEPS = 10
-"""A guess that has not settled by then is dropped for bisection."""
-_CURVE_POINTS = 24
-_CURVE_REACH = 20
-"""A curve runs to at least this multiple of the least bias, and to twice the biases that it marks."""
+EndAt = Callable[[Fraction | None, int], Number]
+"""From a bias, or None for the worst case, and a sign to the upper (1) or lower (-1) end of an interval."""
+
+_ALL_DIGITS = 10
+"""A tipping point with so many digits is given as the simplest fraction that has them."""
 
 
-def find_tipping(question: Question) -> Tipping | None:
-    """The `bias` at which the bounds stop meeting the thresholds, to nine digits.
+def rising_biases(least: Fraction) -> Iterator[Fraction]:
+    """The least bias, and then its multiples by 2, 4, 16, 256 and so on."""
+    yield least
+    factor = 2
+    while factor <= MAX_SEARCHED_BIAS:
+        yield least * factor
+        factor *= factor
 
-    None for a claim without thresholds, or where there are no odds for `bias` to bound. A rounded baseline is taken
-    as it stands.
+
+def find_tipping(question: Question, end_at: EndAt, *, digits: int, most: float = math.inf) -> Tipping | None:
+    """The greatest bias at which the interval meets the thresholds, rounded down to so many digits.
+
+    It is known to be no more than `most`. None for a claim without thresholds, or where `bias` does not apply.
     """
-    if not question.statement.thresholds or not question.takes_bias:
+    thresholds = question.statement.thresholds
+    if not thresholds or not question.takes_bias:
         return None
-    claim = _ClaimUnderBias(question)
+
+    @cache
+    def room(bias: Fraction | None) -> float:
+        return room_within(thresholds, partial(end_at, bias))
+
     try:
-        if claim.holds_at(None):
+        if most == math.inf and room(None) > 0:
             return Tipping("always")
-        least = question.least_bias
-        if least is None or not claim.holds_at(least):
+        low = question.under_bias.least_bias
+        if low is None or room(low) < 0:
             return Tipping("never")
-        is_smooth = not isinstance(question.statement.quantity, Quantile)
-        guess = _secant(claim.margin_at, least) if is_smooth else None
-        bracket = _bracket_guess(claim.holds_at, guess, least)
-        if bracket is None:
-            bracket = threshold(lambda bias: not claim.holds_at(bias), least)
+        for high in rising_biases(low):
+            if room(high) < 0:
+                below, above = last_with_digits(room, low, high, digits)
+                simplest = simplest_between(below, above) if digits == _ALL_DIGITS else below
+                return Tipping("tips", min(float(simplest), most))
+            low = high
     except UndecidedError as error:
         return Tipping("undecided", reason=str(error))
-    return Tipping("tips", math.inf if bracket is None else float(simplest_between(*bracket)))
-
-
-class _ClaimUnderBias:
-    """A claim's bounds against its thresholds, at one bias after another. They share one limit of work."""
-
-    def __init__(self, question: Question) -> None:
-        self._question, self._thresholds = question, question.statement.thresholds
-        goals = {sign: threshold_on(self._thresholds, sign) for sign in (-1, 1)}
-        self._goals = {sign: goal for sign, goal in goals.items() if goal is not None}
-        self._work = 0
-
-    def holds_at(self, bias: Fraction | None) -> bool:
-        """None is the worst case. Once this is false, it stays so at every greater bias."""
-        if self._question.source.has_counts() and self._question.at(bias).may_be_empty(bias):
-            return False
-        return all(allows(self._thresholds, sign, self._bound(bias, sign, goal)) for sign, goal in self._goals.items())
-
-    def margin_at(self, bias: Fraction) -> float:
-        """How far the bounds lie within the nearest threshold. It is 0 at the tipping point."""
-        return min(sign * as_float(goal - self._bound(bias, sign, None)) for sign, goal in self._goals.items())
-
-    def _bound(self, bias: Fraction | None, sign: int, goal: Fraction | None) -> Number:
-        if self._work > MAX_WORK:
-            raise UndecidedError("the search over `bias` reached its limit of work")
-        lowered = self._question.at(bias)
-        before = lowered.work_done(bias)
-        found = lowered.reach(bias, sign, goal)
-        self._work += lowered.work_done(bias) - before
-        return sign * math.inf if found is None else found.outer
-
-
-def _secant(margin_at: Callable[[Fraction], float], least: Fraction) -> float | None:
-    """A guess at the root, by the secant method on 1 / (1 + bias), in which a bound is nearly linear."""
-    start = 1 / (1 + float(least))
-    earlier, later = start, start / 2
-    margins = margin_at(least), margin_at(Fraction(1 / later - 1))
-    for _ in range(_SECANT_STEPS):
-        if margins[0] == margins[1] or not all(map(math.isfinite, margins)):
-            return None
-        step = margins[1] * (later - earlier) / (margins[1] - margins[0])
-        earlier, later = later, max(later - step, later / 16)
-        if later > start:
-            return None
-        if abs(later - earlier) < float(PRECISION) * later / 10:
-            return 1 / later - 1
-        margins = margins[1], margin_at(max(Fraction(1 / later - 1), least))
-    return None
-
-
-def _bracket_guess(
-    holds_at: Callable[[Fraction], bool], guess: float | None, least: Fraction
-) -> tuple[Fraction, Fraction] | None:
-    """Two biases beside the guess, if the claim tips between them. A bad guess never changes the answer."""
-    if guess is None:
-        return None
-    low, high = (Fraction(guess) * (1 + sign * PRECISION / 2) for sign in (-1, 1))
-    low = max(low, least)
-    return (low, high) if holds_at(low) and not holds_at(high) else None
-
-
-def bias_curve(question: Question, marked: list[float]) -> tuple[CurvePoint, ...]:
-    """The bounds at biases from the least one to past those that are marked. Empty where that is out of reach."""
-    try:
-        least = question.least_bias
-        if least is None:
-            return ()
-        finite = [bias for bias in marked if bias < math.inf]
-        reach = min(max([_CURVE_REACH, *(2 * bias / float(least) for bias in finite)]), 1e12)
-        steps = (reach ** (step / _CURVE_POINTS) for step in range(_CURVE_POINTS + 1))
-        biases = {least * Fraction(step).limit_denominator(1000) for step in steps}
-        biases |= {Fraction(bias) for bias in finite if least < bias < least * reach}
-        curve = []
-        for bias in sorted(biases):
-            lower, upper = (question.under_bias.reach(bias, sign) for sign in (-1, 1))
-            if lower is not None and upper is not None:
-                curve.append(CurvePoint(float(bias), as_float(lower.outer), as_float(upper.outer)))
-    except UndecidedError:
-        return ()
-    return tuple(curve)
+    return Tipping("tips", most)

@@ -79,8 +79,6 @@ def _clashes(spec: Spec) -> Iterator[tuple[str, KeyPath, str]]:
             yield "a statement about `message`, `report` or `task`", path, "speak of gaps with {missing: variable}"
         else:
             yield f"`{path[-1]}`", path, "assumptions by name serve claims alone, so make two specs"
-    if bias_of(spec.message_selector) is not None:
-        yield "`bias`", ("message_selector", "bias"), "compare the two in separate specs"
     if spec.marginal != "unknown":
         yield "a marginal", ("marginal",), "leave it out, and say what is known under `assume`"
     observed = spec.observed
@@ -90,9 +88,5 @@ def _clashes(spec: Spec) -> Iterator[tuple[str, KeyPath, str]]:
         return
     if observed.has("smoothing"):
         yield "`smoothing`", ("observed", "smoothing"), "it shapes only updates, so leave it out"
-    if observed.has("adjust"):
-        yield "`adjust`", ("observed", "adjust"), "list what a gap depends on under `missingness`"
-    for key in ("weight", "cluster", "strata"):
-        if observed.confidence is not None and observed.has(key):
-            hint = "the fit needs unweighted cases that were drawn one by one; `count` is fine"
-            yield f"`{key}` with `confidence`", ("observed", key), hint
+    if observed.has("adjust") and bias_of(spec.message_selector) is None:
+        yield "`adjust` without `bias`", ("observed", "adjust"), "list what a gap depends on under `missingness`"

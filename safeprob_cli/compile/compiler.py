@@ -24,7 +24,7 @@ from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
-from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
+from safeprob_cli.model.events import AnyVariable, Declared, Numeric
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.spec.reading import ValidParts
@@ -70,7 +70,7 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     @functools.cache
     def whole_problem() -> Problem:
         if named is not None:
-            message = "only `check` and `explain` can use this key"
+            message = "this key serves claims alone, so the spec has no updates, tasks or decisions"
             raise refuse(message, named.path, on_key=True, code=FaultCode.NO_GRID)
         return _finish(ingredients, scope, problem, assumptions, claims)
 
@@ -82,7 +82,7 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         assumptions=assumptions,
         claims=claims,
         bias=bias_of(spec.message_selector),
-        confidence=None if spec.observed is None else spec.observed.confidence,
+        confidence=spec.confidence,
         cases=ingredients.cases,
         adjust=adjust,
         data_alone=data_alone,
@@ -170,11 +170,11 @@ def _binned(spec: Spec) -> list[str]:
     return [name for name, column in spec.observed.columns.items() if column.bins]
 
 
-def _adjust(spec: Spec, variables: VariableTable) -> tuple[Labelled | Derived, ...] | None:
+def _adjust(spec: Spec, variables: VariableTable) -> tuple[AnyVariable, ...] | None:
     if not isinstance(spec.observed, ObservedFile) or spec.observed.adjust is None:
         return None
     path = ("observed", "adjust")
     if spec.marginal != "unknown":
         hint = "a marginal ties all the variables together; leave out one of the two keys"
         raise refuse("`adjust` needs the marginal to be unknown", path, hint, on_key=True)
-    return variables.find_labelled(spec.observed.adjust, path)
+    return tuple(variables.find_all(spec.observed.adjust, path))

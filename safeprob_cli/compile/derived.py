@@ -65,7 +65,7 @@ def _check_partition(variable: Derived) -> None:
     from safeprob_cli.model.projection import TooManyCellsError, every_point
 
     try:
-        points = every_point(variable, MAX_OUTCOMES)
+        points = every_point([variable], (), MAX_OUTCOMES)
     except TooManyCellsError:
         message = f"the variables behind {cite(variable.name)} have more than {MAX_OUTCOMES:,} joint values"
         raise too_large(message, (*PATH, variable.name), "add it to the file as a column", on_key=True) from None

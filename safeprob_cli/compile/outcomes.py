@@ -47,7 +47,7 @@ def read_outcomes(section: OutcomesSection) -> list[Declared]:
 def _variable(name: str, entry: VariableEntry, path: KeyPath) -> Declared:
     check_name(name, path)
     if isinstance(entry, NumericEntry):
-        return Numeric(name, *entry.range)
+        return Numeric(name, *entry.range, light_tails=entry.tails is not None)
     if isinstance(entry, str) and not INTEGER_RANGE.fullmatch(entry):
         hint = "write it like [a, b, c] or, for a number in a data file, {range: [low, high]}"
         raise unexpected(entry, "a list of labels or a range such as 1..6", path, hint)

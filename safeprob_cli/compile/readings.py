@@ -82,7 +82,7 @@ def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, repl
         unsure=section.unsure,
         missing=tuple(section.missing),
         only_declared=only_declared(spec, variables.declared),
-        sampled=section.confidence is not None,
+        sampled=spec.confidence is not None,
     )
     cases = read_cases(request)
     gaps_only = {variable.name: _column_of_gaps(variable, len(cases.size)) for variable in unobserved}

@@ -7,12 +7,17 @@ from fractions import Fraction
 from safeprob_cli.compile.conditions import numbers_of
 from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import read_entries, read_items
-from safeprob_cli.compile.thresholds import read_thresholds
+from safeprob_cli.compile.thresholds import check_can_fail, read_thresholds
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.events import Derived, Labelled
-from safeprob_cli.model.lowering import ranked_labels
-from safeprob_cli.model.statements import F1, Contrast, Mean, Paired, Probability, Quantile, Quantity, Statement
+from safeprob_cli.model.events import AnyVariable, Derived, Labelled
+from safeprob_cli.model.quantities.base import Quantity
+from safeprob_cli.model.quantities.f1 import F1
+from safeprob_cli.model.quantities.mean import Mean
+from safeprob_cli.model.quantities.paired import Paired
+from safeprob_cli.model.quantities.probability import Probability
+from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.spec.sections.statements import Assumed, AverageEntry, ClaimEntry, IndependenceEntry, StatementEntry
 
 
@@ -35,7 +40,9 @@ class StatementReader:
     def claims(self, section: Mapping[str, ClaimEntry]) -> tuple[Statement, ...]:
         def read(name: str, entry: ClaimEntry, path: KeyPath) -> Statement:
             expects_safe = None if entry.complete_cases is None else entry.complete_cases == "safe"
-            return replace(self._statement(name, entry, path), expects_safe_complete_cases=expects_safe)
+            claim = replace(self._statement(name, entry, path), expects_safe_complete_cases=expects_safe)
+            check_can_fail(claim, entry.thresholds)
+            return claim
 
         return tuple(read_entries(section, ("claims",), read))
 
@@ -49,50 +56,55 @@ class StatementReader:
             if isinstance(entry, ClaimEntry):
                 with faults.catch():
                     by = self.events.variables.find_labelled(entry.by, (*path, "by"))
-            quantity = self._quantity(entry, path)
-        if versus is not None and ranked_labels(quantity) is not None:
+            quantity = self._paired_quantity(entry, path)
+        if versus is not None and quantity.labels is not None:
             message = "these labels are not rising numbers, so their quantiles have no difference or ratio"
             hint = "compare the probability of an event, or give the labels numbers under `derived`"
             raise refuse(message, (*path, "versus"), hint, on_key=True)
         statement = Statement(name, path, quantity, given, versus, entry.compare, entry.times, by=by)
         return replace(statement, thresholds=read_thresholds(statement, entry.thresholds))
 
-    def _quantity(self, entry: StatementEntry, path: KeyPath) -> Quantity:
-        variables = self.events.variables
-        if isinstance(entry, ClaimEntry) and entry.median is not None:
-            return Quantile(variables.find(entry.median, (*path, "median")), Fraction(1, 2))
-        if isinstance(entry, ClaimEntry) and entry.quantile is not None:
-            return Quantile(variables.find(entry.quantile.of, (*path, "quantile", "of")), entry.quantile.at)
-        if entry.f1 is not None:
-            events = {"predicted": entry.f1.predicted, "actual": entry.f1.actual}
-            return F1(*read_entries(events, (*path, "f1"), lambda _, node, where: self.events.read(node, where)))
+    def _paired_quantity(self, entry: StatementEntry, path: KeyPath) -> Quantity:
         if entry.minus is None:
-            return self._average(entry, path)
+            return self._quantity(entry, path)
         with Faults() as faults:
             with faults.catch():
-                first = self._average(entry, path)
-            second = self._average(entry.minus, (*path, "minus"))
+                first = self._quantity(entry, path)
+            second = self._quantity(entry.minus, (*path, "minus"))
         return Paired(first, second)
 
-    def _average(self, entry: AverageEntry, path: KeyPath) -> Probability | Mean:
-        if entry.mean is None:
-            assert entry.event is not None
-            return Probability(self.events.read(entry.event, (*path, "event")))
-        path = (*path, "mean")
-        variable = self.events.variables.find(entry.mean, path)
+    def _quantity(self, entry: AverageEntry, path: KeyPath) -> Quantity:
+        """Each key of a quantity has its case here."""
+        node, path = getattr(entry, entry.quantity), (*path, entry.quantity)
+        find, read_event = self.events.variables.find, self.events.read
+        match entry.quantity:
+            case "event":
+                return Probability(read_event(node, path))
+            case "median":
+                return Quantile(find(node, path), Fraction(1, 2))
+            case "quantile":
+                return Quantile(find(node.of, (*path, "of")), node.at)
+            case "f1":
+                events = {"predicted": node.predicted, "actual": node.actual}
+                return F1(*read_entries(events, path, lambda _, event, where: read_event(event, where)))
+            case _:
+                return Mean(self._averaged(node, path), entry.up_to)
+
+    def _averaged(self, name: str, path: KeyPath) -> AnyVariable:
+        variable = self.events.variables.find(name, path)
         names = Labels(self.events.variables.by_name)
         if names.exact[variable.name] in map(names.find, self.binned):
             message = f"{cite(variable.name)} is read through `bins`, so the mean of its labels is not the column's"
             raise refuse(message, path, f"declare it as {variable.name}: {{range: [low, high]}}, without `bins`")
         numbers_of(variable, path, "a mean")
-        return Mean(variable)
+        return variable
 
 
 def _as_differences(assumption: Statement) -> list[Statement]:
     """A bound t on the ratio a / b is the same bound 0 on a - t * b, which is linear, if b is not negative."""
     if assumption.contrast is Contrast.DIFFERENCE:
         return [assumption]
-    if _can_be_negative(assumption.quantity, assumption.path):
+    if assumption.quantity.range.least < 0:
         message = "a ratio of values that can be negative is not linear"
         hint = "assume a difference, with `times` for the factor"
         raise refuse(message, (*assumption.path, "compare"), hint)
@@ -100,9 +112,3 @@ def _as_differences(assumption: Statement) -> list[Statement]:
         replace(assumption, contrast=Contrast.DIFFERENCE, times=factor, thresholds={relation: Fraction(0)})
         for relation, factor in assumption.thresholds.items()
     ]
-
-
-def _can_be_negative(quantity: Quantity, path: KeyPath) -> bool:
-    if isinstance(quantity, Mean):
-        return min(numbers_of(quantity.variable, path, "a mean")) < 0
-    return isinstance(quantity, Paired)

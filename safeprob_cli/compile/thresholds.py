@@ -5,18 +5,17 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from safeprob_cli.errors import Faults, KeyPath, refuse
-from safeprob_cli.model.evaluation import label_numbers
+from safeprob_cli.model.evaluation import RELATIONS, label_numbers
 from safeprob_cli.model.events import Relation
-from safeprob_cli.model.lowering import ranked_labels
-from safeprob_cli.model.statements import F1, Contrast, Paired, Probability, Statement
+from safeprob_cli.model.quantities.base import Range
+from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.model.words import number_in_words
-from safeprob_cli.numerals import Number
 from safeprob_cli.spec import numbers
 
 
 def read_thresholds(statement: Statement, typed: Mapping[Relation, str]) -> dict[Relation, Fraction]:
     """A label is stored as its index."""
-    labels = ranked_labels(statement.quantity)
+    labels = statement.quantity.labels
     thresholds = {}
     with Faults() as faults:
         for relation, text in typed.items():
@@ -32,31 +31,39 @@ def read_thresholds(statement: Statement, typed: Mapping[Relation, str]) -> dict
     return thresholds
 
 
+def check_can_fail(claim: Statement, typed: Mapping[Relation, str]) -> None:
+    """Refuses a threshold that every value meets, as `at_most: 1` for 1%. A 0 beside another threshold is no slip."""
+    name, least, most = _range(claim)
+    for relation, threshold in claim.thresholds.items():
+        always_holds = RELATIONS[relation](least, threshold) and RELATIONS[relation](most, threshold)
+        if always_holds and least < most and (threshold or len(claim.thresholds) == 1):
+            message = f"{name} is always {relation.replace('_', ' ')} {typed[relation]}, so this cannot fail"
+            hint = _percentage_hint(claim, typed[relation], threshold) or "delete it to have the claim only reported"
+            raise refuse(message, (*claim.path, relation), hint)
+
+
 def _possible_number(statement: Statement, text: str, path: KeyPath) -> Fraction:
-    """`at_most: 5` for 5% would hold whatever the data."""
+    """A probability cannot be 5. A measurement's range may be narrower than a threshold from elsewhere."""
     threshold = numbers.number(text, path)
     name, least, most = _range(statement)
-    if least <= threshold <= most:
+    if least <= threshold <= most or statement.quantity.measured:
         return threshold
-    could_be_percentage = least <= threshold / 100 <= most and not text.endswith("%")
-    hint = f"for a percentage, write {text}%" if could_be_percentage else None
-    raise refuse(f"{name} cannot be {number_in_words(threshold)}", path, hint)
+    raise refuse(f"{name} cannot be {number_in_words(threshold)}", path, _percentage_hint(statement, text, threshold))
 
 
-def _range(statement: Statement) -> tuple[str, Number, Number]:
-    """What the quantity is called, and its least and greatest value, where it is made of probabilities."""
-    match statement.quantity:
-        case Probability():
-            name, least, most = "a probability", 0, 1
-        case F1():
-            name, least, most = "an F1 score", 0, 1
-        case Paired(Probability(), Probability()):
-            name, least, most = "a difference of probabilities", -1, 1
-        case _:
-            return "this", -math.inf, math.inf
+def _percentage_hint(statement: Statement, text: str, threshold: Fraction) -> str | None:
+    _, least, most = _range(statement)
+    could_be_percentage = (
+        least < threshold / 100 < most and not text.endswith("%") and statement.quantity.labels is None
+    )
+    return f"for a percentage, write {text}%" if could_be_percentage else None
+
+
+def _range(statement: Statement) -> Range:
+    side = statement.quantity.range
     if statement.versus is None:
-        return name, least, most
+        return side
     if statement.contrast is not Contrast.DIFFERENCE:
-        return f"this {statement.contrast}", 0 if least == 0 else -math.inf, math.inf
-    subtracted = (statement.times * least, statement.times * most)
-    return "this difference", least - max(subtracted), most - min(subtracted)
+        return Range(f"this {statement.contrast}", Fraction(0) if side.least >= 0 else -math.inf, math.inf)
+    subtracted = [statement.times * end if statement.times else 0 for end in (side.least, side.most)]
+    return Range("this difference", side.least - max(subtracted), side.most - min(subtracted))

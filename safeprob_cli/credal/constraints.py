@@ -13,6 +13,7 @@ import numpy as np
 
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.refusals import impossible_event, nonlinear_difference
+from safeprob_cli.credal.tilt import bias_rows
 from safeprob_cli.errors import KeyPath, UndecidedError
 from safeprob_cli.limits.credal import MAX_PROGRAM_COLUMNS
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio, LinearStatement
@@ -66,20 +67,16 @@ class CountConstraints:
         return Polytope(self.columns + scales, list(itertools.chain.from_iterable(lines.values())))
 
     def with_bias(self, odds: Exact, bias: Fraction) -> RowsByKey:
-        """All lines, and for each cell with odds `t * odds <= mass <= bias * t * odds` with its report's scale t."""
-        lines, rows, weights = self.lines, [], odds.tolist()
+        """All lines, and those of `bias` for each report that has odds between two cells."""
+        lines, weights = self.lines, odds.tolist()
+        rows: list[Row] = []
         for report, cells in cells_by(self.cell_report).items():
             bound = [cell for cell in cells if weights[cell]]
             if len(bound) < 2:
                 continue
-            scale, whole = self.columns + report, sum(weights[cell] for cell in bound)
-            for cell in bound:
-                weight = Fraction(weights[cell], whole)
-                if bias == 1:
-                    rows.append(Row({cell: 1, scale: -weight}, 0, 0))
-                else:
-                    rows.append(Row({cell: 1, scale: -weight}, 0, None))
-                    rows.append(Row({cell: 1, scale: -bias * weight}, None, 0))
+            whole = sum(weights[cell] for cell in bound)
+            outcomes = [([cell], Fraction(weights[cell], whole)) for cell in bound]
+            rows += bias_rows(outcomes, self.columns + report, bias)
         return lines | {BIAS: rows}
 
     @cached_property

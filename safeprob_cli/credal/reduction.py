@@ -71,8 +71,7 @@ class Reduction:
             denominator = self.merged_gains(side.denominator[ANY_TASK])
             return side._replace(numerator=numerator, denominator=denominator)
 
-        versus = None if statement.versus is None else merged(statement.versus)
-        return statement._replace(quantity=merged(statement.quantity), versus=versus)
+        return statement.with_sides(merged)
 
     def family(self, assumptions: Sequence[LinearStatement], exact_odds: bool) -> CountsFamily:
         """The credal sets of the smaller problem. The assumptions must be among the statements."""

@@ -1,10 +1,21 @@
 """Limits on answering claims."""
 
+from fractions import Fraction
+
+ROUNDING = Fraction(1, 10**9)
+"""How far a probability that rests on a rounded baseline may be off."""
+
 MAX_CLAIM_CELLS = 2**24
 """Ways to fill the gaps in the variables that a claim and the assumptions name. Each takes about 100 bytes."""
 
 MAX_FITTED_CELLS = 1_500_000
 """The same for the variables of `adjust`. The missing-at-random fit takes a few seconds at this size."""
+
+MAX_POOL_CELLS = 300_000
+"""Pairs of a gap in a measured number and a value that may fill it. Past this, neighbouring values are pooled."""
+
+MIN_PIECES = 12
+"""The fewest such pools for one gap. They keep its mean, and all but about 1% of the shift that `bias` allows it."""
 
 MAX_GROUPS = 5_000
 """Of one claim's `by`. Each group is answered on its own, and this leaves room for every county of a country."""

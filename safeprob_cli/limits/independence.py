@@ -14,3 +14,18 @@ MAX_RANGED_ERRORS = 8
 
 MAX_LIKELIHOOD_STEPS = 5_000
 """Of one quasi-Newton search. Most end within 300."""
+
+PROFILED_CLASSES = 10
+"""Under `confidence`, a number with more than twice as many values is cut into so many classes."""
+
+MIN_CASES_A_ROW = 3
+"""For each distinct row that such classes allow. In a sparser table, profile limits are wider than the worst case's."""
+
+
+def tested_classes(cases: int) -> int:
+    """Of each number in the test of fit. With about one case a value, its statistic would be far from chi-square."""
+    return min(2 + cases // 150, 4)
+
+
+MAX_PROFILE_STEPS = 20_000
+"""Of all the searches for one claim's limits. Each takes about 0.2 ms, and most claims need under 2,000."""

@@ -23,5 +23,5 @@ MAX_TIPPING_BIAS = 1e30
 MAX_UNPOOLED_REPORTS = 100_000
 """Distinct values in a mean's table. Its limits take a quarter of a second at this size; past it, values are binned."""
 
-MAX_FILLING_STEPS = 100
+MAX_COMPLETION_STEPS = 100
 """Of Dinkelbach's iteration on one side in floats. It converges faster than linearly."""

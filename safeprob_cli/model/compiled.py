@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.model.cases import Cases
-from safeprob_cli.model.events import Declared, Derived, Labelled
+from safeprob_cli.model.events import AnyVariable, Declared
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
@@ -21,8 +21,8 @@ class CompiledSpec(NamedTuple):
     confidence: Fraction | None
     cases: Cases | None
     """The data file, if there is one."""
-    adjust: tuple[Labelled | Derived, ...] | None
-    """None where the spec leaves it out: every declared variable with labels."""
+    adjust: tuple[AnyVariable, ...] | None
+    """None where the spec leaves it out, and so has not said what "at random" conditions on."""
     data_alone: bool
     """Whether there is a data file and the marginal is unknown, so that a claim needs only its own variables."""
     judges_updates: bool
@@ -37,5 +37,5 @@ class CompiledSpec(NamedTuple):
     named: NamedAssumptions | None = None
     """None without a graph, an independence, error rates or a derived variable's column.
 
-    A spec that has them has no `bias` and no whole problem, and it may have no `cases`.
+    A spec that has them has no whole problem, and it may have no `cases`.
     """

@@ -29,6 +29,8 @@ class Numeric:
     name: str
     low: Number
     high: Number
+    light_tails: bool = False
+    """Whether the spec assumes that a sample shows its tails, so that its mean may get t limits."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ import numpy as np
 
 from safeprob_cli.model.cases import End, LabelColumn, NumberColumn
 from safeprob_cli.model.events import Comparison, Numeric
-from safeprob_cli.model.points import KEY_STEP, Positions
+from safeprob_cli.model.points import KEY_STEP, Positions, nearest_numerators
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import pairs
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, integers, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, integers, plus, times
 
 _FIRST_KEYS_PAST = {"at_least": (0,), "below": (0,), "at_most": (1,), "above": (1,), "equals": (0, 1)}
 """Where a comparison starts a new class: at its number (0), or just above it (1)."""
@@ -35,15 +35,36 @@ class NumberLine(NamedTuple):
         """The rows that leave more than one number possible."""
         return np.asarray(self.low != self.high)
 
+    @property
+    def is_gap(self) -> Mask:
+        """The rows that leave the whole range possible."""
+        return np.asarray((self.low == self.class_low[0]) & (self.high == self.class_high[-1]))
+
     def positions(self, key: Exact) -> Positions:
         return Positions(key, self.scale, self.beyond)
+
+    def finer(self, factor: int, room: int) -> "NumberLine":
+        """The same line with `factor` times as many keys, whose infinite ends lie `room` times as far out."""
+        beyond = self.beyond * factor * room
+
+        def moved(keys: Exact) -> Exact:
+            nearest = KEY_STEP * nearest_numerators(keys)
+            finite = plus(times(nearest, factor), keys - nearest)
+            return np.where(np.abs(keys) == self.beyond, times(np.sign(keys), beyond), finite)
+
+        starts, end = moved(self.class_low), moved(self.class_high[-1:])
+        class_high = np.concatenate([starts[1:] - 1, end])
+        return NumberLine(moved(self.low), moved(self.high), starts, class_high, self.scale * factor, beyond)
+
+    def class_of(self, key: Exact) -> Indices:
+        """The class of each key. One outside the variable's range has the nearest."""
+        return np.searchsorted(self.class_low[1:], key, side="right")
 
     def classes(self) -> LabelColumn:
         """The classes that each row leaves possible, as if they were labels."""
         if len(self.class_low) == 1:
             return LabelColumn((1,), np.zeros(len(self.low), dtype=np.int64))
-        first, last = (np.searchsorted(self.class_low, end, side="right") - 1 for end in (self.low, self.high))
-        firsts, lasts, choice = pairs(first, last)
+        firsts, lasts, choice = pairs(self.class_of(self.low), self.class_of(self.high))
         return LabelColumn(tuple(map(_bits_between, firsts.tolist(), lasts.tolist())), choice)
 
 
@@ -52,13 +73,8 @@ def _bits_between(first: int, last: int) -> int:
     return (1 << (last + 1)) - (1 << first)
 
 
-def number_line(
-    variable: Numeric, column: NumberColumn, cuts: Collection[Comparison], unit: int = 1, room: int = 0
-) -> NumberLine:
-    """The line for a column and the comparisons made of it. Its scale is a multiple of `unit`.
-
-    Infinite ends lie past the key `room`.
-    """
+def number_line(variable: Numeric, column: NumberColumn, cuts: Collection[Comparison], unit: int = 1) -> NumberLine:
+    """The line for a column and the comparisons made of it. Its scale is a multiple of `unit`."""
     stated = [end for end in (variable.low, variable.high) if isinstance(end, Fraction)]
     stated += [cut.number for cut in cuts]
     scale = math.lcm(unit, column.scale, *(number.denominator for number in stated))
@@ -67,7 +83,7 @@ def number_line(
     high = times(column.high, keys_a_unit // column.scale)
     largest_in_rows = max(int(np.abs(keys).max(initial=0)) for keys in (low, high))
     largest_stated = int(keys_a_unit * max(map(abs, stated), default=0))
-    beyond = max(room, largest_in_rows, largest_stated) + KEY_STEP
+    beyond = max(largest_in_rows, largest_stated) + KEY_STEP
 
     def key_of(number: Number) -> int:
         if isinstance(number, Fraction):

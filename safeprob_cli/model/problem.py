@@ -1,6 +1,6 @@
 """A spec on the grid of all its variables. A *cell* is an outcome together with a report that it may send."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Literal, NamedTuple
@@ -254,6 +254,10 @@ class LinearStatement(NamedTuple):
     def averages(self) -> tuple[LinearRatio, ...]:
         """Its one or two sides."""
         return (self.quantity,) if self.versus is None else (self.quantity, self.versus)
+
+    def with_sides(self, change: Callable[[LinearRatio], LinearRatio]) -> "LinearStatement":
+        """The statement with each side changed."""
+        return self._replace(quantity=change(self.quantity), versus=self.versus and change(self.versus))
 
     @property
     def coefficients(self) -> list[Exact]:

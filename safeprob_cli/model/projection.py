@@ -3,7 +3,6 @@
 This is what lets a spec declare any number of columns. A claim is answered on the few that it names.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -54,8 +53,6 @@ class Needs(NamedTuple):
     """Those with a numeric variable."""
     measured: tuple[Numeric, ...] = ()
     """The numeric variables whose very values matter, and not just their classes."""
-    paired: tuple[Numeric, ...] = ()
-    """Two of those, where only the first less the second matters. They then share one number line's scale."""
 
 
 def needs_of(variables: Iterable[AnyVariable], events: Iterable[Event], measured: Iterable[AnyVariable] = ()) -> Needs:
@@ -123,14 +120,12 @@ def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Poin
 def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
     """Groups the rows that show the same of all that is needed. `most_cells` limits the work on derived variables."""
     lines = {variable: _line(variable, columns, needs) for variable in needs.variables if isinstance(variable, Numeric)}
-    if needs.paired:
-        lines |= _on_one_scale({variable: lines[variable] for variable in needs.paired}, columns, needs)
     axes: dict[Axis, LabelColumn] = {}
     for variable in needs.variables:
         if isinstance(variable, Numeric):
             axes[variable] = lines[variable].classes()
         else:
-            axes[variable] = _labels(variable, columns, most_cells)
+            axes[variable] = possible_labels(variable, columns, most_cells)
     for pair in sorted(needs.agreements, key=lambda pair: (pair.left.name, pair.right.name)):
         axes[pair] = _agreement(pair, columns, most_cells)
 
@@ -192,9 +187,11 @@ def label_cells(patterns: Patterns, most_cells: int) -> Points:
     )
 
 
-def every_point(variable: Derived, most_cells: int) -> Points:
-    """All that the declared variables behind a derived one can be, for checking that it is a partition."""
-    behind = declared_behind(variable)
+def every_point(variables: Sequence[AnyVariable], events: Sequence[Event], most_cells: int) -> Points:
+    """All that the declared variables behind these can be, as far as their definitions and the events tell apart."""
+    behind = list(dict.fromkeys(declared for variable in variables for declared in declared_behind(variable)))
+    leaves = [leaf for event in events for leaf in conditions(event)]
+    leaves += [leaf for variable in variables if isinstance(variable, Derived) for leaf in _conditions_behind(variable)]
     zero, open_end = np.zeros(1, dtype=np.int64), np.full(1, End.OPEN)
     gaps: dict[str, LabelColumn | NumberColumn] = {}
     for own in behind:
@@ -202,7 +199,7 @@ def every_point(variable: Derived, most_cells: int) -> Points:
             gaps[own.name] = NumberColumn(zero, zero, 1, open_end, open_end)
         else:
             gaps[own.name] = LabelColumn(((1 << len(own.labels)) - 1,), zero)
-    return label_cells(find_patterns(gaps, _needs(behind, _conditions_behind(variable), ()), most_cells), most_cells)
+    return label_cells(find_patterns(gaps, _needs(behind, leaves, ()), most_cells), most_cells)
 
 
 def set_bits(mask: int) -> list[int]:
@@ -224,24 +221,18 @@ def _numbers(variable: Numeric, columns: Columns) -> NumberColumn:
     return column
 
 
-def _line(variable: Numeric, columns: Columns, needs: Needs, unit: int = 1, room: int = 0) -> NumberLine:
+def _line(variable: Numeric, columns: Columns, needs: Needs) -> NumberLine:
     cuts = [cut for cut in needs.cuts if cut.variable is variable]
-    return number_line(variable, _numbers(variable, columns), cuts, unit, room)
+    return number_line(variable, _numbers(variable, columns), cuts)
 
 
-def _on_one_scale(lines: Mapping[Numeric, NumberLine], columns: Columns, needs: Needs) -> dict[Numeric, NumberLine]:
-    """The lines again, with infinite ends that lie beyond any number plus a difference of two."""
-    unit = math.lcm(*(line.scale for line in lines.values()))
-    room = 4 * max(line.beyond * unit // line.scale for line in lines.values())
-    return {variable: _line(variable, columns, needs, unit, room) for variable in lines}
-
-
-def _labels(variable: Labelled | Derived, columns: Columns, most_cells: int) -> LabelColumn:
-    """The labels that each row leaves possible. Those of a derived variable come from all ways to fill the row."""
-    if isinstance(variable, Labelled):
+def possible_labels(variable: Labelled | Derived, columns: Columns, most_cells: int) -> LabelColumn:
+    """The labels that each row leaves possible. Without a column, they come from all ways to fill the row."""
+    if variable.name in columns:
         column = columns[variable.name]
         assert isinstance(column, LabelColumn)
         return column
+    assert isinstance(variable, Derived)
     needs = _needs(declared_behind(variable), _conditions_behind(variable), ())
     patterns = find_patterns(columns, needs, most_cells)
     cells = label_cells(patterns, most_cells)
@@ -261,4 +252,5 @@ def _agreement(pair: SameAs, columns: Columns, most_cells: int) -> LabelColumn:
     assert isinstance(number, Numeric)
     if isinstance(other, Numeric):
         return agreement_of_numbers(number, _numbers(number, columns), other, _numbers(other, columns))
-    return agreement_with_labels(number, _numbers(number, columns), other.labels, _labels(other, columns, most_cells))
+    labels = possible_labels(other, columns, most_cells)
+    return agreement_with_labels(number, _numbers(number, columns), other.labels, labels)

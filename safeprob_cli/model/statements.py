@@ -1,6 +1,6 @@
 """Claims and assumptions as a spec states them: a quantity, the cases that it is about, and its thresholds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -16,45 +16,9 @@ from safeprob_cli.model.events import (
     conditions,
     variables_of,
 )
-
-
-@dataclass(frozen=True)
-class Probability:
-    event: Event
-
-
-@dataclass(frozen=True)
-class Mean:
-    """Of a numeric variable, or of one whose labels are all numbers."""
-
-    variable: AnyVariable
-
-
-@dataclass(frozen=True)
-class Quantile:
-    """The least value whose cumulative chance reaches `level`. Labels count in declared order."""
-
-    variable: AnyVariable
-    level: Fraction
-
-
-@dataclass(frozen=True)
-class F1:
-    """2TP / (2TP + FP + FN)."""
-
-    predicted: Event
-    actual: Event
-
-
-@dataclass(frozen=True)
-class Paired:
-    """One probability or mean less another, on the same cases."""
-
-    first: Probability | Mean
-    second: Probability | Mean
-
-
-Quantity = Probability | Mean | Quantile | F1 | Paired
+from safeprob_cli.model.quantities.base import Quantity
+from safeprob_cli.model.words import event_in_words, thresholds_in_words
+from safeprob_cli.numerals import short
 
 
 class Contrast(StrEnum):
@@ -79,7 +43,7 @@ class Statement:
     times: Fraction = Fraction(1)
     """Multiplies the side of `versus` in a difference."""
     thresholds: Mapping[Relation, Fraction] = field(default_factory=dict)
-    """For a quantile of labels that are not rising numbers, each is the index of a label."""
+    """For a quantity whose values are labels, each is the index of a label."""
     by: tuple[Labelled | Derived, ...] = ()
     expects_safe_complete_cases: bool | None = None
     """The gate `complete_cases`: whether dropping the cases with gaps must be safe or unsafe. None without it."""
@@ -90,33 +54,45 @@ class Statement:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return (*events_in(self.quantity), *self.sides)
+        return (*self.quantity.events, *self.sides)
 
     @property
     def variables(self) -> tuple[AnyVariable, ...]:
         """Those that it names, each once."""
         in_events = (variable for event in self.events for variable in variables_of(event))
-        return tuple(dict.fromkeys((*measured_in(self.quantity), *in_events, *self.by)))
+        return tuple(dict.fromkeys((*self.quantity.measured, *in_events, *self.by)))
 
     def mentions(self, *kinds: type) -> bool:
         """Whether one of its events has a condition of these kinds, such as `Asked`."""
         return any(isinstance(condition, kinds) for event in self.events for condition in conditions(event))
 
 
-def events_in(quantity: Quantity) -> Iterator[Event]:
-    match quantity:
-        case Probability(event):
-            yield event
-        case F1(predicted, actual):
-            yield from (predicted, actual)
-        case Paired(first, second):
-            yield from (*events_in(first), *events_in(second))
+def scale_in_words(statement: Statement) -> str:
+    """What kind of number a statement's value is, such as `difference in mean change`."""
+    scale = statement.quantity.scale
+    if statement.versus is None:
+        return scale
+    if statement.contrast is Contrast.ODDS_RATIO:
+        return "odds ratio"
+    return f"ratio of {scale}" if statement.contrast is Contrast.RATIO else f"difference in {scale}"
 
 
-def measured_in(quantity: Quantity) -> Iterator[AnyVariable]:
-    """The variables whose values are averaged or ranked."""
-    match quantity:
-        case Mean(variable) | Quantile(variable):
-            yield variable
-        case Paired(first, second):
-            yield from (*measured_in(first), *measured_in(second))
+def statement_in_words(statement: Statement) -> str:
+    """Such as `P(cured=yes) is at least 0.5`."""
+    return f"{quantity_in_words(statement)} {thresholds_in_words(statement.thresholds.items())}".strip()
+
+
+def quantity_in_words(statement: Statement) -> str:
+    """What a statement bounds, without its thresholds."""
+    among = ["" if given == EVERYTHING else f" given {event_in_words(given)}" for given in statement.sides]
+    sides = list(map(statement.quantity.words, among))
+    if len(sides) == 1:
+        return sides[0]
+    if statement.quantity.kind == "paired":
+        sides = [f"({side})" for side in sides]
+    if statement.contrast is Contrast.ODDS_RATIO:
+        return f"odds ratio of {sides[0]} to {sides[1]}"
+    if statement.contrast is Contrast.RATIO:
+        return f"{sides[0]} / {sides[1]}"
+    factor = "" if statement.times == 1 else f"{short(statement.times)} * "
+    return f"{sides[0]} - {factor}{sides[1]}"

@@ -49,15 +49,15 @@ def _peak(values: Exact | int) -> int:
 
 
 def times(left: Exact, right: Exact | int) -> Exact:
-    """The elementwise product. A mask counts as zeros and ones."""
-    kind = np.int64 if _peak(left) * _peak(right) < _ROOM else object
+    """The elementwise product. A mask counts as zeros and ones, and floats stay floats."""
+    kind = float if left.dtype.kind == "f" else np.int64 if _peak(left) * _peak(right) < _ROOM else object
     product: Exact = left.astype(kind, copy=False) * right
     return product
 
 
 def plus(left: Exact, right: Exact | int) -> Exact:
     """The elementwise sum."""
-    kind = np.int64 if _peak(left) + _peak(right) < _ROOM else object
+    kind = float if left.dtype.kind == "f" else np.int64 if _peak(left) + _peak(right) < _ROOM else object
     added: Exact = left.astype(kind, copy=False) + right
     return added
 
@@ -66,7 +66,7 @@ def summable(values: Exact) -> Exact:
     """The same values, in a type that holds any sum of them."""
     if values.dtype == np.bool_:
         return values.astype(np.int64)
-    if values.dtype == object or _peak(values) * values.size < _ROOM // 2:
+    if values.dtype.kind in "Of" or _peak(values) * values.size < _ROOM // 2:
         return values
     return values if np.abs(values).sum(dtype=np.float64) < _ROOM / 2 else values.astype(object)
 
@@ -93,6 +93,11 @@ def over_common(values: Iterable[Fraction | int]) -> tuple[Exact, int]:
 
 def dot(left: Iterable[Fraction], right: Iterable[Fraction]) -> Fraction:
     return sum((one * other for one, other in zip(left, right, strict=True)), Fraction(0))
+
+
+def quotients(top: Floats, bottom: Floats) -> Floats:
+    """The elementwise quotient, and 0 where the divisor is not positive."""
+    return np.asarray(np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom > 0))
 
 
 def as_float(value: Fraction | float) -> float:

@@ -65,7 +65,6 @@ CellTexts = Annotated[list[str], Prepared(_as_list), ShownAs(NamesShape)]
 Number = Annotated[Fraction, ReadBy(numbers.number, NumberShape)]
 NonNegative = Annotated[Fraction, ReadBy(numbers.non_negative, NumberShape)]
 Proportion = Annotated[Fraction, ReadBy(numbers.probability, NumberShape)]
-ConfidenceLevel = Annotated[Fraction, ReadBy(numbers.level, NumberShape)]
 Chance = Annotated[tuple[Fraction, Fraction], ReadBy(numbers.chance, ChanceShape)]
 Stretch = Annotated[tuple[numerals.Number, numerals.Number], ReadBy(numbers.stretch, RangeShape)]
 """`[low, high]`, whose ends may be infinite."""

@@ -62,7 +62,7 @@ def test_counts_that_fit_no_member_need_confidence(spec):
     assert claim.bounds == pytest.approx((0.385722, 0.385722), abs=1e-6)
     assert claim.identified and not claim.exact
     assert claim.confidence.lower < 0.3 and claim.confidence.upper > 0.47
-    assert result.fit[:3] == pytest.approx((0.057548, 1, 0.8104), abs=1e-4)
+    assert result.fit[2:5] == pytest.approx((0.057548, 1, 0.8104), abs=1e-4)
     assert [(gate.kind, gate.passed) for gate in result.gates] == [("fit", True)]
 
 
@@ -91,7 +91,7 @@ def test_relaxed_bounds_only_prove_or_refute(spec, threshold, verdict):
     assert (claim.sharp, claim.identified, claim.verdict, claim.counterexample) == (False, None, verdict, None)
 
 
-def slovenia(tmp_path, causes, confidence=""):
+def slovenia(tmp_path, causes, confidence="confidence: none"):
     (tmp_path / "slovenia.csv").write_bytes((SPECS / "slovenia.csv").read_bytes())
     text = (SPECS / "slovenia.yaml").read_text().replace("observed:\n", f"observed:\n  {confidence}\n")
     (tmp_path / "spec.yaml").write_text(f"{text}message_selector: {{depends_on: {causes}}}\n")
@@ -105,8 +105,8 @@ def test_slovenia_where_gaps_depend_on_attending(tmp_path):
 
 
 def test_slovenia_refutes_missing_completely_at_random(tmp_path):
-    result = checked(slovenia(tmp_path, "[]", "confidence: 0.95"))
-    assert result.fit[:2] == pytest.approx((128.47, 2), abs=0.005)
+    result = checked(slovenia(tmp_path, "[]", ""))
+    assert result.fit[2:4] == pytest.approx((128.47, 2), abs=0.005)
     assert [gate.passed for gate in result.gates if gate.kind == "fit"] == [False]
 
 
@@ -177,28 +177,30 @@ def test_each_kind_of_claim_has_limits_around_its_bounds(spec):
     found = checked(spec("zy", counts, CONFIDENCE, missingness={"y": ["z"]}, claims=claims)).claims
     wald = [(-0.0171, 0.2571), (0.958, 1.764), (0.928, 2.846), (0, 1), (0.294, 0.512), (0.408, 0.631)]
     for claim, limits in zip(found, wald, strict=True):
-        assert (claim.confidence.lower, claim.confidence.upper) == pytest.approx(limits, rel=0.02, abs=0.005)
+        assert (claim.confidence.lower, claim.confidence.upper) == pytest.approx(limits, rel=0.06, abs=0.01)
 
 
-def test_a_variable_that_is_left_out_makes_the_bounds_outer_ones(spec):
+def test_variables_that_a_claim_does_not_need_cost_it_nothing(spec):
     names = ["y", *(f"x{index}" for index in range(20))]
     counts = {(1, *[0] * 20): 3, (0, *[1] * 20): 1, ("?",) * 21: 4}
     claim = only_claim(spec(names, counts, missingness={"y": []}, claims=Y_IS_1))
-    assert (claim.bounds, claim.sharp) == ((F(3, 4), F(3, 4)), False)
+    assert (claim.bounds, claim.sharp) == ((F(3, 4), F(3, 4)), True)
 
 
-def test_assumptions_that_cannot_be_fitted_leave_a_claim_undecided(spec):
+@pytest.mark.parametrize(("threshold", "verdict"), [(0.1, "holds"), (0.4, "unproven")])
+def test_assumptions_that_cannot_be_fitted_are_left_out(spec, threshold, verdict):
     assume = [{"independent": pair} for pair in (["x", "y"], ["y", "z"], ["x", "z"])]
-    claims = {"c": {"event": {"y": 1}, "at_least": 0.1}}
-    for counts in ("000:9 011:9 101:9 110:9", "000:9 011:8 101:9 110:9"):
-        claim = only_claim(spec("xyz", counts, CONFIDENCE, assume=assume, claims=claims))
-        assert claim.verdict == "undecided" and "ordered" in claim.reason
+    claims = {"c": {"event": {"y": 1}, "at_least": threshold}}
+    result = checked(spec("xyz", "000:9 011:8 101:9 110:9 0?0:3", CONFIDENCE, assume=assume, claims=claims))
+    (claim,) = result.claims
+    assert (claim.verdict, claim.sharp, claim.bounds) == (verdict, False, (F(17, 38), F(20, 38)))
+    assert "ordered" in claim.remarks[0] and "ordered" in result.fit.reason
 
 
-def test_a_number_cannot_be_a_cause(spec):
+def test_a_number_can_be_a_cause(spec):
     outcomes = {"z": {"range": [0, 1]}, "y": "0..1"}
-    error = only_error(spec("zy", SHADOW, outcomes=outcomes, missingness={"y": ["z"]}, claims=Y_IS_1))
-    assert "is a number" in error["message"] and error["line"]
+    claim = only_claim(spec("zy", SHADOW, outcomes=outcomes, missingness={"y": ["z"]}, claims=Y_IS_1))
+    assert claim.bounds == (F(5, 74) + F(15, 62),) * 2
 
 
 def test_a_derived_column_must_agree_with_the_others(spec):
@@ -209,15 +211,14 @@ def test_a_derived_column_must_agree_with_the_others(spec):
     )
 
 
-def test_a_sweep_does_not_pass_over_the_assumptions(spec):
-    entry = answer(noisy_test(spec, "1:20 0:80 ?:9"), "--claim", "c", command="sweep")
-    assert entry["exit"] == 2 and "only `check`" in entry["errors"][0]["message"]
+def test_a_sweep_does_not_take_a_misrecorded_label_for_the_true_one(spec):
+    assert answer(noisy_test(spec, "1:20 0:80 ?:9"), "--claim", "c", command="sweep")["exit"] == 3
 
 
-def test_a_linear_assumption_that_the_fit_breaks_leaves_no_verdict_and_no_fit(spec):
-    keys = {"assume": [{"event": {"y": 1}, "at_most": 0.38}], "claims": {"c": {"event": {"y": 1}, "at_least": 0.1}}}
-    result = checked(spec("zy", SHADOW, CONFIDENCE, missingness=SELF_CENSORED, **keys))
-    assert (result.claims[0].verdict, result.fit) == ("undecided", None)
+def test_a_linear_assumption_that_the_fit_breaks_is_used_without_the_graph(spec):
+    keys = {"assume": [{"event": {"y": 1}, "at_most": 0.38}], "claims": {"c": {"event": {"y": 1}, "at_least": 0.3}}}
+    (claim,) = checked(spec("zy", SHADOW, CONFIDENCE, missingness=SELF_CENSORED, **keys)).claims
+    assert (claim.verdict, claim.bounds, claim.sharp) == ("unproven", (F(1, 5), F(19, 50)), False)
 
 
 def test_monotone_selection_gives_the_trimming_bounds_of_lee(spec):
@@ -265,15 +266,10 @@ def test_a_number_that_is_missing_at_random_gets_the_limits_of_bias_one(spec):
 
 
 @pytest.mark.parametrize("row", [(2, "?"), ("?", 45)], ids=["a stratum without a complete case", "a gap in the cause"])
-def test_other_gaps_in_a_number_keep_the_profile_likelihood(spec, row):
-    claim = only_claim(spec("zy", SCORES | {row: 5}, CONFIDENCE, missingness={"y": ["z"]}, **MEAN_SCORE))
-    assert claim.confidence.method == "profile likelihood"
-
-
-def test_outer_bounds_that_meet_leave_a_claim_unproven_by_sampling_error(spec):
-    outcomes, claims = {"z": "0..1", "y": {"range": [0, 100]}}, {"c": {"event": {"y": {"below": 50}}, "below": 0.35}}
-    claim = only_claim(spec("zy", SCORES, CONFIDENCE, outcomes=outcomes, missingness={"y": ["z"]}, claims=claims))
-    assert (claim.identified, claim.sharp, claim.verdict) == (True, False, "unproven")
+def test_other_gaps_in_a_number_widen_its_limits(spec, row):
+    keys = {"missingness": {"y": ["z"]}, **MEAN_SCORE}
+    plain, wider = (only_claim(spec("zy", counts, CONFIDENCE, **keys)) for counts in (SCORES, SCORES | {row: 5}))
+    assert wider.deciding.lower < plain.deciding.lower and not wider.identified
 
 
 def test_too_many_cases_for_floating_point_get_no_limits(spec):

@@ -52,7 +52,16 @@ def test_an_odds_ratio_tilts_the_missing_cases_of_an_event(spec):
 def test_the_default_grid_reaches_past_the_tipping_point(spec, claim):
     assert {point["holds"] for point in points(spec, "--claim", claim)} == {True, False}
     page = run(spec, "--claim", claim, command="sweep").stdout
-    assert "fails" in page and max(map(len, page.splitlines())) <= 80
+    assert "The verdict changes at" in page and max(map(len, page.splitlines())) <= 80
+
+
+def test_the_tipping_shift_is_exact(spec):
+    """The difference is -3. It gains a quarter of the first shift, and loses half of the second."""
+    assert answer(spec, "--claim", "lower", command="sweep")["tipping"] == {"given": "12", "versus": "-6"}
+
+
+def test_a_quantile_is_swept_by_a_delta(spec):
+    assert [point["value"] for point in points(spec, "--claim", "middle", "--given", "-9,0,9")] == ["2", "3", "4"]
 
 
 def test_a_group_is_swept_by_its_name(spec):
@@ -65,7 +74,6 @@ def test_a_group_is_swept_by_its_name(spec):
         ((), "name one of the 5 claims"),
         (("--claim", "each"), "name one of the 2 claims"),
         (("--claim", "lowr"), "did you mean 'lower'"),
-        (("--claim", "middle"), "an `event` or a `mean`"),
         (("--claim", "high", "--given", "0"), "above 0"),
         (("--claim", "high", "--versus", "1"), "has no `versus`"),
         (("--claim", "high", "--given", "much"), "give numbers"),

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from safeprob_cli.claims.extremes import reach
-from safeprob_cli.claims.lowered import CountedClaim, WholeClaim
-from safeprob_cli.claims.sources import CellSource
-from safeprob_cli.claims.values import claim_value
+from safeprob_cli.claims.bounds.counted import counted_claim
+from safeprob_cli.claims.bounds.lowered import WholeClaim
+from safeprob_cli.claims.cells.grid_source import GridSource
+from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.problem import ANY_TASK
 from tests.support.running import MONTY, answer, compiled, result_of
 
@@ -34,18 +34,25 @@ def surveys(draw, claim=None):
 
 def on_every_cell(spec):
     """The spec's solver, and its claims with no cell merged or left out."""
-    source = CellSource(compiled(spec))
-    return source.solver, [WholeClaim(claim, source.table(claim, ()), source.solver) for claim in source.spec.claims]
+    source, solver = grid_of(spec)
+    table, stated = source.table(source.spec.claims[0], ()), source.spec.assumptions
+    return solver, [WholeClaim(claim, table, stated, solver, biased=False) for claim in source.spec.claims]
+
+
+def grid_of(spec):
+    spec = compiled(spec)
+    solver = ProblemSolver(spec.whole_problem())
+    return GridSource(spec, solver), solver
 
 
 def ends(credal, lowered):
-    found = [reach(credal, lowered.statement, lowered.reduced, sign) for sign in (-1, 1)]
+    found = [lowered.reduced.reach(credal, sign) for sign in (-1, 1)]
     assume(None not in found)
     return found
 
 
 def value_under(lowered, member):
-    return claim_value(lowered.statement, lowered.claim, member.value)
+    return lowered.estimand.value(member.value)
 
 
 def assert_member(credal, member):
@@ -80,11 +87,13 @@ def test_merging_cells_changes_no_bound(spec, bias, assumed):
     spec |= {"message_selector": {"bias": bias or "inf"}, "assume": [{"event": e, "at_most": 0.8} for e in assumed]}
     assume(not answer(spec)["errors"])
     solver, (statement,) = on_every_cell(spec)
-    source = CellSource(compiled(spec))
-    merged = CountedClaim(statement.statement, source.fitted_table(statement.statement, ()), source.spec.assumptions)
+    source, _ = grid_of(spec)
+    merged = counted_claim(
+        statement.statement, source.fitted_tables(statement.statement, ())[0], source.spec.assumptions
+    )
     merged.kept = np.ones(solver.problem.reports.cells, dtype=bool)
     for sign, theirs in zip((-1, 1), ends(solver.credal, statement), strict=True):
-        ours = merged.reach(bias, sign) if bias else reach(merged.credal(None), merged.statement, merged.reduced, sign)
+        ours = merged.reach(bias, sign) if bias else merged.reduced.reach(merged.credal(None), sign)
         member = merged.on_table(ours.witness())
         assert ours.outer == theirs.outer == value_under(statement, member)
         assert_member(solver.credal, member)

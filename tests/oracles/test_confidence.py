@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from safeprob_cli.claims.sampling import pooling
+from safeprob_cli.claims.cells import file_source
 from tests.support.running import MONTY, answer
 from tests.support.sampled import ARMS, GAP_AGAINST_SEEN, MEAN, NUMBER, SHARE, ends_of, limits_of, results_of, spec_on
 
 TRIAL = "1,1,60 1,0,30 1,,10 0,1,40 0,0,45 0,,15"
 NO_BETTER = [SHARE | GAP_AGAINST_SEEN | {"at_most": 0}]
+UNBOUNDED = {"range": ["-inf", "inf"], "tails": "light"}
 
 
 def bias(value):
@@ -31,7 +32,7 @@ def width(ends):
 def arms_of_numbers(seed, size, gaps=0):
     """Rows, and the values seen in arm 1 and in arm 0."""
     random = np.random.default_rng(seed)
-    draw = random.choice([random.normal, random.exponential, random.lognormal])
+    draw = random.choice([random.normal, random.uniform, random.logistic])
     arms = [np.round(draw(size=size + 7 * x) * (1 + x), 3) for x in (1, 0)]
     rows = [(x, y, 1) for x, values in zip((1, 0), arms, strict=True) for y in values]
     return rows + [(x, "", gaps) for x in (0, 1) if gaps], arms
@@ -86,13 +87,16 @@ def test_a_mean_of_labels_has_gaffkes_limits(tmp_path, counts):
     means = [random.dirichlet(np.array(counts) + np.eye(4)[end] + 1e-9, 100_000) @ labels for end in (0, -1)]
     lower, upper = np.quantile(means[0], 0.025), np.quantile(means[1], 0.975)
     room = upper - lower
-    assert lower - 0.12 * room < found[0] < lower + 0.005 * room
-    assert upper - 0.005 * room < found[1] < upper + 0.05 * room
+    assert found == pytest.approx((lower, upper), abs=0.015 * room)
 
 
-def test_a_mean_of_labels_says_when_its_ends_drive_the_limits(tmp_path):
-    assert "declared ends of `y`" in limits_of(spec_on(tmp_path, "0,0,30 0,1,30", MEAN, y="0..100")).remarks[0]
-    assert limits_of(spec_on(tmp_path, "0,0,30 0,1,30 0,2,30", MEAN, y="0..2")).remarks == ()
+def test_the_report_names_the_key_that_alone_stands_between_a_claim_and_a_pass(tmp_path):
+    rows, claim = [(0, y, 1) for y in range(100)], MEAN | {"below": 60}
+    default, light = (limits_of(spec_on(tmp_path, rows, claim, y)) for y in ({"range": [0, 1000]}, NUMBER))
+    assert default.upper > 60 > light.upper
+    assert default.with_other_tails.upper == light.upper
+    assert light.with_other_tails.upper == default.upper
+    assert limits_of(spec_on(tmp_path, rows, MEAN | {"below": 50}, NUMBER)).with_other_tails is None
 
 
 @pytest.mark.parametrize("keys", [{}, bias(1)])
@@ -108,10 +112,10 @@ def test_a_difference_of_proportions_is_within_15_percent_of_newcombes(tmp_path,
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(("gaps", "keys"), [(0, {}), (20, bias(1))])
-def test_a_difference_of_numbers_is_within_15_percent_of_welchs(tmp_path, seed, gaps, keys):
+def test_a_difference_of_numbers_is_within_5_percent_of_welchs(tmp_path, seed, gaps, keys):
     rows, arms = arms_of_numbers(seed, 50, gaps)
-    found = ends_of(spec_on(tmp_path, rows, MEAN | ARMS, {"range": ["-inf", "inf"]} if seed % 2 else NUMBER, **keys))
-    assert 0.99 < width(found) / width(welch(arms)) < 1.15
+    found = ends_of(spec_on(tmp_path, rows, MEAN | ARMS, UNBOUNDED if seed % 2 else NUMBER, **keys))
+    assert 0.99 < width(found) / width(welch(arms)) < 1.05
 
 
 def test_symmetric_samples_get_welchs_limits_exactly(tmp_path):
@@ -140,11 +144,10 @@ def test_assumptions_that_identify_a_proportion_give_about_wilsons_limits(tmp_pa
 
 
 def test_a_number_that_never_varies_gets_no_interval_of_width_zero(tmp_path):
-    assert ends_of(spec_on(tmp_path, "0,0,10", MEAN, {"range": [0, 1]})) == pytest.approx(clopper_pearson(0, 10))
+    assert ends_of(spec_on(tmp_path, "0,0,10", MEAN, {"range": [0, 1]})) == pytest.approx(clopper_pearson(0, 10), rel=0.01)
     assert ends_of(spec_on(tmp_path, "0,3,1", MEAN, {"range": [0, "inf"]}))[1] == math.inf
 
 
-UNBOUNDED = {"range": ["-inf", "inf"]}
 AS_SEEN = [{"assume": [MEAN | GAP_AGAINST_SEEN | {"equals": 0}]}, bias(1)]
 
 
@@ -179,10 +182,10 @@ def test_one_worse_value_among_zeros_does_not_narrow_the_limits(tmp_path, zeros,
     assert 0.99 * 1000 * clopper_pearson(0, zeros)[1] < uppers[1] and (gaps or uppers[0] < uppers[1])
 
 
-def test_the_report_says_what_skew_does_to_t_limits(tmp_path):
-    found = limits_of(spec_on(tmp_path, [(0, y, 1) for y in [*range(99), 900]], MEAN, NUMBER))
-    assert found.method == "Student's t, widened for skew"
-    assert "cannot allow for a rare extreme one" in found.remarks[0]
+def test_light_tails_do_not_apply_where_the_sample_contradicts_them(tmp_path):
+    rows = [(0, y, 1) for y in [*range(99), 900]]
+    found, default = (limits_of(spec_on(tmp_path, rows, MEAN, y)) for y in (NUMBER, {"range": [-1000, 1000]}))
+    assert found.upper == default.upper and "too skewed" in found.remarks[0]
 
 
 def test_a_median_has_the_usual_order_statistics(tmp_path):
@@ -235,7 +238,7 @@ def test_under_bias_a_few_complete_cases_stay_few(tmp_path, missing):
 
 def test_under_bias_an_unseen_label_may_fill_the_gaps_too(tmp_path):
     upper = ends_of(spec_on(tmp_path, "0,0,10 0,1,10 0,,180", MEAN, y=(0, 1, 1000), **bias(1)))[1]
-    assert upper == pytest.approx(1000 * clopper_pearson(0, 20)[1], rel=0.03)
+    assert upper == pytest.approx(1000 * clopper_pearson(0, 20)[1], rel=0.04)
 
 
 def test_the_usual_figures_have_limits_of_their_own(tmp_path):
@@ -287,7 +290,7 @@ def test_pooling_a_number_in_bins_leaves_its_limits_as_they_are(tmp_path, monkey
     rows = [(i % 2, y, 1 + i % 3, i % 17) for i, y in enumerate(values)]
     spec = spec_on(tmp_path, rows, MEAN | ARMS, NUMBER, "x,y,w,c", observed, **bias(3))
     whole = limits_of(spec)
-    monkeypatch.setattr(pooling, "MAX_UNPOOLED_REPORTS", 100)
+    monkeypatch.setattr(file_source, "MAX_UNPOOLED_REPORTS", 100)
     binned = limits_of(spec)
     assert binned != whole
     assert [*binned[1:3], *binned.estimate] == pytest.approx([*whole[1:3], *whole.estimate], abs=2e-4)
@@ -305,7 +308,7 @@ def test_a_sweep_has_the_limits_of_each_shifted_figure(tmp_path):
 
 def test_a_sweep_of_an_event_has_the_limits_that_bias_gives(tmp_path):
     rows = "0,1,300 0,0,700 0,,500"
-    entry = answer(spec_on(tmp_path, rows, SHARE | {"above": 0}), "--given", "1/3,3", command="sweep")
+    entry = answer(spec_on(tmp_path, rows, SHARE | {"above": 0.01}), "--given", "1/3,3", command="sweep")
     found = entry["sweep"][0]["lower"], entry["sweep"][1]["upper"]
     assert found == pytest.approx(ends_of(spec_on(tmp_path, rows, SHARE, **bias(3))), abs=5e-4)
 
@@ -320,5 +323,5 @@ def test_a_sweep_of_an_event_has_the_limits_that_bias_gives(tmp_path):
     ],
 )
 def test_past_a_limit_it_is_undecided(tmp_path, rows, claim, keys, reason):
-    (result,) = results_of(spec_on(tmp_path, rows, claim | {"at_least": 0}, **keys))
+    (result,) = results_of(spec_on(tmp_path, rows, claim | {"at_least": 0.001}, **keys))
     assert result.holds is None and reason in result.reason

@@ -10,11 +10,8 @@ import pytest
 
 from benchmarks import bench_coverage
 from benchmarks.coverage_scenarios import SCENARIOS
-from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.sampling.claim_limits import ClaimLimits
-from safeprob_cli.claims.sampling.confidence import BoundLimits
-from safeprob_cli.claims.sampling.estimands import bounds_estimand
-from safeprob_cli.claims.sources import CellSource
+from safeprob_cli.claims.intervals.confidence import QuestionLimits
+from safeprob_cli.claims.routes import Routes
 from safeprob_cli.errors import InputError
 from tests.support.running import compiled
 from tests.support.sampled import ARMS, GAP_AGAINST_SEEN, MEAN, SHARE, results_of, spec_on
@@ -27,13 +24,13 @@ ASSUMPTIONS = [MEAN | {"given": {"x": 0}, "at_least": 1}, MEAN | GAP_AGAINST_SEE
 
 def question_of(spec):
     spec = compiled(spec)
-    return Question(CellSource(spec), spec.claims[0])
+    return next(Routes(spec).questions(spec.claims[0]))[1]
 
 
 def exact_bounds(spec):
     question = question_of(spec)
     bias = question.spec.bias
-    return np.array([float(question.at(bias).reach(bias, sign).outer) for sign in (-1, 1)])
+    return np.array([float(question.at(bias).extreme(bias, sign).reach.outer) for sign in (-1, 1)])
 
 
 @pytest.mark.parametrize(
@@ -62,7 +59,7 @@ def test_in_a_huge_sample_the_margin_is_that_of_the_delta_method(tmp_path, claim
     question, bounds = question_of(spec(counts)), exact_bounds(spec(counts))
     slopes = np.array([exact_bounds(spec(counts + step)) - bounds for step in 10**4 * np.eye(len(rows), dtype=int)])
     errors = np.sqrt(counts @ (slopes / 10**4) ** 2)
-    limits = np.array([float(BoundLimits(question).limit(question.spec.bias, sign).value) for sign in (-1, 1)])
+    limits = np.array([float(QuestionLimits(question).limit(question.spec.bias, sign).value) for sign in (-1, 1)])
     assert limits - bounds == pytest.approx([-1.96, 1.96] * errors, rel=0.003, abs=1e-7)
 
 
@@ -93,7 +90,7 @@ def test_limits_lie_outside_the_exact_bounds_whatever_the_spec():
             (result,), question = results_of(spec), question_of(spec)
             assert result.confidence is not None, (result.reason, spec)
             bias = question.spec.bias
-            limits = ClaimLimits(bounds_estimand(question, under_bias=bias is not None), 0.025)
+            limits = question.at(bias).claims[0].limits(0.025, False, None)
             lower, upper = (limits.limit(bias, sign).value for sign in (-1, 1))
             slack = Fraction(1, 10**6)
             assert lower - slack <= result.bounds.lower and result.bounds.upper <= upper + slack, spec

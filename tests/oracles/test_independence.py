@@ -8,10 +8,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from safeprob_cli.claims.independence.factors import Factorisation, factorise
-from safeprob_cli.claims.independence.likelihood import Likelihood
-from safeprob_cli.claims.independence.polytope import NamedClaim, NamedFamily
-from safeprob_cli.claims.independence.recording import record
+from safeprob_cli.claims.assumptions.claim import named_claims
+from safeprob_cli.claims.assumptions.factors import Factorisation, factorise
+from safeprob_cli.claims.assumptions.fitting import Populations
+from safeprob_cli.claims.assumptions.likelihood import Likelihood
+from safeprob_cli.claims.assumptions.polytope import NamedFamily
+from safeprob_cli.claims.assumptions.recording import record
 from tests.support.graphs import checked, write_spec
 from tests.support.populations import NAMES, chance, distribution, exact_counts, meets, random_world
 from tests.support.running import compiled
@@ -48,8 +50,8 @@ def test_the_truth_is_within_the_bounds_and_sharp_ones_are_attained(seed, tmp_pa
     if not claim.sharp:
         return
     spec = compiled(path)
-    recording = record(spec, spec.named)
-    lowered = NamedClaim(spec.claims[0], NamedFamily(recording, spec.named, (), exact=True))
+    (lowered,) = named_claims(spec.claims[0], Populations(spec._replace(confidence=None), spec.named, None), None)
+    recording = lowered.family.recording
     for sign, bound in zip((-1, 1), claim.bounds, strict=True):
         member = population_of(recording, lowered.reach(None, sign).witness())
         assert min(member.values()) > 0 and meets(member, keys)
@@ -72,7 +74,7 @@ def test_a_table_that_meets_the_assumptions_is_fitted_perfectly(seed, tmp_path):
     likelihood = Likelihood(model, recording.table.cases / counts.total() * 1000)
     assert likelihood.maxima()[0].loss < 1e-5
     shares = model.normalised(np.array([rng.random() for _ in model.group]))
-    NamedFamily(recording.weighted(model.exact_reports(shares)), spec.named, (), exact=False)
+    NamedFamily(recording, model.exact_reports(shares), spec.named, (), None, exact=False)
 
 
 @pytest.mark.parametrize("seed", range(10))

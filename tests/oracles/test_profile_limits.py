@@ -9,6 +9,8 @@ from scipy import special
 from tests.support.graphs import checked, write_spec
 
 AT_RANDOM = {"missingness": {"y": ["z"]}}
+FLAWLESS = {"columns": {"y": {"errors": {1: {0: 0}, 0: {1: 0}}}}}
+"""Rates of error that are 0 change nothing, but send a claim to the profile likelihood."""
 SELF_CENSORED = {"missingness": {"y": ["y"]}}
 NOISY = {"columns": {"y": {"errors": {1: {0: 0.1}, 0: {1: 0.05}}}}}
 
@@ -51,19 +53,19 @@ def test_limits_hold_every_quotient_on_a_grid_that_fits(tmp_path, seed):
     )
     values = chances if compare == "ratio" else chances / (1 - chances)
     fitting = np.divide.outer(values, values)[np.add.outer(first, second) <= special.chdtri(1, 0.05)]
-    found, _ = limits(tmp_path, counts, compare, AT_RANDOM)
+    found, _ = limits(tmp_path, counts, compare, AT_RANDOM, FLAWLESS)
     assert found.lower <= fitting.min() and fitting.max() <= found.upper
 
 
 @pytest.mark.parametrize("cases", [10**4, 10**7, 10**9])
 def test_a_huge_odds_ratio_gets_its_limit(tmp_path, cases):
     """With all events on one side, the two sides share the 3.689 cases that Clopper and Pearson's limit allows."""
-    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM)
+    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM, FLAWLESS)
     assert [forward.lower, 1 / backward.upper] == pytest.approx([(2 * cases / 3.689) ** 2] * 2, rel=0.01)
 
 
 def test_a_search_that_cannot_leave_the_fit_errs_wide(tmp_path):
     cases = 3 * 10**11
-    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM)
+    forward, backward = limits(tmp_path, np.array([[0, cases], [cases, 0]]), "odds ratio", AT_RANDOM, FLAWLESS)
     expected = (2 * cases / 3.689) ** 2
     assert forward.lower < 1.01 * expected and backward.upper > 0.99 / expected

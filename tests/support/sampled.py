@@ -8,7 +8,7 @@ SHARE = {"event": {"y": 1}}
 MEAN = {"mean": "y"}
 ARMS = {"given": {"x": 1}, "versus": {"x": 0}}
 GAP_AGAINST_SEEN = {"given": {"missing": "y"}, "versus": {"not": {"missing": "y"}}}
-NUMBER = {"range": [-1000, 1000]}
+NUMBER = {"range": [-1000, 1000], "tails": "light"}
 
 
 def spec_on(folder, rows, claim, y=(0, 1), header="x,y,n", observed=None, **keys):
@@ -22,7 +22,7 @@ def spec_on(folder, rows, claim, y=(0, 1), header="x,y,n", observed=None, **keys
 
 
 def results_of(spec):
-    return answer_claims(compiled(spec), None, Detail(brief=True), lambda step: None)
+    return answer_claims(compiled(spec), None, Detail(brief=True), lambda step: None).claims
 
 
 def limits_of(spec):

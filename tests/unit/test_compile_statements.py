@@ -7,8 +7,10 @@ import pytest
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import FaultCode, InputError
 from safeprob_cli.model.events import AllOf, Comparison, HasLabel, Numeric, SameAs
-from safeprob_cli.model.statements import F1, Contrast, Paired, Quantile
-from safeprob_cli.model.words import quantity_in_words
+from safeprob_cli.model.quantities.f1 import F1
+from safeprob_cli.model.quantities.paired import Paired
+from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.statements import Contrast, quantity_in_words
 
 ROWS = "arm,grade,guess,score,change\ndrug,low,low,1,-3.5\ndrug,high,low,3,\nplacebo,,mid,2,0.25\n"
 LABELLED = "arm: [drug, placebo], grade: [low, mid, high], guess: [low, mid, high], score: 1..3"

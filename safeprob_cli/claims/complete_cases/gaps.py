@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.cases import End, LabelColumn
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Numeric, declared_behind
 from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.openness import has_gaps, has_intervals
 from safeprob_cli.model.statements import Statement
 
 
@@ -130,11 +130,5 @@ class GapModel:
     def _read_gappiness(self, variable: AnyVariable) -> _Gappiness:
         if self.spec.cases is None:
             return _Gappiness(has_gaps=True, has_partial_gaps=False)
-        column = self.spec.cases.columns[variable.name]
-        if isinstance(column, LabelColumn):
-            assert not isinstance(variable, Numeric)
-            sizes = {mask.bit_count() for mask in column.choices} - {1}
-            return _Gappiness(bool(sizes), bool(sizes - {len(variable.labels)}))
-        is_exact = (column.low == column.high) & (column.low_end == End.INCLUDED) & (column.high_end == End.INCLUDED)
-        is_empty = (column.low_end == End.OPEN) & (column.high_end == End.OPEN)
-        return _Gappiness(not is_exact.all(), not (is_exact | is_empty).all())
+        columns = self.spec.cases.columns
+        return _Gappiness(has_gaps(variable, columns), has_intervals(variable, columns))

@@ -9,9 +9,9 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.claims.complete_cases.grid import ValueGrid
-from safeprob_cli.claims.result import Ends
+from safeprob_cli.claims.estimands.kinds import estimand_of
+from safeprob_cli.claims.result import Interval
 from safeprob_cli.claims.thresholds import all_meet, threshold_on
-from safeprob_cli.claims.values import claim_value
 from safeprob_cli.limits.complete_cases import MAX_POPULATION_KINDS
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.missingness import Independence
@@ -33,7 +33,7 @@ def value_in(population: Population, statement: Statement, lowered: LinearStatem
     def expectation(gains: Gains) -> Fraction:
         return sum((mass * gains[ANY_TASK].item(point) for point, mass in population.items()), Fraction(0))
 
-    return claim_value(statement, lowered, expectation)
+    return estimand_of(statement, lowered).value(expectation)
 
 
 def whole_numbers(masses: Sequence[Fraction]) -> list[int]:
@@ -67,7 +67,7 @@ class ValueAssumptions:
             return None
         for statement, lowered in self._linear:
             value = value_in(population, statement, lowered)
-            if value is None or not all_meet(statement.thresholds, Ends(value, value)):
+            if value is None or not all_meet(statement.thresholds, Interval(value, value)):
                 return None
         return population
 

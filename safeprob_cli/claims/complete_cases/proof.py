@@ -13,7 +13,8 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import AnyVariable, Event, declared_behind, variables_of
 from safeprob_cli.model.missingness import Independence
-from safeprob_cli.model.statements import Contrast, Probability, Statement, events_in, measured_in
+from safeprob_cli.model.quantities.probability import Probability
+from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.numerics.indexing import distinct
 from safeprob_cli.numerics.ratios import Mask
 
@@ -22,8 +23,8 @@ Variables = set[AnyVariable]
 
 def outcome_variables(statement: Statement) -> list[AnyVariable]:
     """Those of the claim's quantity, as against those of `given`."""
-    in_events = (variable for event in events_in(statement.quantity) for variable in variables_of(event))
-    return list(dict.fromkeys([*measured_in(statement.quantity), *in_events]))
+    in_events = (variable for event in statement.quantity.events for variable in variables_of(event))
+    return list(dict.fromkeys([*statement.quantity.measured, *in_events]))
 
 
 def prove_safe(model: GapModel, statement: Statement, selection: Selection) -> str | None:

@@ -25,7 +25,8 @@ from safeprob_cli.limits.complete_cases import MAX_PATHS_TRIED, MAX_POPULATIONS_
 from safeprob_cli.model.events import AnyVariable, Missing, Reported, variables_of
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.problem import ANY_TASK, LinearRatio
-from safeprob_cli.model.statements import Contrast, Quantile, Statement
+from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.numerics.ratios import Mask, times
 
 _HALF = Fraction(1, 2)

@@ -26,7 +26,7 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
     claims, fit = _claims(spec, solver, detail, progress)
     gates = [gate for claim in claims for gate in (claim.gate, claim.complete_cases_gate) if gate is not None]
-    if fit is not None:
+    if fit is not None and fit.gate is not None:
         gates.append(fit.gate)
 
     updates, decisions = None, list["DecisionGate"]()
@@ -56,16 +56,10 @@ def _claims(
 ) -> tuple[list["ClaimResult"], "Fit | None"]:
     if not spec.claims:
         return [], None
+    from safeprob_cli.claims.answer import answer_claims
     from safeprob_cli.claims.complete_cases.answer import with_complete_cases
 
-    if spec.named is not None:
-        from safeprob_cli.claims.independence.answer import answer_named_claims
-
-        claims, fit = answer_named_claims(spec, detail, progress)
-    else:
-        from safeprob_cli.claims.answer import answer_claims
-
-        claims, fit = answer_claims(spec, solver, detail, progress), None
+    claims, fit = answer_claims(spec, solver, detail, progress)
     return with_complete_cases(spec, claims, detail), fit
 
 
@@ -78,6 +72,7 @@ def _data_summary(
         free, outcomes = solver.family.free, solver.problem.outcomes
         unseen = FirstNames(tuple(map(outcomes.name, free[:MAX_UNSEEN_NAMES].tolist())), len(free))
     if spec.cases is not None:
-        return DataSummary(Fraction(total(spec.cases.size)), spec.cases.accounting, spec.cases.gaps, unseen)
+        cases = spec.cases
+        return DataSummary(Fraction(total(cases.size)), cases.accounting, cases.gaps, unseen, cases.questions)
     observed = None if solver is None else solver.problem.observed
     return observed and DataSummary(Fraction(total(observed.counts), observed.scale), None, {}, unseen)

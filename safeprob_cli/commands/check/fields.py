@@ -18,7 +18,9 @@ def check_fields(result: CheckResult, view: View) -> dict[str, Any]:
         fields["claims"] = [claim_fields(claim, view) for claim in result.claims]
     if result.premises.named is not None:
         fit = result.fit
-        fields["fit"] = fit and {"statistic": view.json(fit.statistic), "df": fit.df, "p": view.json(fit.p)}
+        fields["fit"], fields["fit_reason"] = None, fit and fit.reason
+        if fit is not None and fit.reason is None:
+            fields["fit"] = {"statistic": view.json(fit.statistic), "df": fit.df, "p": view.json(fit.p)}
     fields["assumptions"] = list(result.assumptions)
     if result.marginal_rows is not None:
         fields["marginal"] = {"rows": _rows(result.marginal_rows)}

@@ -7,8 +7,9 @@ from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.assumptions import row_sentences
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.events import Asked
-from safeprob_cli.model.words import number_in_words, statement_in_words
+from safeprob_cli.model.events import Asked, Numeric
+from safeprob_cli.model.statements import statement_in_words
+from safeprob_cli.model.words import number_in_words
 from safeprob_cli.report.view import count_of, listing
 
 if TYPE_CHECKING:
@@ -63,6 +64,9 @@ def claim_assumptions(
         sentences += _unlisted_gaps(spec)
     if premises.bias is not None:
         sentences.append(f"Assumed: {bias_in_words(premises)}.")
+    light = [own.name for own in spec.variables if isinstance(own, Numeric) and own.light_tails]
+    if light and any(claim.confidence and claim.confidence.light_tails for claim in claims):
+        sentences.append(f"Assumed: the sample shows the tails of {listing(light, most=_NAMED_VARIABLES)}.")
     return sentences
 
 
@@ -101,8 +105,16 @@ def _baseline_sentences(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> 
         others = ["each claim's own variables"] if any(set(own) - set(shared) for own in given) else []
         named = listing([*shared, *others], most=_NAMED_VARIABLES)
         yield f"At random means missing at random given what is seen of {named}. No data can show that."
+        has_two_readings = any(
+            set(claim.at_random.given) - set(claim.variables) for claim in claims if claim.incomplete
+        )
+        if spec.adjust is None and spec.named is None and spec.data_alone and has_two_readings:
+            yield "As there is no `observed.adjust`, `bias` is also measured given each claim's own variables alone."
     elif any(claim.at_random.value is not None for claim in claims):
         yield "At random means missing completely at random. No data can show that."
+    for models in dict.fromkeys(claim.at_random.models for claim in claims if claim.at_random.models):
+        spanned = f" Bounds and limits also span {listing(models[1:], most=4)}." if models[1:] else ""
+        yield f"Gaps are filled by {models[0]}.{spanned}"
     if any(claim.at_random.too_large for claim in claims):
         yield (
             "The at-random figures are left out, as there are too many variables to condition on. "

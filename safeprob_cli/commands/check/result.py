@@ -25,6 +25,8 @@ class DataSummary(NamedTuple):
     """For each variable, its cases with a gap by the text that marks it."""
     unseen: FirstNames
     """The outcomes that the data leave possible, and that no case showed on its own."""
+    questions: Sequence[str] = ()
+    """Signs that the rows are not what the spec takes them for."""
 
 
 class Premises(NamedTuple):

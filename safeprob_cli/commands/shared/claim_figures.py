@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from safeprob_cli.claims.result import ClaimResult, Ends, Tipping
+from safeprob_cli.claims.result import ClaimResult, Interval
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.numerics.ratios import as_float
@@ -50,7 +50,7 @@ class ClaimFigures:
         text = f"{Decimal((digits.sign, digits.digits, -self.places)):f}"
         return f"~{text}" if marked and isinstance(value, float) else text
 
-    def interval(self, ends: Ends | None, *, marked: bool = True) -> str:
+    def interval(self, ends: Interval | None, *, marked: bool = True) -> str:
         if ends is None:
             return "-"
         if ends.lower == ends.upper:
@@ -90,24 +90,21 @@ def _places_for(size: Fraction) -> int:
     return 4 if size <= 1 else max(3 - magnitude, 0)
 
 
-def gate_tipping(claim: ClaimResult, has_confidence: bool) -> Tipping | None:
-    """That of the deciding interval."""
-    if has_confidence:
-        return claim.confidence and claim.confidence.tipping
-    return claim.tipping
-
-
 def bias_text(bias: float) -> str:
     """Rounded down, so that the claim holds up to the figure shown."""
     unit = 10.0 ** (math.floor(math.log10(bias)) - 3)
     return short(math.floor(bias / unit * (1 + 1e-12)) * unit)
 
 
-def tipping_text(tipping: Tipping | None) -> str:
+def tipping_text(claim: ClaimResult) -> str:
+    """A claim's cell under "max bias". `fails` is under every bias, even 1."""
+    tipping = claim.deciding.tipping
     if tipping is None:
         return "-"
+    if claim.incomplete == 0:
+        return "no gaps"
     if tipping.bias is None:
-        return {"always": "any", "never": "none"}.get(tipping.status, "?")
+        return {"always": "any", "never": "fails"}.get(tipping.status, "?")
     return "finite" if tipping.bias == math.inf else bias_text(tipping.bias)
 
 

@@ -12,10 +12,11 @@ def sweep_fields(sweep: Sweep, view: View) -> dict[str, Any]:
             "given": view.json(point.given),
             "versus": view.json(point.versus),
             "value": view.json(point.value),
-            "lower": point.limits and view.json(point.limits.lower),
-            "upper": point.limits and view.json(point.limits.upper),
+            "lower": view.json(point.interval.lower) if point.interval and sweep.has_intervals else None,
+            "upper": view.json(point.interval.upper) if point.interval and sweep.has_intervals else None,
             "holds": point.holds,
         }
         for point in sweep.points
     ]
-    return {"claim": sweep.claim.name, "shift": sweep.shift_name, "sweep": points}
+    tipping = {key: view.json(side.tipping) for key, side in zip(("given", "versus"), sweep.sides, strict=False)}
+    return {"claim": sweep.claim.name, "shift": sweep.shift_name, "sweep": points, "tipping": tipping}

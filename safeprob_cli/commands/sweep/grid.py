@@ -1,9 +1,13 @@
-"""The default grid of a sweep: round shifts that reach past the point where the verdict changes."""
+"""The grid of a sweep. By default it has round shifts that reach past the point where the verdict changes."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
+from safeprob_cli.claims.result import Interval
+from safeprob_cli.claims.shifts import Shifts
+from safeprob_cli.commands.sweep.result import SweepPoint
 from safeprob_cli.numerics.ratios import as_float
 
 _STEPS = range(-2, 5)
@@ -35,6 +39,27 @@ def default_deltas(holds: Holds, spread: Fraction) -> tuple[Fraction, ...]:
                 return tuple(sorted(direction * step * size for step in _STEPS))
     size = min(sizes, key=lambda size: abs(math.log(as_float(2 * size / spread))))
     return tuple(step * size for step in _EVEN_STEPS)
+
+
+def keep_monotone(
+    points: dict[Shifts, SweepPoint], axes: Sequence[Sequence[Fraction]], origin: Fraction
+) -> dict[Shifts, SweepPoint]:
+    """Makes the limits rise wherever the value does, outwards from no shift.
+
+    A great shift adds to the standard error, so a limit can move against it. But the population's value moves with it,
+    so the limit of a lesser shift is a limit of the greater one too.
+    """
+    points = dict(points)
+    for side, axis in enumerate(axes):
+        for others in itertools.product(*axes[:side], *axes[side + 1 :]):
+            line, start = [(*others[:side], shift, *others[side:]) for shift in axis], axis.index(origin)
+            for nearer, further in (*itertools.pairwise(line[start:]), *itertools.pairwise(line[start::-1])):
+                near, far = points[nearer], points[further]
+                if near.interval and far.interval and near.value is not None and far.value is not None:
+                    onwards = max if far.value > near.value else min if far.value < near.value else None
+                    moved = Interval(*map(onwards, near.interval, far.interval)) if onwards else far.interval
+                    points[further] = far._replace(interval=moved)
+    return points
 
 
 def _tips(holds: Holds, start: Fraction, shift: Fraction) -> bool:

@@ -1,28 +1,33 @@
 """The page of `safeprob sweep`."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from safeprob_cli.claims.result import Ends
+from safeprob_cli.claims.result import Interval
+from safeprob_cli.claims.thresholds import threshold_on
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text
 from safeprob_cli.commands.sweep.result import Sweep, SweepPoint, SweptSide
 from safeprob_cli.model.words import number_in_words
+from safeprob_cli.numerals import Number, short
 from safeprob_cli.numerics.ratios import as_float
 from safeprob_cli.report.blocks import Block, Heading, HeatMap, Span, Table, say
 from safeprob_cli.report.view import View, judged, listing
 
-_FAILS = "*"
+_HOLDS = "*"
 
 
 def sweep_page(sweep: Sweep, view: View) -> list[Block]:
     claim = sweep.claim
     values = [point.value for point in sweep.points if point.value is not None]
-    figures = ClaimFigures(replace(claim, bounds=Ends(min(values), max(values)) if values else None), view)
+    figures = ClaimFigures(replace(claim, bounds=Interval(min(values), max(values)) if values else None), view)
     wanted = f"{claim.quantity} {figures.thresholds()}" if claim.thresholds else claim.quantity
     blocks: list[Block] = [Heading(claim.name), say(Span(wanted, "dim")), say(_axes_text(sweep))]
     if len(sweep.sides) == 1:
         blocks.append(_one_way_table(sweep, figures))
     else:
-        blocks.append(_two_way_table(sweep, figures))
+        blocks.append(_two_way_table(sweep, figures, lambda point: point.value))
+        blocks += _limit_tables(sweep, figures)
     blocks.append(_heat_map(sweep))
     return [*blocks, say(" ".join(_footnotes(sweep)))]
 
@@ -48,10 +53,10 @@ def _one_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
     rows: list[list[str | Span]] = [
         [number_in_words(point.given), figures.number(point.value)] for point in sweep.points
     ]
-    if sweep.confidence is not None:
-        header.append(f"{number_in_words(100 * sweep.confidence)}% limits")
+    if sweep.has_intervals:
+        header.append(f"{_interval_name(sweep)}s")
         for row, point in zip(rows, sweep.points, strict=True):
-            row.append(figures.interval(point.limits, marked=False))
+            row.append(figures.interval(point.interval, marked=False))
     numeric = tuple(header)
     if sweep.claim.thresholds:
         header.append("claim")
@@ -65,12 +70,28 @@ def _rows_of(sweep: Sweep) -> list[tuple[SweepPoint, ...]]:
     return [sweep.points[start : start + width] for start in range(0, len(sweep.points), width)]
 
 
-def _two_way_table(sweep: Sweep, figures: ClaimFigures) -> Table:
+def _interval_name(sweep: Sweep) -> str:
+    return "bound" if sweep.confidence is None else f"{number_in_words(100 * sweep.confidence)}% limit"
+
+
+def _limit_tables(sweep: Sweep, figures: ClaimFigures) -> Iterator[Block]:
+    """One for each end of the intervals that faces a threshold, or for both if there is none."""
+    for end, name in enumerate(("lower", "upper") if sweep.has_intervals else ()):
+        if not sweep.claim.thresholds or threshold_on(sweep.claim.thresholds, 2 * end - 1) is not None:
+            yield say(f"The {name} {_interval_name(sweep)}s:")
+            yield _two_way_table(sweep, figures, partial(_end, end))
+
+
+def _end(end: int, point: SweepPoint) -> Number | None:
+    return None if point.interval is None else point.interval[end]
+
+
+def _two_way_table(sweep: Sweep, figures: ClaimFigures, figure: Callable[[SweepPoint], Number | None]) -> Table:
     def cell(point: SweepPoint) -> Span:
-        text = figures.number(point.value, marked=False)
+        text = figures.number(figure(point), marked=False)
         if point.holds is None:
             return Span(text)
-        return Span(text, "good") if point.holds else Span(f"{_FAILS}{text}", "bad")
+        return Span(f"{_HOLDS}{text}", "good") if point.holds else Span(text, "bad")
 
     header = ["", *map(number_in_words, sweep.sides[1].shifts)]
     rows: list[list[str | Span]] = [[number_in_words(row[0].given), *map(cell, row)] for row in _rows_of(sweep)]
@@ -107,10 +128,17 @@ def _footnotes(sweep: Sweep) -> list[str]:
     verdicts = {point.holds for point in sweep.points}
     if verdicts == {True}:
         sentences.append(f"The claim holds on the whole grid, {judged_by}.")
+    elif verdicts == {False}:
+        sentences.append(f"The claim holds nowhere on the grid, {judged_by}.")
     elif False in verdicts and len(sweep.sides) > 1:
-        sentences.append(f"{_FAILS} marks where the claim fails, {judged_by}.")
+        sentences.append(f"{_HOLDS} marks where the claim holds, {judged_by}.")
     elif False in verdicts:
         sentences.append(f"The claim is judged {judged_by}.")
+    for side in sweep.sides:
+        if side.tipping is not None:
+            alone = ", if the other side is not shifted" if len(sweep.sides) > 1 else ""
+            shift = f"{'an' if sweep.by_odds_ratio else 'a'} {sweep.shift_name} of {short(float(side.tipping), 4)}"
+            sentences.append(f"The verdict changes at {shift} for {_missing_text(side)}{alone}.")
     if sweep.sets_aside:
         sentences.append("The shifts take the place of the spec's `bias` and assumptions.")
     if not sweep.by_odds_ratio:

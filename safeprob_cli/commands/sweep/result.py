@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from safeprob_cli.claims.result import ClaimResult, Ends
+from safeprob_cli.claims.result import ClaimResult, Interval
 from safeprob_cli.numerals import Number
 
 
@@ -11,9 +11,10 @@ class SweepPoint(NamedTuple):
     given: Fraction
     versus: Fraction | None
     value: Number | None
-    limits: Ends | None
-    holds: bool | None
-    """By the limits if the spec has `confidence`, else by the value. None without thresholds."""
+    interval: Interval | None
+    """The confidence limits if the spec has `confidence`, and else the bounds over all readings of "at random"."""
+    holds: bool | None = None
+    """By that interval. None without thresholds."""
 
 
 class SweptSide(NamedTuple):
@@ -22,6 +23,8 @@ class SweptSide(NamedTuple):
     missing: Fraction
     """How many cases have a value that is shifted."""
     shifts: tuple[Fraction, ...]
+    tipping: Fraction | None
+    """The shift at which the verdict changes while the other side is not shifted. None if none within the grid."""
 
 
 class Sweep(NamedTuple):
@@ -35,6 +38,12 @@ class Sweep(NamedTuple):
     confidence: Fraction | None
     sets_aside: bool
     """Whether the spec has `bias` or other assumptions, whose place the shifts take."""
+
+    @property
+    def has_intervals(self) -> bool:
+        """Whether the verdicts rest on more than the values."""
+        is_wide = (point.interval and point.interval.lower != point.interval.upper for point in self.points)
+        return self.confidence is not None or any(is_wide)
 
     @property
     def shift_name(self) -> str:

@@ -5,17 +5,17 @@ from fractions import Fraction
 import numpy as np
 
 from safeprob_cli.credal.engines.protocol import Bounds
+from safeprob_cli.credal.tilt import Tilts, tilted_share
 from safeprob_cli.limits.credal import MAX_EXACT_TILTED_REPORTS, closed_form_cost
-from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, integers, plus, sums, times, total
+from safeprob_cli.numerics.indexing import marks, pairs, starts_run
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, sums, times, total
 
 _STEPS_A_BOUND_CELL = 50
 """A tilt takes a sort and a few rounds of exact sums."""
 
 
 class ObservedCountsEngine:
-    """Under `bias`, a cell with odds w > 0 is *bound*: in its report it has mass between t * w and bias * t * w,
-    for some t. The other cells are free."""
+    """Under `bias`, the cells with positive odds are bound, as `credal.tilt` says. The others are free."""
 
     closed_form = spreads_counts = True
     chooses_by_outcome = False
@@ -46,7 +46,8 @@ class ObservedCountsEngine:
             return Ratios(times(is_best, self.counts[self.block]), self.total)
 
         bound_report, best_report = self.block[self.bound], self.block[best]
-        tilted, gain, size = self._tilt(gains[self.bound], bound_report)
+        tilted = Tilts(bound_report, gains[self.bound], self.weight).tilted_odds(self.bias)
+        gain, size = (sums(part, bound_report, len(self.counts)) for part in (times(tilted, gains[self.bound]), tilted))
         tilt_wins = size > 0
         tilt_wins[best_report] &= gain[best_report] >= times(gains[best], size[best_report])
 
@@ -68,24 +69,6 @@ class ObservedCountsEngine:
         greatest = np.maximum.reduceat(gain, np.flatnonzero(first))
         best = np.flatnonzero(gain == greatest[np.cumsum(first) - 1])
         return self.free[best[starts_run(report[best])]]
-
-    def _tilt(self, gains: Exact, report: Indices) -> tuple[Exact, Exact, Exact]:
-        """The bound cells' weights that make each report's mean gain greatest, and its total gain and weight.
-
-        Cells above the mean get the factor `bias`. This is Dinkelbach's iteration in all reports at once.
-        """
-        levels, rank = distinct(gains)
-        level_report, level, cell_level = pairs(report, rank)
-        gain, weight = levels[level], sums(self.weight, cell_level, len(level))
-        factors = integers([self.bias.denominator, self.bias.numerator])
-        raised = np.zeros(len(level), dtype=np.int64)
-        while True:
-            tilted = times(weight, factors[raised])
-            size, earned = (sums(part, level_report, len(self.counts)) for part in (tilted, times(tilted, gain)))
-            above = (times(gain, size[level_report]) > earned[level_report]).astype(np.int64)
-            if (above == raised).all():
-                return times(self.weight, factors[raised[cell_level]]), earned, size
-            raised = above
 
     def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
         """A group of whole reports has a fixed mass, so each report takes its own extreme."""
@@ -125,6 +108,5 @@ class ObservedCountsEngine:
         """The share of the weight `here`, multiplied by a factor, against that `elsewhere`; 1 where it `takes_all`."""
         if not len(self.bound):
             return Ratios(takes_all.astype(np.int64))
-        part = times(here, factor.numerator)
-        whole = plus(part, times(elsewhere, factor.denominator))
-        return self._share(np.where(takes_all, 1, part), np.where(takes_all | (part == 0), 1, whole))
+        share = tilted_share(here, elsewhere, factor)
+        return self._share(np.where(takes_all, 1, share.num), np.where(takes_all | (share.num == 0), 1, share.den))

@@ -1,9 +1,9 @@
 """A small directed graph, with causes above their effects."""
 
+import graphlib
 from itertools import pairwise
 from statistics import fmean
 
-import networkx
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 from rich.cells import cell_len
@@ -76,17 +76,18 @@ def _outline(chart: Digraph, node: str) -> dict[str, str]:
 
 def _layers(chart: Digraph) -> list[list[str]]:
     """The nodes from the top down. In a layer they stand in the order of their causes' mean places."""
-    graph: networkx.DiGraph[str] = networkx.DiGraph()
-    graph.add_nodes_from(chart.nodes)
-    graph.add_edges_from(chart.edges)
+    causes = {node: [cause for cause, effect in chart.edges if effect == node] for node in chart.nodes}
+    graph = graphlib.TopologicalSorter(causes)
+    graph.prepare()
     across: dict[str, float] = {}
 
     def barycentre(node: str) -> float:
-        return fmean([across[cause] for cause in graph.predecessors(node)] or [0.5])
+        return fmean([across[cause] for cause in causes[node]] or [0.5])
 
     layers = []
-    for generation in networkx.topological_generations(graph):
-        layer = sorted(generation, key=barycentre)
+    while ready := graph.get_ready():
+        graph.done(*ready)
+        layer = sorted(sorted(ready, key=list(causes).index), key=barycentre)
         across |= {node: (index + 0.5) / len(layer) for index, node in enumerate(layer)}
         layers.append(layer)
     return layers

@@ -2,13 +2,25 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from safeprob_cli.errors import refuse
+from safeprob_cli.labels import fold
+from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_a_mapping
 from safeprob_cli.spec.sections.data_file import ObservedRows
-from safeprob_cli.spec.validation import Forms, Section, one_key
-from safeprob_cli.spec.values import ConfidenceLevel, Named, Names, NonNegative
+from safeprob_cli.spec.validation import Forms, ReadBy, Section, one_key
+from safeprob_cli.spec.values import Named, Names, NonNegative, NumberShape
+
+
+def _confidence(node: Node) -> Fraction | None:
+    if isinstance(node, str) and fold(node) == "none":
+        return None
+    level = numbers.level(node)
+    if level <= Fraction(1, 2):
+        hint = "write the level and not the chance to err: 0.95, not 0.05"
+        raise refuse("a `confidence` must be above 0.5", (), hint)
+    return level
 
 
 class ObservedOptions(Section):
@@ -16,8 +28,8 @@ class ObservedOptions(Section):
 
     smoothing: NonNegative = Fraction(0)
     """Complete cases added to every outcome. They shape the predictions of updates, and nothing else."""
-    confidence: ConfidenceLevel | None = None
-    """Widen each claim's bounds for sampling error at this level, and gate on those."""
+    confidence: Annotated[Fraction | None, ReadBy(_confidence, NumberShape | Literal["none"])] = None
+    """Widen each claim's bounds for sampling error at this level, and gate on those. `none` does not."""
 
 
 class ObservedCounts(ObservedOptions):
@@ -38,7 +50,7 @@ class ObservedFile(ObservedOptions, ObservedRows):
     """A data file, whose distinct rows are the reports."""
 
     adjust: Names | None = None
-    """What "at random" conditions on, beside a claim's own variables. By default, every variable with labels."""
+    """What "at random" conditions on, beside a claim's own variables. Without it, both none and all are tried."""
 
 
 def _form(node: Node) -> object:

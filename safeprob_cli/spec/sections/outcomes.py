@@ -1,18 +1,20 @@
 """`outcomes` and `derived`: the variables."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from safeprob_cli.errors import refuse
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import Forms, Section
+from safeprob_cli.spec.validation import Forms, Section, Word
 from safeprob_cli.spec.values import EventNode, Named, Stretch, Text
 
 
 class NumericEntry(Section):
     range: Stretch
     """The least and the greatest number that this variable of a data file can be. An end may be inf."""
+    tails: Annotated[Literal["light"], Word("kind of tails")] | None = None
+    """`light` assumes that a sample shows the tails, so that the confidence limits of a mean are t limits."""
 
     def check(self) -> None:
         low, high = self.range

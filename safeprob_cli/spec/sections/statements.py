@@ -56,9 +56,19 @@ class AverageEntry(Section):
     """The probability of this event."""
     mean: Text | None = None
     """The mean of a numeric variable, or of numeric labels."""
+    up_to: Number | None = None
+    """Beside `mean`: take the lesser of each value and this, as in a restricted mean survival time."""
+
+    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean")
+
+    @property
+    def quantity(self) -> str:
+        """The key that says what the entry is about."""
+        return self.one_of(*self.QUANTITIES)
 
     def check(self) -> None:
-        self.one_of("event", "mean")
+        if self.quantity != "mean" and self.has("up_to"):
+            raise refuse("`up_to` goes with `mean`", ("up_to",), on_key=True)
 
 
 class StatementEntry(AverageEntry):
@@ -99,7 +109,8 @@ class StatementEntry(AverageEntry):
         return [node for node in nodes if node is not None]
 
     def check(self) -> None:
-        quantity = self.one_of(*self.QUANTITIES)
+        super().check()
+        quantity = self.quantity
         if self.has("minus") and quantity not in ("event", "mean"):
             hint = "to compare two groups of cases, use `versus`"
             raise refuse(f"`minus` goes with `event` or `mean`, not with `{quantity}`", ("minus",), hint, on_key=True)

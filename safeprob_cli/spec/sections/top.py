@@ -15,10 +15,12 @@ from safeprob_cli.spec.sections.messages import MessagesSection, TasksSection
 from safeprob_cli.spec.sections.observed import ObservedFile, ObservedSection
 from safeprob_cli.spec.sections.outcomes import OutcomesSection, Partition
 from safeprob_cli.spec.sections.selectors import MessageSelectorSection, TaskSelectorSection, check_takes_rows
-from safeprob_cli.spec.sections.statements import Assumed, ClaimEntry
+from safeprob_cli.spec.sections.statements import Assumed, ClaimEntry, IndependenceEntry
 from safeprob_cli.spec.sections.updates import UpdateEntry, UpdateGate
 from safeprob_cli.spec.validation import MayBeEmpty, ReadBy, Section
 from safeprob_cli.spec.values import Named, Names, NumberShape, Text
+
+_USUAL_CONFIDENCE = Fraction(95, 100)
 
 
 def _tolerance(node: Node) -> Fraction:
@@ -71,6 +73,17 @@ class Spec(MemberKeys, _Subject):
     """The largest gap at which an update still counts as right."""
     expect: Annotated[Named[UpdateGate], MayBeEmpty(dict)] = Field(default_factory=dict)
     """Gates: a verdict or a level for an update, or for each of its tasks."""
+
+    @property
+    def confidence(self) -> Fraction | None:
+        """Assumptions by name describe a population, so beside them a data file is a sample unless it says not."""
+        observed, selector = self.observed, self.message_selector
+        if not isinstance(observed, ObservedFile) or observed.has("confidence"):
+            return None if observed is None else observed.confidence
+        has_graph = self.missingness or (not isinstance(selector, str) and selector.depends_on is not None)
+        has_independence = any(isinstance(entry, IndependenceEntry) for entry in self.assume)
+        has_errors = any(column.errors for column in observed.columns.values())
+        return _USUAL_CONFIDENCE if has_graph or has_independence or has_errors else None
 
     def check(self) -> None:
         if not isinstance(self.observed, ObservedFile):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from safeprob_cli.claims.result import ClaimResult, Ends
+from safeprob_cli.claims.result import ClaimResult, Interval
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.claim_figures import bias_text
 from safeprob_cli.model.statements import Contrast
@@ -22,7 +22,7 @@ def forest_plot(claims: Sequence[ClaimResult], premises: Premises) -> list[Block
     return [ForestPlot("Claims against their thresholds", rows, f"{level}confidence limits")]
 
 
-def _forest_row(claim: ClaimResult, bounds: Ends) -> ForestRow:
+def _forest_row(claim: ClaimResult, bounds: Interval) -> ForestRow:
     is_quotient = claim.contrast in (Contrast.RATIO, Contrast.ODDS_RATIO)
     limits = claim.confidence and (as_float(claim.confidence.lower), as_float(claim.confidence.upper))
     return ForestRow(
@@ -46,22 +46,17 @@ def bias_chart(claim: ClaimResult, premises: Premises) -> list[Block]:
     """Only a claim that tips has a curve."""
     if len(claim.curve) < 2 or claim.labels is not None:
         return []
+    end, tipping = "bound" if claim.confidence is None else "limit", claim.deciding.tipping
     lines = [
-        ("lower bound", [(point.bias, point.lower) for point in claim.curve]),
-        ("upper bound", [(point.bias, point.upper) for point in claim.curve]),
+        (f"lower {end}", [(point.bias, point.lower) for point in claim.curve]),
+        (f"upper {end}", [(point.bias, point.upper) for point in claim.curve]),
     ]
     levels = [
         (f"{relation.replace('_', ' ')} {number_in_words(number)}", as_float(number))
         for relation, number in claim.thresholds.items()
     ]
-    marked = [
-        ("tips at", claim.tipping and claim.tipping.bias),
-        ("with sampling error, at", claim.confidence and claim.confidence.tipping and claim.confidence.tipping.bias),
-        ("assumed:", premises.bias and float(premises.bias)),
-    ]
+    marked = [("tips at", tipping and tipping.bias), ("assumed:", premises.bias and float(premises.bias))]
     last = claim.curve[-1].bias
     marks = [(f"{words} {bias_text(bias)}", bias) for words, bias in marked if isinstance(bias, float) and bias <= last]
-    title = f"{claim.name}: bounds against bias"
-    if claim.confidence is not None:
-        title += ", without sampling error"
+    title = f"{claim.name}: {'bounds' if claim.confidence is None else 'confidence limits'} against bias"
     return [LineChart(title, "bias", claim.scale, lines, levels, marks, log_x=True, band=True)]

@@ -3,11 +3,13 @@
 from fractions import Fraction
 from typing import Any
 
-from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Ends, SideSummary, Tipping
+from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Interval, SideSummary, Tipping
 from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields, stated_json
 from safeprob_cli.commands.shared.layout import joint_fields
 from safeprob_cli.numerals import Number
 from safeprob_cli.report.view import Json, View
+
+_NO_ENDS: dict[str, Json] = {"lower": None, "upper": None}
 
 
 def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
@@ -17,7 +19,7 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     at_random = claim.at_random
     fields: dict[str, Any] = {
         "name": claim.name,
-        **(_ends(claim, claim.bounds, view) or {"lower": None, "upper": None}),
+        **(_ends(claim, claim.bounds, view) or _NO_ENDS),
         "exact": claim.exact,
         "sharp": claim.sharp,
         "verdict": claim.verdict,
@@ -28,12 +30,17 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
         "estimate": value(at_random.value) if at_random.allowed else None,
         "estimate_unique": at_random.determined,
         "at_random_given": list(at_random.given),
+        "at_random_models": list(at_random.models),
         "complete_cases": value(claim.complete_cases),
         **complete_case_fields(claim, view),
         "worst_case": _ends(claim, claim.worst_case, view),
         "without_assumptions": _ends(claim, claim.without_assumptions, view),
         "identified": claim.identified,
         "tipping": _tipping(claim.tipping, view),
+        "deciding": {
+            **(_ends(claim, claim.deciding_interval if claim.deciding.lower is not None else None, view) or _NO_ENDS),
+            "tipping": _tipping(claim.deciding.tipping, view),
+        },
         "confidence": claim.confidence and _limits(claim, claim.confidence, view),
         "counterexample": None,
     }
@@ -52,7 +59,7 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     return fields
 
 
-def _ends(claim: ClaimResult, ends: Ends | None, view: View) -> dict[str, Json] | None:
+def _ends(claim: ClaimResult, ends: Interval | None, view: View) -> dict[str, Json] | None:
     if ends is None:
         return None
     return {"lower": stated_json(claim, ends.lower, view), "upper": stated_json(claim, ends.upper, view)}

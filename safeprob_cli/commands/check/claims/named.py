@@ -21,6 +21,8 @@ def fit_blocks(result: CheckResult) -> list[Block]:
         if not has_bounds or result.premises.confidence is not None:
             return []
         return [say("The assumptions are not refuted by these counts. False ones can fit just as well.")]
+    if fit.reason is not None:
+        return [say(f"The assumptions were not tested against the data: {fit.reason}.")]
     if fit.refuted:
         evidence = f" by the data: {fit_text(fit)}. The verdicts above rest on them."
         return [say("The assumptions are ", judged("refuted"), evidence)]

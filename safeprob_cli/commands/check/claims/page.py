@@ -7,15 +7,15 @@ from safeprob_cli.claims.result import ClaimResult, ClaimVerdict
 from safeprob_cli.commands.check.claims.charts import bias_chart, forest_plot
 from safeprob_cli.commands.check.claims.named import fit_blocks
 from safeprob_cli.commands.check.claims.sampling import sampling_blocks
-from safeprob_cli.commands.check.claims.sentences import remarks
+from safeprob_cli.commands.check.claims.sentences import readings_text, remarks
 from safeprob_cli.commands.check.result import CheckResult, DataSummary, Premises
-from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text, gate_tipping, tipping_text
+from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text, tipping_text
 from safeprob_cli.commands.shared.gap_graph import gap_graph
 from safeprob_cli.commands.shared.named_words import SAFETY, safety_sentences
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.claims import MAX_CLAIMS_SHOWN
 from safeprob_cli.model.words import number_in_words
-from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table, say
+from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table, left_out, say
 from safeprob_cli.report.view import View, count_of, judged, listing
 
 _URGENCY = [ClaimVerdict.REFUTED, ClaimVerdict.UNPROVEN, ClaimVerdict.UNDECIDED, ClaimVerdict.HOLDS, None]
@@ -23,7 +23,7 @@ _URGENCY = [ClaimVerdict.REFUTED, ClaimVerdict.UNPROVEN, ClaimVerdict.UNDECIDED,
 
 def claim_blocks(result: CheckResult, view: View) -> list[Block]:
     premises, shown = result.premises, _shown(result.claims, view)
-    blocks: list[Block] = [_heading(result), _claims_table(result, shown, view)]
+    blocks: list[Block] = [_heading(result), *_first_things(result, shown, view), _claims_table(result, shown, view)]
     if premises.named is not None and premises.assumed:
         blocks += fit_blocks(result)
     if view.brief:
@@ -44,6 +44,13 @@ def _shown(claims: Sequence[ClaimResult], view: View) -> list[ClaimResult]:
     """In the spec's order. Of very many, those that fail come first in being kept."""
     by_urgency = sorted(range(len(claims)), key=lambda index: _URGENCY.index(claims[index].verdict))
     return [claims[index] for index in sorted(view.cut(by_urgency, MAX_CLAIMS_SHOWN))]
+
+
+def _first_things(result: CheckResult, claims: Sequence[ClaimResult], view: View) -> list[Block]:
+    """What the spec must settle before the table can be trusted."""
+    disagreeing = [claim for claim in claims if claim.readings][:1]
+    questions = result.data.questions if result.data is not None and view.brief else ()
+    return [*map(say, questions), *(say(readings_text(claim, view)) for claim in disagreeing)]
 
 
 def _level(confidence: Fraction) -> str:
@@ -85,7 +92,7 @@ def _claims_table(result: CheckResult, claims: Sequence[ClaimResult], view: View
                 *intervals,
                 figures.number(claim.at_random.value if claim.at_random.allowed else None),
                 _complete_cases(claim, premises, figures),
-                tipping_text(gate_tipping(claim, has_confidence)),
+                tipping_text(claim),
                 "-" if claim.verdict is None else judged(claim.verdict),
             ]
         )
@@ -129,7 +136,7 @@ def _identification(claim: ClaimResult) -> str:
     if not claim.identified:
         return "; not identified"
     limits, without = claim.confidence, claim.without_assumptions
-    if limits is None or without is None or without.lower == without.upper:
+    if limits is None or without is None or claim.at_random.value is not None or without.lower == without.upper:
         return "; identified"
     if limits.lower <= without.lower and without.upper <= limits.upper:
         return "; identified at the best fit, but its limits span the bounds without assumptions"
@@ -188,5 +195,5 @@ def _remarks(claims: Sequence[ClaimResult], premises: Premises, view: View) -> l
         blocks += [Heading(listing(names, most=4)), say(text)]
     untold = len(entries) - len(view.cut(entries))
     if untold:
-        blocks.append(say(Span(f"--all shows the remarks on {count_of(untold, 'more claim')}.", "dim")))
+        blocks.append(left_out(f"remarks on {count_of(untold, 'more claim')}"))
     return blocks

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Settlement
+from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Reading, Settlement
 from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.commands.check.claims.named import assumptions_phrase
 from safeprob_cli.commands.check.result import Premises
-from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text, gate_tipping
+from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text
 from safeprob_cli.commands.shared.layout import mechanism_text
-from safeprob_cli.labels import mention
+from safeprob_cli.labels import mention, quote
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.numerics.ratios import as_float
 from safeprob_cli.report.view import View, listing
@@ -23,7 +23,43 @@ def remarks(claim: ClaimResult, premises: Premises, view: View) -> list[str]:
     """Nothing for a claim whose row says it all."""
     figures = ClaimFigures(claim, view)
     sentences = [*_on_verdict(claim, figures, view), *_on_tipping(claim, premises), *_on_estimates(claim, figures)]
-    return [*sentences, *claim.remarks, *(claim.confidence.remarks if claim.confidence else ())]
+    return [
+        *sentences,
+        *_on_tails(claim, figures),
+        *claim.remarks,
+        *(claim.confidence.remarks if claim.confidence else ()),
+    ]
+
+
+def readings_text(claim: ClaimResult, view: View) -> str:
+    """For a claim whose verdict turns on what "at random" conditions on, which the spec has not said."""
+    every, own = claim.readings
+    others, figures = [name for name in every.given if name not in own.given], ClaimFigures(claim, view)
+    others = [name for name in others if name not in claim.variables]
+
+    def verdict(reading: Reading) -> str:
+        found = "holds" if reading.verdict is ClaimVerdict.HOLDS else f"is {reading.verdict}"
+        return f"{found}, at {figures.interval(reading.interval, marked=False)}"
+
+    return (
+        f'The spec does not say what "at random" conditions on, and {mention(claim.name)} turns on that. '
+        f"Given also {listing(others, most=8)} it {verdict(every)}. Given only its own variables it {verdict(own)}. "
+        f"Write `adjust: [{', '.join(map(quote, others))}]` or `adjust: []` under `observed`."
+    )
+
+
+def _on_tails(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
+    limits = claim.confidence
+    if limits is None or limits.with_other_tails is None:
+        return
+    other = figures.interval(limits.with_other_tails, marked=False)
+    if limits.light_tails:
+        yield f"It rests on `tails: light`. Allowing for a rare value anywhere in the range, its limits are {other}."
+    else:
+        yield (
+            f"Its limits allow for a rare extreme value that the sample missed. The t limits, {other}, would pass. "
+            "If you can assume that the sample shows the tails, write `tails: light` beside the variable's `range`."
+        )
 
 
 def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterator[str]:
@@ -38,7 +74,8 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
     if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty:
         return
     if claim.counterexample is None:
-        if claim.confidence is not None and claim.bounds is not None and all_meet(claim.thresholds, claim.bounds):
+        limits, bounds = claim.confidence, claim.bounds
+        if limits and not limits.with_other_tails and bounds and all_meet(claim.thresholds, bounds):
             yield _on_chance(claim)
         return
     found = claim.counterexample
@@ -50,7 +87,7 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
 
 def _on_chance(claim: ClaimResult) -> str:
     """For bounds that meet the thresholds, with limits that do not."""
-    is_fitted = claim.identified is not None or claim.without_assumptions is not None
+    is_fitted = claim.without_assumptions is not None and claim.at_random.value is None
     if is_fitted and not claim.worst_case_holds:
         return "It holds only at the best fit of the assumptions. It fails in populations that fit about as well."
     return "It holds for these cases, but they are too few to rule out chance. More cases could settle it."
@@ -85,7 +122,7 @@ def _step_text(step: CasesToSettle, weighted: bool) -> str:
 
 
 def _on_tipping(claim: ClaimResult, premises: Premises) -> Iterator[str]:
-    tipping = gate_tipping(claim, premises.confidence is not None)
+    tipping = claim.deciding.tipping
     if tipping is None:
         return
     if tipping.status == "undecided" and not claim.at_random.too_large:
@@ -125,7 +162,10 @@ def claim_reason(claim: ClaimResult, view: View) -> str:
         sentences.append(f"With sampling error they are {figures.interval(claim.deciding_interval, marked=False)}.")
     if claim.given_may_be_empty:
         sentences.append("No case is known to be among those given.")
-    tipping = gate_tipping(claim, claim.confidence is not None)
+    tipping = claim.deciding.tipping
+    if claim.readings:
+        sentences.append(readings_text(claim, view))
+    sentences += _on_tails(claim, figures)
     if claim.verdict is ClaimVerdict.UNDECIDED:
         sentences.append(f"It is undecided: {claim.reason}.")
     elif tipping is not None and tipping.bias is not None and tipping.bias < math.inf:
@@ -135,17 +175,16 @@ def claim_reason(claim: ClaimResult, view: View) -> str:
 
 def rests_on(claim: ClaimResult, premises: Premises) -> str:
     """The premises that a claim which holds may need, as a phrase. Empty if the data alone show it."""
-    limits_need_none = claim.incomplete == 0 and premises.named is None
-    if claim.worst_case_holds and (premises.confidence is None or limits_need_none):
-        return ""
-    if premises.named is not None:
-        return assumptions_phrase(premises.assumed)
-    clauses = list(premises.assumed)
-    tipping = gate_tipping(claim, premises.confidence is not None)
-    if premises.bias is not None and (tipping is None or tipping.status != "always"):
-        clauses.insert(0, _bias_clause(claim, premises))
-    if not clauses:
-        return ""
+    clauses: list[str] = []
+    tipping, limits = claim.deciding.tipping, claim.confidence
+    if not claim.worst_case_holds or (premises.confidence is not None and claim.incomplete != 0):
+        clauses += premises.assumed
+        if premises.bias is not None and (tipping is None or tipping.status != "always"):
+            clauses.insert(0, _bias_clause(claim, premises))
+    if limits is not None and limits.light_tails and limits.with_other_tails is not None:
+        clauses.append("the sample shows the tails (`tails: light`)")
+    if premises.named is not None or not clauses:
+        return assumptions_phrase(clauses)
     return f"the assumption that {listing(clauses, most=_NAMED_ASSUMPTIONS)}"
 
 

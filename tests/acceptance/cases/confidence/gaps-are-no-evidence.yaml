@@ -1,6 +1,6 @@
 why: Three seen values have two degrees of freedom, however many gaps they fill.
 spec: |
-  outcomes: {gain: {range: [-inf, inf]}}
+  outcomes: {gain: {range: [-inf, inf], tails: light}}
   observed: {file: gains.csv, count: n, confidence: 0.95}
   message_selector: {bias: 1}
   claims: {gains: {mean: gain, above: 0}}

@@ -1,6 +1,6 @@
 why: Thirty zeros leave a large mean possible, and a single small cost among them must not turn that into a pass.
 spec: |
-  outcomes: {cost: {range: [0, 500]}}
+  outcomes: {cost: {range: [0, 500], tails: light}}
   observed: {file: repairs.csv, count: n, confidence: 0.95}
   claims: {cheap: {mean: cost, below: 5}}
 files:
@@ -11,4 +11,4 @@ files:
 exit: 1
 json:
   claims.0.verdict: unproven
-says: ["The declared ends of `cost` drive the limits"]
+says: ["nearly all one value"]

@@ -1,0 +1,1 @@
+"""Assumptions by name: missingness graphs, independences and error rates."""

@@ -1,0 +1,164 @@
+"""The nonparametric fit of one number within each stratum (Turnbull 1976).
+
+Its mass lies on the innermost intervals: those from a lower end of some row to the next upper end. For values that are
+seen exactly or not at all, it is the distribution of the seen values. For right-censoring it is Kaplan and Meier's.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from safeprob_cli.claims.baselines.information import FittedShares
+from safeprob_cli.claims.baselines.pools import Imputation, Pieces, cut_into_pieces, donors_of, with_imputation
+from safeprob_cli.claims.cells.table import CellTable
+from safeprob_cli.limits.claims import MAX_COMMON_BITS, MAX_FITTED_CELLS
+from safeprob_cli.model.events import Numeric
+from safeprob_cli.model.points import KEY_STEP, nearest_numerators
+from safeprob_cli.model.projection import TooManyCellsError
+from safeprob_cli.numerics.indexing import distinct, float_sums, pairs, spans, starts_run
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, integers, quotients, sums
+
+_SURVIVAL_UNIT = 2**60
+_FINER = 10**6
+"""The mean of a piece is rounded to this fraction of the data's last digit."""
+
+
+class _Atoms:
+    """The innermost intervals of some rows, by stratum and then in rising order."""
+
+    def __init__(self, stratum: Indices, low: Exact, high: Exact, informs: Mask) -> None:
+        self._keys, rank = distinct(np.concatenate([low, high]))
+        # An end is one number that sorts by stratum, then by its key, with a lower end before an upper one.
+        self._width = 2 * len(self._keys)
+        lower, upper = (stratum * self._width + 2 * own + is_upper for is_upper, own in enumerate(np.split(rank, 2)))
+        ends = distinct(np.concatenate([lower[informs], upper[informs]]))[0]
+        opens = np.flatnonzero((ends[:-1] % 2 == 0) & (ends[1:] % 2 == 1))
+        self._lower, self._upper = ends[opens], ends[opens + 1]
+        self.stratum = self._lower // self._width
+        self.low, self.high = (self._keys[own % self._width // 2] for own in (self._lower, self._upper))
+        start, stop = np.searchsorted(self._lower, lower), np.searchsorted(self._upper, upper, side="right")
+        self.runs = Pieces(np.arange(len(low)), start, np.maximum(stop, start))
+        """The atoms within each row."""
+
+    def around(self, stratum: Indices, key: int) -> list[Indices]:
+        """In each of these strata, the first atom that reaches the key, and the first wholly at or above it."""
+        place = stratum * self._width + 2 * np.searchsorted(self._keys, key)
+        return [np.searchsorted(ends, place) for ends in (self._upper, self._lower)]
+
+
+def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> CellTable:
+    """Fills the number's gaps and intervals, given the strata of the table's baseline."""
+    assert table.baseline is not None
+    line, stratum, donors = table.line(variable), table.baseline.stratum, donors_of(table)
+    informs = ~line.is_gap[donors.report] & (donors.weight > 0)
+    atoms = _Atoms(stratum, line.low[donors.report], line.high[donors.report], informs)
+    rows, gaps = _only(atoms.runs, informs), _only(atoms.runs, line.inexact[donors.report])
+    mass, is_exact = _likeliest_masses(atoms, rows, donors.weight[informs])
+
+    cuts = [gaps.start + 1, gaps.stop - 1]  # An atom at an infinite end has no mean with another.
+    cuts += [cut for key in line.class_low[1:].tolist() for cut in atoms.around(stratum[gaps.cell], key)]
+    pieces = cut_into_pieces(gaps, cuts, is_measured=is_measured)
+    pieces = _only(pieces, pieces.totals(mass) > 0)
+    is_pooled = is_measured and bool((pieces.stop - pieces.start > 1).any())
+    interval = atoms.low[pieces.start], atoms.high[pieces.stop - 1]
+    if is_pooled:
+        table, interval = _at_means(table, variable, atoms, pieces, mass)
+
+    chance = quotients(Ratios(mass).floats(), float_sums(Ratios(mass).floats(), atoms.stratum)[atoms.stratum])
+    row_chance = rows.totals(chance)
+    shares = FittedShares(
+        at_reports=lambda at_atoms: quotients(rows.totals(chance * at_atoms), row_chance),
+        at_points=lambda at_rows: chance * rows.at_atoms(quotients(at_rows, row_chance), len(mass)),
+        is_settled=(rows.stop - rows.start == 1).astype(np.float64),
+    )
+
+    def influence(slope: Floats, weight: Floats) -> Floats:
+        at_atoms = chance * pieces.at_atoms(quotients(slope, pieces.totals(chance)), len(mass))
+        report, share = donors.report[informs], donors.share[informs]
+        return float_sums(share * shares.influence(at_atoms, weight[report] * share), report, len(weight))
+
+    is_exact = is_exact and donors.exact and not is_pooled
+    imputation = Imputation(pieces.cell, interval, pieces.totals(mass), influence, is_exact)
+    assert table.baseline is not None
+    baseline = replace(table.baseline, informs=table.baseline.informs & ~line.is_gap)
+    if (line.inexact & ~line.is_gap).any():
+        at_risk = _at_risk(atoms, rows, Ratios(donors.weight[informs]).floats(), stratum)
+        baseline = replace(baseline, at_risk=at_risk, model=f"{_name(atoms, rows)} estimate of {variable.name}")
+    return with_imputation(replace(table, baseline=baseline), variable, imputation, is_measured=is_measured)
+
+
+def _only(pieces: Pieces, kept: Mask) -> Pieces:
+    return Pieces(pieces.cell[kept], pieces.start[kept], pieces.stop[kept])
+
+
+def _is_right_censored(atoms: _Atoms, rows: Pieces) -> bool:
+    """Whether each row that holds several atoms holds the last of its stratum."""
+    ends_stratum = np.append(starts_run(atoms.stratum), True)
+    return bool(ends_stratum[rows.stop[rows.stop - rows.start > 1]].all())
+
+
+def _name(atoms: _Atoms, rows: Pieces) -> str:
+    return "Kaplan and Meier's" if _is_right_censored(atoms, rows) and (atoms.low == atoms.high).any() else "Turnbull's"
+
+
+def _likeliest_masses(atoms: _Atoms, rows: Pieces, weight: Exact) -> tuple[Exact, bool]:
+    """Whole numbers in proportion to the atoms' probabilities within each stratum, and whether exactly so."""
+    count, is_wide = len(atoms.low), rows.stop - rows.start > 1
+    events = sums(weight[~is_wide], rows.start[~is_wide], count)
+    if not is_wide.any():
+        return events, True
+    if _is_right_censored(atoms, rows):
+        return _product_limit(atoms.stratum, events, sums(weight[is_wide], rows.start[is_wide], count))
+
+    from safeprob_cli.numerics.optimise.likelihood import maximum_likelihood
+
+    start, stop, row = pairs(rows.start, rows.stop)
+    if (stop - start).sum() > MAX_FITTED_CELLS:
+        raise TooManyCellsError(f"the intervals hold more than {MAX_FITTED_CELLS:,} values between them")
+    counts = list(map(Fraction, sums(weight, row, len(start)).tolist()))
+    found = maximum_likelihood(
+        spans(start, stop - start), np.repeat(np.arange(len(start)), stop - start), counts, count
+    )
+    return integers(found.weights), found.exact
+
+
+def _product_limit(stratum: Indices, events: Exact, censored: Exact) -> tuple[Exact, bool]:
+    """Kaplan and Meier (1958): each atom takes events / at risk of what is left. `censored` left just before it."""
+    first = np.flatnonzero(starts_run(stratum))
+    stop = np.append(first[1:], len(stratum))
+    later = Pieces(stratum, np.arange(len(stratum)), np.repeat(stop, stop - first))
+    at_risk, hits = (later.totals(events + censored) - censored).tolist(), events.tolist()
+    is_exact = sum(size.bit_length() for size in at_risk) <= 4 * MAX_COMMON_BITS
+    masses = []
+    for begin, end in zip(first.tolist(), stop.tolist(), strict=True):
+        left = math.prod(at_risk[begin:end]) if is_exact else _SURVIVAL_UNIT
+        for hit, size in zip(hits[begin:end], at_risk[begin:end], strict=True):
+            masses.append(left * hit // size)
+            left -= masses[-1]
+    divisor = math.gcd(*masses)
+    return integers([mass // divisor for mass in masses]), is_exact
+
+
+def _at_means(
+    table: CellTable, variable: Numeric, atoms: _Atoms, pieces: Pieces, mass: Exact
+) -> tuple[CellTable, tuple[Exact, Exact]]:
+    """The table on a finer line, and on it the mean of each piece's lower ends and that of its upper ends."""
+    line = table.line(variable)
+    finer, chance = line.finer(_FINER, 1), Ratios(mass, int(mass.max())).floats()
+
+    def means(keys: Exact) -> Exact:
+        first, last = (line._replace(low=keys[own]).finer(_FINER, 1).low for own in (pieces.start, pieces.stop - 1))
+        values = Ratios(np.where(np.abs(keys) == line.beyond, 0, nearest_numerators(keys))).floats()
+        offset = pieces.totals(chance * values) / pieces.totals(chance) - values[pieces.start]
+        return np.clip(first + KEY_STEP * np.round(offset * _FINER).astype(np.int64), first, last)
+
+    return table.on_line(variable, finer), (means(atoms.low), means(atoms.high))
+
+
+def _at_risk(atoms: _Atoms, rows: Pieces, weight: Floats, stratum: Indices) -> Floats:
+    """For each cell, the share of its stratum's weight that starts within its interval: those still followed there."""
+    starting = float_sums(weight, rows.start, len(atoms.low))
+    whole = float_sums(starting, atoms.stratum, int(stratum.max()) + 1)
+    return quotients(atoms.runs.totals(starting), whole[stratum])

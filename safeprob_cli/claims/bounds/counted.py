@@ -1,0 +1,144 @@
+"""A claim of which only counts, entries of `assume` and `bias` are known."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from safeprob_cli.claims.baselines.baseline import SETTLED, Baseline
+from safeprob_cli.claims.baselines.unseen import left_out
+from safeprob_cli.claims.bounds.closed_form import OpenReports, has_fixed_sides
+from safeprob_cli.claims.bounds.lowered import LoweredClaim
+from safeprob_cli.claims.cells.table import CellTable
+from safeprob_cli.claims.estimands.estimand import Estimand, Reach
+from safeprob_cli.claims.estimands.kinds import estimand_of
+from safeprob_cli.claims.estimands.side import SideEnd
+from safeprob_cli.credal.credal_set import combine
+from safeprob_cli.credal.engines.protocol import Member
+from safeprob_cli.credal.family import CountsFamily
+from safeprob_cli.credal.reduction import Reduction
+from safeprob_cli.model.lowering import lower_statement
+from safeprob_cli.model.points import Points
+from safeprob_cli.model.problem import ANY_TASK
+from safeprob_cli.model.statements import Statement
+from safeprob_cli.numerics.ratios import Mask, sums
+
+if TYPE_CHECKING:
+    from safeprob_cli.claims.intervals.limit import Limits
+
+
+def counted_claim(statement: Statement, table: CellTable, stated: Sequence[Statement] = ()) -> "CountedClaim":
+    """The claim and the entries of `assume`, lowered on a table."""
+    estimand, *assumptions = (estimand_of(own, lower_statement(own, table.points)) for own in (statement, *stated))
+    return CountedClaim(table, estimand, assumptions)
+
+
+class CountedClaim(LoweredClaim):
+    """It takes a `bias` only if its table has a baseline."""
+
+    def __init__(self, table: CellTable, estimand: Estimand, assumptions: Sequence[Estimand] = ()) -> None:
+        super().__init__(table, estimand)
+        self.assumptions = assumptions
+        self._lowered = [own.lowered for own in (estimand, *assumptions)]
+
+    def placements(self) -> list["CountedClaim"]:
+        """The claim at each end, where it depends on a place that the baseline leaves open, as past the last censored
+        time. Where its sides do not say which place is the worst, those cells are free.
+        """
+        baseline, directions = self.table.baseline, self.estimand.directions
+        if baseline is None or not (baseline.seen & (baseline.open_group != SETTLED)).any():
+            return [self]
+        claimed, *assumed = (
+            np.any([baseline.undetermined(gains) for gains in lowered.coefficients], axis=0) & baseline.seen
+            for lowered in self._lowered
+        )
+        matters = np.any([claimed, *assumed], axis=0)
+        if not matters.any():
+            return [self]
+        if directions is None or np.any(assumed) or not has_fixed_sides(self.table, self.claim):
+            return [self._on(baseline.freed(matters), (-1, 1))]
+        gain = combine(*zip(directions, (side.numerator for side in self.claim.averages), strict=True))[ANY_TASK]
+        return [self._on(baseline.placed(sign * gain), (sign,)) for sign in (-1, 1)]
+
+    def _on(self, baseline: Baseline, signs: tuple[int, ...]) -> "CountedClaim":
+        claim = CountedClaim(replace(self.table, baseline=baseline), self.estimand, self.assumptions)
+        claim.signs = signs
+        return claim
+
+    @cached_property
+    def kept(self) -> Mask:
+        return super().kept if self.table.baseline is None else ~left_out(self.table, self.statement, self._lowered)
+
+    @cached_property
+    def _reduction(self) -> Reduction:
+        return Reduction(self.table.cell_report, self.table.weight, self._lowered, self.odds, self.kept)
+
+    @cached_property
+    def family(self) -> CountsFamily:
+        baseline = self.table.baseline
+        return self._reduction.family(self._lowered[1:], baseline is None or baseline.exact)
+
+    @cached_property
+    def reduced(self) -> Estimand:
+        return estimand_of(self.statement, self._reduction.apply(self.claim))
+
+    @property
+    def needs_programs(self) -> bool:
+        return bool(self.assumptions)
+
+    @cached_property
+    def has_closed_form(self) -> bool:
+        return not self.assumptions and has_fixed_sides(self.table, self.claim)
+
+    @cached_property
+    def _reports(self) -> list[OpenReports]:
+        return [OpenReports(self.table, side, self.odds, self.kept) for side in self.claim.averages]
+
+    def reach(self, bias: Fraction | None, sign: int, goal: Fraction | None = None) -> Reach | None:
+        if not self.has_closed_form:
+            return super().reach(bias, sign, goal)
+        if self.may_be_empty(bias):
+            return None
+
+        @functools.cache
+        def end_of(place: int, direction: int) -> SideEnd:
+            return self.estimand.sides[place].closed_extreme(self._reports[place], bias or Fraction(1), direction)
+
+        corner = self.estimand.corner(lambda place, direction: end_of(place, direction).value, sign)
+
+        def witness() -> Member:
+            aim = combine(*((1, end_of(*end).aim()) for end in enumerate(corner.signs)))
+            return self.credal(bias).maximize(self._reduction.merged_gains(aim[ANY_TASK]))
+
+        return Reach(corner.value, corner.value, witness)
+
+    def is_exact(self, bias: Fraction | None) -> bool:
+        return all(side.exact for side in self._reports) if self.has_closed_form else super().is_exact(bias)
+
+    def may_be_empty(self, bias: Fraction | None) -> bool:
+        return not all(side.size for side in self._reports) if self.has_closed_form else super().may_be_empty(bias)
+
+    def on_table(self, member: Member) -> Member:
+        return Member.of(self._reduction.invert(member.mass))
+
+    def limits(self, tail: float, light_tails: bool, worst_case: "Limits | None") -> "Limits":
+        claim = self._merged() if self.assumptions and self.table.baseline is None else self
+        return LoweredClaim.limits(claim, tail, light_tails, worst_case)
+
+    def _merged(self) -> "CountedClaim":
+        """A program can have several best completions. On merged cells, no unused column decides which is found."""
+        reduction, whole = self._reduction, self.table
+        merged, drawn = reduction.merged_report, reduction.merged_report >= 0
+        table = replace(
+            whole,
+            points=Points(len(reduction.cell_report), report=reduction.cell_report),
+            weight=reduction.counts,
+            cases=sums(whole.cases[drawn], merged[drawn], len(reduction.counts)),
+            patterns=whole.patterns and whole.patterns._replace(of_row=np.asarray(merged[whole.patterns.of_row])),
+        )
+        stated = (own.statement for own in self.assumptions)
+        return CountedClaim(table, self.reduced, list(map(estimand_of, stated, self.family.assumptions)))

@@ -1,0 +1,1 @@
+"""How the cases were drawn, and the variance that this gives an estimate."""

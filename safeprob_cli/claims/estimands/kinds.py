@@ -1,0 +1,20 @@
+"""Picks the estimand of a statement. A quantity that is a plain ratio of linear functions needs no entry here."""
+
+from safeprob_cli.claims.estimands.contrast import Difference, Quotient
+from safeprob_cli.claims.estimands.estimand import Estimand
+from safeprob_cli.claims.estimands.f1 import F1Side
+from safeprob_cli.claims.estimands.quantile import QuantileSide
+from safeprob_cli.claims.estimands.side import Side
+from safeprob_cli.model.problem import LinearStatement
+from safeprob_cli.model.statements import Contrast, Statement
+
+_SIDES: dict[str, type[Side]] = {"quantile": QuantileSide, "f1": F1Side}
+
+
+def estimand_of(statement: Statement, lowered: LinearStatement) -> Estimand:
+    """`lowered` is the statement on some cells."""
+    quantity = statement.quantity
+    sides = [_SIDES.get(quantity.kind, Side)(quantity, ratio) for ratio in lowered.averages]
+    if len(sides) == 1:
+        return Estimand(statement, lowered, sides)
+    return (Difference if statement.contrast is Contrast.DIFFERENCE else Quotient)(statement, lowered, sides)

@@ -1,1 +1,0 @@
-"""Claims under assumptions by name: missingness graphs, independences and error rates."""

@@ -1,1 +1,0 @@
-"""Confidence limits for claims. `confidence.py` is the entry, and `intervals.py` chooses the method."""

@@ -1,0 +1,83 @@
+"""What every kind of quantity says of itself: its variables, its range, its words and its definition."""
+
+import math
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import ClassVar, NamedTuple
+
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.events import AnyVariable, Event, Numeric
+from safeprob_cli.model.points import Points
+from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.ratios import Exact
+
+
+class Values(NamedTuple):
+    """A quantity is sum(mass * numerator) / sum(mass * denominator) over some points, between `least` and `most`."""
+
+    numerator: Exact
+    denominator: Exact | int
+    least: Fraction
+    most: Fraction
+
+
+class Range(NamedTuple):
+    """The least and the greatest value of a quantity, and what an error message calls it."""
+
+    name: str
+    least: Number
+    most: Number
+
+
+class Quantity(ABC):
+    """A function of the distribution of some cases, before anything is given."""
+
+    kind: ClassVar[str]
+    """Its name in results."""
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """The events that its definition tests."""
+        return ()
+
+    @property
+    def measured(self) -> tuple[AnyVariable, ...]:
+        """The variables whose values it averages or ranks."""
+        return ()
+
+    @property
+    def labels(self) -> Labels | None:
+        """The labels that its values and thresholds are places among. None for a quantity that is a number."""
+        return None
+
+    @property
+    def shifted_event(self) -> Event | None:
+        """The event whose odds a sweep multiplies. With None, a sweep adds a delta to the first measured variable."""
+        return None
+
+    @property
+    def has_open_end(self) -> bool:
+        """Whether its range is infinite."""
+        return self.range.least == -math.inf or self.range.most == math.inf
+
+    @property
+    def numbers(self) -> tuple[Numeric, ...]:
+        """The measured variables that are declared with a `range`."""
+        return tuple(dict.fromkeys(variable for variable in self.measured if isinstance(variable, Numeric)))
+
+    @property
+    @abstractmethod
+    def range(self) -> Range: ...
+
+    @property
+    @abstractmethod
+    def scale(self) -> str:
+        """What kind of number it is, such as `mean change`."""
+
+    @abstractmethod
+    def words(self, among: str) -> str:
+        """Its notation in reports. `among` is empty, or such as ` given arm=drug`."""
+
+    @abstractmethod
+    def values(self, points: Points) -> Values:
+        """Its definition at these points."""
