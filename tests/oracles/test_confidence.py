@@ -144,7 +144,9 @@ def test_assumptions_that_identify_a_proportion_give_about_wilsons_limits(tmp_pa
 
 
 def test_a_number_that_never_varies_gets_no_interval_of_width_zero(tmp_path):
-    assert ends_of(spec_on(tmp_path, "0,0,10", MEAN, {"range": [0, 1]})) == pytest.approx(clopper_pearson(0, 10), rel=0.01)
+    assert ends_of(spec_on(tmp_path, "0,0,10", MEAN, {"range": [0, 1]})) == pytest.approx(
+        clopper_pearson(0, 10), rel=0.01
+    )
     assert ends_of(spec_on(tmp_path, "0,3,1", MEAN, {"range": [0, "inf"]}))[1] == math.inf
 
 

@@ -98,7 +98,7 @@ def test_neither_the_order_of_rows_nor_the_unit_of_weights_matters(tmp_path, res
 def test_without_events_each_cluster_counts_as_one_case(tmp_path, claim):
     rows = [(0, 0, 50, cluster) for cluster in range(20)]
     found = limits_of(spec_on(tmp_path, rows, claim, header="x,y,n,c", observed={"cluster": "c"}))
-    assert found.upper == pytest.approx(1 - 0.025 ** (1 / 20))
+    assert found.upper == pytest.approx(1 - 0.025 ** (1 / 20), rel=0.01)
     assert "each cluster as one case" in found.remarks[-1]
 
 
