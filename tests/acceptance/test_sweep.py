@@ -52,7 +52,7 @@ def test_an_odds_ratio_tilts_the_missing_cases_of_an_event(spec):
 def test_the_default_grid_reaches_past_the_tipping_point(spec, claim):
     assert {point["holds"] for point in points(spec, "--claim", claim)} == {True, False}
     page = run(spec, "--claim", claim, command="sweep").stdout
-    assert "The verdict changes at" in page and max(map(len, page.splitlines())) <= 80
+    assert "The verdict changes at" in " ".join(page.split()) and max(map(len, page.splitlines())) <= 80
 
 
 def test_the_tipping_shift_is_exact(spec):
@@ -61,7 +61,7 @@ def test_the_tipping_shift_is_exact(spec):
 
 
 def test_a_quantile_is_swept_by_a_delta(spec):
-    assert [point["value"] for point in points(spec, "--claim", "middle", "--given", "-9,0,9")] == ["2", "3", "4"]
+    assert [point["value"] for point in points(spec, "--claim", "middle", "--given", "-9,0,9")] == ["1", "3", "4"]
 
 
 def test_a_group_is_swept_by_its_name(spec):

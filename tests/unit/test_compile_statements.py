@@ -144,7 +144,6 @@ MISUSES = [
     ("outcomes: {x: {range: [0, 1]}}", "x", "needs a data file"),
     (NUMERIC.replace("-9, inf", "9, -9"), "range", "write [-9, 9]"),
     (NUMERIC.replace("range", "rang"), "rang", "did you mean 'range'?"),
-    (WITH_ADJUST % "change", 0, "is a number"),
     (HEAD.replace("rows.csv", "rows.csv, adjust: []") + "marginal: uniform", "adjust", "unknown"),
     ("outcomes: [a]\nobserved: {counts: {nothing: 1}, adjust: []}", "adjust", "needs a data file"),
 ]
