@@ -194,3 +194,15 @@ def test_a_marginal_is_not_taken_from_a_misread_file():
     spec = "outcomes: {ok: [yes, no]}\nmarginal: {file: data%s}\nclaims: {half: {event: {ok: yes}, at_least: 0.5}}"
     assert "`count: n`" in answer(spec % "")["errors"][0]["message"]
     assert [answer(spec % keys)["exit"] for keys in (", count: n", ", ignore: n")] == [1, 0]
+
+
+def test_a_claim_keeps_its_figure_and_is_undecided_until_the_question_is_answered():
+    table({"user_id": PEOPLE, "ok": ["yes"] * 32 + ["no"] * 8}).to_csv("data", index=False)
+    spec = """
+        outcomes: {ok: [yes, no]}
+        observed: {file: data, confidence: 0.95, %s}
+        claims: {most: {event: {ok: yes}, above: 0.6}}
+    """
+    entries = [answer(spec % keys) for keys in ("", "ignore: user_id", "cluster: user_id")]
+    assert [(entry["exit"], entry["claims"][0]["lower"]) for entry in entries] == [(3, "4/5"), (0, "4/5"), (1, "4/5")]
+    assert "`cluster: user_id`" in str(entries[0])
