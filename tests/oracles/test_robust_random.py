@@ -123,7 +123,8 @@ def check_certificate(spec, solver, loss):
     said = {r: {y: float(Fraction(q)) for y, q in own.items()} for r, own in found["predictions"].items()}
     assert all(abs(sum(own.values()) - 1) < 1e-12 for own in said.values())
     reports, grid = problem.reports, problem.tasks[0].values
-    names = [(reports.labels[r], problem.outcomes.name(x)) for r, x in zip(*reports[3:], strict=True)]
+    cells = zip(reports.cell_report, reports.cell_outcome, strict=True)
+    names = [(reports.labels[r], problem.outcomes.name(x)) for r, x in cells]
     value = {outcome: grid.name(y) for (_, outcome), y in zip(names, solver.values(0).tolist(), strict=True)}
     possible = np.flatnonzero(solver.credal.engine.possible).tolist()
     gains = {cell: Fraction(score(said[names[cell][0]], value[names[cell][1]], loss)) for cell in possible}
