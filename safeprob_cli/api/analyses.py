@@ -51,6 +51,8 @@ def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
     from safeprob_cli.commands.decide.findings import findings
 
     compiled = _about_outcomes(spec)
+    if compiled.forecasts is not None and compiled.forecasts.decisions:
+        return check(spec, detail, progress)
     return _questioned(findings(compiled.whole_problem(), detail, progress), compiled)
 
 

@@ -23,7 +23,7 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.problem import Gains
 from safeprob_cli.model.projection import TooManyCellsError
-from safeprob_cli.model.statements import quantity_in_words, scale_in_words
+from safeprob_cli.model.statements import Statement, quantity_in_words, scale_in_words
 from safeprob_cli.numerics.ratios import Mask, as_float
 
 
@@ -45,13 +45,26 @@ def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Deta
     with Faults() as faults:
         for statement in spec.claims:
             with faults.catch():
-                try:
-                    for group, question in routes.questions(statement):
-                        progress(group.statement.name)
-                        results.append(answer(question, group, detail))
-                except UndecidedError as error:
-                    results.append(_undecided(described(Group(statement)), str(error)))
+                results += _answer_groups(routes, statement, 1, detail, progress)
     return Answers(results, routes.fit())
+
+
+def answer_verdicts(routes: Routes, statement: Statement, shares: int = 1) -> list[ClaimResult]:
+    """The bounds, limits and verdict of a claim that an update makes, or of each of its groups."""
+    return _answer_groups(routes, statement, shares, Detail(verdict_only=True), lambda _: None)
+
+
+def _answer_groups(
+    routes: Routes, statement: Statement, shares: int, detail: Detail, progress: Progress
+) -> list[ClaimResult]:
+    results = []
+    try:
+        for group, question in routes.questions(statement, shares):
+            progress(group.statement.name)
+            results.append(answer(question, group, detail))
+    except UndecidedError as error:
+        results.append(_undecided(described(Group(statement)), str(error)))
+    return results
 
 
 def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
@@ -98,6 +111,8 @@ def _answer(question: Question, result: ClaimResult, detail: Detail) -> ClaimRes
         return _undecided(result, str(error))
     if result.bounds is None:
         return result
+    if detail.verdict_only and question.bias is None:
+        return with_sensitivity(question, result, detail)
     result = replace(result, at_random=estimate(question))
     with contextlib.suppress(UndecidedError):
         if question.at_random is not None:
@@ -137,7 +152,7 @@ def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> Cla
     found, span = question.bounds, question.at(question.bias)
     unproven = ClaimVerdict.UNPROVEN if result.thresholds else None
     if found is None:
-        if not result.group and not question.source.is_file:
+        if not (result.group or detail.verdict_only or question.source.is_file):
             raise _never_happens(span.claims[0], question)
         return replace(result, verdict=unproven, given_may_be_empty=True)
 
@@ -148,7 +163,7 @@ def _with_bounds(question: Question, result: ClaimResult, detail: Detail) -> Cla
     if result.verdict is ClaimVerdict.UNDECIDED:
         outer = "its bounds are outer ones, and no filling of the gaps was found that breaks it"
         result = replace(result, reason="its bound lies within rounding of the threshold" if found.sharp else outer)
-    if found.breach is None:
+    if found.breach is None or detail.verdict_only or question.statement.quantity.is_ranked:
         return result
     result = _with_counterexample(question, found.breach, result, exact=found.exact, brief=detail.brief)
     if result.counterexample is not None and result.verdict is ClaimVerdict.UNPROVEN and question.relaxed is None:

@@ -122,7 +122,7 @@ def _from_data(question: Question, claim: CountedClaim) -> Estimate:
         allowed = question.source.allows(expectation.masses(), expectation.exact)
     if allowed is None:
         return Estimate()
-    is_exact = expectation.exact or not claim.estimand.is_linear
+    is_exact = expectation.exact or claim.statement.quantity.kind == "quantile"
     return found._replace(value=value if is_exact else as_float(value), allowed=allowed)
 
 

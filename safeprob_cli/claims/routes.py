@@ -25,23 +25,28 @@ class Routes:
         self.spec, self._solver = spec, solver
         self._at_random: dict[tuple[AnyVariable, ...], FileSource] = {}
 
-    def questions(self, statement: Statement) -> Iterator[tuple[Group, Question]]:
-        """One for the claim, or for each group of its `by`."""
-        source, model = self._source(statement), self._model
+    def questions(self, statement: Statement, shares: int = 1) -> Iterator[tuple[Group, Question]]:
+        """One for the claim, or for each group of its `by`. Its limits hold together with those of `shares` claims."""
+        source, model = self.source(statement), self._model
         if model is not None and (causes := model.causes_at_random(statement)) is not None:
             source = self._given(causes)
             model = model if model.named.independences else None  # Only an independence can add to that.
         groups = groups_of(source, statement)
-        shares = sum(group.has_cases for group in groups) or 1
+        shares *= sum(group.has_cases for group in groups) or 1
         for group in groups:
             question = Question(source, group.statement, shares)
             yield group, question if model is None else model.question(question)
+
+    @cached_property
+    def sampled(self) -> "Routes":
+        """The same with confidence limits, at the usual level if the spec has none."""
+        return self if self.spec.confidence else Routes(self.spec._replace(confidence=Fraction(95, 100)), self._solver)
 
     def fit(self) -> Fit | None:
         """The test of the assumptions by name. Raises InputError if no population meets them and the data."""
         return None if self._model is None else self._model.test_of_fit()
 
-    def _source(self, statement: Statement) -> Source:
+    def source(self, statement: Statement) -> Source:
         """A few columns of the data file where they are enough, and else the grid of all variables."""
         statements = (statement, *self.spec.assumptions)
         if self.spec.data_alone and not any(own.mentions(Reported, Asked) for own in statements):

@@ -25,7 +25,8 @@ _CURVE_REACH = 20
 def with_sensitivity(question: Question, result: ClaimResult, detail: Detail) -> ClaimResult:
     """For a claim that has bounds. Under `confidence`, its limits become the deciding interval."""
     bounds = _BoundsUnderBias(question)
-    result = replace(result, tipping=find_tipping(question, bounds.against_thresholds, digits=10))
+    if not detail.verdict_only:
+        result = replace(result, tipping=find_tipping(question, bounds.against_thresholds, digits=10))
     if result.verdict is ClaimVerdict.UNDECIDED and result.tipping is not None and result.tipping.status == "always":
         result = replace(result, verdict=ClaimVerdict.HOLDS, reason=None)  # Rounded odds then make no difference.
     deciding: Deciding = bounds
@@ -34,7 +35,7 @@ def with_sensitivity(question: Question, result: ClaimResult, detail: Detail) ->
 
         try:
             deciding = limits = QuestionLimits(question)
-            result = _judged_by_limits(replace(result, confidence=confidence_limits(limits, result)))
+            result = _judged_by_limits(replace(result, confidence=confidence_limits(limits, result, detail)))
         except UndecidedError as error:
             # Wider limits would not hold where the bounds do not, but they might not refute.
             verdict = ClaimVerdict.UNPROVEN if result.holds is False else result.verdict and ClaimVerdict.UNDECIDED

@@ -54,7 +54,7 @@ def check_beside_named(parts: ValidParts, named: NamedAssumptions) -> None:
     faults = [
         Fault(f"{what} cannot stand beside {beside}", path, hint, on_key=True) for what, path, hint in _clashes(spec)
     ]
-    if not spec.claims and "claims" not in parts.faulty:
+    if not (spec.claims or parts.has_forecasts) and "claims" not in parts.faulty:
         faults.append(Fault(f"{beside} serves claims, and there are none", named.path, "add `claims`", on_key=True))
     if spec.observed is None and "observed" not in parts.faulty:
         hint = "name a file under `observed`, or gate on `complete_cases: safe`, which needs none"

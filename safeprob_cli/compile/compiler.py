@@ -37,9 +37,18 @@ from safeprob_cli.spec.sections.top import Spec
 def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource | None, faults: Faults) -> CompiledSpec:
     """Files are relative to `folder`, and `data` replaces `observed.file`. Raises `faults` with those found here."""
     parts = _with_marginal_checked(parts, faults)
-    spec = parts.spec
     ingredients = _read_ingredients(parts, name, folder, data, faults)
-    variables = ingredients.variables
+    variables, forecasts = ingredients.variables, None
+    has_forecasts = parts.spec.has_forecasts
+    if has_forecasts:
+        from safeprob_cli.compile.forecasts import read_forecasts, without_forecasts
+
+        with faults.catch():
+            parts.need("observed", "tolerance", "tasks")
+            forecasts = read_forecasts(parts.spec, variables)
+        parts = parts._replace(spec=without_forecasts(parts.spec), has_forecasts=True)
+        ingredients = ingredients._replace(parts=parts)
+    spec = parts.spec
     data_alone = isinstance(spec.observed, ObservedFile) and spec.marginal == "unknown"
     needed_by = next(keys_that_need_grid(spec), None) if data_alone else None
     named, may_be_named = None, True
@@ -52,8 +61,10 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
             check_beside_named(parts, named)
 
     scope, problem = None, None
+    has_numbers = any(isinstance(variable, Numeric) for variable in variables.declared)
+    lost_updates = has_numbers and "updates" in parts.faulty  # They may be forecasts, which need no grid.
     with faults.catch():
-        if may_be_named or "observed" in parts.faulty or (data_alone and needed_by is None):
+        if may_be_named or "observed" in parts.faulty or (data_alone and needed_by is None) or lost_updates:
             check_partitions(variables)
         else:
             scope = open_scope(ingredients, needed_by)
@@ -69,6 +80,9 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
 
     @functools.cache
     def whole_problem() -> Problem:
+        if forecasts is not None and scope is None and data_alone:
+            message = "a `forecast` serves `safeprob check` and `safeprob decide` alone"
+            raise refuse(message, forecasts.forecasts[0].path, on_key=True, code=FaultCode.NO_GRID)
         if named is not None:
             message = "this key serves claims alone, so the spec has no updates, tasks or decisions"
             raise refuse(message, named.path, on_key=True, code=FaultCode.NO_GRID)
@@ -86,9 +100,11 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         cases=ingredients.cases,
         adjust=adjust,
         data_alone=data_alone,
-        judges_updates=not spec.claims or bool(spec.tasks or spec.updates or spec.expect),
+        judges_updates=not (spec.claims or has_forecasts) or bool(spec.tasks or spec.updates or spec.expect),
         gates_decisions=any(decision.expect for decision in spec.decisions.values()),
         whole_problem=whole_problem,
+        forecasts=forecasts,
+        any_looks=spec.observed is not None and spec.observed.looks == "any",
         named=named,
     )
 

@@ -34,7 +34,7 @@ def read_decisions(scope: Scope, section: Mapping[str, DecisionEntry], updates: 
                 task = Task("outcome", scope.outcomes) if asked is None else scope.need_tasks()[asked]
                 choice: Actions | Scoring = _scoring(scope, entry.loss, task, entry.odds, (*path, "odds"))
             else:
-                choice = _actions(scope, entry, entry.loss or entry.utility or {}, path)
+                choice = read_actions(scope, entry, entry.loss or entry.utility or {}, path)
         return Decision(name, choice, entry.optimism, tuple(gates), asked, entry.promise)
 
     return tuple(read_entries(section, ("decisions",), read))
@@ -62,7 +62,7 @@ class _Layout(NamedTuple):
         return np.asarray((before * self.values_after + after) * self.messages + message)
 
 
-def _actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node], path: KeyPath) -> Actions:
+def read_actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node], path: KeyPath) -> Actions:
     is_utility = entry.utility is not None
     tables_path = (*path, "utility" if is_utility else "loss")
     names = [variable.name for variable in scope.outcomes.variables] if entry.over is None else entry.over

@@ -79,7 +79,8 @@ def lay_out(ingredients: Ingredients, scope: Scope, faults: Faults) -> Problem |
         updates = read_updates(scope, spec.updates)
     with faults.catch():
         parts.need("updates")
-        expectations = read_expectations(scope, spec)
+        is_idle = parts.has_forecasts and not (spec.expect or spec.updates)
+        expectations = () if is_idle else read_expectations(scope, spec)
     with faults.catch():
         decisions = _read_decisions(parts, scope)
     if faults.failed:

@@ -8,6 +8,7 @@ from safeprob_cli.compile.conditions import numbers_of
 from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.thresholds import check_can_fail, read_thresholds
+from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.events import AnyVariable, Derived, Labelled
@@ -17,6 +18,7 @@ from safeprob_cli.model.quantities.mean import Mean
 from safeprob_cli.model.quantities.paired import Paired
 from safeprob_cli.model.quantities.probability import Probability
 from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.quantities.scores import Auc, Brier, LogLoss
 from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.spec.sections.statements import Assumed, AverageEntry, ClaimEntry, IndependenceEntry, StatementEntry
 
@@ -57,6 +59,8 @@ class StatementReader:
                 with faults.catch():
                     by = self.events.variables.find_labelled(entry.by, (*path, "by"))
             quantity = self._paired_quantity(entry, path)
+        if quantity.on_side(1) is not quantity:
+            versus = given
         if versus is not None and quantity.labels is not None:
             message = "these labels are not rising numbers, so their quantiles have no difference or ratio"
             hint = "compare the probability of an event, or give the labels numbers under `derived`"
@@ -71,6 +75,12 @@ class StatementReader:
             with faults.catch():
                 first = self._quantity(entry, path)
             second = self._quantity(entry.minus, (*path, "minus"))
+        if isinstance(first, F1) and isinstance(second, F1):
+            return replace(first, less=second)
+        if isinstance(first, Auc) and isinstance(second, Auc):
+            if first.actual != second.actual:
+                raise refuse("two AUCs must have the same `actual`", (*path, "minus", "auc", "actual"))
+            return replace(first, less=second.score)
         return Paired(first, second)
 
     def _quantity(self, entry: AverageEntry, path: KeyPath) -> Quantity:
@@ -86,7 +96,16 @@ class StatementReader:
                 return Quantile(find(node.of, (*path, "of")), node.at)
             case "f1":
                 events = {"predicted": node.predicted, "actual": node.actual}
-                return F1(*read_entries(events, path, lambda _, event, where: read_event(event, where)))
+                predicted, actual = read_entries(events, path, lambda _, event, where: read_event(event, where))
+                return F1(predicted, actual)
+            case "auc":
+                score = find(node.score, (*path, "score"))
+                numbers_of(score, (*path, "score"), "an AUC")
+                return Auc(score, read_event(node.actual, (*path, "actual")))
+            case "brier" | "log_loss":
+                score = probability_variable(self.events.variables, node.score, (*path, "score"))
+                actual = read_event(node.actual, (*path, "actual"))
+                return Brier(score, actual) if entry.quantity == "brier" else LogLoss(score, actual)
             case _:
                 return Mean(self._averaged(node, path), entry.up_to)
 
@@ -98,6 +117,15 @@ class StatementReader:
             raise refuse(message, path, f"declare it as {variable.name}: {{range: [low, high]}}, without `bins`")
         numbers_of(variable, path, "a mean")
         return variable
+
+
+def probability_variable(variables: VariableTable, name: str, path: KeyPath) -> AnyVariable:
+    """The variable with this name, which must be declared to lie between 0 and 1."""
+    variable = variables.find(name, path)
+    if not all(0 <= number <= 1 for number in numbers_of(variable, path, "a probability")):
+        message = f"a probability is needed, and {cite(variable.name)} can lie outside [0, 1]"
+        raise refuse(message, path, f"declare it as {variable.name}: {{range: [0, 1]}}")
+    return variable
 
 
 def _as_differences(assumption: Statement) -> list[Statement]:

@@ -8,6 +8,7 @@ from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.model.evaluation import RELATIONS, label_numbers
 from safeprob_cli.model.events import Relation
 from safeprob_cli.model.quantities.base import Range
+from safeprob_cli.model.quantities.scores import Score
 from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.spec import numbers
@@ -46,7 +47,7 @@ def _possible_number(statement: Statement, text: str, path: KeyPath) -> Fraction
     """A probability cannot be 5. A measurement's range may be narrower than a threshold from elsewhere."""
     threshold = numbers.number(text, path)
     name, least, most = _range(statement)
-    if least <= threshold <= most or statement.quantity.measured:
+    if least <= threshold <= most or (statement.quantity.measured and not isinstance(statement.quantity, Score)):
         return threshold
     raise refuse(f"{name} cannot be {number_in_words(threshold)}", path, _percentage_hint(statement, text, threshold))
 

@@ -19,6 +19,7 @@ from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import SelectorRule
 from safeprob_cli.spec.sections.updates import (
     CoarsenUpdate,
+    ForecastUpdate,
     KeepUpdate,
     PretendedRules,
     PretendUpdate,
@@ -34,6 +35,11 @@ def update_names(section: Mapping[str, UpdateEntry]) -> Labels:
     return Labels(dict.fromkeys([*BUILT_IN, *section]))
 
 
+def check_update_name(name: str, path: KeyPath) -> None:
+    if fold(name) in BUILT_IN:
+        raise refuse(f"{cite(name)} is always checked", path, "give this update another name", on_key=True)
+
+
 def built_in_updates(reports: Reports) -> list[Update]:
     alone = np.arange(len(reports.labels))
     together = np.zeros_like(alone)
@@ -42,8 +48,8 @@ def built_in_updates(reports: Reports) -> list[Update]:
 
 def read_updates(scope: Scope, section: Mapping[str, UpdateEntry]) -> list[Update]:
     def read(name: str, entry: UpdateEntry, path: KeyPath) -> Update:
-        if fold(name) in BUILT_IN:
-            raise refuse(f"{cite(name)} is always checked", path, "give this update another name", on_key=True)
+        check_update_name(name, path)
+        assert not isinstance(entry, ForecastUpdate)
         match entry:
             case CoarsenUpdate(coarsen=dict(groups)):
                 return Update(name, _coarsen(scope, groups, (*path, "coarsen")))

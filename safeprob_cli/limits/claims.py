@@ -17,6 +17,12 @@ MAX_POOL_CELLS = 300_000
 MIN_PIECES = 12
 """The fewest such pools for one gap. They keep its mean, and all but about 1% of the shift that `bias` allows it."""
 
+MAX_BANDS = 100
+"""Of a forecast. Each is a claim of its own."""
+
+MAX_MERGED_BANDS = 20
+"""Among which the finest safe merging is sought. That takes up to a claim for each run of neighbours."""
+
 MAX_GROUPS = 5_000
 """Of one claim's `by`. Each group is answered on its own, and this leaves room for every county of a country."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import AnyVariable, Declared
+from safeprob_cli.model.forecasts import Forecasts
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
@@ -34,6 +35,10 @@ class CompiledSpec(NamedTuple):
 
     Raises InputError where there is no such grid: a variable is numeric, or the outcomes or cells are too many.
     """
+    forecasts: Forecasts | None = None
+    """The whole problem knows nothing of these."""
+    any_looks: bool = False
+    """Whether confidence limits must hold at every size of a growing sample."""
     named: NamedAssumptions | None = None
     """None without a graph, an independence, error rates or a derived variable's column.
 

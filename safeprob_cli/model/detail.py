@@ -18,3 +18,5 @@ class Detail(NamedTuple):
     """Work out the curves that HTML draws."""
     page_only: bool = False
     """Leave out what only the JSON holds."""
+    verdict_only: bool = False
+    """Of a claim, work out only its bounds, its limits and its verdict."""

@@ -18,7 +18,8 @@ def lower_statement(statement: Statement, cells: Points, tasks: int = 0) -> Line
     mentioned = (own for event in statement.events for own in conditions(event) if isinstance(own, Asked))
     choice = next(mentioned, None)
     asked = [ANY_TASK] if choice is None else [task for task in range(tasks) if task not in choice.outside]
-    sides = [_lower_side(statement.quantity, given, cells, asked) for given in statement.sides]
+    on_side = statement.quantity.on_side
+    sides = [_lower_side(on_side(place), given, cells, asked) for place, given in enumerate(statement.sides)]
     return LinearStatement(
         name=statement.name,
         path=statement.path,

@@ -85,10 +85,10 @@ def statement_in_words(statement: Statement) -> str:
 def quantity_in_words(statement: Statement) -> str:
     """What a statement bounds, without its thresholds."""
     among = ["" if given == EVERYTHING else f" given {event_in_words(given)}" for given in statement.sides]
-    sides = list(map(statement.quantity.words, among))
+    sides = [statement.quantity.on_side(place).words(given) for place, given in enumerate(among)]
     if len(sides) == 1:
         return sides[0]
-    if statement.quantity.kind == "paired":
+    if statement.quantity.kind == "paired" or len(statement.quantity.measured) > 1:
         sides = [f"({side})" for side in sides]
     if statement.contrast is Contrast.ODDS_RATIO:
         return f"odds ratio of {sides[0]} to {sides[1]}"

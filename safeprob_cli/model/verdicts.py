@@ -16,6 +16,8 @@ class Verdict(StrEnum):
     SAFE = "safe"
     CONSERVATIVE = "conservative"
     UNDECIDED = "undecided"
+    UNPROVEN = "unproven"
+    """The data leave it open, as they are too few or have gaps."""
     UNSAFE = "unsafe"
 
 

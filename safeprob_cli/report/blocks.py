@@ -148,7 +148,23 @@ class Digraph(NamedTuple):
     """The nodes along a path to highlight. It may run against the arrows."""
 
 
-Chart = IntervalChart | LineChart | ForestPlot | HeatMap | Digraph
+class ReliabilityRow(NamedTuple):
+    """One band of forecasts: their mean, and what the event's rate can be without and with sampling error."""
+
+    forecast: float
+    bounds: tuple[float, float]
+    limits: tuple[float, float]
+
+
+class Reliability(NamedTuple):
+    """A reliability diagram, on which a calibrated forecast stays within the tolerance of the diagonal."""
+
+    title: str
+    rows: Sequence[ReliabilityRow]
+    tolerance: float
+
+
+Chart = IntervalChart | LineChart | ForestPlot | HeatMap | Digraph | Reliability
 Prose = Heading | Paragraph | Bullets | Table | Code
 Block = Prose | Chart
 

@@ -53,7 +53,7 @@ def _body(answer: Answer, view: View) -> list[Block]:
         blocks += [Heading("Gates"), _gates_table(unshown, view)]
     if view.brief:
         return blocks + _assumptions_behind_passes(findings, view)
-    return blocks + _reasons_for_decisions(findings, view)
+    return blocks + _reasons_for_decisions(findings, view, blocks)
 
 
 def _fault_line(fault: Fault) -> Paragraph:
@@ -80,11 +80,11 @@ def _assumptions_behind_passes(findings: Findings, view: View) -> list[Block]:
     return [say(f"The pass of {listing(names)} rests on {assumptions}.") for assumptions, names in titles.items()]
 
 
-def _reasons_for_decisions(findings: Findings, view: View) -> list[Block]:
-    """Decisions have no section on the page of `check`, so their gates say here what they ran into."""
+def _reasons_for_decisions(findings: Findings, view: View, page: Sequence[Block]) -> list[Block]:
+    """Most decisions have no section on the page of `check`, so their gates say here what they ran into."""
     blocks: list[Block] = []
     for gate in findings.gates or ():
         reason = findings.why(gate, view) if gate.kind == "decision" and not gate.passed else ""
-        if reason:
+        if reason and say(reason) not in page:
             blocks.append(say(f"{gate.title}: {reason}"))
     return blocks

@@ -18,6 +18,8 @@ class ValidParts(NamedTuple):
 
     spec: Spec
     faulty: frozenset[str] = frozenset()
+    has_forecasts: bool = False
+    """Whether forecasts, which are read on their own, have been taken out of it."""
 
     def need(self, *keys: str) -> None:
         """Give up on the part being read if one of these sections, on which it depends, had a fault."""

@@ -41,7 +41,8 @@ class CountedClaim(LoweredClaim):
     """It takes a `bias` only if its table has a baseline."""
 
     def __init__(self, table: CellTable, estimand: Estimand, assumptions: Sequence[Estimand] = ()) -> None:
-        super().__init__(table, estimand)
+        sides = [side.on(self) for side in estimand.sides]
+        super().__init__(table, type(estimand)(estimand.statement, estimand.lowered, sides))
         self.assumptions = assumptions
         self._lowered = [own.lowered for own in (estimand, *assumptions)]
 

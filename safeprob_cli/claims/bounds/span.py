@@ -75,7 +75,7 @@ class Span:
             return None
         first = self.claims[0]
         estimand, thresholds = first.estimand, first.statement.thresholds
-        exact = all(claim.is_exact(bias) for claim in self.claims)
+        exact = all(claim.is_exact(bias) for claim in self.claims) and not first.statement.quantity.is_rounded
         statements = [own.statement for own in (estimand, *first.assumptions)]
         proves = low.claim.is_sharp and high.claim.is_sharp and not _relaxes_agreement(statements)
 

@@ -1,5 +1,6 @@
 """Picks the estimand of a statement. A quantity that is a plain ratio of linear functions needs no entry here."""
 
+from safeprob_cli.claims.estimands.auc import AucSide
 from safeprob_cli.claims.estimands.contrast import Difference, Quotient
 from safeprob_cli.claims.estimands.estimand import Estimand
 from safeprob_cli.claims.estimands.f1 import F1Side
@@ -8,7 +9,7 @@ from safeprob_cli.claims.estimands.side import Side
 from safeprob_cli.model.problem import LinearStatement
 from safeprob_cli.model.statements import Contrast, Statement
 
-_SIDES: dict[str, type[Side]] = {"quantile": QuantileSide, "f1": F1Side}
+_SIDES: dict[str, type[Side]] = {"quantile": QuantileSide, "f1": F1Side, "auc": AucSide}
 
 
 def estimand_of(statement: Statement, lowered: LinearStatement) -> Estimand:

@@ -13,6 +13,7 @@ from safeprob_cli.model.quantities.mean import INFINITE_FACTOR
 from safeprob_cli.numerals import Number
 
 if TYPE_CHECKING:
+    from safeprob_cli.claims.bounds.lowered import LoweredClaim
     from safeprob_cli.claims.intervals.completions import Completions
     from safeprob_cli.claims.intervals.limit import Limit
 
@@ -34,6 +35,10 @@ class Side:
 
     def __init__(self, quantity: Quantity, ratio: LinearRatio) -> None:
         self.quantity, self.ratio = quantity, ratio
+
+    def on(self, claim: "LoweredClaim") -> "Side":
+        """The side on the counts of a claim's table. A plain ratio has no use for them."""
+        return self
 
     @property
     def span(self) -> Fraction:
@@ -58,7 +63,8 @@ class Side:
     def value(self, expectation: Expectation) -> Number | None:
         """Under one distribution; None where what is given has no chance."""
         size = expectation(self.ratio.denominator)
-        return self.with_infinity(expectation(self.ratio.numerator) / size) if size else None
+        value = self.with_infinity(expectation(self.ratio.numerator) / size) if size else None
+        return float(value) if value is not None and self.quantity.is_rounded else value
 
     def deciding_numerators(self, expectation: Expectation) -> list[Gains]:
         """The side keeps its value under any distribution that keeps the ratio of each of these to its denominator."""

@@ -6,19 +6,24 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
+
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import Span
 from safeprob_cli.claims.cells.source import ANYTHING
 from safeprob_cli.claims.estimates import at_random_claim, complete_case_claim
 from safeprob_cli.claims.intervals import remarks
 from safeprob_cli.claims.intervals.limit import ClaimLimit, Limits
+from safeprob_cli.claims.intervals.tail import tail_of
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Interval
 from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.claims.tipping import find_tipping, rising_biases
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.limits.sampling import MAX_SAMPLED_CASES, MIN_TAIL
+from safeprob_cli.limits.sampling import MAX_SAMPLED_CASES
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.events import Asked
+from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import as_float, total
 
@@ -34,7 +39,8 @@ class QuestionLimits:
 
     def __init__(self, question: Question, light_tails: bool | None = None) -> None:
         """The tails are light as the spec says, unless this is given."""
-        numbers = question.statement.quantity.numbers
+        quantity = question.statement.quantity
+        numbers = quantity.numbers if quantity.takes_light_tails else ()
         is_declared_light = bool(numbers) and all(number.light_tails for number in numbers)
         self.light_tails = is_declared_light if light_tails is None else light_tails
         self.question, self.binned, self.tail = question, question.binned, _checked_tail(question)
@@ -118,14 +124,14 @@ class QuestionLimits:
         return sign * max(sign * as_float(exact.reach.outer - binned.reach.outer), 0.0)
 
 
-def confidence_limits(limits: QuestionLimits, result: ClaimResult) -> ConfidenceLimits:
+def confidence_limits(limits: QuestionLimits, result: ClaimResult, detail: Detail) -> ConfidenceLimits:
     """Widens the bounds of `result`, which are those of the sample."""
     question, bounds, tipping = limits.question, result.bounds, result.tipping
     assert question.spec.confidence is not None and bounds is not None
     ends, interval = [limits.limit(question.bias, sign) for sign in (-1, 1)], limits.interval().spanning(bounds)
     if tipping is not None and tipping.status in ("always", "tips"):  # The limits tip no later than the bounds.
         tipping = find_tipping(question, limits.end, digits=4, most=tipping.bias or math.inf)
-    estimate, complete_cases = _usual_figures(limits, result, interval)
+    estimate, complete_cases = (None, None) if detail.verdict_only else _usual_figures(limits, result, interval)
     return ConfidenceLimits(
         question.spec.confidence,
         *interval,
@@ -145,7 +151,7 @@ def _with_other_tails(limits: QuestionLimits, interval: Interval) -> Interval | 
     """A mean's limits without `tails: light` if it holds only with them, and with them if it would then hold."""
     statement = limits.question.statement
     holds = all_meet(statement.thresholds, interval)
-    is_mean = statement.quantity.measured and limits.binned.at(None).claims[0].estimand.is_linear
+    is_mean = statement.quantity.takes_light_tails and limits.binned.at(None).claims[0].estimand.is_linear
     if not is_mean or not statement.thresholds or holds != limits.light_tails or limits.question.relaxed:
         return None
     other = QuestionLimits(limits.question, not limits.light_tails).interval()
@@ -169,17 +175,14 @@ def _usual_figures(limits: QuestionLimits, result: ClaimResult, own: Interval) -
 
 def _checked_tail(question: Question) -> float:
     """The chance with which one limit may err."""
-    level = question.spec.confidence
-    assert level is not None
     if question.statement.mentions(Asked):
         raise UndecidedError("a claim that mentions `task` has no confidence limits, as no counts of tasks are given")
-    table = question.without_bias.claims[0].table
+    claim = question.without_bias.claims[0]
+    table = claim.table
     if total(table.cases) > MAX_SAMPLED_CASES * table.case_scale:
         raise UndecidedError(f"confidence limits take at most {MAX_SAMPLED_CASES:,} cases")
-    tail = (1 - level) / 2 / question.shares
-    if tail < MIN_TAIL:
-        raise UndecidedError(f"confidence limits take no level within {float(2 * MIN_TAIL * question.shares):g} of 1")
-    return float(tail)
+    given = table.reports_with(np.any([side.denominator[ANY_TASK] != 0 for side in claim.claim.averages], axis=0))
+    return tail_of(question.spec, question.shares, float(table.cases_in(given)))
 
 
 def _outwards(value: Number, sign: int) -> Number:

@@ -25,6 +25,8 @@ def method_name(question: Question, ends: Sequence[ClaimLimit]) -> str:
         name = name.replace(STUDENT, WELCH)
     elif joints:
         name = f"{' and '.join(sorted(joints - {WELCH}))} from {name}"
+    if question.spec.any_looks:
+        name += ", at any number of looks"
     return name if question.shares == 1 else f"{name}, Bonferroni over {question.shares:,} groups"
 
 

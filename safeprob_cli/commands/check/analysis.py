@@ -26,12 +26,19 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
     claims, fit = _claims(spec, solver, detail, progress)
     gates = [gate for claim in claims for gate in (claim.gate, claim.complete_cases_gate) if gate is not None]
+    forecasts, answered = None, claims
+    if spec.forecasts is not None:
+        from safeprob_cli.claims.forecasts.judge import check_forecasts
+
+        forecasts = check_forecasts(spec, solver, detail, progress)
+        gates += [judged.gate for judged in forecasts.gates]
+        fit, answered = fit or forecasts.fit, [*claims, *(result.average for result in forecasts.results)]
     if fit is not None and fit.gate is not None:
         gates.append(fit.gate)
 
     updates, decisions = None, list["DecisionGate"]()
     if solver is not None and spec.judges_updates:
-        updates = check_updates(solver, detail, progress, only_gated=bool(claims))
+        updates = check_updates(solver, detail, progress, only_gated=bool(answered))
         gates += updates.gates
     if solver is not None and spec.gates_decisions:
         from safeprob_cli.commands.decide.gates import decision_gates
@@ -44,11 +51,11 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
     if solver is not None and (updates is not None or decisions):
         sentences = assumptions(solver)
     else:
-        sentences = claim_assumptions(spec, solver, premises, claims)
-    sentences += claim_legend(spec, premises, claims)
+        sentences = claim_assumptions(spec, solver, premises, answered)
+    sentences += claim_legend(spec, premises, answered)
     marginal_rows = None if solver is None else solver.problem.marginal.accounting
     data = _data_summary(spec, solver, claims)
-    return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows, fit)
+    return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows, fit, forecasts)
 
 
 def _claims(

@@ -12,6 +12,10 @@ def check_fields(result: CheckResult, view: View) -> dict[str, Any]:
     fields: dict[str, Any] = {"verdicts": {}, "results": [], "repair": None, "claims": []}
     if result.updates is not None:
         fields |= update_fields(result.updates, view)
+    if result.forecasts is not None:
+        from safeprob_cli.commands.check.forecasts.fields import with_forecast_fields
+
+        fields = with_forecast_fields(fields, result.forecasts, view)
     if result.claims:
         from safeprob_cli.commands.check.claims.fields import claim_fields
 

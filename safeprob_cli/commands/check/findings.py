@@ -20,5 +20,5 @@ def findings(spec: CompiledSpec, detail: Detail, progress: Progress) -> Findings
         why=partial(check_reason, result),
         result=result,
         rests_on=partial(check_rests_on, result),
-        shows_gate=lambda gate, view: gate.kind in ("claim", "fit"),
+        shows_gate=lambda gate, view: gate.kind in ("claim", "fit") and bool(result.claims),
     )

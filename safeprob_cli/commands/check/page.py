@@ -13,8 +13,12 @@ def check_page(result: CheckResult, view: View) -> list[Block]:
         from safeprob_cli.commands.check.claims.page import claim_blocks
 
         blocks += claim_blocks(result, view)
+    if result.forecasts is not None:
+        from safeprob_cli.commands.check.forecasts.page import forecast_blocks
+
+        blocks += forecast_blocks(result.forecasts, result.premises.confidence, view)
     if result.updates is not None:
-        if result.claims:
+        if blocks:
             blocks.append(Heading("Updates"))
         blocks += update_blocks(result.updates, view)
     if result.assumptions and not view.brief:

@@ -7,6 +7,10 @@ from safeprob_cli.report.view import View
 
 
 def check_reason(result: CheckResult, gate: Gate, view: View) -> str:
+    if result.forecasts is not None and (judged := result.forecasts.judged(gate)):
+        from safeprob_cli.commands.check.forecasts.reasons import forecast_reason
+
+        return forecast_reason(judged, view)
     if gate.kind == "update":
         assert result.updates is not None
         return update_reason(result.updates, gate, view)
@@ -27,10 +31,13 @@ def check_reason(result: CheckResult, gate: Gate, view: View) -> str:
 
 
 def check_rests_on(result: CheckResult, gate: Gate, view: View) -> str:
-    if gate.kind not in ("claim", "complete_cases"):
+    judged = result.forecasts and result.forecasts.judged(gate)
+    if gate.kind not in ("claim", "complete_cases") and not judged:
         return ""
     from safeprob_cli.commands.check.claims.named import safety_rests_on
     from safeprob_cli.commands.check.claims.sentences import rests_on
 
+    if judged:
+        return max((rests_on(claim, result.premises) for claim in judged.claims), key=len)
     phrase = rests_on if gate.kind == "claim" else safety_rests_on
     return phrase(result.claim_of(gate), result.premises)

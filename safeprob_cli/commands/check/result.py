@@ -10,6 +10,7 @@ from safeprob_cli.model.mechanism import FirstNames
 from safeprob_cli.model.missingness import NamedAssumptions
 
 if TYPE_CHECKING:
+    from safeprob_cli.claims.forecasts.result import CheckedForecasts
     from safeprob_cli.claims.result import ClaimResult, Fit
     from safeprob_cli.commands.check.updates.result import CheckedUpdates
     from safeprob_cli.commands.decide.result import DecisionGate
@@ -54,6 +55,7 @@ class CheckResult(NamedTuple):
     marginal_rows: Accounting | None
     fit: "Fit | None" = None
     """Of the named assumptions, under `confidence`."""
+    forecasts: "CheckedForecasts | None" = None
 
     def claim_of(self, gate: Gate) -> "ClaimResult":
         return next(claim for claim in self.claims if claim.name == gate.name and claim.path == gate.path[:2])

@@ -34,6 +34,8 @@ class Quantity(ABC):
 
     kind: ClassVar[str]
     """Its name in results."""
+    is_ranked: ClassVar[bool] = False
+    """Whether it compares cases with one another, so that its bounds come with no counterexample."""
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -64,6 +66,20 @@ class Quantity(ABC):
     def numbers(self) -> tuple[Numeric, ...]:
         """The measured variables that are declared with a `range`."""
         return tuple(dict.fromkeys(variable for variable in self.measured if isinstance(variable, Numeric)))
+
+    @property
+    def takes_light_tails(self) -> bool:
+        """Whether `tails: light` on its numbers can cover it. That says nothing of an event, which may be rare."""
+        return bool(self.measured)
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether its values are not exact, as logarithms are not."""
+        return False
+
+    def on_side(self, place: int) -> "Quantity":
+        """What a statement takes on its first (0) or its second (1) side."""
+        return self
 
     @property
     @abstractmethod

@@ -15,11 +15,16 @@ from safeprob_cli.numerics.ratios import indicator
 class F1(Quantity):
     predicted: Event
     actual: Event
+    less: "F1 | None" = None
+    """Another F1 score on the same cases, which a statement takes on its second side."""
     kind = "f1"
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return self.predicted, self.actual
+        return self.predicted, self.actual, *(self.less.events if self.less else ())
+
+    def on_side(self, place: int) -> "F1":
+        return self.less if place and self.less else self
 
     @property
     def shifted_event(self) -> Event:
@@ -37,5 +42,5 @@ class F1(Quantity):
         return f"F1({event_in_words(self.predicted)} for {event_in_words(self.actual)}{among})"
 
     def values(self, points: Points) -> Values:
-        predicted, actual = (indicator(holds(event, points)) for event in self.events)
+        predicted, actual = (indicator(holds(event, points)) for event in (self.predicted, self.actual))
         return Values(2 * predicted * actual, predicted + actual, Fraction(0), Fraction(1))

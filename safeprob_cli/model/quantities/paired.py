@@ -1,10 +1,12 @@
-"""`minus`: one probability or mean less another, on the same cases."""
+"""`minus`: one quantity less another, on the same cases."""
 
 from dataclasses import dataclass
 
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.events import AnyVariable, Event
 from safeprob_cli.model.points import Points
 from safeprob_cli.model.quantities.base import Quantity, Range, Values
+from safeprob_cli.model.quantities.mean import INFINITE_FACTOR
 from safeprob_cli.numerics.ratios import plus, times
 
 
@@ -26,7 +28,15 @@ class Paired(Quantity):
 
     @property
     def shifted_event(self) -> Event | None:
-        return None if self.measured else self.first.shifted_event
+        return self.second.shifted_event and self.first.shifted_event
+
+    @property
+    def takes_light_tails(self) -> bool:
+        return self.first.takes_light_tails and self.second.takes_light_tails
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.first.is_rounded
 
     @property
     def range(self) -> Range:
@@ -45,6 +55,8 @@ class Paired(Quantity):
     def values(self, points: Points) -> Values:
         first, second = self.first.values(points), self.second.values(points)
         assert isinstance(first.denominator, int) and isinstance(second.denominator, int)
+        if self.is_rounded and all(own.numerator.max() > INFINITE_FACTOR for own in (first, second)):
+            raise UndecidedError("both losses can be infinite, so their difference is undefined")
         difference = plus(times(first.numerator, second.denominator), times(second.numerator, -first.denominator))
         scale = first.denominator * second.denominator
         return Values(difference, scale, first.least - second.most, first.most - second.least)

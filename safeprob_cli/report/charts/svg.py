@@ -7,11 +7,12 @@ from xml.etree import ElementTree
 import matplotlib
 from matplotlib.figure import Figure
 
-from safeprob_cli.report.blocks import Chart, Digraph, ForestPlot, HeatMap, IntervalChart, LineChart
+from safeprob_cli.report.blocks import Chart, Digraph, ForestPlot, HeatMap, IntervalChart, LineChart, Reliability
 from safeprob_cli.report.charts.forest import draw_forest
 from safeprob_cli.report.charts.heat_map import draw_heat_map
 from safeprob_cli.report.charts.intervals import draw_intervals
 from safeprob_cli.report.charts.lines import draw_lines
+from safeprob_cli.report.charts.reliability import draw_reliability
 from safeprob_cli.report.charts.style import HEIGHT, SETTINGS, VARIABLES, WIDTH
 from safeprob_cli.report.escaping import visible
 
@@ -51,6 +52,8 @@ def _draw(figure: Figure, chart: Chart) -> None:
             draw_forest(figure, chart)
         case HeatMap():
             draw_heat_map(figure, chart)
+        case Reliability():
+            draw_reliability(figure, chart)
         case Digraph():
             from safeprob_cli.report.charts.digraph import draw_digraph  # It loads NetworkX.
 

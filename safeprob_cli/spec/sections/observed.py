@@ -9,7 +9,7 @@ from safeprob_cli.labels import fold
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_a_mapping
 from safeprob_cli.spec.sections.data_file import ObservedRows
-from safeprob_cli.spec.validation import Forms, ReadBy, Section, one_key
+from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word, one_key
 from safeprob_cli.spec.values import Named, Names, NonNegative, NumberShape
 
 
@@ -30,6 +30,8 @@ class ObservedOptions(Section):
     """Complete cases added to every outcome. They shape the predictions of updates, and nothing else."""
     confidence: Annotated[Fraction | None, ReadBy(_confidence, NumberShape | Literal["none"])] = None
     """Widen each claim's bounds for sampling error at this level, and gate on those. `none` does not."""
+    looks: Annotated[Literal["one", "any"], Word("number of looks")] = "one"
+    """With `any`, the limits hold at every size of a growing sample at once, so a gate may be rerun at will."""
 
 
 class ObservedCounts(ObservedOptions):
@@ -41,7 +43,8 @@ class ObservedCounts(ObservedOptions):
     """How often each report was seen."""
 
     def check(self) -> None:
-        if self.confidence is not None and any(count.denominator != 1 for count in self.counts.values()):
+        is_sample = self.confidence is not None or self.looks == "any"
+        if is_sample and any(count.denominator != 1 for count in self.counts.values()):
             hint = "weights do not say how many cases there were; give whole counts, or drop `confidence`"
             raise refuse("`confidence` needs counts, and these are not whole", ("confidence",), hint)
 

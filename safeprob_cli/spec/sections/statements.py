@@ -49,8 +49,15 @@ class F1Entry(Section):
     """The cases that are positive."""
 
 
+class ScoreEntry(Section):
+    score: Text
+    """The variable that holds a model's score. But for `auc`, it is the probability of the event."""
+    actual: EventNode
+    """The cases that are positive."""
+
+
 class AverageEntry(Section):
-    """A probability or a mean."""
+    """The quantities that `minus` can subtract."""
 
     event: EventNode | None = None
     """The probability of this event."""
@@ -59,7 +66,22 @@ class AverageEntry(Section):
     up_to: Number | None = None
     """Beside `mean`: take the lesser of each value and this, as in a restricted mean survival time."""
 
-    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean")
+    f1: F1Entry | None = None
+    """2TP / (2TP + FP + FN)."""
+    auc: ScoreEntry | None = None
+    """The area under the ROC curve: the chance that a positive case outscores a negative one. Ties count half."""
+    brier: ScoreEntry | None = None
+    """The mean of (score - outcome)^2, where the outcome is 1 or 0."""
+    log_loss: ScoreEntry | None = None
+    """The mean of -ln(the probability that the score gave to what happened)."""
+
+    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "f1", "auc", "brier", "log_loss")
+
+    @property
+    def event_nodes(self) -> list[Node]:
+        nodes = [self.event, *(own.actual for own in (self.f1, self.auc, self.brier, self.log_loss) if own)]
+        nodes += [self.f1.predicted] if self.f1 else []
+        return [node for node in nodes if node is not None]
 
     @property
     def quantity(self) -> str:
@@ -74,12 +96,8 @@ class AverageEntry(Section):
 class StatementEntry(AverageEntry):
     """The keys that assumptions and claims share."""
 
-    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "f1")
-
-    f1: F1Entry | None = None
-    """2TP / (2TP + FP + FN)."""
     minus: AverageEntry | None = None
-    """Subtract this probability or mean, on the same cases."""
+    """Subtract this probability or mean, or a score of the same kind, on the same cases."""
     given: EventNode = Field(default_factory=dict)
     """Condition on this event."""
     versus: EventNode | None = None
@@ -101,19 +119,18 @@ class StatementEntry(AverageEntry):
 
     @property
     def event_nodes(self) -> list[Node]:
-        nodes = [self.event, self.given, self.versus]
-        if self.minus is not None:
-            nodes.append(self.minus.event)
-        if self.f1 is not None:
-            nodes += [self.f1.predicted, self.f1.actual]
+        nodes = [*super().event_nodes, self.given, self.versus, *(self.minus.event_nodes if self.minus else ())]
         return [node for node in nodes if node is not None]
 
     def check(self) -> None:
         super().check()
         quantity = self.quantity
-        if self.has("minus") and quantity not in ("event", "mean"):
+        subtracted = self.minus.quantity if self.minus else quantity
+        if subtracted != quantity and {quantity, subtracted} != {"event", "mean"}:
             hint = "to compare two groups of cases, use `versus`"
-            raise refuse(f"`minus` goes with `event` or `mean`, not with `{quantity}`", ("minus",), hint, on_key=True)
+            raise refuse(f"`minus` cannot take `{subtracted}` from `{quantity}`", ("minus",), hint, on_key=True)
+        if self.has("f1") and self.has("minus") and self.has("versus"):
+            raise refuse("an F1 score takes `minus` or `versus`, and not both", ("versus",), on_key=True)
         for key in ("times", "compare"):
             if self.has(key) and self.versus is None:
                 raise refuse(f"'{key}' needs `versus`", (key,), on_key=True)
@@ -141,9 +158,12 @@ class AssumptionEntry(StatementEntry):
 
     def check(self) -> None:
         super().check()
-        if self.has("f1") and self.has("versus"):
-            hint = "assume bounds on each side's F1 alone"
-            raise refuse("a comparison of two F1 scores is not linear", ("versus",), hint, on_key=True)
+        for key in ("versus", "minus"):
+            if self.has("f1") and self.has(key):
+                hint = "assume bounds on each side's F1 alone"
+                raise refuse("a comparison of two F1 scores is not linear", (key,), hint, on_key=True)
+        if self.quantity in ("auc", "log_loss"):
+            raise refuse(f"'{self.quantity}' is for claims only", (self.quantity,), on_key=True)
         if self.compare is Contrast.ODDS_RATIO:
             hint = "use `compare: ratio`; `message_selector.bias` limits the odds ratio of nonresponse"
             raise refuse("an odds ratio is not linear, so it is for claims only", ("compare",), hint)
@@ -176,7 +196,7 @@ Assumed = Annotated[AssumptionEntry | IndependenceEntry, Forms(_assumed_form)]
 
 
 class ClaimEntry(StatementEntry):
-    QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "median", "quantile", "f1")
+    QUANTITIES: ClassVar[tuple[str, ...]] = (*AverageEntry.QUANTITIES, "median", "quantile")
 
     median: Text | None = None
     """The least value of this variable whose cumulative chance reaches 1/2. Labels count in declared order."""

@@ -16,7 +16,7 @@ from safeprob_cli.spec.sections.observed import ObservedFile, ObservedSection
 from safeprob_cli.spec.sections.outcomes import OutcomesSection, Partition
 from safeprob_cli.spec.sections.selectors import MessageSelectorSection, TaskSelectorSection, check_takes_rows
 from safeprob_cli.spec.sections.statements import Assumed, ClaimEntry, IndependenceEntry
-from safeprob_cli.spec.sections.updates import UpdateEntry, UpdateGate
+from safeprob_cli.spec.sections.updates import ForecastUpdate, UpdateEntry, UpdateGate
 from safeprob_cli.spec.validation import MayBeEmpty, ReadBy, Section
 from safeprob_cli.spec.values import Named, Names, NumberShape, Text
 
@@ -75,9 +75,15 @@ class Spec(MemberKeys, _Subject):
     """Gates: a verdict or a level for an update, or for each of its tasks."""
 
     @property
+    def has_forecasts(self) -> bool:
+        return any(isinstance(entry, ForecastUpdate) for entry in self.updates.values())
+
+    @property
     def confidence(self) -> Fraction | None:
         """Assumptions by name describe a population, so beside them a data file is a sample unless it says not."""
         observed, selector = self.observed, self.message_selector
+        if observed is not None and observed.looks == "any":
+            return observed.confidence or _USUAL_CONFIDENCE
         if not isinstance(observed, ObservedFile) or observed.has("confidence"):
             return None if observed is None else observed.confidence
         has_graph = self.missingness or (not isinstance(selector, str) and selector.depends_on is not None)
@@ -86,6 +92,9 @@ class Spec(MemberKeys, _Subject):
         return _USUAL_CONFIDENCE if has_graph or has_independence or has_errors else None
 
     def check(self) -> None:
+        observed = self.observed
+        if observed is not None and observed.looks == "any" and observed.has("confidence") and not observed.confidence:
+            raise refuse("`looks: any` needs a `confidence`", ("observed", "looks"), "leave out `confidence: none`")
         if not isinstance(self.observed, ObservedFile):
             return
         if self.messages is not None:

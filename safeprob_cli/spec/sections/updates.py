@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import fold
+from safeprob_cli.limits.claims import MAX_BANDS
 from safeprob_cli.model.verdicts import Level, Verdict
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.spec.nodes import Node, not_a_mapping
 from safeprob_cli.spec.sections.selectors import SelectorRule
 from safeprob_cli.spec.validation import Forms, Section, Word, one_key
-from safeprob_cli.spec.values import Named, Names, TableNode, Text
+from safeprob_cli.spec.values import Named, Names, Proportion, TableNode, Text
 
 ScoringRule = Annotated[Loss, Word("loss")]
 
@@ -69,12 +70,27 @@ class RobustUpdate(Section):
     """The update whose worst expected loss is least."""
 
 
+class ForecastUpdate(Section):
+    forecast: Text
+    """The variable that holds a model's probability of a task's event."""
+    bands: list[Proportion] | None = None
+    """The cuts between the bands in which it is judged. By default they are tenths, merged where cases are few."""
+    task: Text | None = None
+    """The one task that it serves; else it serves each that is an event."""
+
+    def check(self) -> None:
+        cuts = self.bands or []
+        if cuts != sorted(set(cuts)) or len(cuts) >= MAX_BANDS:
+            raise refuse(f"the cuts must rise, and make at most {MAX_BANDS} bands", ("bands",))
+
+
 _UPDATES_BY_KEY = {
     "coarsen": CoarsenUpdate,
     "keep": KeepUpdate,
     "pretend": PretendUpdate,
     "table": TableUpdate,
     "robust": RobustUpdate,
+    "forecast": ForecastUpdate,
 }
 
 
@@ -84,7 +100,9 @@ def _update_form(node: Node) -> object:
     return _UPDATES_BY_KEY[one_key(list(node), list(_UPDATES_BY_KEY))]
 
 
-UpdateEntry = Annotated[CoarsenUpdate | KeepUpdate | PretendUpdate | TableUpdate | RobustUpdate, Forms(_update_form)]
+UpdateEntry = Annotated[
+    CoarsenUpdate | KeepUpdate | PretendUpdate | TableUpdate | RobustUpdate | ForecastUpdate, Forms(_update_form)
+]
 
 ExpectedWord = Annotated[
     Literal[

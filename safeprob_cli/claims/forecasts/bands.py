@@ -1,0 +1,140 @@
+"""The bands of a forecast: which there are, the claim of each, and the finest merging of them that is safe."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from safeprob_cli.claims.answer import answer_verdicts
+from safeprob_cli.claims.forecasts.result import Band, verdict_of
+from safeprob_cli.claims.intervals.tail import tail_of
+from safeprob_cli.claims.routes import Routes
+from safeprob_cli.errors import refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.limits.claims import MAX_MERGED_BANDS
+from safeprob_cli.model.evaluation import codes_at, holds
+from safeprob_cli.model.events import AllOf, HasLabel
+from safeprob_cli.model.forecasts import LoggedForecast, band_name, banded
+from safeprob_cli.model.quantities.mean import Mean
+from safeprob_cli.model.quantities.paired import Paired
+from safeprob_cli.model.quantities.probability import Probability
+from safeprob_cli.model.statements import Statement
+from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.numerics.indexing import distinct, float_sums
+from safeprob_cli.numerics.ratios import Floats, Ratios
+
+_TENTHS = tuple(Fraction(tenth, 10) for tenth in range(1, 10))
+_NEARLY_ALWAYS = 2.6
+"""A calibrated band's error stays within so many standard errors 99 times in 100."""
+_SMALL_SAMPLE = 4
+"""About what a limit adds to the normal one, times the number of cases."""
+
+
+class Bands:
+    """A band is a range of *slices*, which are the stretches between the forecast's cuts."""
+
+    def __init__(self, forecast: LoggedForecast) -> None:
+        self.forecast = forecast
+        self._edges = (Fraction(0), *(_TENTHS if forecast.cuts is None else forecast.cuts), Fraction(1))
+        self._slice = banded(forecast.score, self._edges)
+        self.whole = self.statement(range(len(self._edges) - 1))
+
+    def statement(self, band: range) -> Statement:
+        """That the event's rate less the mean forecast lies within the tolerance. All bands share one table."""
+        forecast = self.forecast
+        return Statement(
+            name=band_name(self._edges[band.start], self._edges[band.stop]),
+            path=forecast.path,
+            quantity=Paired(Probability(forecast.event), Mean(forecast.score)),
+            given=AllOf((forecast.when, HasLabel(self._slice, band))),
+            thresholds={"at_least": -forecast.tolerance, "at_most": forecast.tolerance},
+        )
+
+
+class CountedBands(Bands):
+    """Raises InputError if the task is never asked, and UndecidedError if the cases cannot be laid out."""
+
+    def __init__(self, forecast: LoggedForecast, routes: Routes) -> None:
+        super().__init__(forecast)
+        self._routes = routes
+        self._table = table = routes.source(self.whole).table(self.whole, ())
+        points, report = table.points, table.cell_report
+        asked, code = holds(forecast.when, points), codes_at(self._slice, points)
+        self._slices = [range(own, own + 1) for own in distinct(code[asked & (table.weight > 0)[report]])[0].tolist()]
+        if not self._slices:
+            message = f"this forecast cannot be tested: in no case is {cite(forecast.task)} asked"
+            raise refuse(message, forecast.path, on_key=True)
+        is_known = ~table.reports_with(~asked) & ~table.varies(code)
+        is_labelled = is_known & ~table.varies(holds(forecast.event, points))
+        self._code, self._is_known = code[table.starts_report], is_known
+        self._is_counted = is_labelled if is_labelled.any() else is_known
+
+    @cached_property
+    def _totals(self) -> Floats:
+        """For each slice: the known cases' weight and total forecast, and the counted ones' weight and its square."""
+        table, design = self._table, self._table.design
+        score = Ratios(*Mean(self.forecast.score).values(table.points)[:2]).floats()[table.starts_report]
+        known, counted = design.weight * self._is_known, design.weight * self._is_counted
+        amounts = (known, known * score, counted, design.squared_weight * self._is_counted)
+        return np.array([float_sums(amount, self._code, len(self._edges) - 1) for amount in amounts])
+
+    def _mean_and_size(self, band: range) -> tuple[float | None, float]:
+        """The mean forecast, and Kish's effective number of the cases with a label."""
+        weight, forecast, counted, squares = self._totals[:, band.start : band.stop].sum(axis=1).tolist()
+        return forecast / weight if weight else None, counted**2 / squares if squares else 0.0
+
+    def _shares(self, bands: Sequence[range]) -> int:
+        """The default bands change as a file grows, so under `looks: any` all that they can become share the error."""
+        is_changing = self.forecast.cuts is None and self._routes.spec.any_looks
+        return math.comb(len(self._edges), 2) if is_changing else len(bands)
+
+    def _noise(self, band: range, shares: int) -> float:
+        """How far from 0 the deciding interval would nearly always stay if the band were calibrated."""
+        spec, (mean, size) = self._routes.spec, self._mean_and_size(band)
+        if mean is None or not size:
+            return math.inf
+        margin = 0.0 if spec.confidence is None else -NormalDist().inv_cdf(tail_of(spec, shares, size))
+        return (margin + _NEARLY_ALWAYS) * math.sqrt(max(mean * (1 - mean), 0) / size) + _SMALL_SAMPLE / size
+
+    def _default_bands(self) -> list[range]:
+        """The noisiest band joins its smaller neighbour, until none is too noisy. No outcome is looked at."""
+        bands = list(self._slices)
+        while len(bands) > 1:
+            noise = [self._noise(band, self._shares(bands)) for band in bands]
+            noisiest = int(np.argmax(noise))
+            if noise[noisiest] <= self.forecast.tolerance:
+                break
+            neighbours = [place for place in (noisiest - 1, noisiest + 1) if 0 <= place < len(bands)]
+            first = min(noisiest, min(neighbours, key=lambda place: self._mean_and_size(bands[place])[1]))
+            bands[first : first + 2] = [range(bands[first].start, bands[first + 1].stop)]
+        return bands
+
+    def _band(self, band: range, shares: int, routes: Routes | None = None) -> Band:
+        (error,) = answer_verdicts(routes or self._routes, self.statement(band), shares)
+        return Band(self._edges[band.start], self._edges[band.stop], self._mean_and_size(band)[0], error)
+
+    def judged(self) -> list[Band]:
+        """Merging must not hide a tenth that is wrong beyond chance. If one is, the bands are the tenths."""
+        bands = self._slices if self.forecast.cuts is not None else self._default_bands()
+        merged, shares = [own for own in self._slices if own not in bands], self._shares(self._slices)
+        if any(verdict_of(self._band(own, shares, self._routes.sampled).error) is Verdict.UNSAFE for own in merged):
+            bands = self._slices
+        return [self._band(band, self._shares(bands)) for band in bands]
+
+    def safe_merging(self, bands: Sequence[Band]) -> list[Band] | None:
+        """The one with the most bands, if any is safe. The limits of all runs of neighbours hold together."""
+        if not 1 < len(bands) <= MAX_MERGED_BANDS:
+            return None
+        ends = [(self._edges.index(band.low), self._edges.index(band.high)) for band in bands]
+        shares = max(math.comb(len(bands) + 1, 2), self._shares([]))
+        finest: dict[int, list[Band]] = {0: []}  # By how many of the bands it covers.
+        for count, (_, stop) in enumerate(ends, 1):
+            for before in sorted(finest, key=lambda before: (-len(finest[before]), -before)):
+                band = self._band(range(ends[before][0], stop), shares)
+                if band.error.holds:
+                    finest[count] = [*finest[before], band]
+                    break
+        return finest.get(len(bands), [])

@@ -1,0 +1,1 @@
+"""The part of `safeprob check` that tells of forecasts in a log."""
