@@ -90,6 +90,7 @@ def described(group: Group) -> ClaimResult:
         contrast=None if statement.versus is None else statement.contrast,
         thresholds=statement.thresholds,
         labels=statement.quantity.labels,
+        standardised=tuple(variable.name for variable in statement.standardise),
         variables=tuple(variable.name for variable in statement.variables),
         group=group.labels,
     )

@@ -1,16 +1,16 @@
 """What the usual analyses say of a claim: missing at random, and complete cases."""
 
+import contextlib
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.claims.bounds.counted import CountedClaim
+from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.claims.estimands.estimand import Estimand
-from safeprob_cli.claims.estimands.kinds import estimand_of
 from safeprob_cli.claims.estimands.side import Expectation, Side
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import Estimate, SideSummary
@@ -51,7 +51,7 @@ def complete_case_claim(claim: CountedClaim) -> CountedClaim:
         numerator, denominator = ({ANY_TASK: times(gains[ANY_TASK], is_complete)} for gains in side.functions)
         return side._replace(numerator=numerator, denominator=denominator)
 
-    return CountedClaim(claim.table, estimand_of(claim.statement, claim.claim.with_sides(restricted)))
+    return CountedClaim(claim.table, claim.estimand.changed(restricted))
 
 
 def settled_totals(table: CellTable) -> Expectation:
@@ -62,25 +62,31 @@ def settled_totals(table: CellTable) -> Expectation:
 def count_cases(claim: CountedClaim) -> CaseCounts:
     """The cases that may be among those given, those of them with a gap, and what the others say."""
     table, statement = claim.table, claim.statement
-    is_incomplete, complete = _incomplete_reports(claim), complete_case_claim(claim).estimand
+    is_incomplete, totals = _incomplete_reports(claim), settled_totals(table)
+    crude = complete_case_claim(counted_claim(statement, table) if statement.standardise else claim).estimand
 
     def counted(reports: Mask) -> tuple[Fraction, Fraction]:
         return table.cases_in(reports), table.cases_in(reports & is_incomplete)
 
     possible = [table.reports_with(holds(given, table.points)) for given in statement.sides]
     sides = tuple(
-        SideSummary(event_in_words(given), *counted(reports), side.value(settled_totals(table)))
-        for given, reports, side in zip(statement.sides, possible, complete.sides, strict=True)
+        SideSummary(event_in_words(given), *counted(reports), side.value(totals))
+        for given, reports, side in zip(statement.sides, possible, crude.sides, strict=True)
         if len(possible) > 1
     )
-    return CaseCounts(*counted(possible[0] | possible[-1]), sides, complete.value(settled_totals(table)))
+    value = None
+    with contextlib.suppress(UndecidedError):
+        complete = complete_case_claim(claim).estimand if statement.standardise else crude
+        value = complete.value(totals) if complete.is_determined else None
+        value = value if value is None or complete.exact else as_float(value)
+    return CaseCounts(*counted(possible[0] | possible[-1]), sides, value)
 
 
 def at_random_claim(claim: CountedClaim) -> CountedClaim:
     """The claim with every gap filled as its baseline says, so that its bounds at a bias of 1 meet at the figure."""
     baseline = claim.table.baseline
     assert baseline is not None
-    bound = replace(baseline, seen=baseline.fit > 0, binds_unseen=True)
+    bound = replace(baseline, seen=baseline.fit > 0, binds_unseen=True, is_free=None)
     return CountedClaim(replace(claim.table, baseline=bound), claim.estimand)
 
 
@@ -114,7 +120,7 @@ def _from_data(question: Question, claim: CountedClaim) -> Estimate:
     value = claim.estimand.value(expectation)
     if value is None:
         return found
-    if not all(_is_determined(claim.table, side, expectation) for side in claim.estimand.sides):
+    if not all(side.is_determined and _is_determined(claim.table, side, expectation) for side in claim.estimand.sides):
         return found._replace(determined=False)
     if question.only_counts:
         allowed: bool | None = all(_meets(assumption, expectation) for assumption in claim.assumptions)
@@ -122,7 +128,9 @@ def _from_data(question: Question, claim: CountedClaim) -> Estimate:
         allowed = question.source.allows(expectation.masses(), expectation.exact)
     if allowed is None:
         return Estimate()
-    is_exact = expectation.exact or claim.statement.quantity.kind == "quantile"
+    value = question.under_bias.clipped(value)
+    is_a_seen_value = claim.statement.quantity.kind == "quantile" and not baseline.extrapolates
+    is_exact = (expectation.exact and claim.estimand.exact) or is_a_seen_value
     return found._replace(value=value if is_exact else as_float(value), allowed=allowed)
 
 

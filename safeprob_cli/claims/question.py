@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
+from safeprob_cli.claims.bounds.counted import CountedClaim, readings
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import ClaimBounds, Span
 from safeprob_cli.claims.cells.source import Source
@@ -47,7 +47,8 @@ class Question:
 
     def worst_case_of(self, claim: LoweredClaim) -> LoweredClaim:
         """The reading without `bias` that a reading under it never passes."""
-        return self.without_bias.claims[0]
+        alike = (own for own in self.without_bias.claims if own.is_flexible == claim.is_flexible)
+        return next((own for own in alike if set(own.signs) & set(claim.signs)), self.without_bias.claims[0])
 
     def declared_range(self) -> Interval:
         """What the spec leaves the claim whatever the data say."""
@@ -62,19 +63,23 @@ class Question:
         return first if isinstance(first, CountedClaim) else self.source.fitted_claims(self.statement, ())[0]
 
     @cached_property
-    def data_alone(self) -> CountedClaim | None:
-        """With nothing assumed. None without data, and for a claim about tasks, of which data say nothing."""
+    def _unassuming(self) -> Span | None:
         if self.statement.mentions(Asked) or not self.source.has_counts:
             return None
-        first = self.without_bias.claims[0]
-        if isinstance(first, CountedClaim) and not first.assumptions:
-            return first
-        return counted_claim(self.statement, self.source.table(self.statement, ()))
+        if self.only_counts and not self.spec.assumptions:
+            return self.without_bias
+        return Span(readings(self.statement, self.source.table(self.statement, ())))
+
+    @cached_property
+    def data_alone(self) -> CountedClaim | None:
+        """With nothing assumed. None without data, and for a claim about tasks, of which data say nothing."""
+        first = None if self._unassuming is None else self._unassuming.claims[0]
+        return first if isinstance(first, CountedClaim) else None
 
     @cached_property
     def worst_case(self) -> ClaimBounds | None:
         """The Manski bounds. None without data, or if what is given can never happen."""
-        return None if self.data_alone is None else Span([self.data_alone]).bounds(None)
+        return None if self._unassuming is None else self._unassuming.bounds(None)
 
     @cached_property
     def bounds(self) -> ClaimBounds | None:
@@ -83,14 +88,17 @@ class Question:
         Raises InputError if the assumptions leave no member.
         """
         span = self.at(self.bias)
-        if list(span.claims) == [self.data_alone]:
+        if span is self._unassuming:
             return self.worst_case
         if self.only_counts and self.spec.assumptions:
             self._check_has_member()
         return span.bounds(self.bias)
 
     def _span_of(self, claims: Sequence[LoweredClaim]) -> Span:
-        return Span(claims)
+        """A regression can fill a gap outside the declared range, but no bound passes those without `bias`."""
+        extrapolates = any(claim.table.baseline and claim.table.baseline.extrapolates for claim in claims)
+        widest = self.without_bias.bounds(None) if extrapolates else None
+        return Span(claims, widest and widest.interval)
 
     def _check_has_member(self) -> None:
         """Raises UndecidedError if only the sample breaks the assumptions, as its population need not."""

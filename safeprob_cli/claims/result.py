@@ -190,6 +190,8 @@ class ClaimResult:
     thresholds: Mapping[Relation, Fraction]
     labels: Labels | None = None
     """For a quantile of labels that are not rising numbers. Each value and threshold is then a place among them."""
+    standardised: tuple[str, ...] = ()
+    """The variables of `standardise`. A comparison without any is crude."""
     variables: tuple[str, ...] = ()
     """Those that it names."""
     group: tuple[tuple[str, str], ...] = ()

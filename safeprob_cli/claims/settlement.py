@@ -33,7 +33,7 @@ _WEIGHT_STEPS = 100
 def find_settlement(question: Question) -> Settlement | MeanToSettle | None:
     """For the data alone. None where the claim fails on both sides, or no simple rule is sure to settle it."""
     statement, worst_case = question.statement, question.worst_case
-    if worst_case is None or not worst_case.sharp or not question.only_counts:
+    if worst_case is None or not worst_case.sharp or not question.only_counts or statement.standardise:
         return None
     ends = dict(zip((-1, 1), worst_case.interval, strict=True))
     failing = [sign for sign, end in ends.items() if not allows(statement.thresholds, sign, end)]

@@ -10,12 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
+from safeprob_cli.claims.bounds.counted import CountedClaim, readings
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import Span
 from safeprob_cli.claims.cells.source import ANYTHING
 from safeprob_cli.claims.cells.table import CellTable
-from safeprob_cli.claims.estimands.kinds import estimand_of
 from safeprob_cli.claims.estimates import AtRandom
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import Interval
@@ -48,7 +47,7 @@ class AtRandomQuestion(Question):
 
     @cached_property
     def without_bias(self) -> Span:
-        return Span([counted_claim(self.statement, self.source.table(self.statement, ()))])
+        return Span(readings(self.statement, self.source.table(self.statement, ())))
 
     @cached_property
     def under_bias(self) -> Span:
@@ -97,20 +96,24 @@ class ShiftedQuestion(AtRandomQuestion):
         claim = self.under_bias.claims[0]
         expectation = AtRandom(claim.table)
         value = claim.estimand.value(expectation)
-        return value if value is None or expectation.exact or not claim.estimand.is_linear else as_float(value)
+        return (
+            value
+            if value is None or (expectation.exact and claim.estimand.exact) or not claim.estimand.is_linear
+            else as_float(value)
+        )
 
     def _shifted(self, claim: LoweredClaim) -> CountedClaim:
-        table, lowered, cells = claim.table, claim.claim, shifted_cells(self.statement, claim.table)
+        table, estimand, cells = claim.table, claim.estimand, shifted_cells(self.statement, claim.table)
         if self.statement.quantity.shifted_event is None:
-            lowered = lowered.with_sides(lambda side: _moved(side, cells, self._shifts))
+            estimand = estimand.changed(lambda side: _moved(side, cells, self._shifts))
         elif table.baseline is not None:
             fit, shift = table.baseline.fit, np.ones(table.points.size)
             for own, ratio in zip(cells, self._shifts, strict=True):
                 fit = times(fit, np.where(own, filled(1, ratio.numerator), filled(1, ratio.denominator)))
                 shift[own] *= as_float(ratio)
             table = replace(table, baseline=replace(table.baseline, fit=fit, shift=shift))
-        shifted = CountedClaim(table, estimand_of(self.statement, lowered))
-        shifted.signs = claim.signs
+        shifted = CountedClaim(table, estimand)
+        shifted.signs, shifted.is_flexible = claim.signs, claim.is_flexible
         return shifted
 
 

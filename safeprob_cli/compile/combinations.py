@@ -88,5 +88,7 @@ def _clashes(spec: Spec) -> Iterator[tuple[str, KeyPath, str]]:
         return
     if observed.has("smoothing"):
         yield "`smoothing`", ("observed", "smoothing"), "it shapes only updates, so leave it out"
+    if observed.has("dropouts"):
+        yield "`dropouts`", ("observed", "dropouts"), "both say what the gaps hide, so keep one"
     if observed.has("adjust") and bias_of(spec.message_selector) is None:
         yield "`adjust` without `bias`", ("observed", "adjust"), "list what a gap depends on under `missingness`"

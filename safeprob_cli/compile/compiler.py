@@ -6,6 +6,7 @@ once if some section needs it. Otherwise it waits until a command asks, so that 
 
 import functools
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 
 from safeprob_cli.compile.combinations import check_beside_named, check_keys_about_gaps, keys_that_need_grid
@@ -18,13 +19,14 @@ from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
+from safeprob_cli.compile.trials import check_standardised, read_dropouts
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import FaultCode, Faults, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
-from safeprob_cli.model.events import AnyVariable, Declared, Numeric
+from safeprob_cli.model.events import AnyVariable, Asked, Declared, Numeric, Reported
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.spec.reading import ValidParts
@@ -76,6 +78,15 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         claims = reader.claims(spec.claims)
     with faults.catch():
         adjust = _adjust(spec, variables)
+    with faults.catch():
+        dropouts = read_dropouts(spec, variables, ingredients.cases)
+    faults.settle()
+    for claim in claims:
+        if claim.standardise:
+            with faults.catch():
+                check_standardised(
+                    claim, ingredients.cases if data_alone and not claim.mentions(Reported, Asked) else None
+                )
     faults.settle()
 
     @functools.cache
@@ -90,12 +101,14 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
 
     if scope is not None:
         whole_problem()
+    states_bias = not isinstance(spec.message_selector, str) and spec.message_selector.has("bias")
+    bias = bias_of(spec.message_selector) if states_bias or dropouts is None else Fraction(1)
     return CompiledSpec(
         name=name,
         variables=variables.declared,
         assumptions=assumptions,
         claims=claims,
-        bias=bias_of(spec.message_selector),
+        bias=bias,
         confidence=spec.confidence,
         cases=ingredients.cases,
         adjust=adjust,
@@ -105,6 +118,7 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         whole_problem=whole_problem,
         forecasts=forecasts,
         any_looks=spec.observed is not None and spec.observed.looks == "any",
+        dropouts=dropouts,
         named=named,
     )
 

@@ -43,6 +43,9 @@ class StatementReader:
         def read(name: str, entry: ClaimEntry, path: KeyPath) -> Statement:
             expects_safe = None if entry.complete_cases is None else entry.complete_cases == "safe"
             claim = replace(self._statement(name, entry, path), expects_safe_complete_cases=expects_safe)
+            claim = replace(
+                claim, standardise=tuple(self.events.variables.find_all(entry.standardise, (*path, "standardise")))
+            )
             check_can_fail(claim, entry.thresholds)
             return claim
 

@@ -23,6 +23,15 @@ MAX_BANDS = 100
 MAX_MERGED_BANDS = 20
 """Among which the finest safe merging is sought. That takes up to a claim for each run of neighbours."""
 
+MAX_SHARE_BEYOND = Fraction(1, 100)
+"""Of the cases: gaps beyond all complete cases that the at-random figure still fills from the nearest class."""
+
+CASES_A_COEFFICIENT = 5
+"""A flexible fit needs so many complete cases on each side. With fewer, its limits would say nothing."""
+
+MAX_EM_STEPS = 3_000
+"""Of a regression's fit. Most take under 100, and it slows down as fewer cases show all the numbers together."""
+
 MAX_GROUPS = 5_000
 """Of one claim's `by`. Each group is answered on its own, and this leaves room for every county of a country."""
 

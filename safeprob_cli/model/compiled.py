@@ -7,7 +7,7 @@ from typing import NamedTuple
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import AnyVariable, Declared
 from safeprob_cli.model.forecasts import Forecasts
-from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.missingness import Dropouts, NamedAssumptions
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.statements import Statement
 
@@ -39,6 +39,7 @@ class CompiledSpec(NamedTuple):
     """The whole problem knows nothing of these."""
     any_looks: bool = False
     """Whether confidence limits must hold at every size of a growing sample."""
+    dropouts: Dropouts | None = None
     named: NamedAssumptions | None = None
     """None without a graph, an independence, error rates or a derived variable's column.
 

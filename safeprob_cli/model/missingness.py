@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.errors import KeyPath
-from safeprob_cli.model.events import AnyVariable, Derived, Labelled
+from safeprob_cli.model.events import AnyVariable, Derived, Labelled, Numeric
 
 
 class GapCauses(NamedTuple):
@@ -54,6 +55,26 @@ class ErrorRates(NamedTuple):
 
     def range_of(self, true: int, recorded: int) -> tuple[Fraction, Fraction]:
         return self.chances.get((true, recorded), (Fraction(0), Fraction(1)))
+
+
+class DropoutMethod(StrEnum):
+    JUMP_TO_REFERENCE = "jump to reference"
+    COPY_REFERENCE = "copy reference"
+    COPY_INCREMENTS = "copy increments"
+
+
+class Dropouts(NamedTuple):
+    """What stands in for missing at random at the visits after a case's last one."""
+
+    method: DropoutMethod
+    reference: tuple[tuple[Labelled, int], ...]
+    """The labels that make the reference arm."""
+    visits: tuple[Numeric, ...]
+    """In order of time."""
+
+    @property
+    def variables(self) -> tuple[AnyVariable, ...]:
+        return (*(variable for variable, _ in self.reference), *self.visits)
 
 
 @dataclass(frozen=True)

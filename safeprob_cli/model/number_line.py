@@ -12,7 +12,7 @@ from safeprob_cli.model.events import Comparison, Numeric
 from safeprob_cli.model.points import KEY_STEP, Positions, nearest_numerators
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import pairs
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, integers, plus, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, filled, integers, plus, times
 
 _FIRST_KEYS_PAST = {"at_least": (0,), "below": (0,), "at_most": (1,), "above": (1,), "equals": (0, 1)}
 """Where a comparison starts a new class: at its number (0), or just above it (1)."""
@@ -39,6 +39,10 @@ class NumberLine(NamedTuple):
     def is_gap(self) -> Mask:
         """The rows that leave the whole range possible."""
         return np.asarray((self.low == self.class_low[0]) & (self.high == self.class_high[-1]))
+
+    def floats(self) -> Floats:
+        """The least number that each row leaves possible."""
+        return Ratios(nearest_numerators(self.low), self.scale).floats()
 
     def positions(self, key: Exact) -> Positions:
         return Positions(key, self.scale, self.beyond)

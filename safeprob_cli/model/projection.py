@@ -119,7 +119,7 @@ def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Poin
 
 def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
     """Groups the rows that show the same of all that is needed. `most_cells` limits the work on derived variables."""
-    lines = {variable: _line(variable, columns, needs) for variable in needs.variables if isinstance(variable, Numeric)}
+    lines = {own: number_line_of(own, columns, needs) for own in needs.variables if isinstance(own, Numeric)}
     axes: dict[Axis, LabelColumn] = {}
     for variable in needs.variables:
         if isinstance(variable, Numeric):
@@ -221,7 +221,8 @@ def _numbers(variable: Numeric, columns: Columns) -> NumberColumn:
     return column
 
 
-def _line(variable: Numeric, columns: Columns, needs: Needs) -> NumberLine:
+def number_line_of(variable: Numeric, columns: Columns, needs: Needs) -> NumberLine:
+    """A number's column, cut into the classes that are needed."""
     cuts = [cut for cut in needs.cuts if cut.variable is variable]
     return number_line(variable, _numbers(variable, columns), cuts)
 

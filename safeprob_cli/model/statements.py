@@ -1,7 +1,7 @@
 """Claims and assumptions as a spec states them: a quantity, the cases that it is about, and its thresholds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 
@@ -45,6 +45,8 @@ class Statement:
     thresholds: Mapping[Relation, Fraction] = field(default_factory=dict)
     """For a quantity whose values are labels, each is the index of a label."""
     by: tuple[Labelled | Derived, ...] = ()
+    standardise: tuple[AnyVariable, ...] = ()
+    """The variables whose distribution is made the same on both sides."""
     expects_safe_complete_cases: bool | None = None
     """The gate `complete_cases`: whether dropping the cases with gaps must be safe or unsafe. None without it."""
 
@@ -60,7 +62,7 @@ class Statement:
     def variables(self) -> tuple[AnyVariable, ...]:
         """Those that it names, each once."""
         in_events = (variable for event in self.events for variable in variables_of(event))
-        return tuple(dict.fromkeys((*self.quantity.measured, *in_events, *self.by)))
+        return tuple(dict.fromkeys((*self.quantity.measured, *in_events, *self.by, *self.standardise)))
 
     def mentions(self, *kinds: type) -> bool:
         """Whether one of its events has a condition of these kinds, such as `Asked`."""
@@ -84,6 +86,9 @@ def statement_in_words(statement: Statement) -> str:
 
 def quantity_in_words(statement: Statement) -> str:
     """What a statement bounds, without its thresholds."""
+    if statement.standardise:
+        names = ", ".join(variable.name for variable in statement.standardise)
+        return f"{quantity_in_words(replace(statement, standardise=()))}, standardised by {names}"
     among = ["" if given == EVERYTHING else f" given {event_in_words(given)}" for given in statement.sides]
     sides = [statement.quantity.on_side(place).words(given) for place, given in enumerate(among)]
     if len(sides) == 1:

@@ -105,6 +105,13 @@ def float_sums(values: Floats, index: Indices, size: int = 0) -> Floats:
     return np.bincount(index, values, size).astype(np.float64, copy=False)
 
 
+def weighted_quantiles(values: Exact, weights: Floats, levels: Floats) -> Exact:
+    """For each level, the least value whose cumulative share of the weight reaches it."""
+    keys, rank = distinct(values)
+    below = np.cumsum(float_sums(weights, rank))
+    return np.asarray(keys[np.searchsorted(below[:-1], below[-1] * levels * (1 - 1e-12))])
+
+
 def starts_of(index: Indices, size: int) -> Indices:
     """Where each index below `size` starts in a sorted array, and then where the last one ends."""
     return np.searchsorted(index, np.arange(size + 1))

@@ -132,10 +132,12 @@ class _NamedQuestion(Question):
     def __init__(self, model: NamedModel, relaxed: Question) -> None:
         super().__init__(relaxed.source, relaxed.statement, relaxed.shares)
         self._model, self.relaxed, self.bias, self.takes_bias = model, relaxed, None, False
-        self.data_alone, self.binned = None, self
+        self._unassuming, self.binned = None, self
 
     @cached_property
     def without_bias(self) -> Span:
+        if self.statement.standardise:
+            raise UndecidedError("they cannot be laid on a standardised comparison")
         wider = None
         with contextlib.suppress(UndecidedError):
             wider = self.relaxed.bounds  # This also finds the entries of `assume` that conflict.

@@ -31,7 +31,7 @@ from safeprob_cli.model.projection import (
     needs_of,
     row_numbers,
 )
-from safeprob_cli.numerics.indexing import distinct, first_of, float_sums
+from safeprob_cli.numerics.indexing import distinct, first_of, weighted_quantiles
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 
 
@@ -155,12 +155,13 @@ def _class_cuts(number: Numeric, cases: Cases, classes: int | None) -> list[Comp
     """Cuts at quantiles of the values that were seen, and around them all. None if it has few values to cut."""
     column, is_seen = cases.columns[number.name], ~open_rows(number, cases.columns)
     assert isinstance(column, NumberColumn)
-    values, rank = distinct(column.low[is_seen])
+    values = distinct(column.low[is_seen])[0]
     if classes is None or len(values) <= (2 * classes if classes == PROFILED_CLASSES else classes):
         return []
-    below = np.cumsum(float_sums(Ratios(cases.size[is_seen]).floats(), rank))
-    inner = np.searchsorted(below, below[-1] * np.arange(1, classes) / classes).tolist()
-    cuts = [Comparison(number, "above", Fraction(values.item(own), column.scale)) for own in inner]
+    inner = weighted_quantiles(
+        column.low[is_seen], Ratios(cases.size[is_seen]).floats(), np.arange(1, classes) / classes
+    )
+    cuts = [Comparison(number, "above", Fraction(value, column.scale)) for value in inner.tolist()]
     if classes == PROFILED_CLASSES:
         least, most = (Fraction(values.item(end), column.scale) for end in (0, -1))
         cuts += [Comparison(number, "below", least), Comparison(number, "above", most)]

@@ -45,6 +45,11 @@ class Baseline:
     given as each part of the first stage's mean gain."""
     binds_unseen: bool = False
     """Whether an outcome to which the fit gives nothing gets no mass, in any gap that has a seen one."""
+    is_free: Mask | None = None
+    """The cells that can take their whole gap, though the fit may give them nothing."""
+    extrapolates: bool = False
+    """Whether it can fill a gap with a number outside the declared range."""
+    is_flexible: bool = False
     at_risk: Floats | None = None
     """Under censoring: the share of its stratum's cases that were still followed within each cell's interval."""
     shift: Floats | None = None
@@ -83,6 +88,7 @@ class Baseline:
             stratum=self.stratum[cells],
             open_group=self.open_group[cells],
             stages=tuple(stage._replace(part=stage.part[cells]) for stage in self.stages),
+            is_free=None if self.is_free is None else self.is_free[cells],
             at_risk=None if self.at_risk is None else self.at_risk[cells],
         )
 

@@ -1,24 +1,41 @@
 """Chooses a claim's baselines, fits each to the cases in full, and only then projects it onto the claim's cells."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.claims.baselines.baseline import Baseline
+from safeprob_cli.claims.baselines.classes import Classes, cut_into_classes
 from safeprob_cli.claims.baselines.saturated import fit_labels, lay_over
 from safeprob_cli.claims.baselines.turnbull import with_turnbull
 from safeprob_cli.claims.cells.table import CellTable
-from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_FITTED_CELLS
+from safeprob_cli.labels import Labels
+from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_FITTED_CELLS, MAX_SHARE_BEYOND
 from safeprob_cli.model.cases import Cases, LabelColumn
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.events import AnyVariable, Numeric, declared_behind
-from safeprob_cli.model.openness import has_gaps, has_intervals
-from safeprob_cli.model.projection import Axis, Needs, Patterns, find_patterns, needs_of, row_numbers
+from safeprob_cli.model.evaluation import holds
+from safeprob_cli.model.events import AnyVariable, Event, Labelled, Numeric, declared_behind, variables_of
+from safeprob_cli.model.missingness import Dropouts
+from safeprob_cli.model.openness import has_gaps, has_intervals, open_rows
+from safeprob_cli.model.projection import (
+    Axis,
+    Needs,
+    Patterns,
+    find_patterns,
+    needs_of,
+    number_line_of,
+    possible_labels,
+    row_numbers,
+)
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.indexing import first_of
+from safeprob_cli.numerics.ratios import Indices, Ratios
 
-Remember = Callable[[Hashable, Callable[[], list[CellTable]]], list[CellTable]]
+_BEYOND = Labelled("\0", Labels(("no", "yes")))
+"""Whether a row lies beyond all complete cases. Like a number's classes, it has a name that no spec can give."""
 
 
 class Conditioning(NamedTuple):
@@ -34,7 +51,7 @@ def needs_for(spec: CompiledSpec, statements: Sequence[Statement], beside: Seque
     needs = needs_of(
         [*beside, *(variable for own in statements for variable in own.variables)],
         [event for own in statements for event in own.events],
-        [variable for own in statements for variable in own.quantity.measured],
+        [variable for own in statements for variable in (*own.quantity.measured, *own.standardise)],
     )
     place = {variable.name: index for index, variable in enumerate(spec.variables)}
     ordered = sorted(needs.variables, key=lambda variable: (place.get(variable.name, len(place)), variable.name))
@@ -43,7 +60,8 @@ def needs_for(spec: CompiledSpec, statements: Sequence[Statement], beside: Seque
 
 def adjustments(spec: CompiledSpec) -> list[Sequence[AnyVariable]]:
     """What "at random" conditions on beside a claim's own variables. Without `adjust` it is all, and then none."""
-    return [spec.variables, ()] if spec.adjust is None else [spec.adjust]
+    always = () if spec.dropouts is None else spec.dropouts.variables
+    return [spec.variables, always] if spec.adjust is None else [(*spec.adjust, *always)]
 
 
 def conditionings(spec: CompiledSpec, statements: Sequence[Statement]) -> list[Conditioning]:
@@ -54,56 +72,159 @@ def conditionings(spec: CompiledSpec, statements: Sequence[Statement]) -> list[C
     with_gaps = [variable for variable in dict.fromkeys(behind) if has_gaps(variable, columns)]
     own = needs_for(spec, statements, with_gaps)
     used = {*own.measured, *(cut.variable for cut in own.cuts)}
-    filled = tuple(
-        number for number in own.variables if isinstance(number, Numeric) and number in used & set(with_gaps)
-    )
-    found = [Conditioning(needs_for(spec, statements, [*with_gaps, *adjust]), filled) for adjust in adjustments(spec)]
-    return list(dict.fromkeys(found if with_gaps else found[:1]))
+    filled = tuple(number for number in with_gaps if isinstance(number, Numeric) and number in used)
+    if not with_gaps:  # Nothing is filled, so other numbers would only cost time.
+        return [
+            Conditioning(
+                needs_for(spec, statements, [own for own in adjustments(spec)[0] if isinstance(own, Labelled)]), ()
+            )
+        ]
+    found = (Conditioning(needs_for(spec, statements, [*with_gaps, *adjust]), filled) for adjust in adjustments(spec))
+    return list(dict.fromkeys(found))
 
 
-def fit_baselines(
-    cases: Cases, conditioning: Conditioning, statement: Statement, remember: Remember, binds_unseen: bool
-) -> list[CellTable]:
-    """The tables of one conditioning. `remember` keeps them for other claims."""
-    return remember(conditioning, lambda: [_described(_fit(cases, conditioning), conditioning, binds_unseen)])
+class Fit:
+    """The baselines of one conditioning. Labels are filled first, by a saturated fit, and then the claim's numbers.
+
+    One number is filled by Turnbull's estimate, and so is any beside a number with intervals. The other numbers are
+    then cut into classes, as they are for labels. Otherwise numbers are filled by a regression.
+    """
+
+    def __init__(self, cases: Cases, conditioning: Conditioning, dropouts: Dropouts | None, binds_unseen: bool) -> None:
+        self._cases, self._needs, self._dropouts, self._binds_unseen = cases, conditioning.needs, dropouts, binds_unseen
+        needs, columns, filled = conditioning.needs, cases.columns, conditioning.filled
+        self._numbers = numbers = [variable for variable in needs.variables if isinstance(variable, Numeric)]
+        self._labels = [variable for variable in needs.variables if not isinstance(variable, Numeric)]
+        compared = [variable for agreement in needs.agreements for variable in variables_of(agreement)]
+        self._open_labels = [variable for variable in (*self._labels, *compared) if has_gaps(variable, columns)]
+        with_intervals = [number for number in numbers if has_intervals(number, columns)]
+        self._is_regression = bool(filled) and not with_intervals and (len(numbers) > 1 or dropouts is not None)
+        is_like_labels = len(numbers) == 1 and not (needs.measured or with_intervals or self._open_labels or dropouts)
+        self._filled = () if is_like_labels else sorted(filled, key=lambda number: number not in with_intervals)
+
+    def tables(self, sides: Sequence[Event]) -> list[CellTable]:
+        """The first gives the at-random figure. A linear model can be wrong, so a flexible one follows it."""
+        flexible = self._regression(sides) if self._is_regression and self._dropouts is None else None
+        return [self._first] if flexible is None else [self._first, flexible]
+
+    @cached_property
+    def _first(self) -> CellTable:
+        table = self._regression(None) if self._is_regression else self._of_labels
+        assert table is not None
+        for number in () if self._is_regression else self._filled:
+            table = with_turnbull(table, number, is_measured=number in self._needs.measured)
+        return table
+
+    def _regression(self, sides: Sequence[Event] | None) -> CellTable | None:
+        """The linear fit, or with `sides` the flexible one of each. None if a side has too few cases for that."""
+        from safeprob_cli.claims.baselines.regression import NO_GROUP, Regression
+
+        table, group = self._of_labels, np.zeros(self._of_labels.points.size, dtype=np.int64)
+        behind = {own for side in sides or () for variable in variables_of(side) for own in declared_behind(variable)}
+        if sides and behind.isdisjoint(self._filled):
+            group = sum((holds(side, table.points) << place for place, side in enumerate(sides)), group + NO_GROUP)
+        regression = Regression(table, self._numbers, group, self._dropouts, flexible=sides is not None)
+        if sides is not None and not regression.has_enough_cases:
+            return None
+        table = regression.fill(self._filled, self._needs.measured)
+        assert table.baseline is not None
+        model = f"a linear model of {_listed(self._numbers)} with common slopes"
+        if sides is not None:
+            model = "a flexible model with splines for each side"
+        elif self._dropouts is not None:
+            model += f", and by {self._dropouts.method} after a case's last visit"
+        return replace(table, baseline=replace(table.baseline, model=model, is_flexible=sides is not None))
+
+    @cached_property
+    def _classes(self) -> Classes:
+        """Of the numbers that the labels' fit, or Turnbull's, conditions on."""
+        columns, rows = self._cases.columns, len(self._cases.size)
+        by_turnbull = [] if self._is_regression else self._filled[:1]
+        others = [number for number in self._numbers if number not in by_turnbull] if by_turnbull else []
+        has_open_labels = self._open_labels or any(has_gaps(number, columns) for number in others)
+        lines = {
+            own: number_line_of(own, columns, self._needs) for own in (self._numbers if has_open_labels else others)
+        }
+        if not lines:
+            return Classes({}, {}, np.zeros(rows, dtype=np.bool_))
+        gaps = [open_rows(variable, columns) for variable in self._open_labels]
+        gaps += [number_line_of(number, columns, self._needs).is_gap for number in by_turnbull]
+        seen = (
+            possible_labels(own, columns, MAX_CLAIM_CELLS).choice
+            for own in self._labels
+            if own not in self._open_labels
+        )
+        return cut_into_classes(lines, row_numbers(seen, rows), np.any(gaps, axis=0), Ratios(self._cases.size).floats())
+
+    @cached_property
+    def _of_labels(self) -> CellTable:
+        """The table with its labels filled. A number that is still to be filled has one cell for all its classes."""
+        cases, needs, classes = self._cases, self._needs, self._classes
+        in_full = [*needs.measured, *(self._numbers if self._is_regression else self._filled)]
+        beyond = LabelColumn((0b01, 0b10), classes.is_beyond.astype(np.int64))
+        columns = {**cases.columns, **classes.columns, _BEYOND.name: beyond}
+        added = [*classes.variables.values(), _BEYOND] if classes.variables else []
+        needs = needs._replace(variables=(*needs.variables, *added), measured=tuple(dict.fromkeys(in_full)))
+        patterns = find_patterns(columns, needs, MAX_CLAIM_CELLS)
+        if not self._filled and not added:
+            table = CellTable.of_patterns(cases, patterns, MAX_FITTED_CELLS)
+            baseline = self._saturated(table, dict(patterns.axes)) if patterns.lines else fit_labels(table)
+            return self._described(table, baseline)
+
+        # The classes of a number that is itself filled, or that only helps to fill labels, are summed over.
+        summed = [own for number, own in classes.variables.items() if self._is_summed(number)]
+        kept = {axis: column for axis, column in patterns.axes.items() if axis not in (*summed, _BEYOND)}
+        one_cell = LabelColumn((1,), np.zeros(patterns.size, dtype=np.int64))
+        unsplit: dict[Axis, LabelColumn] = dict.fromkeys(self._filled, one_cell)
+        table = CellTable.of_patterns(cases, patterns._replace(axes={**kept, **unsplit}), MAX_FITTED_CELLS)
+        fitted: dict[Axis, LabelColumn] = {axis: own for axis, own in kept.items() if not isinstance(axis, Numeric)}
+        baseline = self._saturated(table, fitted | {axis: patterns.axes[axis] for axis in summed})
+        if added:
+            baseline = _with_beyond_free(table, baseline, patterns.axes[_BEYOND].choice)
+        shown = {axis: column for axis, column in patterns.axes.items() if axis not in added}
+        points = replace(table.points, codes={axis: table.points.codes[axis] for axis in shown})
+        return self._described(replace(table, points=points, patterns=patterns._replace(axes=shown)), baseline)
+
+    def _is_summed(self, number: Numeric) -> bool:
+        if self._filled:
+            return self._is_regression or number is self._filled[0]
+        return has_gaps(number, self._cases.columns)
+
+    def _saturated(self, table: CellTable, axes: dict[Axis, LabelColumn]) -> Baseline:
+        """The fit over some axes of a table's patterns, on the table's cells."""
+        patterns = table.patterns
+        assert patterns is not None
+        of_pattern = row_numbers((column.choice for column in axes.values()), patterns.size)
+        first = first_of(of_pattern, int(of_pattern.max()) + 1)
+        taken = {axis: column._replace(choice=column.choice[first]) for axis, column in axes.items()}
+        coarse = Patterns(of_pattern[patterns.of_row], patterns.row[first], taken, {})
+        return lay_over(CellTable.of_patterns(self._cases, coarse, MAX_FITTED_CELLS), table)
+
+    def _described(self, table: CellTable, baseline: Baseline) -> CellTable:
+        """With the values of the measured numbers that are always seen, and with what the report says of the fit."""
+        lines = {number: table.line(number) for number in self._needs.measured if number not in self._filled}
+        positions = {number: line.positions(line.low[table.cell_report]) for number, line in lines.items()}
+        points = replace(table.points, positions={**table.points.positions, **positions})
+        names = tuple(variable.name for variable in self._needs.variables)
+        classed = [number for number in self._classes.variables if number not in self._filled[:1]]
+        baseline = replace(
+            baseline,
+            given=names if len(names) > 1 else (),
+            model=f"like cases within classes of {_listed(classed)}" if classed else "",
+            binds_unseen=self._binds_unseen,
+        )
+        return replace(table, points=points, baseline=baseline)
 
 
-def _fit(cases: Cases, conditioning: Conditioning) -> CellTable:
-    needs = conditioning.needs
-    filled = [own for own in conditioning.filled if own in needs.measured or has_intervals(own, cases.columns)]
-    in_full = needs._replace(measured=tuple(dict.fromkeys((*needs.measured, *filled))))
-    patterns = find_patterns(cases.columns, in_full, MAX_CLAIM_CELLS)
-    labels = {axis: column for axis, column in patterns.axes.items() if axis not in filled}
-    unsplit = LabelColumn((1,), np.zeros(patterns.size, dtype=np.int64))
-    table = CellTable.of_patterns(
-        cases, patterns._replace(axes={**patterns.axes, **dict.fromkeys(filled, unsplit)}), MAX_FITTED_CELLS
-    )
-    if not patterns.lines:
-        return replace(table, baseline=fit_labels(table))
-    fitted = CellTable.of_patterns(cases, _regrouped(patterns, labels), MAX_FITTED_CELLS)
-    table = replace(table, baseline=lay_over(fitted, table), patterns=patterns)
-    for number in needs.measured:
-        if number not in filled:
-            positions = {
-                **table.points.positions,
-                number: table.line(number).positions(table.line(number).low[table.cell_report]),
-            }
-            table = replace(table, points=replace(table.points, positions=positions))
-    for number in filled:
-        table = with_turnbull(table, number, is_measured=number in needs.measured)
-    return table
+def _listed(numbers: Sequence[Numeric]) -> str:
+    names = [number.name for number in numbers]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _regrouped(patterns: Patterns, axes: dict[Axis, LabelColumn]) -> Patterns:
-    """The patterns of the same rows, as far as some axes go."""
-    of_pattern = row_numbers((column.choice for column in axes.values()), patterns.size)
-    first = first_of(of_pattern, int(of_pattern.max()) + 1)
-    taken = {axis: column._replace(choice=column.choice[first]) for axis, column in axes.items()}
-    return Patterns(of_pattern[patterns.of_row], patterns.row[first], taken, {})
-
-
-def _described(table: CellTable, conditioning: Conditioning, binds_unseen: bool) -> CellTable:
-    assert table.baseline is not None
-    names = tuple(variable.name for variable in conditioning.needs.variables)
-    baseline = replace(table.baseline, given=names if len(names) > 1 else (), binds_unseen=binds_unseen)
-    return replace(table, baseline=baseline)
+def _with_beyond_free(table: CellTable, baseline: Baseline, is_beyond: Indices) -> Baseline:
+    """No complete case is like these reports. If they are few, the estimate still takes the nearest class."""
+    cells = (is_beyond == 1)[table.cell_report]
+    baseline = replace(baseline, seen=baseline.seen & ~cells, is_free=cells)
+    if table.cases_in(is_beyond == 1) < MAX_SHARE_BEYOND * table.cases_in(is_beyond >= 0):
+        return baseline
+    return replace(baseline, open_group=np.where(cells, table.cell_report, baseline.open_group))

@@ -85,7 +85,8 @@ def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> 
     baseline = replace(table.baseline, informs=table.baseline.informs & ~line.is_gap)
     if (line.inexact & ~line.is_gap).any():
         at_risk = _at_risk(atoms, rows, Ratios(donors.weight[informs]).floats(), stratum)
-        baseline = replace(baseline, at_risk=at_risk, model=f"{_name(atoms, rows)} estimate of {variable.name}")
+        model = f"{_name(atoms, rows)} estimate of {variable.name}"
+        baseline = replace(baseline, at_risk=at_risk, model=", among ".join(filter(None, [model, baseline.model])))
     return with_imputation(replace(table, baseline=baseline), variable, imputation, is_measured=is_measured)
 
 

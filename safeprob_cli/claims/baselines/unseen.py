@@ -29,7 +29,7 @@ def left_out(table: CellTable, statement: Statement, lowered: Sequence[LinearSta
     """
     baseline = table.baseline
     assert baseline is not None
-    unfit: Mask = baseline.fit == 0
+    unfit: Mask = baseline.fit == 0 if baseline.is_free is None else (baseline.fit == 0) & ~baseline.is_free
     if baseline.binds_unseen or not unfit.any():
         return unfit & table.reports_with(~unfit)[table.cell_report]
     elsewhere = unfit & (baseline.open_group != SETTLED)

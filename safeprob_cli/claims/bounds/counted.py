@@ -21,6 +21,7 @@ from safeprob_cli.credal.credal_set import combine
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.family import CountsFamily
 from safeprob_cli.credal.reduction import Reduction
+from safeprob_cli.model.events import Numeric
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.points import Points
 from safeprob_cli.model.problem import ANY_TASK
@@ -35,6 +36,28 @@ def counted_claim(statement: Statement, table: CellTable, stated: Sequence[State
     """The claim and the entries of `assume`, lowered on a table."""
     estimand, *assumptions = (estimand_of(own, lower_statement(own, table.points)) for own in (statement, *stated))
     return CountedClaim(table, estimand, assumptions)
+
+
+def readings(
+    statement: Statement, table: CellTable, stated: Sequence[Statement] = (), flexible: Sequence[bool] = (False, True)
+) -> list["CountedClaim"]:
+    """All that a claim must hold under on one table. Numbers under `standardise` enter in each `flexible` way."""
+    plain = counted_claim(statement, table, stated)
+    if not statement.standardise or not all(side.denominator[ANY_TASK].any() for side in plain.claim.averages):
+        return plain.placements()
+    from safeprob_cli.claims.estimands.standardised import Standardisation
+
+    claims = []
+    has_numbers = any(isinstance(variable, Numeric) for variable in statement.standardise)
+    for is_flexible in flexible if has_numbers else [False]:
+        model = Standardisation(statement, table, plain.claim, flexible=is_flexible)
+        if is_flexible and not model.has_enough_cases:
+            continue
+        for signs in [(-1,), (1,)] if model.lacking(0) or model.lacking(1) else [(-1, 1)]:
+            for claim in CountedClaim(table, model.estimand(signs[0]), plain.assumptions).placements():
+                claim.signs, claim.is_flexible = tuple(set(signs) & set(claim.signs)), is_flexible
+                claims.append(claim)
+    return [claim for claim in claims if claim.signs]
 
 
 class CountedClaim(LoweredClaim):
@@ -127,7 +150,7 @@ class CountedClaim(LoweredClaim):
         return Member.of(self._reduction.invert(member.mass))
 
     def limits(self, tail: float, light_tails: bool, worst_case: "Limits | None") -> "Limits":
-        claim = self._merged() if self.assumptions and self.table.baseline is None else self
+        claim = self._merged() if self.assumptions and not (self.table.baseline or self.statement.standardise) else self
         return LoweredClaim.limits(claim, tail, light_tails, worst_case)
 
     def _merged(self) -> "CountedClaim":

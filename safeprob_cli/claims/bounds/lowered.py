@@ -33,6 +33,8 @@ class LoweredClaim(ABC):
 
     signs: tuple[int, ...] = (-1, 1)
     """The ends that it gives. One that puts what the data leave open where it helps one end serves that end alone."""
+    is_flexible = False
+    """Whether it standardises with splines."""
     assumptions: Sequence[Estimand] = ()
     """The entries of `assume`, on the table's cells."""
 
@@ -57,7 +59,12 @@ class LoweredClaim(ABC):
     @property
     def remarks(self) -> tuple[str, ...]:
         """Sentences on what its bounds could not use."""
-        return () if self.table.baseline is None else self.table.baseline.remarks
+        lacks = (
+            ()
+            if self.estimand.is_determined
+            else ("One side has no case in some strata, and may have any value there.",)
+        )
+        return lacks if self.table.baseline is None else (*self.table.baseline.remarks, *lacks)
 
     @cached_property
     def odds(self) -> Exact:

@@ -54,9 +54,10 @@ class Span:
                 found.append(Extreme(reach, claim))
         reach, claim = max(found, key=lambda extreme: sign * extreme.reach.inner)
         inner, outer = reach.inner, max((extreme.reach.outer for extreme in found), key=lambda end: sign * end)
-        if self.within is not None:
-            inner, outer = (min(max(end, self.within.lower), self.within.upper) for end in (inner, outer))
-        return Extreme(Reach(inner, outer, reach.witness), claim)
+        return Extreme(Reach(self.clipped(inner), self.clipped(outer), reach.witness), claim)
+
+    def clipped(self, value: Number) -> Number:
+        return value if self.within is None else min(max(value, self.within.lower), self.within.upper)
 
     def may_be_empty(self, bias: Fraction | None) -> bool:
         """Whether some member leaves a side without any case."""
@@ -75,7 +76,8 @@ class Span:
             return None
         first = self.claims[0]
         estimand, thresholds = first.estimand, first.statement.thresholds
-        exact = all(claim.is_exact(bias) for claim in self.claims) and not first.statement.quantity.is_rounded
+        exact = all(claim.is_exact(bias) and claim.estimand.exact for claim in self.claims)
+        exact = exact and not first.statement.quantity.is_rounded
         statements = [own.statement for own in (estimand, *first.assumptions)]
         proves = low.claim.is_sharp and high.claim.is_sharp and not _relaxes_agreement(statements)
 
@@ -93,7 +95,7 @@ class Span:
         ]
 
         def shown(found: Reach) -> Number:
-            is_exact = not estimand.is_linear or (exact and found.inner == found.outer)
+            is_exact = (exact and found.inner == found.outer) or (not estimand.is_linear and self.within is None)
             return found.outer if is_exact else as_float(found.outer)
 
         def is_attained(found: Reach) -> bool:

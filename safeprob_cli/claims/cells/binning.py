@@ -22,9 +22,13 @@ _BINS_A_ROOT = 16
 def binned_cases(spec: CompiledSpec, statement: Statement) -> Cases | None:
     """None unless the claim is such a mean, the number has no intervals, and all else that matters is labels."""
     cases, number = spec.cases, next(iter(statement.quantity.numbers), None)
-    if cases is None or number is None or statement.quantity.kind != "mean" or spec.assumptions:
+    if cases is None or number is None or statement.quantity.kind != "mean" or spec.assumptions or spec.dropouts:
         return None
-    named = [*statement.by, *(variable for event in statement.events for variable in variables_of(event))]
+    named = [
+        *statement.by,
+        *statement.standardise,
+        *(variable for event in statement.events for variable in variables_of(event)),
+    ]
     named += [variable for variable in adjustments(spec)[0] if variable is not number]
     behind = dict.fromkeys(own for variable in named for own in declared_behind(variable))
     choices = [own.choice for own in (cases.columns[own.name] for own in behind) if isinstance(own, LabelColumn)]

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from safeprob_cli.claims.baselines.fit import conditionings, fit_baselines, needs_for
+from safeprob_cli.claims.baselines.fit import Conditioning, Fit, conditionings, needs_for
 from safeprob_cli.claims.bounds.counted import counted_claim
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.cells.hidden_values import hidden_values, joint_table
@@ -22,7 +22,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_UNSEEN_NAMES, MAX_WHOLE_OUTCOMES
 from safeprob_cli.limits.sampling import MAX_UNPOOLED_REPORTS
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.events import Derived, Labelled
+from safeprob_cli.model.events import Derived, Event, Labelled
 from safeprob_cli.model.mechanism import FirstNames, JointTable, Mechanism
 from safeprob_cli.model.projection import Needs, find_patterns, row_numbers
 from safeprob_cli.model.statements import Statement
@@ -49,10 +49,14 @@ class FileSource(Source):
         return self._remembered(needs, lambda: self._projection(needs))
 
     def fitted_tables(self, statement: Statement, assumptions: Sequence[Statement]) -> list[CellTable]:
-        tables = []
-        for conditioning in conditionings(self.spec, [statement, *assumptions]):
-            tables += fit_baselines(self.cases, conditioning, statement, self._remembered, self._binds_unseen)
-        return tables
+        found = conditionings(self.spec, [statement, *assumptions])
+        return [table for conditioning in found for table in self._fitted(conditioning, statement.sides)]
+
+    def _fitted(self, conditioning: Conditioning, sides: tuple[Event, ...]) -> list[CellTable]:
+        fit = self._remembered(
+            conditioning, lambda: Fit(self.cases, conditioning, self.spec.dropouts, self._binds_unseen)
+        )
+        return self._remembered((conditioning, sides), lambda: fit.tables(sides))
 
     def pooled(self, statement: Statement) -> Source:
         if len(self.cases.size) <= MAX_UNPOOLED_REPORTS:
@@ -68,7 +72,7 @@ class FileSource(Source):
     def declared_range(self, statement: Statement) -> Interval:
         """Puts every cell into one report, so that the counts say nothing. The cells must hold every outcome."""
         assumptions = [own for own in self.spec.assumptions if own.versus is None and is_of_outcomes(own)]
-        if not assumptions or not is_of_outcomes(statement):
+        if not assumptions or not is_of_outcomes(statement) or statement.standardise:
             return ANYTHING
         table = self.table(statement, assumptions)
         named = dict.fromkeys(variable for own in (statement, *assumptions) for variable in own.variables)

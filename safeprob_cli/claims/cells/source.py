@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 
-from safeprob_cli.claims.bounds.counted import CountedClaim, counted_claim
+from safeprob_cli.claims.bounds.counted import CountedClaim, readings
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.claims.result import Interval
@@ -51,7 +51,7 @@ class Source(ABC):
     def claims(self, statement: Statement) -> Sequence[LoweredClaim]:
         """The readings of a claim under all that the spec assumes, but for `bias`."""
         assumptions = self.spec.assumptions
-        return [counted_claim(statement, self.table(statement, assumptions), assumptions)]
+        return readings(statement, self.table(statement, assumptions), assumptions)
 
     def biased_claims(self, statement: Statement) -> Sequence[LoweredClaim]:
         """Those that take a `bias`. Raises UndecidedError where a baseline is out of reach."""
@@ -59,8 +59,13 @@ class Source(ABC):
 
     def fitted_claims(self, statement: Statement, assumptions: Sequence[Statement]) -> list[CountedClaim]:
         """The claim on each of its baselines, with nothing known but the counts and these assumptions."""
-        tables = self.fitted_tables(statement, assumptions)
-        return [placed for table in tables for placed in counted_claim(statement, table, assumptions).placements()]
+        tables, claims = self.fitted_tables(statement, assumptions), []
+        with_flexible_fit = {table.baseline.given for table in tables if table.baseline and table.baseline.is_flexible}
+        for table in tables:
+            assert table.baseline is not None
+            flexible = [table.baseline.is_flexible] if table.baseline.given in with_flexible_fit else [False, True]
+            claims += readings(statement, table, assumptions, flexible)
+        return claims
 
     def possible(self, table: CellTable) -> Mask:
         """The cells that some member gives mass."""

@@ -68,6 +68,8 @@ def _with_judgement(result: ClaimResult, statement: Statement, found: _Judgement
 def _judge(model: GapModel, statement: Statement, group: _Group) -> _Judgement:
     if statement.mentions(Missing, Reported, Asked):
         return _Judgement(None, "it speaks of the gaps themselves")
+    if statement.standardise:
+        return _Judgement(None, "it is standardised")
     try:
         selection = model.selection(statement)
     except UndecidedError as error:

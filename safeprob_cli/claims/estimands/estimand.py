@@ -8,12 +8,14 @@ from safeprob_cli.claims.estimands.side import Expectation, Side, SideEnd
 from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.difference import member_for_aims
 from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.model.problem import LinearStatement
+from safeprob_cli.model.problem import LinearRatio, LinearStatement
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerals import Number
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.intervals.limit import ClaimLimit, SideLimits
+
+Change = Callable[[LinearRatio], LinearRatio]
 
 
 class Reach(NamedTuple):
@@ -36,8 +38,18 @@ class Estimand:
 
     is_quotient = False
 
-    def __init__(self, statement: Statement, lowered: LinearStatement, sides: Sequence[Side]) -> None:
+    def __init__(
+        self,
+        statement: Statement,
+        lowered: LinearStatement,
+        sides: Sequence[Side],
+        changed: Callable[[Change], "Estimand"],
+    ) -> None:
         self.statement, self.lowered, self.sides = statement, lowered, sides
+        self.changed = changed
+        """Gives the same kind of estimand with the plain ratio of each side changed."""
+        self.exact = all(side.exact for side in sides)
+        self.is_determined = all(side.is_determined for side in sides)
 
     @property
     def directions(self) -> tuple[int, ...] | None:

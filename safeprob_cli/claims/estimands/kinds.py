@@ -16,6 +16,5 @@ def estimand_of(statement: Statement, lowered: LinearStatement) -> Estimand:
     """`lowered` is the statement on some cells."""
     quantity = statement.quantity
     sides = [_SIDES.get(quantity.kind, Side)(quantity, ratio) for ratio in lowered.averages]
-    if len(sides) == 1:
-        return Estimand(statement, lowered, sides)
-    return (Difference if statement.contrast is Contrast.DIFFERENCE else Quotient)(statement, lowered, sides)
+    kind = Estimand if len(sides) == 1 else Difference if statement.contrast is Contrast.DIFFERENCE else Quotient
+    return kind(statement, lowered, sides, lambda change: estimand_of(statement, lowered.with_sides(change)))

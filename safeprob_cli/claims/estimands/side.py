@@ -32,6 +32,10 @@ class Side:
 
     is_linear = True
     """Whether its value is that ratio. If not, it is a value of the data, and is never rounded."""
+    exact = True
+    """False where its coefficients are rounded."""
+    is_determined = True
+    """False where it stands at one end of what the data leave open, whatever the gaps hide."""
 
     def __init__(self, quantity: Quantity, ratio: LinearRatio) -> None:
         self.quantity, self.ratio = quantity, ratio

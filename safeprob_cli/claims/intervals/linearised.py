@@ -58,7 +58,7 @@ class LinearisedLimits:
     @cached_property
     def _parts(self) -> list[_Part]:
         sides = self._claim.claim.averages
-        if self._claim.needs_programs:
+        if self._claim.needs_programs or self._claim.statement.standardise:
             return [self._both] * len(sides)
         return [_Part(self._claim, [side], self._light_tails) for side in sides]
 
@@ -79,6 +79,7 @@ class LinearisedLimits:
         estimand = self._estimand
         found = estimand.limit(partial(self.side_limit, bias), sign, self._tail)
         may_be_linked = len(estimand.sides) > 1 and estimand.is_linear and not self._claim.has_closed_form
+        may_be_linked = may_be_linked and not estimand.statement.standardise
         if not may_be_linked and not estimand.statement.quantity.has_open_end:
             return found
         exact = self._claim.reach(bias, sign)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.assumptions import row_sentences
 from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.labels import assignment_text
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked, Numeric
 from safeprob_cli.model.statements import statement_in_words
@@ -26,7 +27,11 @@ def premises_of(spec: CompiledSpec, solver: ProblemSolver | None) -> Premises:
         assumed += named_clauses(spec.named)
     assumed += map(statement_in_words, spec.assumptions)
     against_data = solver is None or solver.family.bias_is_against_data
-    return Premises(spec.bias, against_data, tuple(assumed), spec.confidence, spec.named)
+    dropouts = None
+    if spec.dropouts is not None:
+        arm = assignment_text((variable.name, variable.labels[code]) for variable, code in spec.dropouts.reference)
+        dropouts = f"{spec.dropouts.method} ({arm})"
+    return Premises(spec.bias, against_data, tuple(assumed), spec.confidence, spec.named, dropouts)
 
 
 def _known_of_problem(spec: CompiledSpec, solver: ProblemSolver) -> Iterator[str]:
@@ -73,10 +78,22 @@ def claim_assumptions(
 def claim_legend(spec: CompiledSpec, premises: Premises, claims: Sequence["ClaimResult"]) -> list[str]:
     """What "at random" and "bias" mean in the table of claims."""
     if premises.bias_is_against_data:
-        return list(_baseline_sentences(spec, claims)) if any(claim.incomplete for claim in claims) else []
+        has_gaps = any(claim.incomplete for claim in claims)
+        return [*_crude_comparisons(spec, claims), *(_baseline_sentences(spec, claims) if has_gaps else ())]
     if any(claim.tipping is not None for claim in claims):
         return ["Bias is the factor by which a message may shift the marginal's odds between outcomes."]
     return []
+
+
+def _crude_comparisons(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> Iterator[str]:
+    """`adjust` is easily taken to adjust a comparison, and it only fills gaps."""
+    crude = [claim for claim in claims if claim.sides and not claim.standardised]
+    others = [
+        own.name for own in spec.adjust or spec.variables if any(own.name not in claim.variables for claim in crude)
+    ]
+    if others and spec.cases is not None and spec.named is None:
+        names = listing(others, "or", most=_NAMED_VARIABLES)
+        yield f"A crude comparison does not allow for sides that differ in {names}. `standardise` does."
 
 
 def _unlisted_gaps(spec: CompiledSpec) -> Iterator[str]:
@@ -91,6 +108,8 @@ def _unlisted_gaps(spec: CompiledSpec) -> Iterator[str]:
 
 def bias_in_words(premises: Premises) -> str:
     assert premises.bias is not None
+    if premises.dropouts is not None:
+        return f"dropouts follow {premises.dropouts}, within a bias of {number_in_words(premises.bias)}"
     if premises.bias == 1:
         return f"{'values are missing' if premises.bias_is_against_data else 'messages are chosen'} at random (bias 1)"
     return f"the bias is at most {number_in_words(premises.bias)}"
@@ -112,6 +131,8 @@ def _baseline_sentences(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> 
             yield "As there is no `observed.adjust`, `bias` is also measured given each claim's own variables alone."
     elif any(claim.at_random.value is not None for claim in claims):
         yield "At random means missing completely at random. No data can show that."
+    if spec.dropouts is not None:
+        yield f"After a case's last visit, {spec.dropouts.method} takes the place of at random, also for `bias`."
     for models in dict.fromkeys(claim.at_random.models for claim in claims if claim.at_random.models):
         spanned = f" Bounds and limits also span {listing(models[1:], most=4)}." if models[1:] else ""
         yield f"Gaps are filled by {models[0]}.{spanned}"

@@ -40,6 +40,8 @@ class Premises(NamedTuple):
     confidence: Fraction | None
     named: NamedAssumptions | None = None
     """Their clauses are among `assumed`."""
+    dropouts: str | None = None
+    """The method that replaces missing at random, with its reference arm."""
 
 
 class CheckResult(NamedTuple):

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, ClassVar, Literal
 
+from pydantic import Field
+
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import fold
+from safeprob_cli.model.missingness import DropoutMethod
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_a_mapping
 from safeprob_cli.spec.sections.data_file import ObservedRows
 from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word, one_key
-from safeprob_cli.spec.values import Named, Names, NonNegative, NumberShape
+from safeprob_cli.spec.values import Named, Names, NonNegative, NumberShape, Text
 
 
 def _confidence(node: Node) -> Fraction | None:
@@ -49,11 +52,22 @@ class ObservedCounts(ObservedOptions):
             raise refuse("`confidence` needs counts, and these are not whole", ("confidence",), hint)
 
 
+class DropoutsEntry(Section):
+    method: Annotated[DropoutMethod, Word("method")]
+    """How the means of the visits after a case's last one follow those of the reference arm."""
+    reference: Annotated[Named[Text], Field(min_length=1)]
+    """The label that makes the reference arm, as in {arm: placebo}."""
+    visits: Annotated[Names, Field(min_length=1)]
+    """The numbers that were measured at the visits, in order of time."""
+
+
 class ObservedFile(ObservedOptions, ObservedRows):
     """A data file, whose distinct rows are the reports."""
 
     adjust: Names | None = None
     """What "at random" conditions on, beside a claim's own variables. Without it, both none and all are tried."""
+    dropouts: DropoutsEntry | None = None
+    """Reference-based imputation, in place of missing at random. It implies `bias: 1` unless a `bias` is given."""
 
 
 def _form(node: Node) -> object:

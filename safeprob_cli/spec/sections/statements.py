@@ -153,6 +153,7 @@ class AssumptionEntry(StatementEntry):
         "below": ("'below' is for claims only", "use at_most"),
         "median": ("a median is not linear, so it is for claims only", _AS_AN_EVENT),
         "quantile": ("a quantile is not linear, so it is for claims only", _AS_AN_EVENT),
+        "standardise": ("'standardise' is for claims only", "write one assumption for each stratum, under `given`"),
         "by": ("'by' is for claims only", "write one assumption for each value, with the value under `given`"),
     }
 
@@ -204,6 +205,8 @@ class ClaimEntry(StatementEntry):
     """The least value of a variable whose cumulative chance reaches a level."""
     by: Names = Field(default_factory=list)
     """One claim for each value of these variables that occurs."""
+    standardise: Names = Field(default_factory=list)
+    """Beside `versus`: compare like with like, by giving these variables the same distribution on both sides."""
     complete_cases: Annotated[Literal["safe", "unsafe"], Word("verdict")] | None = None
     """A gate on whether dropping the cases with gaps is right in every population that meets the assumptions."""
     above: Threshold | None = None

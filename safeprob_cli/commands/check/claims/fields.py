@@ -47,6 +47,7 @@ def claim_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
     if claim.group:
         fields["group"] = dict(claim.group)
     if claim.sides:
+        fields["standardised"] = list(claim.standardised)
         fields["sides"] = [_side(claim, side, view) for side in claim.sides]
     if not at_random.allowed:
         fields["estimate_from_data_alone"] = value(at_random.value)

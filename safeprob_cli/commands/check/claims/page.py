@@ -77,7 +77,8 @@ def _claims_table(result: CheckResult, claims: Sequence[ClaimResult], view: View
     premises = result.premises
     has_confidence = premises.confidence is not None
     complete = "complete cases" if any(_tells_safety(claim, premises) for claim in claims) else "complete"
-    numeric = ["needs", _interval_title(result), "without assumptions", "at random", complete, "max bias"]
+    at_random = "at random" if premises.dropouts is None else "estimate"
+    numeric = ["needs", _interval_title(result), "without assumptions", at_random, complete, "max bias"]
     rows: list[list[str | Span]] = []
     for claim in claims:
         figures = ClaimFigures(claim, view)
@@ -120,7 +121,8 @@ def _notes(claims: Sequence[ClaimResult]) -> list[str]:
     """Each claim's cases and its quantity. The groups of one claim differ only by name, so the first tells theirs."""
     notes, told = [], set()
     for claim in claims:
-        parts = [] if claim.path in told else [claim.quantity]
+        is_crude = claim.contrast is not None and claim.cases is not None and not claim.standardised
+        parts = [] if claim.path in told else [claim.quantity + ", crude" * is_crude]
         told.add(claim.path)
         if claim.cases is not None and claim.incomplete is not None:
             cases = "1 case" if claim.cases == 1 else f"{count_text(claim.cases)} cases"

@@ -7,6 +7,7 @@ from fractions import Fraction
 from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Reading, Settlement
 from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.commands.check.claims.named import assumptions_phrase
+from safeprob_cli.commands.check.premises import bias_in_words
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text
 from safeprob_cli.commands.shared.layout import mechanism_text
@@ -193,6 +194,8 @@ def _bias_clause(claim: ClaimResult, premises: Premises) -> str:
     most = number_in_words(premises.bias)
     if not premises.bias_is_against_data:
         return f"messages shift the marginal's odds by a factor of at most {most}"
+    if premises.dropouts is not None:
+        return bias_in_words(premises)
     given = claim.at_random.given
     at_random = f"missing at random given {listing(given, most=8)}" if given else "missing completely at random"
     if premises.bias == 1:

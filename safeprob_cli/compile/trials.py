@@ -1,0 +1,48 @@
+"""`observed.dropouts` and `standardise`, which need a data file that shows some variables in every case."""
+
+from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.errors import refuse
+from safeprob_cli.labels import cite
+from safeprob_cli.model.cases import Cases
+from safeprob_cli.model.events import Labelled, Numeric, variables_of
+from safeprob_cli.model.missingness import Dropouts
+from safeprob_cli.model.openness import has_gaps, has_intervals
+from safeprob_cli.model.statements import Statement
+from safeprob_cli.spec.sections.observed import ObservedFile
+from safeprob_cli.spec.sections.top import Spec
+
+
+def read_dropouts(spec: Spec, variables: VariableTable, cases: Cases | None) -> Dropouts | None:
+    if not isinstance(spec.observed, ObservedFile) or spec.observed.dropouts is None or cases is None:
+        return None
+    entry, path = spec.observed.dropouts, ("observed", "dropouts")
+    visits = []
+    for index, visit in enumerate(variables.find_all(entry.visits, (*path, "visits"))):
+        if not isinstance(visit, Numeric):
+            hint = "declare it as {range: [low, high]}"
+            raise refuse(f"a visit must be a number, and {cite(visit.name)} has labels", (*path, "visits", index), hint)
+        visits.append(visit)
+    for number in variables.declared:
+        if isinstance(number, Numeric) and has_intervals(number, cases.columns):
+            raise refuse(f"`dropouts` needs exact numbers, and {cite(number.name)} has intervals", path, on_key=True)
+    reference = []
+    for name, label in entry.reference.items():
+        where = (*path, "reference", name)
+        arm = variables.find(name, where, on_key=True)
+        if not isinstance(arm, Labelled):
+            raise refuse("the reference arm needs a variable of `outcomes` that has labels", where, on_key=True)
+        reference.append((arm, arm.labels.index(label, arm.name, where)))
+    return Dropouts(entry.method, tuple(reference), tuple(visits))
+
+
+def check_standardised(claim: Statement, cases: Cases | None) -> None:
+    """`cases` is None unless the claim is answered from a data file alone."""
+    path = (*claim.path, "standardise")
+    if claim.versus is None or claim.quantity.kind not in ("probability", "mean", "paired", "brier", "log_loss"):
+        raise refuse("`standardise` needs `versus`, and a `mean` or an `event`", path, on_key=True)
+    if cases is None:
+        raise refuse("`standardise` needs a data file and an unknown marginal", path, on_key=True)
+    for variable in (*claim.standardise, *claim.by, *(own for side in claim.sides for own in variables_of(side))):
+        if has_gaps(variable, cases.columns):
+            hint = "give its gaps a label of their own under `codes`, or leave those cases out with `where`"
+            raise refuse(f"`standardise` needs {cite(variable.name)} to be seen in every case", path, hint, on_key=True)
