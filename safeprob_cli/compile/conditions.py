@@ -39,7 +39,7 @@ def read_condition(variables: VariableTable, variable: AnyVariable, node: Node, 
         return any_of(read_items(node, path, lambda item, where: read_condition(variables, variable, item, where)))
     if isinstance(variable, Numeric):
         return _number_or_span(variable, node, path)
-    return HasLabel(variable, label_codes(variable.labels, node, path, variable.name))
+    return HasLabel(variable, tuple(label_codes(variable.labels, node, path, variable.name)))
 
 
 def all_of(parts: Sequence[Event]) -> Event:

@@ -108,7 +108,7 @@ def _tasks(scope: Scope, node: Node, path: KeyPath) -> Event:
     parts = [outside[code] for code in codes if code in outside]
     chosen = [code for code in codes if code not in outside]
     if chosen:
-        parts.append(Asked(tuple(tasks[code].name for code in chosen), chosen, tuple(outside)))
+        parts.append(Asked(tuple(tasks[code].name for code in chosen), tuple(chosen), tuple(outside)))
     return any_of(parts)
 
 
@@ -117,7 +117,7 @@ def _messages(scope: Scope, node: Node, path: KeyPath) -> Reported:
     codes = label_codes(reports.messages, node, path, "message")
     is_named = marks(as_indices(codes), len(reports.messages))
     names = tuple(reports.messages[code] for code in codes)
-    return Reported("message", names, np.flatnonzero(is_named[reports.message]).tolist())
+    return Reported("message", names, tuple(np.flatnonzero(is_named[reports.message]).tolist()))
 
 
 def _reports(scope: Scope, key: str, node: Node, path: KeyPath) -> Reported:
@@ -125,7 +125,7 @@ def _reports(scope: Scope, key: str, node: Node, path: KeyPath) -> Reported:
     names = _names(node, path, "a report")
     found = read_items(names, path, lambda name, where: find_report(scope, name, where))
     reports = [report for report in found if report is not None]
-    return Reported("message" if key == "message" else "report", tuple(names), reports)
+    return Reported("message" if key == "message" else "report", tuple(names), tuple(reports))
 
 
 def keys_of(node: Node) -> Iterator[str]:

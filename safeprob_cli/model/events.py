@@ -3,7 +3,7 @@
 `model.evaluation` lays them over the points of a grid.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -66,7 +66,7 @@ class Not:
 @dataclass(frozen=True)
 class HasLabel:
     variable: Labelled | Derived
-    codes: Sequence[int]
+    codes: tuple[int, ...]
     """Indices into the variable's labels."""
 
 
@@ -101,7 +101,7 @@ class Reported:
     key: Literal["message", "report"]
     names: tuple[str, ...]
     """As the spec has them."""
-    reports: Sequence[int]
+    reports: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ class Asked:
     """The task that is asked is one of these."""
 
     names: tuple[str, ...]
-    tasks: Sequence[int]
-    outside: Sequence[int] = ()
+    tasks: tuple[int, ...]
+    outside: tuple[int, ...] = ()
     """The tasks with `when`, which the task selector never chooses."""
 
 
