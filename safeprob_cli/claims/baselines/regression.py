@@ -122,10 +122,9 @@ class Regression:
         towards = np.zeros((1, len(covariance), len(covariance)))
         if self._dropouts is not None:
             towards = towards_reference(self._dropouts, self._responses, ~np.isnan(self._y[case]))
-        means = (
-            model.means(stratum, x)
-            + (towards @ (model.intercepts[reference] - model.intercepts[stratum])[..., None])[..., 0]
-        )
+            towards = towards * self._unit / self._unit[:, None]  # Each visit is in standard scores of its own.
+        difference = model.intercepts[reference] - model.intercepts[stratum]
+        means = model.means(stratum, x) + (towards @ difference[..., None])[..., 0]
         patterns = Patterns(~np.isnan(y))
         precisions = patterns.precisions(covariance)
         scores = patterns.times(y - means, precisions)

@@ -63,7 +63,8 @@ class Source(ABC):
         with_flexible_fit = {table.baseline.given for table in tables if table.baseline and table.baseline.is_flexible}
         for table in tables:
             assert table.baseline is not None
-            flexible = [table.baseline.is_flexible] if table.baseline.given in with_flexible_fit else [False, True]
+            has_own_kind = table.baseline.given in with_flexible_fit or self.spec.dropouts is not None
+            flexible = [table.baseline.is_flexible] if has_own_kind else [False, True]
             claims += readings(statement, table, assumptions, flexible)
         return claims
 

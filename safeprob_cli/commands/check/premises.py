@@ -9,6 +9,7 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.labels import assignment_text
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked, Numeric
+from safeprob_cli.model.openness import has_gaps
 from safeprob_cli.model.statements import statement_in_words
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.report.view import count_of, listing
@@ -88,10 +89,10 @@ def claim_legend(spec: CompiledSpec, premises: Premises, claims: Sequence["Claim
 def _crude_comparisons(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> Iterator[str]:
     """`adjust` is easily taken to adjust a comparison, and it only fills gaps."""
     crude = [claim for claim in claims if claim.sides and not claim.standardised]
-    others = [
-        own.name for own in spec.adjust or spec.variables if any(own.name not in claim.variables for claim in crude)
-    ]
-    if others and spec.cases is not None and spec.named is None:
+    if spec.cases is None or spec.named is not None:
+        return
+    unused = (own for own in spec.adjust or spec.variables if any(own.name not in claim.variables for claim in crude))
+    if others := [own.name for own in unused if not has_gaps(own, spec.cases.columns)]:
         names = listing(others, "or", most=_NAMED_VARIABLES)
         yield f"A crude comparison does not allow for sides that differ in {names}. `standardise` does."
 
