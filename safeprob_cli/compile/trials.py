@@ -16,6 +16,8 @@ def read_dropouts(spec: Spec, variables: VariableTable, cases: Cases | None) -> 
     if not isinstance(spec.observed, ObservedFile) or spec.observed.dropouts is None or cases is None:
         return None
     entry, path = spec.observed.dropouts, ("observed", "dropouts")
+    if not entry.visits:
+        raise refuse("`visits` must name at least one number", (*path, "visits"))
     visits = []
     for index, visit in enumerate(variables.find_all(entry.visits, (*path, "visits"))):
         if not isinstance(visit, Numeric):

@@ -243,7 +243,7 @@ def test_monotone_selection_gives_the_trimming_bounds_of_lee(spec):
 
 
 def test_nothing_holds_for_want_of_a_member_where_an_independence_is_relaxed(spec):
-    claims = {"c": {"event": {"y": 1}, "at_least": 0.3}}
+    claims = {"c": {"event": {"y": 1}, "at_least": 0.48}}
     claim = only_claim(spec("xy", "00:40 11:40 ??:5", assume=[{"independent": ["x", "y"]}], claims=claims))
     assert claim.verdict == "undecided" and "confidence" in claim.reason
 

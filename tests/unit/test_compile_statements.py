@@ -60,7 +60,7 @@ def test_the_parts_of_a_statement(compiled):
     assert isinstance(change, Numeric)
     assert (change.low, change.high) == (-9, float("inf"))
     assert statement.quantity == Quantile(change, Fraction(9, 10))
-    assert (statement.given, statement.versus) == (HasLabel(arm, [0]), HasLabel(arm, [1]))
+    assert (statement.given, statement.versus) == (HasLabel(arm, (0,)), HasLabel(arm, (1,)))
     assert (statement.by, statement.thresholds) == ((grade,), {"at_least": Fraction(-1, 2), "below": 0})
 
 
@@ -71,7 +71,7 @@ def test_f1_and_a_paired_comparison(compiled):
     )
     _, grade, guess, score, _ = spec.variables
     f1, paired = (statement.quantity for statement in spec.claims)
-    assert f1 == F1(HasLabel(guess, [2]), HasLabel(grade, [2]))
+    assert f1 == F1(HasLabel(guess, (2,)), HasLabel(grade, (2,)))
     assert isinstance(paired, Paired)
     assert (paired.first.event, paired.second.event) == (SameAs(guess, grade), Comparison(score, "above", 1))
 
@@ -94,7 +94,7 @@ def test_words_of_the_language_may_be_labels_and_variables(compiled):
     )
     first, second = spec.variables
     assert first.labels.names == ("0", "1")
-    assert spec.claims[0].quantity.event == AllOf((HasLabel(first, [1]), HasLabel(second, [0, 1])))
+    assert spec.claims[0].quantity.event == AllOf((HasLabel(first, (1,)), HasLabel(second, (0, 1))))
 
 
 BANDS = "derived: {band: {down: {change: {below: 0}}, up: {change: {%s: 0}}}}\n"

@@ -133,6 +133,7 @@ class Fit:
             model = "a flexible model with splines for each side"
         elif self._dropouts is not None:
             model += f", and by {self._dropouts.method} after a case's last visit"
+        model = model if regression.is_supported else ""
         return replace(table, baseline=replace(table.baseline, model=model, is_flexible=sides is not None))
 
     @cached_property

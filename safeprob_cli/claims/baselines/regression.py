@@ -61,31 +61,28 @@ class Regression:
         self._stratum, self._reference = _strata(table, dropouts)
         self._groups = [np.flatnonzero(group == own) for own in distinct(group[group != NO_GROUP])[0]]
         self._regressors = [self._regressors_of(cases) for cases in self._groups]
+        self.is_supported = True
+        """False once `fill` has found that the data do not determine the model."""
 
     @property
     def has_enough_cases(self) -> bool:
         """Whether each group has about five complete cases for each coefficient of a response."""
-        for cases, x in zip(self._groups, self._regressors, strict=True):
-            coefficients = len(distinct(self._stratum[cases])[0]) + x.shape[1] + len(self._responses) - 1
-            if self._complete(cases).sum() < CASES_A_COEFFICIENT * coefficients:
-                return False
-        return bool(self._groups)
+        counts = map(self._cases_and_coefficients, self._groups, self._regressors)
+        return bool(self._groups) and all(cases >= CASES_A_COEFFICIENT * needed for cases, needed in counts)
 
     def fill(self, filled: Sequence[Numeric], measured: Sequence[Numeric]) -> CellTable:
         """The table with these numbers filled. Where the data do not support the model, their gaps are free."""
-        table, baseline, strata = self._table, self._table.baseline, int(self._stratum.max()) + 1
+        table, baseline = self._table, self._table.baseline
         assert baseline is not None
         informs = baseline.informs & ~np.any([table.line(number).inexact for number in filled], axis=0)
         baseline = replace(baseline, stratum=self._stratum, informs=informs, binds_unseen=True, extrapolates=True)
         try:
-            models = [
-                NormalModel(self._stratum[cases], strata, x, self._y[cases], self._weight[cases])
-                for cases, x in zip(self._groups, self._regressors, strict=True)
-            ]
+            models = list(map(self._model, self._groups, self._regressors))
         except UnsupportedFitError as error:
             names = " and ".join(number.name for number in filled)
             fit = "flexible" if self._is_flexible else "linear"
             remark = f"The data do not support the {fit} model, as {error}. So the gaps in {names} are free."
+            self.is_supported = False
             models, baseline = [], replace(baseline, remarks=(*baseline.remarks, remark))
         table, y = replace(table, baseline=baseline), self._y
         for number in filled:
@@ -94,6 +91,19 @@ class Regression:
             table = with_imputation(table, number, imputation, is_measured=number in measured)
             y = y if is_last else self._with_filled(table, filled[: filled.index(number) + 1])
         return table
+
+    def _model(self, cases: Indices, x: Floats) -> NormalModel:
+        """Where the complete cases can be fitted exactly, the likelihood has no maximum."""
+        complete, coefficients = self._cases_and_coefficients(cases, x)
+        if complete <= coefficients:
+            raise UnsupportedFitError("too few cases show the numbers together")
+        return NormalModel(self._stratum[cases], int(self._stratum.max()) + 1, x, self._y[cases], self._weight[cases])
+
+    def _cases_and_coefficients(self, cases: Indices, x: Floats) -> tuple[float, int]:
+        """How many cases are complete, and how many coefficients they must fit for one response."""
+        complete = self._complete(cases)
+        strata = len(distinct(self._stratum[cases][complete > 0])[0])
+        return float(complete.sum()), strata + x.shape[1] + len(self._responses) - 1
 
     def _complete(self, cases: Indices) -> Floats:
         return np.asarray(self._cases[cases] * ~np.isnan(self._y[cases]).any(axis=1))

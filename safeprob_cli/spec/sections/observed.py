@@ -57,7 +57,7 @@ class DropoutsEntry(Section):
     """How the means of the visits after a case's last one follow those of the reference arm."""
     reference: Annotated[Named[Text], Field(min_length=1)]
     """The label that makes the reference arm, as in {arm: placebo}."""
-    visits: Annotated[Names, Field(min_length=1)]
+    visits: Names
     """The numbers that were measured at the visits, in order of time."""
 
 

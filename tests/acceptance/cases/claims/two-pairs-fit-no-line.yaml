@@ -1,4 +1,4 @@
-why: Dropouts with high baselines are filled from the changes that were seen, not from other people's final values.
+why: Two complete cases fit any line exactly, so they cannot say what a dropout with a high baseline would have shown.
 spec: |
   outcomes: {pre: {range: [0, inf]}, post: {range: [0, inf]}}
   observed: {file: data.csv}
@@ -13,4 +13,6 @@ files:
     4,,5
     5,,
 exit: 1
-json: {claims.0.lower: 9/5, claims.0.upper: 11/5, claims.0.estimate: "2", claims.0.verdict: refuted}
+json: {claims.0.upper: inf, claims.0.estimate: null, claims.0.verdict: unproven}
+says: [too few cases show the numbers together]
+never_says: [Gaps are filled by]
