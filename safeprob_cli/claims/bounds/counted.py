@@ -65,7 +65,7 @@ class CountedClaim(LoweredClaim):
 
     def __init__(self, table: CellTable, estimand: Estimand, assumptions: Sequence[Estimand] = ()) -> None:
         sides = [side.on(self) for side in estimand.sides]
-        super().__init__(table, type(estimand)(estimand.statement, estimand.lowered, sides))
+        super().__init__(table, type(estimand)(estimand.statement, estimand.lowered, sides, estimand.changed))
         self.assumptions = assumptions
         self._lowered = [own.lowered for own in (estimand, *assumptions)]
 

@@ -49,7 +49,7 @@ class Bands:
             name=band_name(self._edges[band.start], self._edges[band.stop]),
             path=forecast.path,
             quantity=Paired(Probability(forecast.event), Mean(forecast.score)),
-            given=AllOf((forecast.when, HasLabel(self._slice, band))),
+            given=AllOf((forecast.when, HasLabel(self._slice, tuple(band)))),
             thresholds={"at_least": -forecast.tolerance, "at_most": forecast.tolerance},
         )
 

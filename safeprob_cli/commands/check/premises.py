@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from safeprob_cli.commands.check.claims.sentences import bias_in_words
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.assumptions import row_sentences
 from safeprob_cli.credal.solver import ProblemSolver
@@ -11,7 +12,6 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked, Numeric
 from safeprob_cli.model.openness import has_gaps
 from safeprob_cli.model.statements import statement_in_words
-from safeprob_cli.model.words import number_in_words
 from safeprob_cli.report.view import count_of, listing
 
 if TYPE_CHECKING:
@@ -105,15 +105,6 @@ def _unlisted_gaps(spec: CompiledSpec) -> Iterator[str]:
     if unlisted := [gap.name for gap in gaps if model.causes(gap) is None]:
         names = listing(unlisted, most=_NAMED_VARIABLES)
         yield f"Nothing is assumed of the gaps in {names}: they may depend on anything."
-
-
-def bias_in_words(premises: Premises) -> str:
-    assert premises.bias is not None
-    if premises.dropouts is not None:
-        return f"dropouts follow {premises.dropouts}, within a bias of {number_in_words(premises.bias)}"
-    if premises.bias == 1:
-        return f"{'values are missing' if premises.bias_is_against_data else 'messages are chosen'} at random (bias 1)"
-    return f"the bias is at most {number_in_words(premises.bias)}"
 
 
 def _baseline_sentences(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> Iterator[str]:

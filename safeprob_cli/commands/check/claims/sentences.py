@@ -7,7 +7,6 @@ from fractions import Fraction
 from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Reading, Settlement
 from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.commands.check.claims.named import assumptions_phrase
-from safeprob_cli.commands.check.premises import bias_in_words
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text
 from safeprob_cli.commands.shared.layout import mechanism_text
@@ -187,6 +186,15 @@ def rests_on(claim: ClaimResult, premises: Premises) -> str:
     if premises.named is not None or not clauses:
         return assumptions_phrase(clauses)
     return f"the assumption that {listing(clauses, most=_NAMED_ASSUMPTIONS)}"
+
+
+def bias_in_words(premises: Premises) -> str:
+    assert premises.bias is not None
+    if premises.dropouts is not None:
+        return f"dropouts follow {premises.dropouts}, within a bias of {number_in_words(premises.bias)}"
+    if premises.bias == 1:
+        return f"{'values are missing' if premises.bias_is_against_data else 'messages are chosen'} at random (bias 1)"
+    return f"the bias is at most {number_in_words(premises.bias)}"
 
 
 def _bias_clause(claim: ClaimResult, premises: Premises) -> str:
