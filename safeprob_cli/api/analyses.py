@@ -23,7 +23,7 @@ def check(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
         return inference_findings(compiled, detail, progress)
     from safeprob_cli.commands.check.findings import findings
 
-    found = findings(compiled, detail, progress)
+    found = findings(_sampled(compiled), detail, progress)
     return _questioned(found, compiled) if compiled.judges_updates or compiled.gates_decisions else found
 
 
@@ -53,7 +53,7 @@ def decide(spec: SpecFile, detail: Detail, progress: Progress) -> Findings:
     compiled = _about_outcomes(spec)
     if compiled.forecasts is not None and compiled.forecasts.decisions:
         return check(spec, detail, progress)
-    return _questioned(findings(compiled.whole_problem(), detail, progress), compiled)
+    return _questioned(findings(_sampled(compiled).whole_problem(), detail, progress), compiled)
 
 
 def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str | None, task: str | None) -> Findings:
@@ -68,7 +68,7 @@ def explain(spec: SpecFile, detail: Detail, progress: Progress, *, update: str |
 
     has_only_claims = compiled.named is not None or (compiled.data_alone and not compiled.judges_updates)
     try:
-        return findings(compiled.whole_problem(), detail, progress, update=update, task=task)
+        return findings(_sampled(compiled).whole_problem(), detail, progress, update=update, task=task)
     except InputError:
         if not has_only_claims or update is not None or task is not None:
             raise
@@ -90,6 +90,15 @@ def simulate(
 
     problem = _about_outcomes(spec).whole_problem()
     return findings(problem, detail, progress, update=update, task=task, rounds=rounds, seed=seed, selector=selector)
+
+
+def _sampled(spec: CompiledSpec) -> CompiledSpec:
+    """With `confidence`, the verdicts on updates and decisions allow for sampling error."""
+    if spec.confidence is None:
+        return spec
+    from safeprob_cli.claims.cell_means import with_sampling_error
+
+    return with_sampling_error(spec)
 
 
 def _questioned(found: Findings, spec: CompiledSpec) -> Findings:

@@ -51,3 +51,7 @@ MAX_HINTED_CELLS = 20_000
 def fitting_cost(cells: int) -> int:
     """Steps to fit one grouping, beside its optimisations: its closed form, its predictions and their loss."""
     return 100_000 + 20 * cells
+
+
+MAX_SAMPLED_ERRORS = 1_000
+"""Of one update under `confidence`. Each is a claim of its own on the whole grid."""

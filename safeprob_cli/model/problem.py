@@ -15,7 +15,7 @@ from safeprob_cli.model.space import Grid, Interval, Variable
 from safeprob_cli.model.verdicts import Expectation, Level
 from safeprob_cli.numerics.indexing import distinct, marks
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios
 
 DEFAULT_TOLERANCE = Fraction(1, 10**12)
 
@@ -306,6 +306,22 @@ class Decision(NamedTuple):
     """The version of decision safety; None to let each update's kind choose."""
 
 
+class CellMean(NamedTuple):
+    """The mean of a value at each cell, among the cells that are given. No case can lie outside `ends`."""
+
+    values: Floats
+    given: Mask
+    ends: tuple[float, float]
+    share: float = 1.0
+    """Of the tolerance, that it may use."""
+
+
+class SampledMean(NamedTuple):
+    limits: tuple[float, float]
+    margin: float
+    """The most by which a limit passes the sample's own bound."""
+
+
 class Problem(NamedTuple):
     """All that the analyses of updates and decisions need. Claims on a data file alone never build one."""
 
@@ -325,6 +341,8 @@ class Problem(NamedTuple):
     tolerance: Fraction
     expectations: tuple[Expectation, ...]
     derived: tuple[Variable, ...]
+    sampled: Callable[[CellMean, int], SampledMean] | None = None
+    """Where the counts are a sample: a mean's confidence limits, which hold together with so many others."""
 
     @property
     def live(self) -> Mask:

@@ -41,6 +41,8 @@ def judge_gate(solver: ProblemSolver, gate: Expectation, covered: list[Assessmen
     suspects = [own for own, holds in zip(covered, answers, strict=True) if holds is passed]
     if passed is None:
         return GateOutcome(None, str(Verdict.UNDECIDED), suspects)
+    if solver.problem.sampled is not None and verdict is not Verdict.UNSAFE:
+        return GateOutcome(False, str(Verdict.UNPROVEN), suspects)
     return GateOutcome(False, str(verdict) if level is Level.VALID else f"not {level}", suspects)
 
 

@@ -18,6 +18,7 @@ from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.levels import Levels, every_level, judge_levels
 from safeprob_cli.updates.predictions import forecast as forecast_of
 from safeprob_cli.updates.probing import attained_bound, find_wrong_row
+from safeprob_cli.updates.sampling import BY_CHANCE, SampledErrors
 
 _WHY_NO_PREDICTION = {
     Lookup: "the table leaves it out",
@@ -74,7 +75,8 @@ class Assessment(NamedTuple):
 def assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     """The verdict, levels and counterexample, worked out once. Reaching a limit gives `undecided`."""
     try:
-        return solver.remember(("assessment", update.name, task), lambda: _assess(solver, update, task))
+        key = ("assessment", update.name, task)
+        return solver.remember(key, lambda: _with_sampling_error(solver, _assess(solver, update, task)))
     except UndecidedError as error:
         levels = Levels(dict.fromkeys(Level), dict.fromkeys(Level, str(error)))
         return Assessment(update, task, Verdict.UNDECIDED, levels, exact=False, reason=str(error))
@@ -104,6 +106,24 @@ def _assess(solver: ProblemSolver, update: Update, task: int) -> Assessment:
     example = _attain(solver, task, forecast, table, worst.row, worst.sign)
     cause = _NO_GROUPING if isinstance(update.rule, Finest) else None
     return found._replace(counterexample=example, reason=cause if table.complete else _ONE_ROW)
+
+
+def _with_sampling_error(solver: ProblemSolver, found: Assessment) -> Assessment:
+    """Under `confidence`, an update stays unsafe only if it misses the tolerance by more than chance could."""
+    example, forecast, table = found.counterexample, found.forecast, found.comparison
+    if solver.problem.sampled is None or forecast is None or table is None or found.verdict is Verdict.UNDECIDED:
+        return found
+    errors, verdict = SampledErrors(ForecastErrors(solver, found.task, forecast), found.update), found.verdict
+    if example is None:
+        verdict = Verdict.SAFE if errors.is_safe() else Verdict.UNPROVEN
+    elif found.gap is not None:
+        row = errors.of_row(forecast.group, example.group, example.value)
+        if found.gap - errors.limits(row, len(table.group)).margin <= solver.problem.tolerance:
+            verdict = Verdict.UNPROVEN
+    levels = found.levels._replace(holds=errors.levels(found.levels.holds, verdict is Verdict.SAFE))
+    if verdict is Verdict.UNPROVEN:
+        return found._replace(verdict=verdict, levels=levels, reason=BY_CHANCE, counterexample=None)
+    return found._replace(verdict=Verdict.VALID if levels.holds[Level.VALID] else verdict, levels=levels)
 
 
 def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds:

@@ -15,6 +15,7 @@ from safeprob_cli.numerics.indexing import distinct, pairs
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, indicator
 from safeprob_cli.updates.averages import ROUNDING, ForecastErrors
 from safeprob_cli.updates.safety import Assessment
+from safeprob_cli.updates.sampling import BY_CHANCE, SampledErrors
 
 
 class StratumError(NamedTuple):
@@ -31,7 +32,7 @@ class StratumError(NamedTuple):
 class WithinCheck(NamedTuple):
     holds: bool | None
     reason: str | None = None
-    """Why it is undecided."""
+    """Why it is undecided, or unproven."""
     error: StratumError | None = None
 
 
@@ -43,10 +44,14 @@ def check_within(solver: ProblemSolver, found: Assessment, level: Level, variabl
         return WithinCheck(False)
     stratum = variables.of(solver.problem.reports.cell_outcome)
     errors = ForecastErrors(solver, found.task, found.forecast)
-    if found.gap == 0 and found.exact and _determines(errors.cell_group, stratum):
-        return WithinCheck(True)  # Each stratum is a union of groups whose predictions are all right.
     try:
-        return _check_strata(errors, level, stratum)
+        is_right_by_group = found.gap == 0 and found.exact and _determines(errors.cell_group, stratum)
+        check = WithinCheck(True) if is_right_by_group else _check_strata(errors, level, stratum)
+        if not check.holds or solver.problem.sampled is None:
+            return check
+        sampled, strata = SampledErrors(errors, found.update), distinct(stratum)[0]
+        is_proved = sampled.all_vanish(lambda: sampled.averages(level, (stratum == own for own in strata)))
+        return check if is_proved else WithinCheck(False, BY_CHANCE)
     except UndecidedError as error:
         return WithinCheck(None, str(error))
 

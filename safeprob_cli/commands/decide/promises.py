@@ -15,10 +15,12 @@ from safeprob_cli.commands.decide.result import SafetyVersion
 from safeprob_cli.credal.rules.judged_cases import JudgedCases, JudgedMember
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
-from safeprob_cli.model.problem import Pretence, Robust, Task, Update
+from safeprob_cli.model.problem import CellMean, Pretence, Robust, Task, Update
 from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Ratios, times, total
-from safeprob_cli.updates.scoring import best_member, expected, silent_reports, worst_member
+from safeprob_cli.updates.sampling import BY_CHANCE, asked_cells
+from safeprob_cli.updates.scoring import as_floats, best_member, expected, silent_reports, worst_member
 
 Promise = Ratios | Fraction
 """By cell, to be averaged under a member; or one number, from an update with a joint of its own."""
@@ -58,7 +60,8 @@ def judge(cases: JudgedCases, update: Update, task: Task, policy: Policy, versio
     if silent.any():
         report = cite(cases.problem.reports.labels[int(silent.argmax())])
         return Judgement(Verdict.UNSAFE, False, f"there is no prediction for {report}, which can occur")
-    return _PromiseCheck(cases, update, task, policy, version).judgement()
+    check = _PromiseCheck(cases, update, task, policy, version)
+    return check.judgement() if cases.problem.sampled is None else check.with_sampling_error(check.judgement())
 
 
 class _Miss(NamedTuple):
@@ -104,6 +107,34 @@ class _PromiseCheck:
         if better.within is None:
             return found._replace(reason="it misses its promise by so nearly the tolerance that rounding would decide")
         return found._replace(verdict=Verdict.SAFE if better.within else Verdict.CONSERVATIVE)
+
+    def with_sampling_error(self, found: Judgement) -> Judgement:
+        """What is left of the sample's verdict. Raises UndecidedError."""
+        problem, policy, sampled = self.cases.problem, self.policy, self.cases.problem.sampled
+        if sampled is None or found.verdict is Verdict.UNDECIDED or found.reason is not None:
+            return found._replace(never_worse=found.never_worse and None)
+        unproven = Judgement(Verdict.UNPROVEN, False, BY_CHANCE, self.promise, exact=self.exact)
+        cells, reports = asked_cells(self.cases.solver, self.cases.task), problem.reports
+        is_open = ~policy.rule.predicts[policy.rule.group[reports.cell_report]] | np.isinf(as_floats(policy.losses))
+        has_unlisted = (problem.live & ~marks(reports.cell_outcome, problem.outcomes.size)).any()
+        if found.breach is None and (is_open[cells].any() or has_unlisted):
+            return unproven  # What the sample did not show has a loss that nothing here limits.
+
+        def beyond_allowance(side: int) -> tuple[float, float]:
+            """The upper limit, and how far chance can move the sample's figure."""
+            excess = side * (policy.loss - self.promise).floats() - self._allowances[0].floats()
+            size = float(np.abs(excess[cells]).max()) or 1.0
+            ends = float(excess[cells].min()) / size, float(excess[cells].max()) / size
+            limits, margin = sampled(CellMean(excess / size, cells, ends), 1)
+            return limits[1] * size, margin * size
+
+        upper, margin = beyond_allowance(_WORSE)
+        if found.breach is not None:
+            in_sample, _ = self._furthest(policy.loss - self._allowances[0], self.promise, _WORSE)
+            return found if in_sample > margin else unproven
+        if upper > 0:
+            return unproven
+        return found if beyond_allowance(_BETTER)[0] <= 0 else found._replace(verdict=Verdict.CONSERVATIVE)
 
     def _promise_of(self, policy: Policy) -> Promise:
         cases, reports, rule = self.cases, self.cases.problem.reports, self.update.rule

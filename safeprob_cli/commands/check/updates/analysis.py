@@ -47,7 +47,8 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
     told = {own.key for own in featured} | {own.culprit.key for own in judged if own.culprit is not None}
     results = {own.key: label_assessment(solver, own, detail, describe=own.key in told) for own in found}
     repair = find_repair(solver, found)
-    best = [] if detail.brief or (only_gated and not judged) else safe_answers(solver, found, detail, progress)
+    offers = not (detail.brief or (only_gated and not judged) or problem.sampled)  # A search would fit the sample.
+    best = safe_answers(solver, found, detail, progress) if offers else []
     return CheckedUpdates(
         tasks=tuple(task.name for task in problem.tasks),
         verdicts={

@@ -86,7 +86,7 @@ def _weaker_levels(result: UpdateResult) -> list[Block]:
 
 
 def _within_heading(result: UpdateResult, within: WithinResult) -> Heading:
-    verb = "may not be" if within.holds is None else "is not"
+    verb = "may not be" if within.holds is None or within.reason else "is not"
     return Heading(f"{result.update} {verb} {within.level} within {listing(within.variables)} for {result.task}")
 
 
@@ -96,7 +96,7 @@ def within_text(result: UpdateResult, within: WithinResult, view: View) -> str:
     if within.holds is None:
         return f"For {mention(result.task)} it is undecided: {within.reason}."
     if example is None:
-        return f"For {mention(result.task)} {result.reason}."
+        return f"For {mention(result.task)} {within.reason or result.reason}."
     quantity = "the mean" if example.value is None else f"the chance of {mention(example.value)}"
     digits = digits_for(example.predicted - example.actual)
     actual = view.text(example.actual, result.exact, digits)

@@ -17,6 +17,8 @@ def update_reason(checked: CheckedUpdates, gate: Gate, view: View) -> str:
     if gate.passed is None:
         reason = result.reason if result.verdict is Verdict.UNDECIDED else result.undecided_levels[Level(gate.expected)]
         return f"For {task} it is undecided: {reason}."
+    if gate.found == Verdict.UNPROVEN:
+        return f"For {task} the counts are a sample, and its confidence limits do not settle this."
     if gate.expected == Verdict.UNSAFE:
         return "No mechanism that fits the spec breaks it."
     if result.counterexample is None:
