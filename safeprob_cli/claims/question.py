@@ -39,11 +39,15 @@ class Question:
         """On each of its baselines. Raises UndecidedError where one is out of reach."""
         return self._span_of(self.source.biased_claims(self.statement))
 
-    @cached_property
+    @property
     def binned(self) -> "Question":
         """The question from which confidence limits come: this one, or the same on fewer reports."""
+        return self._on_fewer_reports or self  # Keeping `self` would be a cycle, which holds its tables in memory.
+
+    @cached_property
+    def _on_fewer_reports(self) -> "Question | None":
         source = self.source.pooled(self.statement)
-        return self if source is self.source else Question(source, self.statement, self.shares)
+        return None if source is self.source else Question(source, self.statement, self.shares)
 
     def worst_case_of(self, claim: LoweredClaim) -> LoweredClaim:
         """The reading without `bias` that a reading under it never passes."""

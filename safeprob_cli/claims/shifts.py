@@ -54,8 +54,8 @@ class AtRandomQuestion(Question):
         return self._span_of(self.source.fitted_claims(self.statement, ()))
 
     @cached_property
-    def binned(self) -> Question:
-        return self if self._stated.binned is self._stated else AtRandomQuestion(self._stated.binned)
+    def _on_fewer_reports(self) -> Question | None:
+        return None if self._stated.binned is self._stated else AtRandomQuestion(self._stated.binned)
 
     def declared_range(self) -> Interval:
         return ANYTHING
@@ -77,8 +77,8 @@ class ShiftedQuestion(AtRandomQuestion):
         return self._span_of(list(map(self._shifted, self._stated.under_bias.claims)))
 
     @cached_property
-    def binned(self) -> Question:
-        return self if self._stated.binned is self._stated else ShiftedQuestion(self._stated.binned, self._shifts)
+    def _on_fewer_reports(self) -> Question | None:
+        return None if self._stated.binned is self._stated else ShiftedQuestion(self._stated.binned, self._shifts)
 
     def deciding_interval(self) -> Interval | None:
         """The confidence limits if the spec has `confidence`, and else the bounds. None if there may be no case."""

@@ -64,7 +64,7 @@ class CountedClaim(LoweredClaim):
     """It takes a `bias` only if its table has a baseline."""
 
     def __init__(self, table: CellTable, estimand: Estimand, assumptions: Sequence[Estimand] = ()) -> None:
-        sides = [side.on(self) for side in estimand.sides]
+        sides = [side.on(self, table) for side in estimand.sides]
         super().__init__(table, type(estimand)(estimand.statement, estimand.lowered, sides, estimand.changed))
         self.assumptions = assumptions
         self._lowered = [own.lowered for own in (estimand, *assumptions)]

@@ -6,6 +6,7 @@ labels, so for each P the extreme turns the gaps with the greatest or the least 
 A difference of two AUCs is the same with the difference of the leads, and without the 1/2.
 """
 
+import weakref
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
@@ -26,6 +27,7 @@ from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, as_floa
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.bounds.lowered import LoweredClaim
+    from safeprob_cli.claims.cells.table import CellTable
     from safeprob_cli.claims.intervals.completions import Completions
     from safeprob_cli.claims.intervals.gaps import Gaps
     from safeprob_cli.claims.intervals.limit import Limit
@@ -51,21 +53,22 @@ class AucSide(Side):
 
     is_linear = False
     extreme = profile_limit = _undecided
-    _claim: "LoweredClaim | None" = None
+    _table: "CellTable | None" = None
+    _claim: "LoweredClaim"
 
-    def on(self, claim: "LoweredClaim") -> "AucSide":
+    def on(self, claim: "LoweredClaim", table: "CellTable") -> "AucSide":
         side = AucSide(self.quantity, self.ratio)
-        side._claim = claim
+        side._table, side._claim = table, weakref.proxy(claim)  # A cycle would keep arrays as long as the file alive.
         return side
 
     @property
-    def claim(self) -> "LoweredClaim":
-        return self._claim or _undecided()
+    def table(self) -> "CellTable":
+        return self._table or _undecided()
 
     @cached_property
     def _weight(self) -> Exact:
         """Of each report among the side's cases."""
-        table, inside = self.claim.table, self.ratio.denominator[ANY_TASK]
+        table, inside = self.table, self.ratio.denominator[ANY_TASK]
         if table.open_reports(inside).any() or inside[leaves_open(self.quantity.measured, table.points)].any():
             _undecided()
         return times(table.weight, inside[table.starts_report])
@@ -73,7 +76,7 @@ class AucSide(Side):
     @cached_property
     def _ranks(self) -> list[Indices]:
         """For each score, the place of each report's value among the distinct ones."""
-        table = self.claim.table
+        table = self.table
         values = (Mean(score).values(table.points).numerator for score in self.quantity.measured)
         return [distinct(own[table.starts_report])[1] for own in values]
 
@@ -95,7 +98,7 @@ class AucSide(Side):
         return (self.ratio.least + self.ratio.most) / 2
 
     def deciding_numerators(self, expectation: Expectation) -> list[Gains]:
-        lead = self._lead[self.claim.table.cell_report]
+        lead = self._lead[self.table.cell_report]
         return [self.ratio.numerator, {ANY_TASK: times(self.ratio.numerator[ANY_TASK], lead)}]
 
     def value(self, expectation: Expectation) -> Number | None:
@@ -110,7 +113,7 @@ class AucSide(Side):
     def _gaps(self) -> "Gaps":
         from safeprob_cli.claims.intervals.gaps import Gaps
 
-        return Gaps(self.claim, self.claim.table.varies(self.ratio.numerator[ANY_TASK]))
+        return Gaps(self._claim, self.table.varies(self.ratio.numerator[ANY_TASK]))
 
     @cached_property
     def _positive(self) -> Floats:
@@ -157,7 +160,7 @@ class AucSide(Side):
 
     def closed_extreme(self, reports: OpenReports, bias: Fraction, sign: int) -> SideEnd:
         """Exact where each case has a whole label. Weights and `bias` let a case be split, and give a rounded bound."""
-        table, gaps = self.claim.table, self._gaps
+        table, gaps = self.table, self._gaps
         is_counted = table.case_scale == 1 and np.array_equal(table.weight, table.cases)
         is_exact = not len(gaps.reports) or (is_counted and not gaps.is_bound.any())
         found = self._filling(min(as_float(bias), MAX_TIPPING_BIAS), sign, whole_cases=is_exact)
@@ -183,7 +186,7 @@ class AucSide(Side):
         found, gaps = self._filling(completions.bias, sign), self._gaps
         if found is None:
             return Limit(self.end(sign), DELONG)
-        report = self.claim.table.cell_report[gaps.slot_cell]
+        report = self.table.cell_report[gaps.slot_cell]
         inside = self.ratio.denominator[ANY_TASK][gaps.slot_cell].astype(np.float64)
         weight = gaps.design.weight * inside[: gaps.table.reports]
         positives = weight * gaps.by_report(self._positive, found.completion)

@@ -14,6 +14,7 @@ from safeprob_cli.numerals import Number
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.bounds.lowered import LoweredClaim
+    from safeprob_cli.claims.cells.table import CellTable
     from safeprob_cli.claims.intervals.completions import Completions
     from safeprob_cli.claims.intervals.limit import Limit
 
@@ -40,7 +41,7 @@ class Side:
     def __init__(self, quantity: Quantity, ratio: LinearRatio) -> None:
         self.quantity, self.ratio = quantity, ratio
 
-    def on(self, claim: "LoweredClaim") -> "Side":
+    def on(self, claim: "LoweredClaim", table: "CellTable") -> "Side":
         """The side on the counts of a claim's table. A plain ratio has no use for them."""
         return self
 
