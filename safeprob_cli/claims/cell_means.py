@@ -43,7 +43,7 @@ def with_sampling_error(spec: CompiledSpec) -> CompiledSpec:
     routes = Routes(spec)
 
     def sampled(mean: CellMean, shares: int) -> SampledMean:
-        any_report = Reported("report", (), range(len(spec.whole_problem().reports.labels)))
+        any_report = Reported("report", (), tuple(range(len(spec.whole_problem().reports.labels))))
         (found,) = answer_verdicts(routes, Statement("", ("observed",), _OnCells(mean), any_report), shares)
         if found.reason is not None:
             raise UndecidedError(found.reason)

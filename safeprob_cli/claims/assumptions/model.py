@@ -132,7 +132,7 @@ class _NamedQuestion(Question):
     def __init__(self, model: NamedModel, relaxed: Question) -> None:
         super().__init__(relaxed.source, relaxed.statement, relaxed.shares)
         self._model, self.relaxed, self.bias, self.takes_bias = model, relaxed, None, False
-        self._unassuming, self.binned = None, self
+        self._unassuming, self._on_fewer_reports = None, None
 
     @cached_property
     def without_bias(self) -> Span:
