@@ -5,13 +5,14 @@ name: Blood pressure trial
 outcomes:
   arm: [drug, placebo]
   site: [north, south]
-  change: {range: [-80, 80]}
+  baseline: {range: [100, 220]}
+  change: {range: [-80, 80], tails: light}
 observed:
   file: blood-pressure-trial.csv
-  adjust: [site]
+  adjust: [site, baseline]
   confidence: 0.95
 message_selector: {bias: 2}
 claims:
-  lowers: {mean: change, given: {arm: drug}, versus: {arm: placebo}, below: 0}
+  lowers: {mean: change, given: {arm: drug}, versus: {arm: placebo}, standardise: [baseline], below: 0}
   responds: {event: {change: {at_most: -10}}, given: {arm: drug}, versus: {arm: placebo}, compare: ratio, above: 1}
   typical: {median: change, given: {arm: drug}, by: [site], below: -5}
