@@ -3,21 +3,18 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from safeprob_cli.commands.simulate.result import Selector
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import Fault, InputError, UndecidedError
 from safeprob_cli.model.data import TableSource
-from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.numerics.progress import listening
+from safeprob_cli.model.detail import Detail
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.report.answer import Answer, Findings
 from safeprob_cli.spec.files import read_spec
 from safeprob_cli.spec.overrides import Override
 
-if TYPE_CHECKING:
-    from safeprob_cli.commands.simulate.findings import Selector
-
-Analysis = Callable[[SpecFile, Detail, Progress], Findings]
+Analysis = Callable[[SpecFile, Detail], Findings]
 """A function of `analyses`, with its own options bound."""
 
 
@@ -26,7 +23,7 @@ def open_spec(file: str, overrides: Sequence[Override], data: TableSource | None
     return SpecFile(file, read_spec(file), Path(file).parent, overrides, data)
 
 
-def open_selector(text: str | None) -> "Selector | None":
+def open_selector(text: str | None) -> Selector | None:
     """What `simulate` is told to play: `uniform`, a file, or else YAML."""
     if text is None:
         return None
@@ -37,12 +34,11 @@ def open_selector(text: str | None) -> "Selector | None":
     return "--selector", text.encode(errors="surrogateescape")
 
 
-def answer_spec(spec: SpecFile, analysis: Analysis, detail: Detail, progress: Progress) -> Answer:
+def answer_spec(spec: SpecFile, analysis: Analysis, detail: Detail) -> Answer:
     """Compile a spec and analyse it. Bad input gives an answer with faults, and a limit gives one that is undecided."""
     try:
-        progress("reading")
-        with listening(progress):
-            findings = analysis(spec, detail, progress)
+        announce("reading")
+        findings = analysis(spec, detail)
     except InputError as error:
         return Answer(spec.file, spec.name, faults=_in_reading_order(spec.place(error.faults), spec.file))
     except UndecidedError as error:

@@ -143,7 +143,7 @@ def _run(
             raise InputError([Fault("a spec is a path or a mapping, not YAML text", file="spec")])
         else:
             opened = open_spec(os.fspath(spec), changes, _table_source(data))
-        answer = answer_spec(opened, analysis, Detail(brief, everything, charts), progress=lambda step: None)
+        answer = answer_spec(opened, analysis, Detail(brief, everything, charts))
         if answer.faults:
             raise SpecError(answer.faults)
         return Report(answer, View(exact, brief, everything))

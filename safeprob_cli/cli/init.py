@@ -19,7 +19,7 @@ def _complete_example(ctx: click.Context, option: click.Parameter, start: str) -
     return [name for name in examples() if name.startswith(start)]
 
 
-@click.command("init")
+@click.command()
 @click.argument("file", required=False, type=click.Path(readable=False, path_type=Path))
 @click.option("--example", metavar="NAME", shell_complete=_complete_example, help="Copy an example, with its data.")
 @click.option("--list", "listing", is_flag=True, help="Name the examples.")
@@ -32,7 +32,7 @@ def _complete_example(ctx: click.Context, option: click.Parameter, start: str) -
 @click.option("--encoding", metavar="NAME", help="That file's encoding, if it is not UTF-8.")
 @click.option("--decimal", type=click.Choice(["comma", "point"]), help="Its decimal mark, which settles 1,234.")
 @click.option("--sheet", metavar="NAME", help="Its sheet, if it is a workbook with several.")
-def command(file: Path | None, example: str | None, listing: bool, data: Path | None, **form: Any) -> None:
+def init(file: Path | None, example: str | None, listing: bool, data: Path | None, **form: Any) -> None:
     """Write a spec to start from.
 
     FILE becomes a commented starter, a copy of an example, or a draft for your data. Nothing is ever overwritten.

@@ -21,7 +21,7 @@ COMMANDS = ("check", "sweep", "robust", "decide", "explain", "simulate", "init",
 
 
 class _LazyGroup(click.Group):
-    """Imports only the command that runs: each is the `command` of the module with its name."""
+    """Imports a command only when it runs, so that `--version` loads no analysis."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -29,7 +29,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"safeprob_cli.cli.{cmd_name}").command
+        module = cmd_name if cmd_name in ("init", "schema") else "commands"
+        command: click.Command = getattr(importlib.import_module(f"safeprob_cli.cli.{module}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

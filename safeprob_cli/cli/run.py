@@ -17,6 +17,7 @@ from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.model.data import FileSource, PipedSource, TableSource
 from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.numerics.progress import listening
 from safeprob_cli.report.answer import Answer, exit_code
 from safeprob_cli.report.faults import crash_fault
 from safeprob_cli.report.view import View
@@ -74,7 +75,8 @@ def _open(file: str, options: Options, data: TableSource | None) -> SpecFile | A
 def _answer(spec: SpecFile, analysis: Analysis, detail: Detail, show: Progress) -> Answer:
     """A crash on one spec still leaves the others their answers."""
     try:
-        return answer_spec(spec, analysis, detail, lambda step: show(f"{spec.file}: {step}"))
+        with listening(lambda step: show(f"{spec.file}: {step}")):
+            return answer_spec(spec, analysis, detail)
     except Exception as error:
         return Answer(spec.file, spec.name, faults=[crash_fault(spec.file, error)], crashed=True)
 

@@ -7,8 +7,8 @@ import click
 from safeprob_cli.cli.output import print_result
 
 
-@click.command("schema")
-def command() -> None:
+@click.command()
+def schema() -> None:
     """Print the JSON Schema of a spec, for editors.
 
     \b

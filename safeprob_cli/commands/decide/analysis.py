@@ -35,9 +35,10 @@ from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError, refuse
 from safeprob_cli.limits.decide import MAX_SURVEYED_REPORTS, SHOWN_STANDINGS
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Actions, Decision, Lookup, Problem, Update
 from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import as_float
 from safeprob_cli.updates.scoring import (
     Losses,
@@ -50,29 +51,29 @@ from safeprob_cli.updates.scoring import (
 )
 
 
-def decide(problem: Problem, detail: Detail, progress: Progress) -> DecideResult:
+def decide(problem: Problem, detail: Detail) -> DecideResult:
     """Raises InputError for a spec without decisions, and UndecidedError if nothing at all can be worked out."""
     if not problem.decisions:
         hint = "add one, such as `decisions: {guess: {loss: zero-one}}`, or list actions under `loss` or `utility`"
         raise refuse("this spec has no `decisions`", (), hint)
     solver = ProblemSolver(problem)
     gates = decision_gates(solver)
-    decisions = [_decision(solver, decision, detail, progress) for decision in problem.decisions]
+    decisions = [_decision(solver, decision, detail) for decision in problem.decisions]
     return DecideResult(tuple(decisions), tuple(gates), tuple(assumptions(solver, deciding=True)))
 
 
-def _decision(solver: ProblemSolver, decision: Decision, detail: Detail, progress: Progress) -> DecisionResult:
+def _decision(solver: ProblemSolver, decision: Decision, detail: Detail) -> DecisionResult:
     problem, stakes = solver.problem, stakes_of(solver, decision)
     cases, reports = stakes.cases, _reports(stakes)
     rivals = RivalRules(stakes)
-    progress(f"{decision.name}, minimax")
+    announce(f"{decision.name}, minimax")
     minimax, minimax_reason = None, None
     try:
         best = rivals.minimax()
         minimax = MinimaxRule(in_own_sense(stakes, best.value), labelled_rule(best.rule, stakes.choices))
     except UndecidedError as error:
         minimax_reason = str(error)
-    conducts = _conducts(stakes, decision, rivals, detail, progress)
+    conducts = _conducts(stakes, decision, rivals, detail)
     served = {conduct.update for conduct in conducts}
     result = DecisionResult(
         name=decision.name,
@@ -89,7 +90,7 @@ def _decision(solver: ProblemSolver, decision: Decision, detail: Detail, progres
     )
     if not isinstance(stakes, ListedActions):
         return result
-    progress(f"{decision.name}, criteria")
+    announce(f"{decision.name}, criteria")
     criteria = ActionCriteria(stakes, decision.optimism)
     before, wanted = criteria.before(), _reports_to_rank(criteria, reports, detail)
     given = criteria.given(wanted) if wanted else {}
@@ -124,18 +125,16 @@ def _reports_to_rank(criteria: ActionCriteria, reports: DecisionReports, detail:
     return order if cheap else order[:SHOWN_STANDINGS]
 
 
-def _conducts(
-    stakes: Stakes, decision: Decision, rivals: RivalRules, detail: Detail, progress: Progress
-) -> tuple[UpdateConduct, ...]:
+def _conducts(stakes: Stakes, decision: Decision, rivals: RivalRules, detail: Detail) -> tuple[UpdateConduct, ...]:
     updates = [update for update in stakes.cases.problem.updates if stakes.serves(update)]
     judged = {}
     for update in updates:
-        progress(f"{decision.name}, {update.name}")
+        announce(f"{decision.name}, {update.name}")
         judged[update.name] = judge_update(stakes, update, version_for(stakes, decision, update))
     explained = _worth_explaining(decision, judged, detail)
     conducts = []
     for update in updates:
-        progress(f"{decision.name}, {update.name}, against other rules")
+        announce(f"{decision.name}, {update.name}, against other rules")
         own = judged[update.name]
         describe, with_joint = update.name in explained, not (detail.page_only or detail.brief)
         safety = labelled_safety(stakes, own, describe=describe, with_joint=with_joint)

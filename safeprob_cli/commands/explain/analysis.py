@@ -1,9 +1,13 @@
-"""Everything that `safeprob explain` finds out about one update and one task."""
+"""Everything that `safeprob explain` finds out about one update and one task, or about complete cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from safeprob_cli.claims.answer import described
+from safeprob_cli.claims.complete_cases.answer import with_complete_cases
+from safeprob_cli.claims.groups import Group
+from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.commands.check.updates.labelling import label_assessment
 from safeprob_cli.commands.explain.blame import find_bet, find_blame, find_steps
 from safeprob_cli.commands.explain.dilation import find_dilations
@@ -18,29 +22,37 @@ from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.detail import Detail, Progress
-from safeprob_cli.model.problem import Conditioning, Pretence, Update
+from safeprob_cli.model.compiled import CompiledSpec
+from safeprob_cli.model.detail import Detail
+from safeprob_cli.model.problem import Conditioning, Pretence, Problem, Update
 from safeprob_cli.numerics.indexing import in_order_seen, pairs
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.updates.chances import shares
-from safeprob_cli.updates.focus import FocusRequest, choose
+from safeprob_cli.updates.focus import choose, request
 
 
-def explain(solver: ProblemSolver, wanted: FocusRequest, detail: Detail, progress: Progress) -> Explanation:
-    problem = solver.problem
+def judge_complete_cases(spec: CompiledSpec, detail: Detail) -> Sequence[ClaimResult]:
+    """Why complete cases are safe or unsafe for each claim."""
+    claims = [described(Group(statement)) for statement in spec.claims]
+    return with_complete_cases(spec, claims, detail._replace(page_only=False))
+
+
+def explain(problem: Problem, update: str | None, task: str | None, detail: Detail) -> Explanation:
+    wanted, solver = request(problem, update, task), ProblemSolver(problem)
     found, fails_gate = choose(solver, wanted)
     values, kinds = problem.tasks[found.task].values, find_kinds(problem.reports)
 
-    progress("coarsening at random")
+    announce("coarsening at random")
     randomness = at_random(solver, kinds)
 
-    progress("dilation")
+    announce("dilation")
     try:
         dilations, dilation_reason = find_dilations(solver, found.task), None
     except UndecidedError as error:
         dilations, dilation_reason = [], str(error)
 
-    progress("ignorability")
+    announce("ignorability")
     by_report, by_group = _ignorable_selectors(solver, found.task, np.arange(len(problem.reports.labels))), None
     if found.forecast is not None and found.forecast.groups < len(problem.reports.labels):
         group, offset = found.forecast.group, problem.tasks[found.task].offset

@@ -13,11 +13,12 @@ from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.limits.robust import MAX_COMPARED_LOSS_CELLS
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Problem, Task, Update
 from safeprob_cli.model.structure import ReportStructure
 from safeprob_cli.numerics.indexing import pairs, starts_run
 from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Ratios
 from safeprob_cli.updates.focus import request
 from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
@@ -31,29 +32,27 @@ _LEAST_SHORTFALL = 100 * MAX_GAP
 """A smaller difference between the two losses' worst cases may be the optimisers' own."""
 
 
-def advise(problem: Problem, loss: Loss, task_name: str | None, detail: Detail, progress: Progress) -> RobustResult:
+def advise(problem: Problem, loss: Loss, task_name: str | None, detail: Detail) -> RobustResult:
     """The worst-case optimal update for the named task, or for each. Raises InputError for an unknown name."""
     tasks = request(problem, None, task_name).tasks
-    progress("finding the credal set")
+    announce("finding the credal set")
     solver = ProblemSolver(problem)
     structure = structure_of(problem.reports.cell_report, problem.reports.cell_outcome)
-    advice = [_advice(solver, task, loss, structure, detail, progress) for task in tasks]
+    advice = [_advice(solver, task, loss, structure, detail) for task in tasks]
     return RobustResult(loss, structure, tuple(advice))
 
 
-def _advice(
-    solver: ProblemSolver, index: int, loss: Loss, structure: ReportStructure, detail: Detail, progress: Progress
-) -> TaskAdvice:
+def _advice(solver: ProblemSolver, index: int, loss: Loss, structure: ReportStructure, detail: Detail) -> TaskAdvice:
     problem, task = solver.problem, solver.problem.tasks[index]
     advice = TaskAdvice(task.name, task.values, selective=False, classic=False, best=None)
-    progress(task.name)
+    announce(task.name)
     try:
         cases = judged_cases(solver, index)
         advice = advice._replace(selective=cases.selective, classic=is_classic(cases, task))
         found = optimal(cases, task, loss)
     except UndecidedError as error:
         return advice._replace(reason=str(error))
-    progress(f"{task.name}, the worst case of other updates")
+    announce(f"{task.name}, the worst case of other updates")
     rcar, shortfall = _rcar_theorems(cases, task, loss, structure) if advice.classic else (None, None)
     report_of_value, _, _ = pairs(problem.reports.cell_report, solver.values(index))
     best = BestUpdate(

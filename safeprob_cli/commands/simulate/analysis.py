@@ -4,8 +4,8 @@ import numpy as np
 
 from safeprob_cli.commands.simulate.games import PlayedMember, choose_game
 from safeprob_cli.commands.simulate.losses import mean_losses
-from safeprob_cli.commands.simulate.result import Frequencies, PlayedChances, PlayedSelector, Simulation
-from safeprob_cli.commands.simulate.selectors import GivenMember
+from safeprob_cli.commands.simulate.result import Frequencies, PlayedChances, PlayedSelector, Selector, Simulation
+from safeprob_cli.commands.simulate.selectors import given_member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.mechanism import Mechanism
@@ -15,7 +15,7 @@ from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
 from safeprob_cli.updates.asking import describe_asking
 from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.counterexamples import describe_counterexample
-from safeprob_cli.updates.focus import FocusRequest, choose
+from safeprob_cli.updates.focus import choose, request
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.mechanisms import joint_table
 from safeprob_cli.updates.predictions import forecast as forecast_of
@@ -26,11 +26,19 @@ _Z = 1.959963984540054
 
 
 def simulate(
-    solver: ProblemSolver, wanted: FocusRequest, selector: GivenMember | None, rounds: int, seed: int, detail: Detail
+    problem: Problem,
+    update: str | None,
+    task: str | None,
+    selector: Selector | None,
+    rounds: int,
+    seed: int,
+    detail: Detail,
 ) -> Simulation:
-    problem, found = solver.problem, choose(solver, wanted).result
+    wanted, solver = request(problem, update, task), ProblemSolver(problem)
+    given = None if selector is None else given_member(solver, selector)
+    found, _ = choose(solver, wanted)
     forecast = forecast_of(solver, found.update, problem.tasks[found.task])
-    game = choose_game(solver, found, selector)
+    game = choose_game(solver, found, given)
     counts = draw(game.member.asked(game.asked), game.member.mass, rounds, seed)
     table = _frequencies(solver, forecast, found.task, game, counts)
     can_be_scored = len(table.group) > 0 and table.has_prediction.all()

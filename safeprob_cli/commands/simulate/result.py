@@ -10,6 +10,8 @@ from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 
+Selector = Literal["uniform"] | tuple[str, bytes]
+"""The selector for `simulate` to play: the even one, or YAML with the name of its source."""
 SelectorKind = Literal["spec", "counterexample", "member", "uniform", "given"]
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.commands.simulate.membership import is_single
+from safeprob_cli.commands.simulate.result import Selector
+from safeprob_cli.compile.given_selector import read_selector, without_selector
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.credal.task_selection import TaskSelection
@@ -25,7 +27,14 @@ class GivenMember(NamedTuple):
     """Whether it is `--selector uniform`."""
 
 
-def given_member(solver: ProblemSolver, problem: Problem, *, uniform: bool = False) -> GivenMember:
+def given_member(solver: ProblemSolver, selector: Selector) -> GivenMember:
+    if selector == "uniform":
+        return _most_even_member(solver, without_selector(solver.problem), uniform=True)
+    with read_selector(solver.problem, *selector) as problem:
+        return _most_even_member(solver, problem, uniform=False)
+
+
+def _most_even_member(solver: ProblemSolver, problem: Problem, *, uniform: bool) -> GivenMember:
     """`problem` is the solver's, with the selector's keys. Whatever is still open is shared as evenly as it can be."""
     assumed = bool(problem.assumptions)
     if assumed:

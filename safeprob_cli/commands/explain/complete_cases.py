@@ -14,7 +14,7 @@ from safeprob_cli.report.blocks import Block, Heading, Span, Table, say
 from safeprob_cli.report.view import View
 
 
-def complete_cases_page(named: NamedAssumptions, claims: Sequence[ClaimResult], view: View) -> list[Block]:
+def page(named: NamedAssumptions, claims: Sequence[ClaimResult], view: View) -> list[Block]:
     blocks: list[Block] = []
     for claim in claims:
         found = claim.complete_cases_counterexample
@@ -42,5 +42,5 @@ def _population(found: CompleteCasesCounterexample) -> Table:
     return Table(header, rows, numeric=["cases"])
 
 
-def complete_cases_fields(claims: Sequence[ClaimResult], view: View) -> dict[str, Any]:
+def fields(claims: Sequence[ClaimResult], view: View) -> dict[str, Any]:
     return {"explain": {"claims": [{"name": claim.name, **complete_case_fields(claim, view)} for claim in claims]}}

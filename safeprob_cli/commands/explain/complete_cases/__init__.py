@@ -1,1 +1,0 @@
-"""`safeprob explain` for a spec with assumptions by name."""
