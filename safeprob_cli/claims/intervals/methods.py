@@ -22,6 +22,8 @@ _FEW_CASES = 10
 """With fewer than this off the commonest value, and under a third of all, a sample is nearly all one value."""
 _MOST_SKEWNESS = 1 / 3
 """Of an estimate that may get a t limit. The mean of 36 exponential values has this skewness."""
+_ROUNDING = 1e-9
+"""An influence below this share of the greatest is 0 but for rounding, as is that of a gap which the mean fills."""
 _STEPS = 10**8
 """From a ratio's bound to the end of its range."""
 _SPARSE_CLUSTERS = "Too few clusters show how much they differ, so a limit counts each cluster as one case."
@@ -95,8 +97,8 @@ def _proportion_limit(bound: Linearised, tail: float) -> Limit:
         size = min(size, (share * (1 - share) / spread.variance if varies else size) / spread.freedom_factor)
         if spread.is_sparse:
             size = min(size, domain.effective_units)
-    hits, misses = size * share, size * (1 - share)
-    value = upper_quantile(hits + 1, misses, tail) if bound.sign > 0 else lower_quantile(hits, misses + 1, tail)
+    hits, misses, extra = size * share, size * (1 - share), 1 + size * _extra_heavy_case(bound)
+    value = upper_quantile(hits + extra, misses, tail) if bound.sign > 0 else lower_quantile(hits, misses + extra, tail)
     variance = max(spread.variance, share * (1 - share) / domain.cases) + bound.extra_case**2
     method = KORN_GRAUBARD if bound.design.is_complex else EXACT_BINOMIAL
     return _described(Limit(value, method, variance=variance), bound, spread)
@@ -105,7 +107,8 @@ def _proportion_limit(bound: Linearised, tail: float) -> Limit:
 def _gaffke_limit(bound: Linearised, tail: float) -> Limit:
     """Gaffke's limit of the mean of the influence values. A design effect divides the number of cases."""
     design, spread = bound.design, spread_of(bound.design, bound.influence, bound.domain, tail)
-    reports = np.flatnonzero(bound.domain.reports | (bound.influence != 0))
+    moves_it = np.abs(bound.influence) > _ROUNDING * np.abs(bound.influence).max()
+    reports = np.flatnonzero(bound.domain.reports | moves_it)
     by_case, effect = (design.typical_weight * bound.influence)[reports], max(spread.design_effect, 1e-6)
     counts = quotients(design.weight, design.typical_weight)[reports]
     extra, cases = max(bound.extra_case / min(effect, 1.0), by_case.max()), counts.sum()
@@ -140,7 +143,8 @@ def student_limit(bound: Linearised, tail: float, degrees_of_freedom: float | No
 def _extra_heavy_case(bound: Linearised) -> float:
     """How far one more case like the worst would move the bound, where heavy cases lean outwards; and else 0.
 
-    A sample that happens to lack them understates both the bound and its error (Fay and Feuer 1997).
+    A sample that happens to lack them understates both the bound and its error (Fay and Feuer 1997). A report's
+    heaviest case is taken to weigh 1 + CV² times its typical one, as one picked by its squared lognormal weight does.
     """
     design, domain = bound.design, bound.domain
     if design.is_clustered or domain.effective_cases > MARKEDLY_FEWER * domain.cases:
@@ -148,4 +152,5 @@ def _extra_heavy_case(bound: Linearised) -> float:
     by_case = design.typical_weight * bound.influence
     lean = (design.typical_weight - domain.typical_weight) * by_case
     is_informative = design.squared_weight @ bound.influence > math.sqrt(design.cases @ lean**2)
-    return float(by_case.max()) if is_informative else 0.0
+    unevenness = quotients(design.typical_weight * design.cases, design.weight)
+    return float((by_case * unevenness).max()) if is_informative else 0.0

@@ -31,7 +31,7 @@ from safeprob_cli.model.quantities.probability import Probability
 from safeprob_cli.model.statements import Contrast
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import float_sums
-from safeprob_cli.numerics.ratios import Floats, as_float, quotients
+from safeprob_cli.numerics.ratios import Floats, as_float
 
 PROFILE = "profile likelihood"
 
@@ -140,7 +140,7 @@ class ProfileLimits:
         if not design.is_complex:
             return 1.0
         here, at_fit = self._expected(shares)
-        influence = 1 - quotients(at_fit, here)
+        influence = 1 - at_fit / np.maximum(here, 1e-50)
         influence -= design.weight @ influence / design.weight.sum()
         domain = design.domain(design.weight > 0)
         spread, alike = (
