@@ -17,7 +17,7 @@ from safeprob_cli.claims.result import Interval
 from safeprob_cli.claims.routes import Routes
 from safeprob_cli.claims.search import last_positive
 from safeprob_cli.claims.shifts import AtRandomQuestion, ShiftedQuestion, Shifts, shifted_cells
-from safeprob_cli.claims.thresholds import Thresholds, all_meet, room_within
+from safeprob_cli.claims.thresholds import all_meet, room_within
 from safeprob_cli.commands.sweep.grid import default_deltas, default_odds_ratios, keep_monotone
 from safeprob_cli.commands.sweep.result import Sweep, SweepPoint, SweptSide
 from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
@@ -35,8 +35,8 @@ from safeprob_cli.numerics.threshold import simplest_between
 ChosenShifts = Sequence[Fraction] | None
 """None for the default grid."""
 _OPTIONS = ("--given", "--versus")
-_STEPS = 10**9
-"""Between two shifts of the grid, in the search for the one that tips."""
+_STEPS, _STEPS_OF_LIMITS = 10**9, 10**4
+"""Between two shifts of the grid, in the search for the one that tips the bounds, or the slower limits."""
 
 
 def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, ChosenShifts], progress: Progress) -> Sweep:
@@ -64,7 +64,7 @@ def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, Chos
     table, sides = question.under_bias.claims[0].table, []
     for side, (given, cells) in enumerate(zip(statement.sides, shifted_cells(statement, table), strict=True)):
         shifts = chosen[side] or (_default_shifts(question, partial(along, side)) if cells.any() else origin[:1])
-        tipping = _tipping_shift(partial(along, side), sorted({origin[0], *shifts}), statement.thresholds)
+        tipping = _tipping_shift(partial(along, side), sorted({origin[0], *shifts}), question)
         words = "" if given == EVERYTHING else event_in_words(given)
         sides.append(SweptSide(words, table.cases_in(table.reports_with(cells)), tuple(sorted(set(shifts))), tipping))
 
@@ -92,22 +92,23 @@ def _default_shifts(question: Question, point: Callable[[Fraction], SweepPoint])
 
 
 def _tipping_shift(
-    point: Callable[[Fraction], SweepPoint], shifts: Sequence[Fraction], thresholds: Thresholds
+    point: Callable[[Fraction], SweepPoint], shifts: Sequence[Fraction], question: Question
 ) -> Fraction | None:
     """Where the verdict changes between two neighbouring shifts; None if it changes between none."""
     changes = (pair for pair in itertools.pairwise(shifts) if {point(own).holds for own in pair} == {True, False})
     holding, failing = sorted(next(changes, (None, None)), key=lambda own: own is not None and not point(own).holds)
     if holding is None or failing is None:
         return None
+    steps = _STEPS if question.spec.confidence is None else _STEPS_OF_LIMITS
 
     def shift_at(step: int) -> Fraction:
-        return holding + (failing - holding) * step / _STEPS
+        return holding + (failing - holding) * step / steps
 
     def room(step: int) -> float:
         interval = point(shift_at(step)).interval or Interval(-math.inf, math.inf)
-        return room_within(thresholds, lambda sign: interval[sign > 0])
+        return room_within(question.statement.thresholds, lambda sign: interval[sign > 0])
 
-    step = last_positive(room, 0, _STEPS)
+    step = last_positive(room, 0, steps)
     return simplest_between(*sorted((shift_at(step), shift_at(step + 1))))
 
 

@@ -1,7 +1,9 @@
 """The grid of a sweep. By default it has round shifts that reach past the point where the verdict changes."""
 
+import bisect
 import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
@@ -23,22 +25,15 @@ Holds = Callable[[Fraction], bool | None]
 
 def default_odds_ratios(holds: Holds) -> tuple[Fraction, ...]:
     """Powers of the least round factor that tips the claim in time; of 2 if none does."""
-    for factor in _FACTORS:
-        for direction in (1, -1):
-            if _tips(holds, Fraction(1), _rounded(factor ** (direction * _TIPS_BY))):
-                return tuple(sorted(_rounded(factor ** (direction * step)) for step in _STEPS))
-    return tuple(Fraction(2) ** step for step in _EVEN_STEPS)
+    grid = _finest_grid(holds, _FACTORS, lambda factor, step: _rounded(factor**step))
+    return grid or tuple(Fraction(2) ** step for step in _EVEN_STEPS)
 
 
 def default_deltas(holds: Holds, spread: Fraction) -> tuple[Fraction, ...]:
     """Multiples of the least round step that tips the claim in time; else of one near half the values' spread."""
     sizes = list(_round_numbers_around(spread))
-    for size in sizes:
-        for direction in (1, -1):
-            if _tips(holds, Fraction(0), direction * _TIPS_BY * size):
-                return tuple(sorted(direction * step * size for step in _STEPS))
-    size = min(sizes, key=lambda size: abs(math.log(as_float(2 * size / spread))))
-    return tuple(step * size for step in _EVEN_STEPS)
+    usual = min(sizes, key=lambda size: abs(math.log(as_float(2 * size / spread))))
+    return _finest_grid(holds, sizes, operator.mul) or tuple(step * usual for step in _EVEN_STEPS)
 
 
 def keep_monotone(
@@ -62,8 +57,20 @@ def keep_monotone(
     return points
 
 
-def _tips(holds: Holds, start: Fraction, shift: Fraction) -> bool:
-    return {holds(start), holds(shift)} == {True, False}
+def _finest_grid(
+    holds: Holds, sizes: Sequence[Fraction], shift_at: Callable[[Fraction, int], Fraction]
+) -> tuple[Fraction, ...]:
+    """By bisection, the least size whose steps tip the claim in time, in either direction. Empty if none does."""
+
+    def direction_of(size: Fraction) -> int:
+        unshifted = holds(shift_at(size, 0))
+        tips = (sign for sign in (1, -1) if {unshifted, holds(shift_at(size, sign * _TIPS_BY))} == {True, False})
+        return next(tips, 0)
+
+    place = bisect.bisect_left(sizes, True, key=lambda size: direction_of(size) != 0)
+    if place == len(sizes):
+        return ()
+    return tuple(sorted(shift_at(sizes[place], direction_of(sizes[place]) * step) for step in _STEPS))
 
 
 def _round_numbers_around(size: Fraction) -> Iterator[Fraction]:

@@ -2,9 +2,12 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from safeprob_cli.errors import refuse
-from safeprob_cli.spec.validation import Section, Word, by_shape
-from safeprob_cli.spec.values import NOT_EMPTY, EventNode, Named, Stretch, Text
+from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.validation import Forms, Section, Word
+from safeprob_cli.spec.values import EventNode, Named, Stretch, Text
 
 
 class NumericEntry(Section):
@@ -22,14 +25,26 @@ class NumericEntry(Section):
 LabelList = list[Text]
 
 
-VariableEntry = Annotated[Text | LabelList | NumericEntry, by_shape({dict: NumericEntry, list: LabelList}, Text)]
+def _labels_form(node: Node) -> object:
+    return LabelList if isinstance(node, list) else Text
+
+
+def _variable_form(node: Node) -> object:
+    return NumericEntry if isinstance(node, dict) else _labels_form(node)
+
+
+VariableEntry = Annotated[Text | LabelList | NumericEntry, Forms(_variable_form)]
 """A range of integers such as `1..6`, a list of labels, or a number."""
 
-Variables = Annotated[Named[VariableEntry], NOT_EMPTY]
+Variables = Annotated[Named[VariableEntry], Field(min_length=1)]
 
 
-OutcomesSection = Annotated[Text | LabelList | Variables, by_shape({dict: Variables, list: LabelList}, Text)]
+def _form(node: Node) -> object:
+    return Variables if isinstance(node, dict) else _labels_form(node)
+
+
+OutcomesSection = Annotated[Text | LabelList | Variables, Forms(_form)]
 """A mapping always lists variables, so one of them may be called `range`. Beside a Bayes net, a list has its nodes."""
 
-Partition = Annotated[Named[EventNode], NOT_EMPTY]
+Partition = Annotated[Named[EventNode], Field(min_length=1)]
 """The event that each label of a derived variable stands for."""
