@@ -1,70 +1,80 @@
-"""How often `confidence` covers a population's whole range for a claim, by simulation on invented populations."""
+"""How often each limit of `confidence` misses a population's bound, by simulation on invented populations."""
 
-import contextlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import yaml
+from numpy.typing import ArrayLike
 
-from benchmarks.coverage_scenarios import COUNTED_SCENARIOS, SCENARIOS, TARGET, CountedScenario, Scenario
+from benchmarks import truths
+from benchmarks.coverage_scenarios import COUNTED_SCENARIOS, SCENARIOS, CountedScenario, Scenario
 from benchmarks.harness import Figure
 from benchmarks.populations import Sample
 from safeprob_cli.claims.intervals.confidence import QuestionLimits
-from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.routes import Routes
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import InputError, UndecidedError
 from safeprob_cli.model.cases import Design, End, LabelColumn, NumberColumn
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Labelled
-from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Floats
 
 SAMPLES = 2_000
-_POPULATION_SIZE = 2_000_000
-"""The bounds of a sample this large stand for the population's."""
+MOST_MISSES = 0.035
+_POPULATION_SIZE = 4_000_000
+"""A sample this large stands for its population."""
 
 
-class Coverage(NamedTuple):
-    covered: float
-    """Of the samples that got limits, the share in which none was wrong."""
-    unanswered: float
-    """The share with no limits, as the sample contradicts the spec or lacks what is given."""
+class Misses(NamedTuple):
+    """Counts of samples."""
+
+    lower: int
+    upper: int
+    answered: int
+    """The others got no limits, as they contradict the spec or lack what is given."""
 
 
-def compiled(scenario: Scenario, scratch: Path) -> CompiledSpec:
-    """The spec, on a file that `with_sample` then replaces."""
-    (scratch / "sample.csv").write_text("x,y\n0,0\n")
+def samples_of(scenario: Scenario, size: int, seeds: Iterable[int], scratch: Path) -> Iterator[CompiledSpec]:
+    """The scenario's spec on one independent sample for each seed."""
+    outcomes = f"{{x: {scenario.x}, y: {scenario.y}, {scenario.others}}}"
+    names = list(yaml.safe_load(outcomes))
+    (scratch / "sample.csv").write_text(f"{','.join(names)}\n{','.join('0' * len(names))}\n")
+    adjust = f"adjust: [{', '.join(name for name in names if name != 'y')}], " if scenario.bias else ""
     text = f"""
-    outcomes: {{x: {scenario.x}, y: {scenario.y}}}
-    observed: {{file: sample.csv, confidence: 0.95}}
+    outcomes: {outcomes}
+    observed: {{file: sample.csv, confidence: 0.95, {adjust}{scenario.observed}}}
     message_selector: {{bias: {scenario.bias or "inf"}}}
-    assume: [{scenario.assume}]
     claims: {{c: {{{scenario.claim}}}}}
+    {scenario.keys}
     """
-    spec = SpecFile("-", text.encode(), scratch).compile()
+    spec = _compiled(SpecFile("-", text.encode(), scratch))
+    return (_with_sample(spec, scenario.population(np.random.default_rng([size, seed]), size)) for seed in seeds)
+
+
+def _compiled(file: SpecFile) -> CompiledSpec:
+    spec = file.compile()
     assert isinstance(spec, CompiledSpec)
     return spec
 
 
-def with_sample(spec: CompiledSpec, sample: Sample) -> CompiledSpec:
+def _with_sample(spec: CompiledSpec, sample: Sample) -> CompiledSpec:
     """As if the sample had been read from a file, which would take most of the time."""
     assert spec.cases is not None
     columns = {
-        variable.name: _labels(values, len(variable.labels)) if isinstance(variable, Labelled) else _numbers(values)
-        for variable, values in zip(spec.variables, (sample.x, sample.y), strict=True)
+        variable.name: _labels(sample[variable.name], len(variable.labels))
+        if isinstance(variable, Labelled)
+        else _numbers(sample[variable.name], sample.get("censored", False) & (variable.name == "y"))
+        for variable in spec.variables
     }
-    ones = np.ones(len(sample.y), dtype=np.int64)
-    weight, design = ones if sample.weight is None else sample.weight, None
-    if sample.weight is not None or sample.cluster is not None:
-        stratum = 0 * ones if sample.stratum is None else sample.stratum
-        first_rows = slice(None) if sample.cluster is None else np.unique(sample.cluster, return_index=True)[1]
-        design = Design(
-            np.square(weight, dtype=float), stratum, sample.cluster, np.bincount(stratum[first_rows]), True, False
-        )
+    ones = np.ones(len(sample["y"]), dtype=np.int64)
+    weight, cluster, design = sample.get("weight", ones), sample.get("cluster"), None
+    if "weight" in sample or cluster is not None:
+        stratum = sample.get("stratum", 0 * ones)
+        first_rows = slice(None) if cluster is None else np.unique(cluster, return_index=True)[1]
+        units, squares = np.bincount(stratum[first_rows]), np.square(weight, dtype=float)
+        design = Design(squares, stratum, cluster, units, weighted=True, whole_weights=False)
     thousandths = np.round(1000 * weight).astype(np.int64)
     cases = spec.cases._replace(columns=columns, weight=thousandths, scale=1000, size=ones, design=design)
     return spec._replace(cases=cases)
@@ -75,73 +85,57 @@ def _labels(values: Floats, count: int) -> LabelColumn:
     return LabelColumn(choices, np.nan_to_num(values, nan=count).astype(np.int64))
 
 
-def _numbers(values: Floats) -> NumberColumn:
+def _numbers(values: Floats, censored: ArrayLike) -> NumberColumn:
     keys, end = np.round(1000 * np.nan_to_num(values)).astype(np.int64), End.OPEN * np.isnan(values)
-    return NumberColumn(keys, keys, 1000, end, end)
+    low_end, high_end = (np.where(censored, own, end) for own in (End.EXCLUDED, End.OPEN))
+    return NumberColumn(keys, np.where(censored, 0, keys), 1000, low_end, high_end)
 
 
-def questions_of(spec: CompiledSpec) -> list[Question]:
-    return [question for _, question in Routes(spec).questions(spec.claims[0])]
+def truth_of(scenario: Scenario) -> ArrayLike:
+    """The population's bounds. Where it keeps its hidden values, they are the one true value."""
+    if scenario.truth is not None and not callable(scenario.truth):
+        return scenario.truth
+    cases = scenario.population(np.random.default_rng(0), _POPULATION_SIZE)
+    if scenario.truth is not None:
+        return scenario.truth(cases)
+    claim, y = yaml.safe_load(f"{{{scenario.claim}}}"), yaml.safe_load(scenario.y)
+    least, most = y["range"] if isinstance(y, dict) else map(int, y.split(".."))
+    return truths.bounds(claim, cases | {"y": cases.get("hidden", cases["y"])}, (least, most), scenario.bias)
 
 
-def population_bounds(spec: CompiledSpec) -> dict[tuple[str, int], Number]:
-    """By group and sign."""
-    bounds = {}
-    for question in questions_of(spec):
-        for sign in (-1, 1):
-            found = question.at(spec.bias).extreme(spec.bias, sign)
-            assert found is not None
-            bounds[question.statement.name, sign] = found.reach.outer
-    return bounds
+def count_misses(samples: Iterable[CompiledSpec], truth: ArrayLike) -> Misses:
+    """The limits of a claim's groups must hold together."""
+    lower = upper = answered = 0
+    for spec in samples:
+        try:
+            limits = [QuestionLimits(question).interval() for _, question in Routes(spec).questions(spec.claims[0])]
+        except (InputError, UndecidedError):
+            continue
+        excess = np.array(limits, dtype=float) - truth
+        lower += bool((excess[:, 0] > 1e-9).any())
+        upper += bool((excess[:, 1] < -1e-9).any())
+        answered += 1
+    return Misses(lower, upper, answered)
 
 
-def simulate(scenario: Scenario, scratch: Path, samples: int = SAMPLES) -> Iterator[Coverage]:
-    """At each of the scenario's sizes."""
-    spec, random = compiled(scenario, scratch), np.random.default_rng(0)
-    truth = population_bounds(with_sample(spec, scenario.population(random, _POPULATION_SIZE)))
-    for size in scenario.sizes:
-        covers = []
-        for _ in range(samples):
-            with contextlib.suppress(InputError, UndecidedError):
-                covers.append(_covers(with_sample(spec, scenario.population(random, size)), truth))
-        yield Coverage(float(np.mean(covers)), 1 - len(covers) / samples)
-
-
-def simulate_counts(scenario: CountedScenario) -> Coverage:
-    """Samples with the same counts are answered once."""
-
-    def with_counts(counts: Iterable[int]) -> CompiledSpec:
+def counted_samples(scenario: CountedScenario, seeds: Iterable[int]) -> Iterator[CompiledSpec]:
+    keys, shares = yaml.safe_load(scenario.spec), np.array([*scenario.shares.values()])
+    for seed in seeds:
+        counts = np.random.default_rng(seed).multinomial(scenario.size, shares / shares.sum()).tolist()
         observed = {"counts": dict(zip(scenario.shares, counts, strict=True)), "confidence": 0.95}
-        spec = SpecFile("-", yaml.safe_load(scenario.spec) | {"observed": observed}, Path()).compile()
-        assert isinstance(spec, CompiledSpec)
-        return spec
-
-    truth, shares = population_bounds(with_counts(scenario.shares.values())), np.array([*scenario.shares.values()])
-    draws = np.random.default_rng(0).multinomial(scenario.size, shares / shares.sum(), SAMPLES)
-    covers: list[bool] = []
-    for counts, times in Counter(map(tuple, draws.tolist())).items():
-        with contextlib.suppress(InputError, UndecidedError):
-            covers += times * [_covers(with_counts(counts), truth)]
-    return Coverage(float(np.mean(covers)), 1 - len(covers) / SAMPLES)
+        yield _compiled(SpecFile("-", keys | {"observed": observed}, Path()))
 
 
-def _covers(spec: CompiledSpec, truth: dict[tuple[str, int], Number]) -> bool:
-    for question in questions_of(spec):
-        limits = QuestionLimits(question)
-        for sign in (-1, 1):
-            if sign * limits.limit(spec.bias, sign).value < sign * truth[question.statement.name, sign]:
-                return False
-    return True
-
-
-def _figure(name: str, size: int, coverage: Coverage, target: float) -> Figure:
-    detail = f"{SAMPLES:,} samples, {coverage.unanswered:.1%} without limits"
-    return Figure(f"coverage at 95%: {name}, n = {size:,}", coverage.covered, at_least=target, detail=detail)
+def _figure(name: str, size: int, misses: Misses) -> Figure:
+    detail = f"lower {misses.lower}, upper {misses.upper}, of {misses.answered:,} samples with limits"
+    share = max(misses.lower, misses.upper) / misses.answered
+    return Figure(f"misses of the worse limit: {name}, n = {size:,}", share, at_most=MOST_MISSES, detail=detail)
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     for name, scenario in SCENARIOS.items():
-        for size, coverage in zip(scenario.sizes, simulate(scenario, scratch), strict=True):
-            yield _figure(name, size, coverage, scenario.target)
+        truth = truth_of(scenario)
+        for size in scenario.sizes:
+            yield _figure(name, size, count_misses(samples_of(scenario, size, range(SAMPLES), scratch), truth))
     for name, counted in COUNTED_SCENARIOS.items():
-        yield _figure(name, counted.size, simulate_counts(counted), TARGET)
+        yield _figure(name, counted.size, count_misses(counted_samples(counted, range(SAMPLES)), counted.truth))

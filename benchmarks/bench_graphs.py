@@ -2,22 +2,23 @@
 
 import itertools
 import json
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse, stats
+from scipy import optimize, sparse
 
+from benchmarks.bench_coverage import samples_of, truth_of
+from benchmarks.coverage_scenarios import ARMS, EVENT, MEAN, NUMBER, Scenario, with_light_tails
 from benchmarks.harness import SAFEPROB, Figure, process, seconds
+from benchmarks.populations import Population, numbers, surveyed, table
 from safeprob_cli.claims.answer import answer_claims
-from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.numerics.ratios import Floats, Indices
+from safeprob_cli.numerics.ratios import Floats
 
-SAMPLES = 200
+SAMPLES = 1_000
 GAP = ""
 Chances = Mapping[tuple[int | str, ...], float]
 
@@ -65,83 +66,86 @@ def speed(folder: Path) -> Figure:
     return Figure("self-censoring in 8,192 cells / (HiGHS + start-up)", ours / (highs + start_up), 5, detail=detail)
 
 
-class Scenario(NamedTuple):
-    name: str
-    cases: int
-    chances: Chances
-    """Of each row (z, y), in proportion."""
-    keys: dict[str, Any]
-    bounds: tuple[float, float]
-    """Of P(y=1) in the population. The limits must cover both."""
+def censored(ones: list[float], seen: list[tuple[float, float]]) -> Population:
+    """Equally common labels of x, each with its P(y=1) and its chances of seeing y=0 and y=1."""
+    rows = []
+    for x, (one, (zero_seen, one_seen)) in enumerate(zip(ones, seen, strict=True)):
+        zeros, ones_shown = (1 - one) * zero_seen, one * one_seen
+        rows.append(f"{x},0,{zeros} {x},1,{ones_shown} {x},,{max(1 - zeros - ones_shown, 0)}")
+    return table(" ".join(rows))
 
 
-def censored(ones: list[float], seen: list[tuple[float, float]]) -> Chances:
-    """Equally common labels of z, each with its P(y=1) and its chances of seeing y=0 and y=1."""
-    chances: dict[tuple[int | str, ...], float] = {}
-    for z, (one, (zero_seen, one_seen)) in enumerate(zip(ones, seen, strict=True)):
-        chances[z, 0], chances[z, 1] = (1 - one) * zero_seen, one * one_seen
-        chances[z, GAP] = 1 - chances[z, 0] - chances[z, 1]
-    return chances
+def _shadow(ones: list[float], size: int) -> Scenario:
+    population = censored(ones, [(0.8, 0.5)] * len(ones))
+    return Scenario(EVENT, population, (size,), x=f"0..{len(ones) - 1}", keys="missingness: {y: [y]}", truth=(0.4, 0.4))
 
 
-_SELF = {"missingness": {"y": ["y"]}}
-_APART = {"assume": [{"independent": ["z", "y"]}]}
-_NOISY = {"observed": {"columns": {"y": {"errors": {1: {0: [0.2, 0.35]}, 0: {1: 0.02}}}}}}
-SCENARIOS = [
-    Scenario("shadow", 500, censored([0.2, 0.6, 0.4], [(0.8, 0.5)] * 3), _SELF, (0.4, 0.4)),
-    Scenario("weak shadow", 300, censored([0.37, 0.43], [(0.8, 0.5)] * 2), _SELF, (0.4, 0.4)),
-    Scenario("sparse shadow", 300, censored([0.15, 0.65] * 15, [(0.8, 0.5)] * 30), _SELF, (0.4, 0.4)),
-    Scenario("five tied strata", 1000, censored([0.4] * 5, [(0.7, 0.7)] * 5), _APART, (0.28, 0.58)),
-    Scenario(
-        "rare event",
-        200,
-        censored([0.015] * 2, [(0.8, 0.8), (0.5, 0.5)]),
-        {"missingness": {"y": ["z"]}},
-        (0.015, 0.015),
+def _under(scenario: Scenario, *, weights: bool = True, clusters: bool = True) -> Scenario:
+    population = surveyed(scenario.population, weights=weights, clusters=clusters)
+    return scenario._replace(population=population, sizes=(600,))
+
+
+_BY_X, _BY_NOTHING = "missingness: {y: [x]}", "missingness: {y: []}"
+_SHADOW = _shadow([0.2, 0.6, 0.4], 500)
+_AT_RANDOM = Scenario(EVENT, censored([0.2, 0.6], [(0.9, 0.9), (0.5, 0.5)]), (600,), keys=_BY_X, truth=(0.4, 0.4))
+_COMPLETELY = Scenario(
+    EVENT, censored([0.2, 0.6, 0.4], [(0.7, 0.7)] * 3), (600,), x="0..2", keys=_BY_NOTHING, truth=(0.4, 0.4)
+)
+_NUMBER = with_light_tails(Scenario(MEAN + ARMS, numbers("normal", gaps=0.2), (60,), NUMBER, truth=(0, 0)))
+_NOISY = Scenario(
+    EVENT,
+    table("0,1,2 0,0,8"),
+    (300,),
+    observed="columns: {y: {errors: {1: {0: [0.2, 0.35]}, 0: {1: 0.02}}}}",
+    truth=(0.18 / 0.78, 0.18 / 0.63),
+)
+_APART = "assume: [{independent: [x, y]}]"
+SCENARIOS = {
+    "shadow": _SHADOW,
+    "weak shadow": _shadow([0.37, 0.43], 300),
+    "sparse shadow": _shadow([0.15, 0.65] * 15, 300),
+    "five tied strata": Scenario(
+        EVENT, censored([0.4] * 5, [(0.7, 0.7)] * 5), (1000,), x="0..4", keys=_APART, truth=(0.28, 0.58)
     ),
-    Scenario("noisy test", 300, censored([0.2], [(1, 1)]), _NOISY, (3 / 13, 2 / 7)),
-]
+    "rare event": Scenario(
+        EVENT, censored([0.015] * 2, [(0.8, 0.8), (0.5, 0.5)]), (200,), keys=_BY_X, truth=(0.015, 0.015)
+    ),
+    "noisy test": _NOISY,
+    "a number, completely at random": _NUMBER._replace(keys=_BY_NOTHING),
+    "a number, independent": _NUMBER._replace(keys=f"{_BY_X}\n    {_APART}"),
+    "at random, weights and clusters": _under(_AT_RANDOM),
+    "completely at random, weights": _under(_COMPLETELY, clusters=False),
+    "completely at random, weights and clusters": _under(_COMPLETELY),
+    "shadow, weights": _under(_SHADOW, clusters=False),
+    "shadow, clusters": _under(_SHADOW, weights=False),
+    "noisy test, weights and clusters": _under(_NOISY),
+}
 
 
-def draw(cases: int, shares: Floats, samples: int) -> Indices:
-    """Multinomial samples, a row at a time from a Latin hypercube, which leaves less error than independent ones."""
-    uniform = stats.qmc.LatinHypercube(len(shares), rng=np.random.default_rng(0)).random(samples)
-    counts = np.zeros((samples, len(shares)), dtype=np.int64)
-    for row, share in enumerate(shares):
-        counts[:, row] = stats.binom.ppf(uniform[:, row], cases - counts.sum(axis=1), share / shares[row:].sum())
-    return counts
+class Tally(NamedTuple):
+    """Counts of samples."""
+
+    covered: int
+    tested: int
+    refuted: int
 
 
-def simulate(folder: Path, scenario: Scenario, samples: int) -> Iterator[Figure]:
-    """The test of fit may exceed its level by twice the error of the simulation."""
-    chances = {row: chance for row, chance in scenario.chances.items() if chance > 1e-9}
-    keys = {
-        **scenario.keys,
-        "outcomes": {"z": sorted({z for z, _ in chances}), "y": [0, 1]},
-        "observed": {"confidence": 0.95, **scenario.keys.get("observed", {})},
-        "claims": {"one": {"event": {"y": 1}}},
-    }
-    # The file is read once. Its counts are the rows' numbers, which tells where each sample's counts go.
-    path = write(folder, "zy", {row: number for number, row in enumerate(chances, start=1)}, keys)
-    spec = SpecFile(str(path), path.read_bytes(), folder).compile()
-    assert isinstance(spec, CompiledSpec) and spec.cases is not None
-    shares = np.array(list(chances.values()))[spec.cases.size - 1]
-    covered = rejected = 0
-    width = 0.0
-    for counts in draw(scenario.cases, shares, samples):
-        sample = spec._replace(cases=spec.cases._replace(weight=counts, size=counts))
-        (claim,), fit = answer_claims(sample, None, Detail(), lambda _: None)
+def tally(samples: Iterable[CompiledSpec], truth: Floats) -> Tally:
+    covered = tested = refuted = 0
+    for spec in samples:
+        (claim,), fit = answer_claims(spec, None, Detail(brief=True), lambda _: None)
         assert claim.confidence is not None and fit is not None
-        covered += claim.confidence.lower <= scenario.bounds[0] and scenario.bounds[1] <= claim.confidence.upper
-        rejected += fit.refuted
-        width += (claim.confidence.upper - claim.confidence.lower) / samples
-    error = math.sqrt(0.05 * 0.95 / samples)
-    detail = f"{samples} samples of {scenario.cases}; mean width {width:.3f}"
-    yield Figure(f"coverage: {scenario.name}", covered / samples, at_least=0.94, detail=detail)
-    yield Figure(f"true assumptions refuted: {scenario.name}", rejected / samples, round(0.05 + 2 * error, 3))
+        covered += claim.confidence.lower <= truth[0] and truth[1] <= claim.confidence.upper
+        tested += fit.reason is None
+        refuted += fit.refuted
+    return Tally(covered, tested, refuted)
 
 
 def run(folder: Path) -> Iterator[Figure]:
     yield speed(folder)
-    for scenario in SCENARIOS:
-        yield from simulate(folder, scenario, SAMPLES)
+    for name, scenario in SCENARIOS.items():
+        (size,) = scenario.sizes
+        found = tally(samples_of(scenario, size, range(SAMPLES), folder), np.array(truth_of(scenario)))
+        yield Figure(f"coverage: {name}", found.covered / SAMPLES, at_least=0.94, detail=f"{size} cases")
+        detail = f"the test ran on {found.tested:,} of {SAMPLES:,} samples"
+        yield Figure(f"true assumptions refuted: {name}", found.refuted / SAMPLES, at_most=0.08, detail=detail)
