@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import SAFEPROB, Cost, Figure, process
+from benchmarks.harness import SAFEPROB, Cost, Figure, process, time_over
 
 ROWS = 10**6
 ITEMS = [f"q{number}" for number in range(1, 31)]
@@ -74,22 +74,17 @@ def _race(scratch: Path, rows: int, columns: str, spec: dict[str, Any], script: 
     return ours, theirs
 
 
-def _over(name: str, ours: Cost, other: Cost, at_most: float) -> Figure:
-    detail = f"{ours.seconds:.2f} s against {other.seconds:.2f} s"
-    return Figure(name, ours.seconds / other.seconds, at_most=at_most, detail=detail)
-
-
 def run(scratch: Path) -> Iterator[Figure]:
     survey, theirs = _race(scratch, ROWS, SURVEY_COLUMNS, SURVEY, SURVEY_PANDAS)
-    yield _over("30 claims on 10^6 rows of 30 columns: time over pandas", survey, theirs, 1)
+    yield time_over("30 claims on 10^6 rows of 30 columns: time over pandas", survey, theirs, 1)
     yield Figure("the same: MB", survey.peak_bytes / 10**6, at_most=500)
     smaller, _ = _race(scratch, ROWS // 10, SURVEY_COLUMNS, SURVEY, SURVEY_PANDAS)
-    yield _over("the same: time over a tenth of the rows", survey, smaller, 12)
+    yield time_over("the same: time over a tenth of the rows", survey, smaller, 12)
 
     trial, theirs = _race(scratch, ROWS, TRIAL_COLUMNS, TRIAL, TRIAL_PANDAS)
-    yield _over("a difference in means on 10^6 rows, with bias and limits: time over pandas", trial, theirs, 3)
+    yield time_over("a difference in means on 10^6 rows, with bias and limits: time over pandas", trial, theirs, 3)
     smaller, _ = _race(scratch, ROWS // 10, TRIAL_COLUMNS, TRIAL, TRIAL_PANDAS)
-    yield _over("the same: time over a tenth of the rows", trial, smaller, 12)
+    yield time_over("the same: time over a tenth of the rows", trial, smaller, 12)
 
     counties, theirs = _race(scratch, ROWS, COUNTY_COLUMNS, COUNTY, COUNTY_PANDAS)
-    yield _over("10,000 counties with an assumption: time over pandas", counties, theirs, 10)
+    yield time_over("10,000 counties with an assumption: time over pandas", counties, theirs, 10)

@@ -55,3 +55,8 @@ def process(command: Sequence[str], repeat: int = 1, codes: Sequence[int] = (0,)
         unit = 1 if sys.platform == "darwin" else 1024
         costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss * unit))
     return min(costs)
+
+
+def time_over(name: str, ours: Cost, other: Cost, at_most: float) -> Figure:
+    detail = f"{ours.seconds:.2f} s against {other.seconds:.2f} s"
+    return Figure(name, ours.seconds / other.seconds, at_most=at_most, detail=detail)
