@@ -15,14 +15,16 @@ import numpy as np
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import MAX_ENTROPY_ERROR, MAX_ENTROPY_PROOF_SIZE
 from safeprob_cli.numerics.indexing import places_of
+from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.optimise.entropy_newton import log_marginal
+from safeprob_cli.numerics.optimise.game import ForecastGame
+from safeprob_cli.numerics.optimise.game_newton import saddle_points
 from safeprob_cli.numerics.optimise.logarithms import coprime_basis, enclosing_logs
 from safeprob_cli.numerics.ratios import Indices, over_common
 
 _SNAP_DENOMINATOR = 10**7
-_LEAST_LOG = -1000.0
+_LEAST_CHANCE = 1e-300
 
 
 class MostEvenMarginal(NamedTuple):
@@ -50,19 +52,30 @@ def max_entropy(polytope: Polytope, column_outcome: Indices, outcomes: int) -> M
     inner = _widest_marginal(members)
     support = [outcome for outcome, mass in enumerate(inner) if mass]
     members = members._replace(cells=[cells[outcome] for outcome in support])
-    logs = np.clip(log_marginal(polytope, column_outcome, support), _LEAST_LOG, 0).tolist()
-    found = _solve(members, logs, [mass for mass in inner if mass])
+    found = _solve(members, log_marginals(polytope, members.cells), [mass for mass in inner if mass])
     weight = dict(zip(support, found.weights, strict=True))
     return MostEvenMarginal([weight.get(outcome, 0) for outcome in range(outcomes)], found.exact)
 
 
-def _solve(members: _OutcomePolytope, logs: list[float], inner: list[Fraction]) -> MostEvenMarginal:
+def log_marginals(polytope: Polytope, cells: list[list[int]]) -> Iterator[list[float]]:
+    """Candidates in floats for the outcomes with these columns. Entropy is the value of a log game with one report."""
+    entry = np.full(polytope.columns, -1)
+    for outcome, own in enumerate(cells):
+        entry[own] = outcome
+    ones = np.ones(len(cells), dtype=np.int64)
+    game = ForecastGame(polytope, entry, report=np.zeros_like(ones), copies=ones, offset=np.zeros(len(cells)))
+    for _, chances in saddle_points(game, Loss.LOG, may_hurry=False):
+        yield np.log(np.maximum(chances, _LEAST_CHANCE)).tolist()
+
+
+def _solve(members: _OutcomePolytope, guesses: Iterable[list[float]], inner: list[Fraction]) -> MostEvenMarginal:
     """From the logarithms that floats found: a rational member if one is proved best, else those if certified."""
-    for candidate in _rational_members(members, logs, inner):
-        if all(candidate) and _is_greatest(members, candidate):
-            return MostEvenMarginal(_weights(candidate), True)
-    if _divergence_bound(members, logs) <= 2 * MAX_ENTROPY_ERROR**2:  # Pinsker's inequality
-        return MostEvenMarginal(_weights([_exp(log) for log in logs]), False)
+    for logs in guesses:
+        for candidate in _rational_members(members, logs, inner):
+            if all(candidate) and _is_greatest(members, candidate):
+                return MostEvenMarginal(_weights(candidate), True)
+        if _divergence_bound(members, logs) <= 2 * MAX_ENTROPY_ERROR**2:  # Pinsker's inequality
+            return MostEvenMarginal(_weights([Fraction(math.exp(log)) for log in logs]), False)
     raise UndecidedError(f"the marginal of greatest entropy could not be found to within {MAX_ENTROPY_ERROR:g}")
 
 
@@ -154,7 +167,7 @@ def _divergence_bound(members: _OutcomePolytope, logs: list[float]) -> float:
     """
     # Raising q by a negligible mass keeps the gap from hanging on the last digits of tiny probabilities.
     logs = [math.log(math.exp(log) + 1e-15 / len(logs)) for log in logs]
-    masses = [_exp(log) for log in logs]
+    masses = [Fraction(math.exp(log)) for log in logs]
     whole, gains = sum(masses, Fraction(0)), [-Fraction(log) for log in logs]
     if abs(float(whole) - 1) > MAX_ENTROPY_ERROR:
         return math.inf
@@ -196,11 +209,6 @@ def _masses(cells: list[list[int]], point: dict[int, Fraction]) -> list[Fraction
 
 def _mean(gains: Iterable[Rational], marginal: list[Fraction]) -> Rational:
     return sum(gain * p for gain, p in zip(gains, marginal, strict=True))
-
-
-def _exp(log: float) -> Fraction:
-    """exp(log) to a float's precision, but never 0."""
-    return Fraction(math.exp(log)) if log > -700 else Fraction(math.exp(log + 700)) * Fraction(math.exp(-700))
 
 
 def _weights(masses: list[Fraction]) -> list[int]:

@@ -7,6 +7,7 @@ machine precision, where a solver for exponential cones stops near six digits.
 """
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -17,8 +18,8 @@ from safeprob_cli.limits.numerics import MAX_BARRIER_STEPS
 from safeprob_cli.limits.robust import MAX_POLISHED_GAME_COLUMNS
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.losses import Loss
+from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.optimise.equilibrium import shares
-from safeprob_cli.numerics.optimise.float_polytope import polytope_blocks
 from safeprob_cli.numerics.optimise.game import ForecastGame
 from safeprob_cli.numerics.optimise.game_systems import NewtonSystems
 from safeprob_cli.numerics.optimise.interior import TRACE, Barrier, corrected, largest_step
@@ -34,6 +35,8 @@ _CLOSE, _CERTIFIABLE = 1e-4, 1e-9
 """Errors at which the last, fast phase has begun, and at which the duality gap is likely to pass."""
 _SETTLED = 1e-28
 """A sum of variables times slacks below which no more digits are gained."""
+_FAR = 10**12
+"""A bound this far out never binds a distribution, and would only spoil the scaling."""
 _PATIENCE = 8
 """Steps without progress after which a run that is close ends."""
 
@@ -69,15 +72,15 @@ class _FloatGame(NamedTuple):
     proximal: float = _DAMPED
 
 
-def saddle_points(game: ForecastGame, loss: Loss) -> Iterator[tuple[Floats, Floats]]:
+def saddle_points(game: ForecastGame, loss: Loss, may_hurry: bool = True) -> Iterator[tuple[Floats, Floats]]:
     """Candidates for the worst member by column, and the predictions by entry. Raises UndecidedError past a limit.
 
     An even start lifts rare outcomes. That misleads where ratios tie them to common ones, as `bias` does, so the
-    last run starts each column on its own scale.
+    last run starts each column on its own scale. With `may_hurry`, a large game first offers a rougher point.
     """
     problem = _in_floats(game, loss)
     even = np.full(problem.matrix.shape[1], 1 / problem.by_entry.nnz)
-    hurry = game.polytope.columns > MAX_POLISHED_GAME_COLUMNS
+    hurry = may_hurry and game.polytope.columns > MAX_POLISHED_GAME_COLUMNS
     for start, proximal in ((even, _DAMPED), (even, _LOOSE), (_within_caps(problem, even), _LOOSE)):
         for x, z, _, q in _best_iterates(_path(problem._replace(proximal=proximal), start), hurry):
             is_trace = (x < 1e-6 * z) | (x < np.minimum(TRACE * z, 1e-11))
@@ -85,15 +88,34 @@ def saddle_points(game: ForecastGame, loss: Loss) -> Iterator[tuple[Floats, Floa
 
 
 def _in_floats(game: ForecastGame, loss: Loss) -> _FloatGame:
-    equal, unequal = polytope_blocks(game.polytope)
-    matrix = sparse.block_array([[equal.matrix, None], [unequal.matrix, sparse.eye_array(len(unequal.right))]])
+    matrix, right = _as_equations(game.polytope)
     cells = np.flatnonzero(game.entry >= 0)
     by_entry, by_report = (
         sparse.csr_array((np.ones(len(cells)), (owner, cells)), (owner.max() + 1, matrix.shape[1]))
         for owner in (game.entry[cells], game.report[game.entry[cells]])
     )
-    right = np.append(equal.right, unequal.right)
-    return _FloatGame(game, loss, matrix.tocsr(), right, by_entry, by_report, NewtonSystems())
+    return _FloatGame(game, loss, matrix, right, by_entry, by_report, NewtonSystems())
+
+
+def _as_equations(polytope: Polytope) -> tuple[Any, Floats]:
+    """A matrix and its right side, with a slack column for each inequality. A row's largest coefficient is 1."""
+    equal: list[tuple[dict[int, float], float]] = []
+    unequal: list[tuple[dict[int, float], float]] = []
+    for terms, low, high in polytope.rows:
+        scale = Fraction(max(map(abs, terms.values()), default=0))
+        top, bottom = scale.as_integer_ratio()
+        for sign, bound in [(1, high)] if low == high else [(1, high), (-1, low)]:
+            if scale and bound is not None and sign * bound < _FAR * scale:
+                row = {j: sign * a.numerator * bottom / (a.denominator * top) for j, a in terms.items() if a}
+                right = float(max(sign * bound / scale, Fraction(-_FAR)))
+                (equal if low == high else unequal).append((row, right))
+    for slack, (row, _) in enumerate(unequal, polytope.columns):
+        row[slack] = 1
+    rows, rights = zip(*equal, *unequal, strict=True)
+    entries, columns = [a for row in rows for a in row.values()], [j for row in rows for j in row]
+    starts = np.cumsum([0, *map(len, rows)])
+    matrix = sparse.csr_array((entries, columns, starts), (len(rows), polytope.columns + len(unequal)))
+    return matrix.sorted_indices(), np.array(rights)
 
 
 def _within_caps(problem: _FloatGame, x: Floats) -> Floats:

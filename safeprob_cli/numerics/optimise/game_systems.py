@@ -9,7 +9,6 @@ from scipy.sparse.linalg import splu
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.robust import GAME_FACTOR_ENTRY_WORK, MAX_GAME_WORK
-from safeprob_cli.numerics.optimise.interior import balanced
 from safeprob_cli.numerics.optimise.normal_equations import Solver
 from safeprob_cli.numerics.ratios import Floats, Indices
 
@@ -42,7 +41,7 @@ class NewtonSystems:
             allowed = MAX_GAME_WORK // self._step_work
             raise UndecidedError(f"the optimiser needs more than the {allowed:,} steps allowed at this size")
         place, order = self._place, np.argsort(self._place)
-        scale = balanced(matrix, scale, 2)
+        scale = _balanced(matrix, scale)
         entries = matrix.data * scale[matrix.row] * scale[matrix.col]
         solve = _refining_solver(sparse.csc_array((entries, (place[matrix.row], place[matrix.col])), matrix.shape))
         return lambda right: scale * solve((scale * right)[order])[place]
@@ -91,3 +90,12 @@ def _refining_solver(matrix: Any) -> Solver:
         return best
 
     return solve
+
+
+def _balanced(matrix: Any, scale: Floats) -> Floats:
+    """From `scale`, one under which every row of a symmetric COO matrix has a largest entry near 1 (Ruiz, 2001)."""
+    for _ in range(2):
+        largest = np.zeros(len(scale))
+        np.maximum.at(largest, matrix.row, np.abs(matrix.data) * scale[matrix.row] * scale[matrix.col])
+        scale = scale / np.sqrt(largest)
+    return scale

@@ -1,4 +1,4 @@
-"""What the interior-point methods share: scaling, step lengths, the barrier's schedule, and when to stop.
+"""What the interior-point methods share: step lengths, the barrier's schedule, and when to stop.
 
 With a `Barrier`, a method follows the central path of a problem whose small probabilities are lifted to its level mu.
 So a skewed marginal is resolved one scale after another, and tiny entries never block the early steps.
@@ -7,7 +7,7 @@ So a skewed marginal is resolved one scale after another, and tiny entries never
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -44,15 +44,6 @@ class Barrier(NamedTuple):
         elif step <= 0.6:
             factor *= 4
         return Barrier(self.mu + step * (self.aim - self.mu), min(max(factor, 0.01), 0.7))
-
-
-def balanced(matrix: Any, scale: Floats, rounds: int) -> Floats:
-    """From `scale`, one under which every row of a symmetric COO matrix has a largest entry near 1 (Ruiz, 2001)."""
-    for _ in range(rounds):
-        largest = np.zeros(len(scale))
-        np.maximum.at(largest, matrix.row, np.abs(matrix.data) * scale[matrix.row] * scale[matrix.col])
-        scale = scale / np.sqrt(largest)
-    return scale
 
 
 def largest_step(values: Floats, steps: Floats) -> float:
