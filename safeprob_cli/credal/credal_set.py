@@ -1,5 +1,6 @@
 """The credal set: `maximize`, batched `bounds`, and `polytope` for analyses with constraints of their own."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
@@ -15,6 +16,10 @@ from safeprob_cli.model.problem import ANY_TASK, Gains, TaskSelector
 from safeprob_cli.numerics.indexing import pairs
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, indicator, plus, times
+
+
+class OutOfReachError(Exception):
+    """A search was not begun, as it would take more work than its caller has to spare."""
 
 
 class Extreme(NamedTuple):
@@ -73,8 +78,6 @@ class CredalSet:
         """`maximize`, where assumptions tie the task selector to the cells."""
         self._known_bounds = known_bounds
         """Like the engine's `bounds`, from what is known beside it."""
-        self._foreseen: tuple[int, Indices, Indices, Bounds] | None = None
-        """The arguments of the last `can_bound` that found a closed form, and its bounds."""
         self.asking = TaskSelection(task_selector, engine)
         self._asking_is_idle = task_selector.idle
         self.convex = self._asking_is_idle or task_selector.tie is None
@@ -95,10 +98,6 @@ class CredalSet:
     def greatest(self, gains: Gains) -> Fraction:
         """The greatest value, where the member that has it is not needed."""
         return self.maximize(gains).value(gains)
-
-    def member_with(self, mass: Ratios) -> Member:
-        """A member with these masses, which the engine must allow, where no assumption mentions `task`."""
-        return self.asking.member_with(mass)
 
     def _solve(self, gains: Exact) -> Ratios:
         self.work += self.engine.cost
@@ -132,25 +131,15 @@ class CredalSet:
             best = Extreme(ratio, member)
             member = self.maximize(excess(numerator, denominator, ratio, sign))
 
-    def bounds(self, task: int, group: Indices, value: Indices) -> Bounds:
+    def bounds(self, task: int, group: Indices, value: Indices, work: float = math.inf) -> Bounds:
         """Of each value given each group and that the task is asked. A report has a group or -1, and a cell a value.
 
-        Raises UndecidedError if there is no closed form, and the search takes too long.
+        Raises UndecidedError if there is no closed form, and the search takes too long. Raises OutOfReachError,
+        before it begins, if the search is expected to take more than `work`.
         """
         given = self._conditioning(task, group[self.cell_report])
-        found = self._bounds_given(given, value)
+        found = self._bounds_given(given, value, work)
         return found if given.part_of is None else bounds_in_any_part(found, given.part_of)
-
-    def can_bound(self, task: int, group: Indices, value: Indices, work: int | None = None) -> bool:
-        """Whether `bounds` has a closed form, or a search that is expected to end within `work` or the limit."""
-        given = self._conditioning(task, group[self.cell_report])
-        found = self._closed_form(given, value)
-        if found is not None:
-            self._foreseen = given.key, given.group, value, found
-            return True
-        return CALLS_A_SEARCHED_ROW * _count_rows(given.group, value) * self.engine.cost <= (
-            MAX_WORK if work is None else work
-        )
 
     def witness(self, task: int, reports: Mask, hit: Mask, sign: int) -> Extreme:
         """A member that attains a bound: on the cells `hit`, given some reports that can occur."""
@@ -186,10 +175,6 @@ class CredalSet:
         return _Conditioning(ANY_TASK, part, part_of=part_of)
 
     def _closed_form(self, given: _Conditioning, value: Indices) -> Bounds | None:
-        if self._foreseen is not None:
-            (key, group, same_value, found), self._foreseen = self._foreseen, None
-            if key == given.key and np.array_equal(group, given.group) and np.array_equal(same_value, value):
-                return found
         if given.key == ANY_TASK:
             return self.engine.bounds(given.group, value) or self._known_bounds(given.group, value)
         if given.asked is None:
@@ -198,18 +183,17 @@ class CredalSet:
             return bounds_at_any_cell(np.where(self.engine.possible, given.group, -1), value)
         return self.engine.bounds(given.group, value, given.asked)
 
-    def _bounds_given(self, given: _Conditioning, value: Indices) -> Bounds:
+    def _bounds_given(self, given: _Conditioning, value: Indices, work: float = math.inf) -> Bounds:
         found = self._closed_form(given, value)
         if found is not None:
             return found
-        check_budget = self.budget(_count_rows(given.group, value))
+        rows = len(pairs(given.group[given.group >= 0], value[given.group >= 0])[0])
+        if CALLS_A_SEARCHED_ROW * rows * self.engine.cost > work:
+            raise OutOfReachError
+        check_budget = self.budget(rows)
 
         def best_masses(gains: Exact) -> Ratios:
             check_budget()
             return self.maximize({given.key: gains}).asked(given.key)
 
         return search_bounds(best_masses, given.group, value)
-
-
-def _count_rows(group: Indices, value: Indices) -> int:
-    return len(pairs(group[group >= 0], value[group >= 0])[0])

@@ -3,17 +3,17 @@
 They are built in an order that has no cycle: the constraints without `bias`, the baseline, the set.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from safeprob_cli.credal.constraints import CountConstraints, ProblemConstraints, RowsByKey
 from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine, conditioned_marginal
 from safeprob_cli.credal.engines.marginal_ranges import MarginalRangesEngine
+from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
 from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.credal.engines.tied_outcomes import TiedOutcomesEngine
 from safeprob_cli.credal.reference import Reference, likeliest, most_even
@@ -23,38 +23,25 @@ from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.lp.polytope import Polytope
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask
 
-if TYPE_CHECKING:
-    from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
-    from safeprob_cli.credal.problem_constraints import ProblemConstraints
 
-
-class BiasFamily(ABC):
+class BiasFamily:
     """The credal sets over some cells, from `bias: 1` to no limit at all. It picks the engine for each."""
 
     cell_report: Indices
     counts: Exact | None
     assumptions: Sequence[LinearStatement]
     task_selector: TaskSelector
+    cell_odds: Exact
+    """What `bias` is measured against, in proportion within each report. A cell with 0 is free."""
+    exact_odds: bool
+    spreads: bool
+    """Whether nothing but the observed counts, and perhaps `bias`, is known."""
 
-    @property
-    @abstractmethod
-    def constraints(self) -> "CountConstraints": ...
+    @cached_property
+    def constraints(self) -> CountConstraints:
+        return CountConstraints(self.cell_report, self.counts, self.assumptions)
 
-    @property
-    @abstractmethod
-    def cell_odds(self) -> Exact:
-        """What `bias` is measured against, in proportion within each report. A cell with 0 is free."""
-
-    @property
-    @abstractmethod
-    def exact_odds(self) -> bool: ...
-
-    @property
-    @abstractmethod
-    def spreads(self) -> bool:
-        """Whether nothing but the observed counts, and perhaps `bias`, is known."""
-
-    def lines(self, bias: Fraction | None) -> "RowsByKey":
+    def lines(self, bias: Fraction | None) -> RowsByKey:
         return self.constraints.lines if bias is None else self.constraints.with_bias(self.cell_odds, bias)
 
     @cached_property
@@ -90,8 +77,6 @@ class BiasFamily(ABC):
         """An engine that needs no linear program, if there is one."""
         if not self.spreads or self.counts is None:
             return None
-        from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
-
         if bias is None:
             return ObservedCountsEngine(self.cell_report, self.counts)
         return ObservedCountsEngine(self.cell_report, self.counts, self.cell_odds, bias)
@@ -104,27 +89,9 @@ class CountsFamily(BiasFamily):
         self, cell_report: Indices, counts: Exact, assumptions: Sequence[LinearStatement], odds: Exact, exact: bool
     ) -> None:
         self.cell_report, self.counts, self.assumptions = cell_report, counts, assumptions
-        self._odds, self._exact = odds, exact
+        self.cell_odds, self.exact_odds, self.spreads = odds, exact, not assumptions
         always = np.ones((1, 1), dtype=np.int64)
         self.task_selector = TaskSelector(always, always, 1, np.zeros(len(cell_report), dtype=np.int64), fixed=True)
-
-    @cached_property
-    def constraints(self) -> "CountConstraints":
-        from safeprob_cli.credal.constraints import CountConstraints
-
-        return CountConstraints(self.cell_report, self.counts, self.assumptions)
-
-    @property
-    def cell_odds(self) -> Exact:
-        return self._odds
-
-    @property
-    def exact_odds(self) -> bool:
-        return self._exact
-
-    @property
-    def spreads(self) -> bool:
-        return not self.assumptions
 
 
 class CredalFamily(BiasFamily):
@@ -135,11 +102,10 @@ class CredalFamily(BiasFamily):
         self.cell_report = problem.reports.cell_report
         self.counts = None if problem.observed is None else problem.observed.counts
         self.assumptions, self.task_selector = problem.assumptions, problem.task_selector
+        self.spreads = problem.only_counts and not problem.assumptions
 
     @cached_property
-    def constraints(self) -> "ProblemConstraints":
-        from safeprob_cli.credal.problem_constraints import ProblemConstraints
-
+    def constraints(self) -> ProblemConstraints:
         return ProblemConstraints(self.problem)
 
     @cached_property
@@ -184,29 +150,14 @@ class CredalFamily(BiasFamily):
         return np.flatnonzero(marks(outcomes, self.problem.outcomes.size) & ~self.bound)
 
     @cached_property
-    def odds(self) -> Exact:
-        """The baseline's weights of the bound outcomes, and 0 for the rest."""
-        return np.where(self.bound, self.baseline.weights, 0)
+    def cell_odds(self) -> Exact:  # type: ignore[override]
+        """The baseline's weights of the bound outcomes. `bias` says nothing of a message that is false."""
+        outcome = self.problem.reports.cell_outcome
+        return np.where(self.problem.reports.true & self.bound[outcome], self.baseline.weights[outcome], 0)
 
     @cached_property
-    def cell_odds(self) -> Exact:
-        """`bias` says nothing of a message that is false."""
-        reports = self.problem.reports
-        return np.where(reports.true, self.odds[reports.cell_outcome], 0)
-
-    @property
-    def exact_odds(self) -> bool:
+    def exact_odds(self) -> bool:  # type: ignore[override]
         return self.baseline.exact
-
-    @property
-    def spreads(self) -> bool:
-        return self.problem.only_counts and not self.assumptions
-
-    @cached_property
-    def declared(self) -> CredalSet:
-        """The set with the spec's own `bias`."""
-        bias = self.problem.message_selector.bias
-        return self.without_bias if bias is None else self.credal(bias)
 
     @property
     def _only_choices(self) -> bool:

@@ -1,5 +1,6 @@
 """A problem together with its credal set: what every analysis starts from."""
 
+import math
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -57,10 +58,10 @@ class ProblemSolver:
         """The task's value at each cell."""
         return self.remember(("values", task), lambda: self.problem.cell_values(task))
 
-    def bounds(self, task: int, group: Indices) -> Bounds:
-        """Of the task's values, given each of these groups of reports."""
+    def bounds(self, task: int, group: Indices, work: float = math.inf) -> Bounds:
+        """Of the task's values, given each of these groups of reports. `work` is as for `CredalSet.bounds`."""
         key = ("bounds", task, group.tobytes())
-        return self.remember(key, lambda: self.credal.bounds(task, group, self.values(task)))
+        return self.remember(key, lambda: self.credal.bounds(task, group, self.values(task), work))
 
     def known_bounds(self, key: int, task: Task, group: Indices) -> Bounds | None:
         """Those of a task, given the task `key` or ANY_TASK, if `bounds` has already worked them out."""

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.credal.credal_set import OutOfReachError
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.labels import cite
+from safeprob_cli.limits.credal import MAX_WORK
 from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Update
 from safeprob_cli.model.verdicts import Level, Verdict, badness
 from safeprob_cli.updates.averages import ForecastErrors
@@ -128,9 +130,8 @@ def _with_sampling_error(solver: ProblemSolver, found: Assessment) -> Assessment
 
 def _compare_with_truth(solver: ProblemSolver, task: int, forecast: Forecast) -> ForecastBounds:
     """Every row if that is within reach; else one row that proves the forecast unsafe, if one turns up."""
-    if solver.credal.can_bound(task, forecast.group, solver.values(task)):
-        with contextlib.suppress(UndecidedError):
-            return compare(forecast, solver.bounds(task, forecast.group))
+    with contextlib.suppress(OutOfReachError, UndecidedError):
+        return compare(forecast, solver.bounds(task, forecast.group, MAX_WORK))
     row = find_wrong_row(solver, task, forecast)
     # Without a counterexample only the bounds can tell. If they reached a limit above, that is raised again at once.
     return compare(forecast, solver.bounds(task, forecast.group)) if row is None else row

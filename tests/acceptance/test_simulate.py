@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from safeprob_cli.commands.simulate.selectors import _evenly
+from safeprob_cli.credal.engines.choices import fill_evenly
 from tests.support import enumerator as slow
 from tests.support.running import MONTY, answer, run
 
@@ -125,7 +125,7 @@ def test_no_chance_can_move_to_a_smaller_one(blocks):
     blocks = [block for block in blocks if sum(low for low, _ in block) <= 12 <= sum(high for _, high in block)]
     assume(blocks)
     low, high, index = np.array([(*ends, k) for k, block in enumerate(blocks) for ends in block]).T
-    chances = iter(_evenly(low, high, 12, index).fractions())
+    chances = iter(fill_evenly(low, high, 12, index).fractions())
     for block in blocks:
         own = [(12 * next(chances), *ends) for ends in block]
         assert sum(p for p, _, _ in own) == 12 and all(least <= p <= most for p, least, most in own)

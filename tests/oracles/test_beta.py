@@ -33,17 +33,18 @@ def test_quantiles_leave_the_tail_beyond_them(a, b, tail):
     assert lower_quantile(b, a, tail) == pytest.approx(1 - high, abs=1e-11)
 
 
-def test_real_shapes_broadcast():
+@pytest.mark.parametrize("shape", [0.01, 0.5, 7.3, 1e9 + 0.5])
+@pytest.mark.parametrize("tail", [0.3, 0.025])
+def test_real_shapes(shape, tail):
     """Beta(a, 1) has the distribution function x^a, and Beta(1, b) is its mirror."""
-    shapes, tails = np.array([[0.01], [0.5], [7.3], [1e9 + 0.5]]), np.array([0.3, 0.025])
-    assert lower_quantile(shapes, 1, tails) == pytest.approx(tails ** (1 / shapes), rel=1e-10, abs=0)
-    assert upper_quantile(1, shapes, tails) == pytest.approx(-np.expm1(np.log(tails) / shapes), rel=1e-10, abs=0)
+    assert lower_quantile(shape, 1, tail) == pytest.approx(tail ** (1 / shape), rel=1e-10, abs=0)
+    assert upper_quantile(1, shape, tail) == pytest.approx(-np.expm1(np.log(tail) / shape), rel=1e-10, abs=0)
 
 
 def test_a_shape_of_zero_puts_the_mass_at_an_end():
-    a, b = np.array([0, 3, 0]), np.array([3, 0, 0])
-    assert lower_quantile(a, b, 0.025).tolist() == [0, 1, 0]
-    assert upper_quantile(a, b, 0.025).tolist() == [0, 1, 1]
+    shapes = [(0, 3), (3, 0), (0, 0)]
+    assert [lower_quantile(a, b, 0.025) for a, b in shapes] == [0, 1, 0]
+    assert [upper_quantile(a, b, 0.025) for a, b in shapes] == [0, 1, 1]
     assert type(lower_quantile(0, 3, 0.025)) is float
 
 
@@ -55,12 +56,12 @@ def test_a_quantile_too_near_an_end_for_a_float_is_rounded_outwards():
 def test_a_bad_guess_changes_no_value(guess, monkeypatch):
     right = lower_quantile(2.5, 40.2, 0.01), upper_quantile(2.5, 40.2, 0.01)
     for inverse in ("betaincinv", "betainccinv"):
-        monkeypatch.setattr(beta, inverse, lambda a, b, tail: np.full(len(a), guess))
+        monkeypatch.setattr(beta, inverse, lambda a, b, tail: guess)
     assert (lower_quantile(2.5, 40.2, 0.01), upper_quantile(2.5, 40.2, 0.01)) == pytest.approx(right, rel=1e-11)
 
 
 def test_a_quantile_that_cannot_be_verified_is_undecided(monkeypatch):
-    monkeypatch.setattr(beta, "betainc", lambda a, b, point: np.full(len(a), np.nan))
+    monkeypatch.setattr(beta, "betainc", lambda a, b, point: np.nan)
     with pytest.raises(UndecidedError, match="could not be verified"):
         lower_quantile(2, 3, 0.1)
 

@@ -8,10 +8,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from safeprob_cli.credal import credal_set
+from safeprob_cli.credal.credal_set import OutOfReachError
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.family import CredalFamily
 from safeprob_cli.credal.reference import most_even
 from safeprob_cli.errors import InputError
+from safeprob_cli.limits.credal import MAX_WORK
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.ratios import Ratios, total
 from tests.support.running import MONTY, compiled, solver_of
@@ -105,7 +108,7 @@ def assert_agrees_with_the_linear_program(rng, solver):
     for group in each_alone, merged:
         task = rng.randrange(len(solver.problem.tasks))
         values = solver.values(task)
-        assert closed.can_bound(task, group, values)
+        assert closed.bounds(task, group, values, MAX_WORK)
         assert table(closed.bounds(task, group, values)) == table(linear.bounds(task, group, values))
 
 
@@ -165,5 +168,6 @@ def test_a_known_marginal_bounds_whole_outcomes_without_a_search():
 def test_a_search_that_would_not_end_is_foreseen(monkeypatch):
     solver = solver_of(MONTY + "message_selector: {bias: 3}")
     monkeypatch.setattr("safeprob_cli.credal.credal_set.MAX_WORK", 15 * solver.credal.engine.cost)
-    assert not solver.credal.can_bound(0, np.array([0, 1]), solver.values(0))
-    assert solver.credal.can_bound(0, np.array([0, -1]), solver.values(0))
+    with pytest.raises(OutOfReachError):
+        solver.bounds(0, np.array([0, 1]), credal_set.MAX_WORK)
+    assert len(solver.bounds(0, np.array([0, -1]), credal_set.MAX_WORK).group)

@@ -8,13 +8,14 @@ import numpy as np
 from safeprob_cli.commands.simulate.membership import is_single
 from safeprob_cli.commands.simulate.result import Selector
 from safeprob_cli.compile.given_selector import read_selector, without_selector
+from safeprob_cli.credal.engines.choices import fill_evenly
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import refuse
 from safeprob_cli.model.problem import ANY_TASK, Problem
 from safeprob_cli.numerics.indexing import marks
-from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, filled, plus, sums, times, total
+from safeprob_cli.numerics.ratios import Ratios, filled, total
 
 
 class GivenMember(NamedTuple):
@@ -43,7 +44,9 @@ def _most_even_member(solver: ProblemSolver, problem: Problem, *, uniform: bool)
         weights = problem.marginal.low if problem.marginal.known else solver.family.reference.weights
         selector, outcome = problem.message_selector, problem.reports.cell_outcome
         whole = total(weights[marks(outcome, len(weights))])
-        mass = _evenly(selector.low, selector.high, selector.scale, outcome) * Ratios(weights[outcome], whole)
+        mass = fill_evenly(selector.low, selector.high, selector.scale, outcome).reduced() * Ratios(
+            weights[outcome], whole
+        )
     by_task = not (problem.task_selector.idle and solver.problem.task_selector.idle)
     from_reference = not assumed and not problem.marginal.known
     return GivenMember(Member(mass, _asked(solver, problem, mass)), by_task, from_reference, uniform)
@@ -63,7 +66,7 @@ def _assumed_mass(problem: Problem) -> Ratios:
 def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[int], Ratios]:
     asking = TaskSelection(problem.task_selector, solver.credal.engine)
     rules, tasks = asking.low.shape
-    chances = _evenly(asking.low.ravel(), asking.high.ravel(), asking.scale, np.repeat(np.arange(rules), tasks))
+    chances = fill_evenly(asking.low.ravel(), asking.high.ravel(), asking.scale, np.repeat(np.arange(rules), tasks))
 
     def asked(task: int) -> Ratios:
         if task in asking.when:
@@ -71,24 +74,3 @@ def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[i
         return mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
 
     return asked
-
-
-def _evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:
-    """The most even chances that sum to 1 in each block: one level, cut to each range.
-
-    By pegging (Bitran and Hax, 1981). Of the chances that an even share would put below or above their ranges, the
-    side that misses by more stays at its ends, and the rest share again.
-    """
-    size, free = int(block.max()) + 1, low < high
-    pegged = times(low, ~free)
-    while True:
-        count = np.maximum(np.bincount(block[free], minlength=size), 1)[block]
-        left = plus(-sums(pegged, block, size), scale)[block]
-        under = times(np.maximum(plus(times(low, count), -left), 0), free)
-        over = times(np.maximum(plus(left, -times(high, count)), 0), free)
-        excess = sums(plus(under, -over), block, size)[block]
-        raised, lowered = (under > 0) & (excess >= 0), (over > 0) & (excess <= 0)
-        if not (raised | lowered).any():
-            return Ratios(plus(times(pegged, count), times(left, free)), times(count, scale)).reduced()
-        pegged = plus(pegged, plus(times(low, raised), times(high, lowered)))
-        free &= ~(raised | lowered)

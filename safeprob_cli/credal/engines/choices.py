@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, summable, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, plus, summable, sums, times
 
 
 def fill_greedily(block: Indices, gains: Exact, low: Exact, high: Exact, whole: int) -> Exact:
@@ -26,6 +26,27 @@ def fill_greedily(block: Indices, gains: Exact, low: Exact, high: Exact, whole: 
     share = np.empty(len(order), dtype=np.result_type(low, room, left))
     share[order] = low[order] + np.minimum(np.maximum(left, 0), room)
     return share
+
+
+def fill_evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:
+    """The most even chances that sum to 1 in each block: one level, cut to each range.
+
+    By pegging (Bitran and Hax, 1981). Of the chances that an even share would put below or above their ranges, the
+    side that misses by more stays at its ends, and the rest share again.
+    """
+    size, free = int(block.max()) + 1, low < high
+    pegged = times(low, ~free)
+    while True:
+        count = np.maximum(np.bincount(block[free], minlength=size), 1)[block]
+        left = plus(-sums(pegged, block, size), scale)[block]
+        under = times(np.maximum(plus(times(low, count), -left), 0), free)
+        over = times(np.maximum(plus(left, -times(high, count)), 0), free)
+        excess = sums(plus(under, -over), block, size)[block]
+        raised, lowered = (under > 0) & (excess >= 0), (over > 0) & (excess <= 0)
+        if not (raised | lowered).any():
+            return Ratios(plus(times(pegged, count), times(left, free)), times(count, scale))
+        pegged = plus(pegged, plus(times(low, raised), times(high, lowered)))
+        free &= ~(raised | lowered)
 
 
 def common_values(values: Indices, owner: Indices, owners: int) -> Indices | None:

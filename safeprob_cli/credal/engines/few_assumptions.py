@@ -18,7 +18,7 @@ from safeprob_cli.limits.credal import MAX_PRICING_ROUNDS, decomposition_cost
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row, masses
 from safeprob_cli.numerics.lp.program import LinearProgram, Optimum
 from safeprob_cli.numerics.progress import announce
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, over_common, plus, times
+from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, over_common, plus, times
 
 
 class _PricedVertex(NamedTuple):
@@ -27,10 +27,7 @@ class _PricedVertex(NamedTuple):
     """What each assumption's row sums to."""
 
 
-class FewAssumptionsEngine:
-    exact = True
-    closed_form = chooses_by_outcome = spreads_counts = False
-
+class FewAssumptionsEngine(Engine):
     def __init__(self, unassuming: Engine, rows: Sequence[Row], general: Callable[[], Engine]) -> None:
         """The members of `unassuming` that meet the rows, whose bounds are all 0. Raises EmptyError.
 
@@ -48,9 +45,6 @@ class FewAssumptionsEngine:
     @cached_property
     def possible(self) -> Mask:
         return self._general().possible
-
-    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> None:
-        return None
 
     def maximize(self, gains: Exact) -> Ratios:
         weights = self._mix(gains, may_violate=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from safeprob_cli.credal.engines.choices import BlockChoices, common_values
-from safeprob_cli.credal.engines.protocol import Bounds
+from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.indexing import pairs
@@ -34,9 +34,8 @@ def conditioned_marginal(problem: Problem, group: Indices, value: Indices) -> Bo
     return Bounds(row_group, row_value, chance, chance)
 
 
-class KnownMarginalEngine:
-    exact = closed_form = chooses_by_outcome = True
-    spreads_counts = False
+class KnownMarginalEngine(Engine):
+    closed_form = chooses_by_outcome = True
 
     def __init__(self, problem: Problem) -> None:
         self.block = problem.reports.cell_outcome

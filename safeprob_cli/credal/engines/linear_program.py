@@ -5,18 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
-from safeprob_cli.credal.engines.protocol import EmptyError, Member
+from safeprob_cli.credal.engines.protocol import EmptyError, Engine, Member
 from safeprob_cli.limits.credal import linear_program_cost
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of, masses
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, indicator
+from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, indicator
 
 
-class LinearProgramEngine:
-    exact = True
-    closed_form = chooses_by_outcome = spreads_counts = False
-
+class LinearProgramEngine(Engine):
     def __init__(self, constraints: CountConstraints, lines: RowsByKey) -> None:
         """Raises EmptyError."""
         self.constraints, self.polytope = constraints, constraints.polytope(lines)
@@ -39,9 +36,6 @@ class LinearProgramEngine:
             return masses(point, self.constraints.offset(task), self.constraints.cells)
 
         return Member(asked(ANY_TASK), asked)
-
-    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> None:
-        return None
 
     @cached_property
     def possible(self) -> Mask:

@@ -4,23 +4,21 @@ Such ranges are probability intervals (de Campos, Huete and Moral, 1994). One ma
 least mass and, at the same time, a disjoint set its greatest. So each bound on a conditional has a closed form.
 """
 
-import bisect
 from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.credal.engines.choices import common_values, fill_greedily
+from safeprob_cli.credal.engines.choices import common_values, fill_evenly, fill_greedily
 from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
-from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
+from safeprob_cli.credal.engines.protocol import Bounds, EmptyError, Engine
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.numerics.indexing import distinct, marks, pairs
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, plus, sums, times, total
+from safeprob_cli.numerics.indexing import marks, pairs
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, plus, sums, times, total
 
 
-class MarginalRangesEngine:
-    exact = closed_form = True
-    chooses_by_outcome = spreads_counts = False
+class MarginalRangesEngine(Engine):
+    closed_form = True
 
     def __init__(self, problem: Problem) -> None:
         """Raises EmptyError if no marginal within the ranges lies on the outcomes that have a true message."""
@@ -76,20 +74,5 @@ class MarginalRangesEngine:
         return Bounds.from_masses(row_group, row_value, (own_least, own_most), (others_least, others_most))
 
     def most_even(self) -> Exact:
-        """The marginal of greatest entropy, as weights over their sum.
-
-        This is water-filling (Boyd and Vandenberghe, *Convex Optimization*, 2004, example 5.2): all outcomes share one
-        level, except those that their ranges hold above or below it.
-        """
-
-        def filled_to(level: int) -> Exact:
-            return np.asarray(np.minimum(np.maximum(self._low, filled(len(self._low), level)), self._high))
-
-        ends = distinct(np.append(self._low, self._high))[0].tolist()
-        level = ends[bisect.bisect_right(ends, self._scale, key=lambda end: total(filled_to(end))) - 1]
-        weights = filled_to(level)
-        left = self._scale - total(weights)
-        if not left:
-            return weights
-        rising = (self._low <= level) & (level < self._high)
-        return plus(times(weights, int(rising.sum())), times(rising, left))
+        """The marginal of greatest entropy, as weights over their sum: one level, cut to each outcome's range."""
+        return fill_evenly(self._low, self._high, self._scale, np.zeros(len(self._low), dtype=np.int64)).num

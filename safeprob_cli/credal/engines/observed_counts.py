@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.credal.engines.protocol import Bounds
+from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.credal.tilt import Tilts, tilted_share
 from safeprob_cli.limits.credal import MAX_EXACT_TILTED_REPORTS, closed_form_cost
 from safeprob_cli.numerics.indexing import marks, pairs, starts_run
@@ -14,16 +14,15 @@ _STEPS_A_BOUND_CELL = 50
 """A tilt takes a sort and a few rounds of exact sums."""
 
 
-class ObservedCountsEngine:
+class ObservedCountsEngine(Engine):
     """Under `bias`, the cells with positive odds are bound, as `credal.tilt` says. The others are free."""
 
     closed_form = spreads_counts = True
-    chooses_by_outcome = False
 
     def __init__(self, cell_report: Indices, counts: Exact, odds: Exact | None = None, bias: Fraction = Fraction(1)):
         self.block = report = cell_report
         self.counts, self.total, self.bias = counts, total(counts), bias
-        self.possible = counts[report] > 0
+        self._possible = counts[report] > 0
         if odds is None:
             odds = np.zeros_like(report)
         has_odds = (odds > 0) & self.possible
@@ -33,6 +32,10 @@ class ObservedCountsEngine:
         self.weight = odds[self.bound]
         self.exact = bool(is_tilted.sum() <= MAX_EXACT_TILTED_REPORTS)
         self.cost = closed_form_cost(len(report)) + _STEPS_A_BOUND_CELL * len(self.bound)
+
+    @property
+    def possible(self) -> Mask:
+        return self._possible
 
     def _share(self, part: Exact, whole: Exact) -> Ratios:
         share = Ratios(part, whole)

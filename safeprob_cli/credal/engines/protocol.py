@@ -72,33 +72,22 @@ class Member(NamedTuple):
 class Engine(Protocol):
     """Optimises over one kind of set. Analyses ask it what it can do, never which class it is."""
 
-    @property
-    def block(self) -> Indices:
-        """Of each cell. What a member does in one block does not constrain it in another."""
+    block: Indices
+    """Of each cell. What a member does in one block does not constrain it in another."""
+    cost: int
+    """The work of one `maximize`, in the steps of `limits.credal`."""
+    exact: bool = True
+    """False if it rounds the masses that it gives."""
+    closed_form: bool = False
+    """Whether `possible` and `maximize` need no linear program."""
+    chooses_by_outcome: bool = False
+    """Whether the marginal is known, and each outcome picks its report on its own, within the selector's rules."""
+    spreads_counts: bool = False
+    """Whether each report has its observed count and spreads it on its own, under `bias` or not."""
 
     @property
     def possible(self) -> Mask:
         """The cells to which some member gives mass."""
-
-    @property
-    def cost(self) -> int:
-        """The work of one `maximize`, in the steps of `limits.credal`."""
-
-    @property
-    def exact(self) -> bool:
-        """False if it rounds the masses that it gives."""
-
-    @property
-    def closed_form(self) -> bool:
-        """Whether `possible` and `maximize` need no linear program."""
-
-    @property
-    def chooses_by_outcome(self) -> bool:
-        """Whether the marginal is known, and each outcome picks its report on its own, within the selector's rules."""
-
-    @property
-    def spreads_counts(self) -> bool:
-        """Whether each report has its observed count and spreads it on its own, under `bias` or not."""
 
     def maximize(self, gains: Exact) -> Ratios:
         """The cells' masses under a member that makes the total gain greatest."""
@@ -109,3 +98,4 @@ class Engine(Protocol):
         Each cell has a group, or -1, and a value. With `asked`, the bounds
         are also given that a task is asked, whose chance at each cell is anywhere between these two weights.
         """
+        return None

@@ -9,18 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.credal.engines.choices import BlockChoices, common_values
-from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
+from safeprob_cli.credal.engines.protocol import Bounds, EmptyError, Engine
 from safeprob_cli.limits.credal import closed_form_cost
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.indexing import first_of, pairs
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, sums, times
 
 
-class TiedOutcomesEngine:
+class TiedOutcomesEngine(Engine):
     """A block is a class, and an option is a class together with a message."""
 
-    exact = closed_form = True
-    chooses_by_outcome = spreads_counts = False
+    closed_form = True
 
     def __init__(self, problem: Problem, tie: Indices) -> None:
         """`tie` is the class of each outcome. Raises EmptyError if a class cannot meet all its outcomes' rules."""

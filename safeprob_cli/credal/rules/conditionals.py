@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, integers, over_common, sums, times
@@ -65,13 +66,10 @@ def _tilted_odds(cases: JudgedCases) -> tuple[Exact, Exact]:
 def _sent_weights(cases: JudgedCases) -> tuple[Exact, Exact]:
     """The least and the greatest weight of each cell, where each outcome picks its report on its own."""
     problem = cases.problem
-    outcome, selector = problem.reports.cell_outcome, problem.message_selector
-    others_low = sums(selector.low, outcome, problem.outcomes.size)[outcome] - selector.low
-    others_high = sums(selector.high, outcome, problem.outcomes.size)[outcome] - selector.high
-    whole, weight = integers([selector.scale]), problem.marginal.low[outcome]
-    least = np.maximum(selector.low, whole - others_high)
-    most = np.minimum(selector.high, whole - others_low)
-    return times(least, weight), times(most, weight)
+    reports = problem.reports
+    sent = choices_by_outcome(problem).sending(np.arange(reports.cells), reports.cell_report)
+    weight = problem.marginal.low[reports.cell_outcome]
+    return times(sent.least[sent.of_option], weight), times(sent.most[sent.of_option], weight)
 
 
 def search_box(low: Exact, high: Exact, free: Mask, gains: Exact) -> Exact:

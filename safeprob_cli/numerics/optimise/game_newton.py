@@ -102,7 +102,7 @@ def _as_equations(polytope: Polytope) -> tuple[Any, Floats]:
     equal: list[tuple[dict[int, float], float]] = []
     unequal: list[tuple[dict[int, float], float]] = []
     for terms, low, high in polytope.rows:
-        scale = Fraction(max(map(abs, terms.values()), default=0))
+        scale = Fraction(max(max(terms.values(), default=0), -min(terms.values(), default=0)))
         top, bottom = scale.as_integer_ratio()
         for sign, bound in [(1, high)] if low == high else [(1, high), (-1, low)]:
             if scale and bound is not None and sign * bound < _FAR * scale:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.credal.credal_set import OutOfReachError
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.errors import UndecidedError
@@ -112,10 +113,12 @@ class Fitter:
         if known is not None:
             return known
         self.check_work()
-        if not credal.can_bound(cases.task, group, self.cell_value, self._last_step - credal.work):
-            raise UndecidedError(_TOO_LONG)
+        work = self._last_step - credal.work
         self._last_step -= fitting_cost(len(self.cell_value))
-        return credal.bounds(cases.task, group, self.cell_value)
+        try:
+            return credal.bounds(cases.task, group, self.cell_value, work)
+        except OutOfReachError:
+            raise UndecidedError(_TOO_LONG) from None
 
 
 def _predictions(bounds: Bounds, tolerance: Fraction) -> tuple[Ratios, Mask]:
