@@ -7,4 +7,4 @@ spec: |
     rules:
       - {when: [rain], choose: {says sun: [0, 0.1]}}
 exit: 2
-says: ["`wrong`"]
+says: [is true of no outcome, "wrong: [0, 0.2]"]
