@@ -1,5 +1,6 @@
-"""The commands that run on specs: the options and the help of each."""
+"""The options and the help of each command but `init`."""
 
+import json
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from safeprob_cli.api import analyses
 from safeprob_cli.api.answering import open_selector
 from safeprob_cli.cli.options import Options, focus_options, spec_options
+from safeprob_cli.cli.output import print_result
 from safeprob_cli.cli.run import run
 from safeprob_cli.limits.simulate import MAX_ROUNDS
 from safeprob_cli.numerals import parse
@@ -136,3 +138,16 @@ def simulate(
     played = open_selector(selector)
     analysis = partial(analyses.simulate, update=update, task=task, rounds=rounds, seed=seed, selector=played)
     run(Options(**options), analysis, other_inputs=[selector] if selector else [])
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors.
+
+    \b
+    Save it with `safeprob schema > safeprob.schema.json`, and start a spec with:
+      # yaml-language-server: $schema=safeprob.schema.json
+    """
+    from safeprob_cli.spec.schema import spec_schema
+
+    print_result(json.dumps(spec_schema(), indent=2) + "\n")

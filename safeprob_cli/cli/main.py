@@ -29,7 +29,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = cmd_name if cmd_name in ("init", "schema") else "commands"
+        module = "init" if cmd_name == "init" else "commands"
         command: click.Command = getattr(importlib.import_module(f"safeprob_cli.cli.{module}"), cmd_name)
         return command
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios
 
 
 def distinct(keys: Exact) -> tuple[Exact, Indices]:
@@ -137,3 +137,10 @@ def scattered(count: int, width: int) -> Indices:
     import random
 
     return np.frombuffer(random.Random(0).randbytes(width * count), f"<i{width}").astype(np.int64)
+
+
+def shares(mass: Ratios, block: Indices) -> tuple[Indices, Ratios]:
+    """The places with mass, and each one's share of its block."""
+    used = np.flatnonzero(mass.num)
+    blocks, place = distinct(block[used])
+    return used, mass[used].over(mass[used].sums(place, len(blocks))[place])

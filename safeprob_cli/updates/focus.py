@@ -19,11 +19,6 @@ class FocusRequest(NamedTuple):
     tasks: Sequence[int]
 
 
-class Focus(NamedTuple):
-    result: Assessment
-    fails_gate: bool
-
-
 def request(problem: Problem, update: str | None, task: str | None) -> FocusRequest:
     """From the names given to `--update` and `--task`. Raises InputError for one that is unknown."""
     updates = [problem.updates[i] for i in _named([u.name for u in problem.updates], "update", update)]
@@ -42,15 +37,15 @@ def _named(names: list[str], kind: str, name: str | None) -> Sequence[int]:
         raise InputError(fault._replace(file=f"--{kind}") for fault in error.faults) from None
 
 
-def choose(solver: ProblemSolver, wanted: FocusRequest) -> Focus:
-    """The worst task of the first gate that fails; else that of the first update, which by default is `naive`."""
+def choose(solver: ProblemSolver, wanted: FocusRequest) -> tuple[Assessment, bool]:
+    """The worst task of the first gate that fails, and True; else that of the first update, by default `naive`."""
     for gate in solver.problem.expectations:
         failing = _failing(solver, gate, wanted)
         if failing:
-            return Focus(max(failing, key=_badness), True)
+            return max(failing, key=_badness), True
     update = wanted.updates[0]
     results = (assess(solver, update, task) for task in wanted.tasks if update.covers(task))
-    return Focus(max(results, key=_badness), False)
+    return max(results, key=_badness), False
 
 
 def _failing(solver: ProblemSolver, gate: Expectation, wanted: FocusRequest) -> list[Assessment]:

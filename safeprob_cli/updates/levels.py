@@ -15,7 +15,7 @@ from safeprob_cli.model.verdicts import Level
 from safeprob_cli.numerics.indexing import distinct, float_sums, marks
 from safeprob_cli.numerics.ratios import sums
 from safeprob_cli.updates.averages import ROUNDING, ForecastErrors, Residual, indicator_error
-from safeprob_cli.updates.comparison import ForecastBounds, WorstRow, compare
+from safeprob_cli.updates.forecast import ForecastBounds, WorstRow, compare
 from safeprob_cli.updates.pivots import are_rearrangements, ranks_are_right
 
 _UNBOUNDED = "it needs every group's bounds, which take too long"

@@ -1,17 +1,47 @@
 """From an update as declared to its forecast."""
 
+import contextlib
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
+from safeprob_cli.credal.credal_set import excess
 from safeprob_cli.credal.rules.judged_cases import cases_of
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Task, Update
-from safeprob_cli.numerics.indexing import first_of, in_order_seen, pairs, spans, starts_of
-from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, sums
+from safeprob_cli.errors import UndecidedError
+from safeprob_cli.model.problem import ANY_TASK, Conditioning, Finest, Lookup, Pretence, Task, Update
+from safeprob_cli.numerics.indexing import (
+    first_of,
+    float_sums,
+    in_order_seen,
+    pairs,
+    scattered,
+    spans,
+    starts_of,
+)
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, over_common, sums, times, total
 from safeprob_cli.updates.finest.search import finest_grouping
-from safeprob_cli.updates.forecast import Forecast, Formula
+from safeprob_cli.updates.forecast import Forecast
 
 _LAST_DIGIT = 1e-15
 """How far apart two floats for one probability may be."""
+_ALIKE = 1e-13
+"""Shares that differ by more than this in floats are surely not pinned."""
+
+
+class Formula(NamedTuple):
+    """A prediction from a marginal: in each group, every entry's outcome counts with its factor for its row."""
+
+    outcome: Indices
+    factor: Exact
+    row: Indices
+    row_group: Indices
+    row_value: Indices
+
+    def weights(self, marginal: Exact) -> Exact:
+        """Of each row, from the weights of the outcomes."""
+        return sums(times(marginal[self.outcome], self.factor), self.row, len(self.row_group))
 
 
 def forecast(solver: ProblemSolver, update: Update, task: Task) -> Forecast:
@@ -94,9 +124,74 @@ def _by_bayes(
     formula, reference = Formula(outcome, factor, row, row_group, row_value), solver.family.reference
     weights, exact = formula.weights(reference.weights), reference.exact
     if not solver.problem.marginal.known and not (exact and solver.problem.observed is None):
-        from safeprob_cli.updates.pinning import pin
-
         weights, exact = pin(solver, formula, weights)
     used = weights > 0
     totals = sums(weights, row_group, int(group.max()) + 1)[row_group[used]]
     return Forecast(group, row_group[used], row_value[used], Ratios(weights[used], totals), exact)
+
+
+def pin(solver: ProblemSolver, formula: Formula, weights: Exact) -> tuple[Exact, bool]:
+    """The rows' weights from the reference, with those of pinned groups replaced; and whether all are exact.
+
+    A group is *pinned* if the formula gives it the same prediction from every member's marginal. Using that takes away
+    an optimiser's rounding. A smoothed reference is meant to depart from the data, so it is never replaced.
+    """
+    group, reference = formula.row_group, solver.family.reference
+    settled = np.bincount(group) <= 1
+    weights = np.where(settled[group], 1, weights).astype(object)
+    if solver.problem.observed is not None and solver.problem.observed.smoothing:
+        return weights, reference.exact or bool(settled.all())
+    factor = Ratios(formula.factor, int(formula.factor.max())).floats()
+    marginals = solver.remember("probes", lambda: _probes(solver))
+    one, other = (_shares(formula, float_sums(own[formula.outcome] * factor, formula.row)) for own in marginals)
+    # Only a group on which the two probes agree is worth an exact test.
+    doubtful = ~settled & (np.bincount(group, np.abs(one - other) > _ALIKE) == 0)
+    if reference.exact or not solver.credal.exact:  # Then nothing is gained where the reference agrees too.
+        own = _shares(formula, Ratios(weights, total(weights)).floats())
+        doubtful &= np.bincount(group, ~(np.abs(own - one) <= _ALIKE)) > 0
+    with contextlib.suppress(UndecidedError):
+        check = solver.credal.budget()
+        for candidate in np.flatnonzero(doubtful).tolist():
+            found = _pinned(solver, formula, candidate, check)
+            if found is not None:
+                weights[group == candidate] = found
+                settled[candidate] = solver.credal.exact
+    return weights, reference.exact or bool(settled.all())
+
+
+def _probes(solver: ProblemSolver) -> list[Floats]:
+    """The marginals of two members that lie far apart, which tell most groups from pinned ones."""
+    outcome, size = solver.problem.reports.cell_outcome, solver.problem.outcomes.size
+    gains = scattered(size, 2)[outcome]
+    members = (solver.credal.maximize({ANY_TASK: sign * gains}) for sign in (1, -1))
+    return [float_sums(member.mass.floats(), outcome, size) for member in members]
+
+
+def _shares(formula: Formula, weights: Floats) -> Floats:
+    """NaN in a group without weight."""
+    totals = float_sums(weights, formula.row_group)[formula.row_group]
+    return weights / np.where(totals > 0, totals, np.nan)
+
+
+def _pinned(solver: ProblemSolver, formula: Formula, group: int, check: Callable[[], None]) -> Exact | None:
+    """Weights for a group's rows, if every member that gives it a chance agrees on their shares."""
+    credal, cells, size = solver.credal, solver.problem.reports.cell_outcome, solver.problem.outcomes.size
+    entries = np.flatnonzero(formula.row_group[formula.row] == group)
+    outcome, row = formula.outcome[entries], formula.row[entries] - np.searchsorted(formula.row_group, group)
+
+    def function(factor: Exact) -> dict[int, Exact]:
+        return {ANY_TASK: sums(factor, outcome, size)[cells]}
+
+    given = function(formula.factor[entries])
+    marginal = credal.maximize(given).mass.sums(cells, size)
+    found = (marginal[outcome] * formula.factor[entries]).sums(row, int(row.max()) + 1)
+    whole = found.total()
+    if not whole:
+        return None
+    # The shares sum to 1, so if none can rise, none can fall.
+    for index, part in enumerate(found.fractions()):
+        check()
+        gains = excess(function(times(formula.factor[entries], row == index)), given, part / whole)
+        if credal.greatest(gains) > 0:
+            return None
+    return over_common(found.fractions())[0]

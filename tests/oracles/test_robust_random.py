@@ -8,8 +8,8 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
+from safeprob_cli.commands.robust.analysis import structure_of
 from safeprob_cli.credal.rules.judged_cases import judged_cases
-from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import InputError
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.lp.polytope import Row

@@ -13,8 +13,7 @@ from safeprob_cli.commands.decide.result import (
     SafetyVersion,
     UpdateConduct,
 )
-from safeprob_cli.commands.shared.layout import joint_fields
-from safeprob_cli.commands.shared.rule_fields import chances_by_report
+from safeprob_cli.commands.shared.layout import chances_by_report, joint_fields
 from safeprob_cli.limits.decide import MAX_WRITTEN_RULE_ENTRIES
 from safeprob_cli.model.report_rule import ReportRule
 from safeprob_cli.report.view import Json, View

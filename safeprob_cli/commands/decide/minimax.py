@@ -11,9 +11,8 @@ from safeprob_cli.commands.decide.beliefs import chances_by_report
 from safeprob_cli.commands.decide.listed import ListedActions
 from safeprob_cli.commands.decide.policy import PASTED, TIE, Policy, absolute
 from safeprob_cli.commands.decide.scored import ScoredForecast
-from safeprob_cli.credal.rules.admissible_forecasts import is_admissible_forecast
 from safeprob_cli.credal.rules.conditionals import ReportBoxes, report_boxes
-from safeprob_cli.credal.rules.rule_games import RuleGame, check_program_size, spread_polytope
+from safeprob_cli.credal.rules.rule_games import RuleGame, check_program_size, is_admissible_forecast, spread_polytope
 from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import MAX_TIDIED_COLUMNS

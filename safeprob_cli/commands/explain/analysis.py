@@ -10,13 +10,12 @@ from safeprob_cli.claims.groups import Group
 from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.commands.check.updates.labelling import label_assessment
 from safeprob_cli.commands.explain.blame import find_bet, find_blame, find_steps
-from safeprob_cli.commands.explain.dilation import find_dilations
 from safeprob_cli.commands.explain.ignorability import (
     always_at_random,
     message_selector_ignorable,
     task_selector_ignorable,
 )
-from safeprob_cli.commands.explain.overlap import at_random, find_kinds, find_overlaps
+from safeprob_cli.commands.explain.overlap import at_random, find_dilations, find_kinds, find_overlaps
 from safeprob_cli.commands.explain.result import Explanation, Ignorable, IgnorableSelectors, PinnedMember, SparseChances
 from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.engines.protocol import Member
@@ -25,10 +24,9 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Conditioning, Pretence, Problem, Update
-from safeprob_cli.numerics.indexing import in_order_seen, pairs
+from safeprob_cli.numerics.indexing import in_order_seen, pairs, shares
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.focus import choose, request
 
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath
 from safeprob_cli.claims.result import ClaimResult
-from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields
 from safeprob_cli.commands.shared.gap_graph import gap_graph
 from safeprob_cli.commands.shared.layout import assumption_blocks
-from safeprob_cli.commands.shared.named_words import error_text, named_clauses, verdict_text
+from safeprob_cli.commands.shared.named_words import complete_case_fields, error_text, named_clauses, verdict_text
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.report.blocks import Block, Heading, Span, Table, say
 from safeprob_cli.report.view import View

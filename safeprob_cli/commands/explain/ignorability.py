@@ -26,7 +26,7 @@ from safeprob_cli.model.problem import ANY_TASK, Gains, Task
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs
 from safeprob_cli.numerics.ratios import Indices, Mask, dot, indicator, over_common, times
 from safeprob_cli.updates.averages import ROUNDING
-from safeprob_cli.updates.comparison import ForecastBounds, compare
+from safeprob_cli.updates.forecast import ForecastBounds, compare
 from safeprob_cli.updates.predictions import conditioned
 
 Vector = Sequence[Fraction]

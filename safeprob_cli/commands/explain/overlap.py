@@ -1,4 +1,4 @@
-"""Where reports overlap, and whether they can be coarsened at random all the same."""
+"""What the reports do whatever the update: where they overlap, whether at random all the same, and what they dilate."""
 
 import itertools
 from fractions import Fraction
@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.explain.result import CoarseningAtRandom, Overlaps
+from safeprob_cli.commands.explain.result import CoarseningAtRandom, Dilation, Overlaps
 from safeprob_cli.credal.emptiness import least_bias
+from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.credal.reduction import Reduction
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import InputError, UndecidedError
 from safeprob_cli.limits.explain import MAX_LEAST_BIAS_CELLS
-from safeprob_cli.model.problem import Marginal, Problem, Reports
+from safeprob_cli.model.problem import ANY_TASK, Marginal, Problem, Reports
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_of, starts_run
 from safeprob_cli.numerics.ratios import Indices, Mask
 from safeprob_cli.updates.averages import ROUNDING
@@ -159,3 +160,43 @@ def _only_cells(problem: Problem, cells: Mask) -> Problem:
         message_selector=selector._replace(low=selector.low[cells], high=selector.high[cells], bias=None),
         task_selector=problem.task_selector._replace(rule=problem.task_selector.rule[cells], tie=None, when={}),
     )
+
+
+def find_dilations(solver: ProblemSolver, task: int) -> list[Dilation]:
+    """Precise chances that every report makes imprecise (Seidenfeld and Wasserman, 1993). Strict ones come first."""
+    reports, possible = solver.problem.reports, solver.credal.engine.possible
+    report, value, _ = pairs(reports.cell_report[possible], solver.values(task)[possible])
+    values, place = distinct(value)
+    count = len(distinct(report)[0])
+    in_every_report = np.bincount(place) == count
+    if count == 1 or not in_every_report.any():
+        return []
+    alone = np.arange(len(reports.labels))
+    before = bounds_asked_or_not(solver, task, np.zeros_like(alone))
+    precise = (before.upper - before.lower).num == 0
+    if not (precise & in_every_report).any():
+        return []
+    after = bounds_asked_or_not(solver, task, alone)
+    row = np.searchsorted(values, after.value)
+    below, above = (before.lower[row] - after.lower).num, (after.upper - before.lower[row]).num
+    widens = precise[row] & (below >= 0) & (above >= 0) & ((below > 0) | (above > 0))
+    dilated = np.flatnonzero(np.bincount(row[widens], minlength=len(values)) == count)
+    weak = marks(row[(below == 0) | (above == 0)], len(values))
+    rows = np.argsort(row, kind="stable")
+    starts = np.searchsorted(row[rows], dilated).tolist()
+    found = (
+        _dilation(after, rows[start : start + count], before.lower.at(index), not weak[index])
+        for index, start in zip(dilated.tolist(), starts, strict=True)
+    )
+    return sorted(found, key=lambda dilation: not dilation.strict)
+
+
+def _dilation(after: Bounds, rows: Indices, before: Fraction, strict: bool) -> Dilation:
+    return Dilation(after.value.item(rows[0]), before, after.group[rows], after.lower[rows], after.upper[rows], strict)
+
+
+def bounds_asked_or_not(solver: ProblemSolver, task: int, group: Indices) -> Bounds:
+    """Of a task's values given each group of reports, whichever task is asked."""
+    if solver.credal.key(task) == ANY_TASK:
+        return solver.bounds(task, group)
+    return solver.credal.bounds(ANY_TASK, group, solver.values(task))

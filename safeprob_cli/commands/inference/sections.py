@@ -1,8 +1,10 @@
-"""The sections of a statistical model's page, one for each use of a method. A section with nothing to show is empty."""
+"""The sections of a statistical model's page, one for each use of a method. A section with nothing to show is empty.
+
+There are no charts unless the analysis worked out the curves.
+"""
 
 from collections.abc import Mapping
 
-from safeprob_cli.commands.inference import charts
 from safeprob_cli.commands.inference.figures import (
     belief_text,
     capital_text,
@@ -13,10 +15,10 @@ from safeprob_cli.commands.inference.figures import (
     typed,
     where_text,
 )
-from safeprob_cli.commands.inference.result import InferenceResult
-from safeprob_cli.model.inference import APPROXIMATE_INTERVALS, CONTOURS, Binomial, Study
+from safeprob_cli.commands.inference.result import Curves, InferenceResult, MethodAssessment
+from safeprob_cli.model.inference import APPROXIMATE_INTERVALS, CONTOURS, Binomial, Normal, Study
 from safeprob_cli.model.verdicts import Verdict
-from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table, say
+from safeprob_cli.report.blocks import Block, Heading, LineChart, Span, Table, filled_table, say
 from safeprob_cli.report.view import View, judged, listing
 
 _NATS_DIGITS = 5
@@ -39,7 +41,7 @@ def intervals(result: InferenceResult, view: View) -> list[Block]:
         say(f"Safe if their coverage at the worst θ is at least {typed(study.level)}."),
         filled_table(["method", "interval", "coverage", "worst θ", "verdict"], rows),
         *_reason_notes({found.method.name: found.coverage.reason for found in result.assessments}),
-        *charts.coverage_charts(result, view),
+        *_coverage_charts(result, view),
     ]
 
 
@@ -150,7 +152,7 @@ def contour(result: InferenceResult, view: View) -> list[Block]:
             for (theta, value), (_, alarm) in zip(table.values, table.false_alarms, strict=True)
         ]
         blocks.append(Table(["θ", "contour", "false alarm"], rows))
-    return [*blocks, *charts.contour_charts(result)]
+    return [*blocks, *_contour_charts(result)]
 
 
 def frequency_bet(result: InferenceResult, view: View) -> list[Block]:
@@ -195,7 +197,7 @@ def sequential_bets(result: InferenceResult, view: View) -> list[Block]:
         filled_table(["method", "worst regret", "at successes", "capital"], regrets),
         say("Redundancy is expected log loss beyond that of knowing θ."),
         Table(["method", *thetas], redundancies),
-        *charts.redundancy_charts(result),
+        *_redundancy_charts(result),
     ]
 
 
@@ -213,3 +215,42 @@ def _reason_notes(reasons: Mapping[str, str | None]) -> list[Block]:
         if reason:
             methods.setdefault(reason, []).append(method)
     return [say(Span(f"{listing(names)}: {reason}.", "dim")) for reason, names in methods.items()]
+
+
+def _coverage_charts(result: InferenceResult, view: View) -> list[LineChart]:
+    study = result.study
+    named = [(found.method.name, found) for found in result.assessments]
+    if isinstance(study.model, Normal) and len(named) > 1:
+        # The normal's methods share one interval, so one chart stands for all.
+        named = [("every method", result.assessments[0])]
+    return [_coverage_chart(study, name, found, found.curves, view) for name, found in named if found.curves]
+
+
+def _coverage_chart(study: Study, name: str, assessment: MethodAssessment, curves: Curves, view: View) -> LineChart:
+    coverage, floor = assessment.coverage, curves.coverage_floor
+    levels = [(f"level {typed(study.level)}", float(study.level))]
+    if coverage.worst < floor:
+        levels.append(("cut off here", floor))
+    marks = [] if coverage.at is None else [(f"worst {coverage_text(study, coverage, view)}", coverage.at)]
+    line = [(theta, max(value, floor)) for theta, value in curves.coverage]
+    return LineChart(f"Coverage of {name}", "θ", "coverage", [(name, line)], levels, marks)
+
+
+def _contour_charts(result: InferenceResult) -> list[LineChart]:
+    lines = [(name, curves.contour) for name, curves in _curves(result).items() if curves.contour]
+    if not lines:
+        return []
+    alpha = 1 - result.study.level
+    levels = [(f"1 - level = {typed(alpha)}", float(alpha))]
+    return [LineChart("The possibility contour at the data", "θ", "possibility", lines, levels)]
+
+
+def _redundancy_charts(result: InferenceResult) -> list[LineChart]:
+    lines = [(name, curves.redundancy) for name, curves in _curves(result).items() if curves.redundancy]
+    if not lines:
+        return []
+    return [LineChart(f"Redundancy of {listing([name for name, _ in lines])}", "θ", "nats", lines)]
+
+
+def _curves(result: InferenceResult) -> dict[str, Curves]:
+    return {found.method.name: found.curves for found in result.assessments if found.curves}

@@ -1,7 +1,9 @@
 """Everything that `safeprob robust` finds out about a problem."""
 
 import math
+import random
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,17 +11,16 @@ from safeprob_cli.commands.robust.result import BestUpdate, RcarVector, RivalLos
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.rules.judged_cases import JudgedCases, judged_cases
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.credal.structure import structure_of
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.limits.robust import MAX_COMPARED_LOSS_CELLS
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Problem, Task, Update
 from safeprob_cli.model.structure import ReportStructure
-from safeprob_cli.numerics.indexing import pairs, starts_run
+from safeprob_cli.numerics.indexing import distinct, first_of, marks, numbered, pairs, spans, starts_of, starts_run
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.progress import announce
-from safeprob_cli.numerics.ratios import Ratios
+from safeprob_cli.numerics.ratios import Indices, Ratios
 from safeprob_cli.updates.focus import request
 from safeprob_cli.updates.mechanisms import describe_mechanism, joint_table
 from safeprob_cli.updates.predictions import forecast
@@ -127,3 +128,44 @@ def _rival(cases: JudgedCases, update: Update, task: Task, loss: Loss) -> RivalL
     except UndecidedError as error:
         return RivalLoss(update.name, None, str(error))
     return RivalLoss(update.name, value, "it gives 0 to a possible value" if value == math.inf else None)
+
+
+def structure_of(cell_report: Indices, cell_outcome: Indices) -> ReportStructure:
+    """The first structure that applies to reports with these cells, which are sorted by report.
+
+    It decides whether one selector is worst for every loss (van Ommen et al. 2016).
+    """
+    report, outcome = distinct(cell_report)[1], distinct(cell_outcome)[1]
+    sizes = np.bincount(report)
+    if np.bincount(outcome).max() == 1:
+        return ReportStructure.PARTITION
+    if (sizes == 2).all():
+        return ReportStructure.GRAPH
+    if (sizes == sizes[0]).all() and _has_basis_exchange(report, outcome):
+        return ReportStructure.MATROID
+    return ReportStructure.GENERAL
+
+
+def _has_basis_exchange(report: Indices, outcome: Indices) -> bool:
+    """Whether, for every report with one outcome taken out, the outcomes that complete it meet every report.
+
+    Sets are compared by sums of 128 random bits an outcome, so that no pair of reports need be compared.
+    """
+    degree, reports = np.bincount(outcome), int(report.max()) + 1
+    generator = random.Random(0)
+    tag = np.array([generator.getrandbits(128) for _ in degree], dtype=object)
+    report_tag = np.add.reduceat(tag[outcome], first_of(report, reports))
+    remainder_of_cell = numbered((report_tag[report] - tag[outcome]).tolist())
+    remainder, completer, _ = pairs(remainder_of_cell, outcome)
+    reports_by_outcome = report[np.argsort(outcome, kind="stable")]
+    first_report = np.cumsum(degree) - degree
+    passed: set[bytes] = set()
+    for start, stop in pairwise(starts_of(remainder, int(remainder.max()) + 1).tolist()):
+        completers = completer[start:stop]
+        if completers.tobytes() in passed:
+            continue
+        met = reports_by_outcome[spans(first_report[completers], degree[completers])]
+        if not marks(met, reports).all():
+            return False
+        passed.add(completers.tobytes())
+    return True

@@ -3,8 +3,7 @@
 from typing import Any
 
 from safeprob_cli.commands.robust.result import RobustResult, TaskAdvice
-from safeprob_cli.commands.shared.layout import joint_fields
-from safeprob_cli.commands.shared.rule_fields import chances_by_report
+from safeprob_cli.commands.shared.layout import chances_by_report, joint_fields
 from safeprob_cli.report.view import View
 
 

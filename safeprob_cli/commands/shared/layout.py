@@ -1,7 +1,8 @@
-"""Laying out what the results of several commands hold: mechanisms, joint distributions and assumptions."""
+"""Laying out what the results of several commands hold: mechanisms, joint distributions, rules and assumptions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ from safeprob_cli.model.mechanism import (
     MessageHabit,
     ValueRule,
 )
+from safeprob_cli.model.report_rule import ReportRule
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import starts_of
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.report.blocks import Block, Bullets, Heading
-from safeprob_cli.report.view import View, listing
+from safeprob_cli.report.view import Json, View, listing
 
 NOTHING_OPEN = "The spec leaves nothing open here."
 _THE_REST = "so on for the rest"
@@ -158,3 +160,18 @@ def asking_clause(mechanism: Mechanism, view: View) -> str:
     if len(cases) > 1:
         cases[-1] = f"and {cases[-1]}"
     return f"{mention(mechanism.task)} is asked {', '.join(cases)}"
+
+
+def chances_by_report(
+    rule: ReportRule, labels: Labels, reports: Iterable[int], view: View
+) -> dict[str, dict[str, Json]]:
+    """Report, then choice, then chance, for those of the reports that have a prediction."""
+    starts, groups = rule.starts.tolist(), rule.group.tolist()
+    names = map(cache(rule.choices.name), rule.choice.tolist())
+    rows = list(zip(names, view.json_all(rule.chance, rule.exact), strict=True))
+
+    @cache
+    def of_group(group: int) -> dict[str, Json]:
+        return dict(rows[starts[group] : starts[group + 1]])
+
+    return {labels[report]: of_group(groups[report]) for report in reports if of_group(groups[report])}

@@ -1,6 +1,7 @@
-"""Assumptions by name as plain independences, and the verdict on complete cases in sentences."""
+"""Assumptions by name as plain independences, and the verdict on complete cases in sentences and as JSON."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath, PopulationRow
 from safeprob_cli.claims.result import ClaimResult
@@ -9,7 +10,8 @@ from safeprob_cli.labels import assignment_text, quote
 from safeprob_cli.model.events import AnyVariable
 from safeprob_cli.model.missingness import ErrorRates, GapCauses, Independence, NamedAssumptions
 from safeprob_cli.model.words import number_in_words
-from safeprob_cli.report.view import View, listing
+from safeprob_cli.numerals import Number
+from safeprob_cli.report.view import Json, View, listing
 
 SAFETY = {True: "safe", False: "unsafe", None: "undecided"}
 
@@ -116,3 +118,27 @@ def error_text(claim: ClaimResult, found: CompleteCasesCounterexample, view: Vie
     true, naive = figures.told_apart(found.value, found.complete_cases)
     among = f" for {assignment_text(found.group)}" if found.group and not claim.group else ""
     return f"Its value{among} is then {true}, but complete cases say {naive}."
+
+
+def stated_json(claim: ClaimResult, number: Number | None, view: View) -> Json:
+    """A value of the claim: a number, or a label."""
+    stated = None if number is None else claim.as_stated(number)
+    return stated if isinstance(stated, str) else view.json(stated)
+
+
+def complete_case_fields(claim: ClaimResult, view: View) -> dict[str, Any]:
+    found = claim.complete_cases_counterexample
+    return {
+        "complete_cases_safe": claim.complete_cases_safe,
+        "complete_cases_reason": claim.complete_cases_reason,
+        "complete_cases_counterexample": found
+        and {
+            "population": [
+                {"values": dict(row.values), "missing": list(row.gaps), "cases": row.cases} for row in found.rows
+            ],
+            "group": dict(found.group),
+            "actual": stated_json(claim, found.value, view),
+            "complete_cases": stated_json(claim, found.complete_cases, view),
+            "path": {"causes": list(found.path.causes), "gaps": list(found.path.gaps), "unlisted": found.path.unlisted},
+        },
+    }

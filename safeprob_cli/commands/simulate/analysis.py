@@ -2,24 +2,21 @@
 
 import numpy as np
 
-from safeprob_cli.commands.simulate.games import PlayedMember, choose_game
+from safeprob_cli.commands.simulate.games import PlayedMember, choose_game, given_game
 from safeprob_cli.commands.simulate.losses import mean_losses
 from safeprob_cli.commands.simulate.result import Frequencies, PlayedChances, PlayedSelector, Selector, Simulation
-from safeprob_cli.commands.simulate.selectors import given_member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.mechanism import Mechanism
 from safeprob_cli.model.problem import ANY_TASK, Problem
-from safeprob_cli.numerics.indexing import find_pairs, float_sums
+from safeprob_cli.numerics.indexing import find_pairs, float_sums, shares
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, sums
 from safeprob_cli.updates.asking import describe_asking
-from safeprob_cli.updates.chances import shares
-from safeprob_cli.updates.counterexamples import describe_counterexample
 from safeprob_cli.updates.focus import choose, request
 from safeprob_cli.updates.forecast import Forecast
-from safeprob_cli.updates.mechanisms import joint_table
+from safeprob_cli.updates.mechanisms import describe_counterexample, joint_table
 from safeprob_cli.updates.predictions import forecast as forecast_of
-from safeprob_cli.updates.probing import compare_with_member
+from safeprob_cli.updates.safety import compare_with_member
 
 _Z = 1.959963984540054
 """The normal quantile of a two-sided 95% interval."""
@@ -35,10 +32,9 @@ def simulate(
     detail: Detail,
 ) -> Simulation:
     wanted, solver = request(problem, update, task), ProblemSolver(problem)
-    given = None if selector is None else given_member(solver, selector)
     found, _ = choose(solver, wanted)
     forecast = forecast_of(solver, found.update, problem.tasks[found.task])
-    game = choose_game(solver, found, given)
+    game = choose_game(solver, found) if selector is None else given_game(solver, found.task, selector)
     counts = draw(game.member.asked(game.asked), game.member.mass, rounds, seed)
     table = _frequencies(solver, forecast, found.task, game, counts)
     can_be_scored = len(table.group) > 0 and table.has_prediction.all()

@@ -1,17 +1,22 @@
-"""Which distribution `safeprob simulate` plays."""
+"""Which distribution `safeprob simulate` plays: one that it chooses, or that of a given selector."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from safeprob_cli.commands.simulate.membership import broken_line, is_single
-from safeprob_cli.commands.simulate.result import SelectorKind
-from safeprob_cli.commands.simulate.selectors import GivenMember
+from safeprob_cli.commands.simulate.result import Selector, SelectorKind
+from safeprob_cli.compile.given_selector import read_selector, without_selector
+from safeprob_cli.credal.engines.choices import fill_evenly
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.errors import KeyPath, UndecidedError
-from safeprob_cli.model.problem import ANY_TASK
-from safeprob_cli.numerics.indexing import scattered
-from safeprob_cli.numerics.ratios import Ratios, filled
+from safeprob_cli.credal.task_selection import TaskSelection
+from safeprob_cli.errors import KeyPath, UndecidedError, refuse
+from safeprob_cli.model.problem import ANY_TASK, Problem
+from safeprob_cli.numerics.indexing import marks, scattered
+from safeprob_cli.numerics.ratios import Ratios, filled, total
 from safeprob_cli.updates.safety import Assessment, assess
 
 
@@ -31,10 +36,8 @@ class PlayedMember(NamedTuple):
     """Why `inside` is undecided."""
 
 
-def choose_game(solver: ProblemSolver, result: Assessment, selector: GivenMember | None) -> PlayedMember:
-    """Unless one is given or the spec has only one, the member that is hardest on this update, or else on naive."""
-    if selector is not None:
-        return _given(solver, result.task, selector)
+def choose_game(solver: ProblemSolver, result: Assessment) -> PlayedMember:
+    """Unless the spec has only one, the member that is hardest on this update, or else on naive."""
     credal, key = solver.credal, solver.credal.key(result.task)
     most_asked = credal.maximize({key: filled(solver.problem.reports.cells, 1)})
     if _is_pinned(solver, result.task):
@@ -63,13 +66,58 @@ def _mixed(solver: ProblemSolver, key: int, member: Member) -> Member:
     return Member(asked(ANY_TASK), asked)
 
 
-def _given(solver: ProblemSolver, task: int, selector: GivenMember) -> PlayedMember:
-    member, by_task, from_reference, uniform = selector
-    exact = not from_reference or solver.family.reference.exact
-    asked = task if by_task else solver.credal.key(task)
-    game = PlayedMember("uniform" if uniform else "given", member, asked, exact, None, from_reference)
+def given_game(solver: ProblemSolver, task: int, selector: Selector) -> PlayedMember:
+    """The one distribution that a given selector describes, and whether the spec allows it."""
+    if selector == "uniform":
+        game = _most_even(solver, without_selector(solver.problem), task, "uniform")
+    else:
+        with read_selector(solver.problem, *selector) as problem:
+            game = _most_even(solver, problem, task, "given")
     try:
-        broken = broken_line(solver, member, exact)
+        broken = broken_line(solver, game.member, game.exact)
     except UndecidedError as error:
         return game._replace(inside=None, reason=str(error))
     return game._replace(inside=broken is None, breaks=broken or ())
+
+
+def _most_even(solver: ProblemSolver, problem: Problem, task: int, kind: SelectorKind) -> PlayedMember:
+    """`problem` is the solver's, with the selector's keys. Whatever is still open is shared as evenly as it can be."""
+    assumed = bool(problem.assumptions)
+    if assumed:
+        mass = _assumed_mass(problem)
+    else:
+        weights = problem.marginal.low if problem.marginal.known else solver.family.reference.weights
+        selector, outcome = problem.message_selector, problem.reports.cell_outcome
+        whole = total(weights[marks(outcome, len(weights))])
+        mass = fill_evenly(selector.low, selector.high, selector.scale, outcome).reduced() * Ratios(
+            weights[outcome], whole
+        )
+    by_task = not (problem.task_selector.idle and solver.problem.task_selector.idle)
+    from_reference = not assumed and not problem.marginal.known
+    exact = not from_reference or solver.family.reference.exact
+    member, asked = Member(mass, _asked(solver, problem, mass)), task if by_task else solver.credal.key(task)
+    return PlayedMember(kind, member, asked, exact, None, from_reference)
+
+
+def _assumed_mass(problem: Problem) -> Ratios:
+    for statement in problem.assumptions:
+        if statement.mentions_task:
+            raise refuse("say how tasks are chosen under `task_selector`", statement.path)
+    credal = ProblemSolver(problem).credal
+    if not is_single(credal):
+        hint = "to narrow the credal set and play its counterexample, use --set"
+        raise refuse("these assumptions leave more than one selector", ("assume",), hint, on_key=True)
+    return credal.maximize({ANY_TASK: filled(problem.reports.cells, 0)}).mass
+
+
+def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[int], Ratios]:
+    asking = TaskSelection(problem.task_selector, solver.credal.engine)
+    rules, tasks = asking.low.shape
+    chances = fill_evenly(asking.low.ravel(), asking.high.ravel(), asking.scale, np.repeat(np.arange(rules), tasks))
+
+    def asked(task: int) -> Ratios:
+        if task in asking.when:
+            return mass * asking.when[task]
+        return mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
+
+    return asked

@@ -9,10 +9,9 @@ from safeprob_cli.commands.simulate.result import MeanLosses
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.limits.simulate import MAX_EXACTLY_SCORED_GROUPS
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.indexing import distinct, float_sums, pairs
+from safeprob_cli.numerics.indexing import distinct, float_sums, pairs, shares
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Floats, Indices, Ratios
-from safeprob_cli.updates.chances import shares
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.scoring import Losses, as_floats, cell_losses, expected
 

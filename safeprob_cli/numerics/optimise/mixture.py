@@ -17,13 +17,6 @@ from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquati
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
 
 
-class Mixture(NamedTuple):
-    weights: Floats
-    """All positive, with sum 1."""
-    support: Mask
-    """The columns whose weight does not seem to be on its way to 0."""
-
-
 class _MixturePoint(NamedTuple):
     """At the optimum u = A x, u v = w, A' v + s = 1 and x s = 0. The sum of x is then 1 by itself."""
 
@@ -33,11 +26,14 @@ class _MixturePoint(NamedTuple):
     s: Floats
 
 
-def best_mixture(matrix: Matrix, w: Floats, tolerance: float) -> Mixture:
-    """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_MIXTURE_WEIGHT`."""
+def best_mixture(matrix: Matrix, w: Floats, tolerance: float) -> tuple[Floats, Mask]:
+    """Near-optimal weights, inside the optimal face, for `w` of sum 1 and at least `MIN_MIXTURE_WEIGHT`.
+
+    They are positive and sum to 1. The mask has the columns whose weight does not seem to be on its way to 0.
+    """
     x, u, _, s = follow(_path(NormalEquations(matrix), w, tolerance), tolerance)
     share = x * (matrix.T @ (1 / u))  # Of its rows' sums. A tiny weight still matters where it is all that a row has.
-    return Mixture(x / x.sum(), share > np.minimum(TRACE * s, 0.5 / len(x)))
+    return x / x.sum(), share > np.minimum(TRACE * s, 0.5 / len(x))
 
 
 def _path(system: NormalEquations, w: Floats, tolerance: float) -> Iterator[tuple[float, _MixturePoint]]:

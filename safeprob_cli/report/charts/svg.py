@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from safeprob_cli.report.blocks import Chart, Digraph, ForestPlot, HeatMap, IntervalChart, LineChart, Reliability
 from safeprob_cli.report.charts.forest import draw_forest
 from safeprob_cli.report.charts.heat_map import draw_heat_map
-from safeprob_cli.report.charts.intervals import draw_intervals
+from safeprob_cli.report.charts.intervals import draw_intervals, draw_reliability
 from safeprob_cli.report.charts.lines import draw_lines
-from safeprob_cli.report.charts.reliability import draw_reliability
 from safeprob_cli.report.charts.style import HEIGHT, SETTINGS, VARIABLES, WIDTH
 from safeprob_cli.report.escaping import visible
 

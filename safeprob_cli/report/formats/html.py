@@ -1,5 +1,6 @@
 """One HTML file that needs nothing else: no scripts, and no requests."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import IO
@@ -19,12 +20,12 @@ from safeprob_cli.report.blocks import (
     Span,
     Table,
     hidden_rows,
+    say,
 )
 from safeprob_cli.report.charts import chart_svg
 from safeprob_cli.report.code_spans import with_code_spans
 from safeprob_cli.report.formats.markup import escaped, inert
 from safeprob_cli.report.summary import document
-from safeprob_cli.report.terms import with_meanings
 from safeprob_cli.report.view import View, count_of
 
 _UNBROKEN = 22
@@ -60,6 +61,23 @@ _FRAGMENT = """\
 </div>
 """
 """The other two classes keep a notebook from reading a label's dollar signs as mathematics."""
+_MEANINGS = {
+    r"^(un)?safe(,| [-~0-9]|$)| is (un)?safe for ": (
+        "Safe",
+        "means that the stated chances are right however the messages were chosen or the values went missing, "
+        "within what is assumed.",
+    ),
+    r", gap ": ("Gap", "is the most by which a stated chance can differ from the true one."),
+    r"^safe for$": ("Safe for", "a use means that the method keeps its promise whatever the true parameter is."),
+    r"^max bias$": (
+        "Max bias",
+        "is the factor by which the odds of the missing values may differ from missing at random before the claim "
+        "stops holding. The larger it is, the less the claim depends on them.",
+    ),
+    r"^at random$": ("At random", "is the estimate if the missing values are like the seen ones of similar cases."),
+    r"^complete( cases)?$": ("Complete", "is the figure from only the cases with nothing missing."),
+}
+"""By a pattern that finds a term in a heading, a column's title or a verdict: the term, and the rest of its line."""
 
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
@@ -189,3 +207,20 @@ def _least_width(titles: Sequence[str], rows: Sequence[Sequence[str | Span]]) ->
 def _least_cell_width(cell: str | Span) -> int:
     text = _plain(cell)
     return len(text) if len(text) <= _UNBROKEN else max([_LEAST_WRAPPED, *map(len, text.split())])
+
+
+def with_meanings(blocks: Sequence[Block]) -> Iterator[Block]:
+    """The page, with a line on each term below the first block that uses it, for a reader without the manual."""
+    unexplained = dict(_MEANINGS)
+    for block in blocks:
+        yield block
+        texts = _own_texts(block) if unexplained else []
+        for pattern in [pattern for pattern in unexplained if any(re.search(pattern, text) for text in texts)]:
+            term, meaning = unexplained.pop(pattern)
+            yield say(Span(term, "strong"), Span(f" {meaning}", "dim"))
+
+
+def _own_texts(block: Block) -> list[str]:
+    if isinstance(block, Table):
+        return [*block.header, *(cell.text for row in block.rows for cell in row if isinstance(cell, Span))]
+    return [block.text] if isinstance(block, Heading) and block.level > 1 else []

@@ -15,10 +15,9 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_HINTED_CELLS, MAX_OFFER_WORK
 from safeprob_cli.model.problem import Finest, Task
 from safeprob_cli.model.verdicts import Bargain, Verdict, meets
-from safeprob_cli.updates.comparison import ForecastBounds, compare
 from safeprob_cli.updates.finest.fitting import Fit, Fitter, worst_brier_loss
 from safeprob_cli.updates.finest.search import FinestGrouping, finest_grouping, search
-from safeprob_cli.updates.forecast import Forecast
+from safeprob_cli.updates.forecast import Forecast, ForecastBounds, compare
 from safeprob_cli.updates.safety import Assessment
 
 _SMALL_TOLERANCES = (Fraction(1, 100), Fraction(1, 20))

@@ -103,7 +103,7 @@ def proved(entries: TaskEntries, rough: Strategies, fixed: Mask, loss: Loss) -> 
     """
     if len(entries.cells) > MAX_SADDLE_PROOF_CELLS or not entries.cases.exact:
         return None
-    from safeprob_cli.numerics.optimise.game_exact import truthful_member
+    from safeprob_cli.numerics.optimise.game import truthful_member
 
     folded = entries.folded(np.zeros(entries.count))
     sample = first_of(folded.entry, len(folded.game.report))

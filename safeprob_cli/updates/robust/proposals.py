@@ -97,7 +97,7 @@ def _best_reply(entries: TaskEntries, truth: Ratios, loss: Loss) -> Strategies:
 
 def _best_guesses(entries: TaskEntries, offset: Floats) -> Strategies:
     """Under zero-one loss the game is one exact linear program."""
-    from safeprob_cli.numerics.optimise.game_exact import zero_one
+    from safeprob_cli.numerics.optimise.game import zero_one
 
     folded = entries.folded(offset)
     mass, chances = zero_one(folded.game)
@@ -120,7 +120,7 @@ def _by_outcome(entries: TaskEntries, loss: Loss) -> tuple[Ratios, Floats]:
 
 def _over_polytope(entries: TaskEntries, loss: Loss, offset: Floats) -> Iterator[tuple[Ratios, Floats]]:
     """Members, and predictions by entry, from the general solver."""
-    from safeprob_cli.numerics.optimise.game_exact import nearest_member
+    from safeprob_cli.numerics.optimise.game import nearest_member
     from safeprob_cli.numerics.optimise.game_newton import saddle_points
 
     announce("reducing the game by its symmetries")

@@ -4,8 +4,8 @@ from fractions import Fraction
 from typing import Any
 
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Interval, SideSummary, Tipping
-from safeprob_cli.commands.shared.complete_case_fields import complete_case_fields, stated_json
 from safeprob_cli.commands.shared.layout import joint_fields
+from safeprob_cli.commands.shared.named_words import complete_case_fields, stated_json
 from safeprob_cli.numerals import Number
 from safeprob_cli.report.view import Json, View
 

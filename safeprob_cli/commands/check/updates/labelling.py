@@ -14,12 +14,10 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import ANY_TASK, Finest, gated_tasks
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict, meets
-from safeprob_cli.updates.comparison import ForecastBounds
-from safeprob_cli.updates.counterexamples import describe_counterexample
 from safeprob_cli.updates.finest.search import finest_grouping
-from safeprob_cli.updates.forecast import Forecast
+from safeprob_cli.updates.forecast import Forecast, ForecastBounds
 from safeprob_cli.updates.gates import within_check
-from safeprob_cli.updates.mechanisms import joint_table
+from safeprob_cli.updates.mechanisms import describe_counterexample, joint_table
 from safeprob_cli.updates.safety import Assessment
 
 

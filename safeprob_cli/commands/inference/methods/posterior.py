@@ -1,16 +1,18 @@
 """Posteriors for the binomial. Each is an even mixture of Beta(a + y, b + n - y) over some pairs (a, b)."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from safeprob_cli.commands.inference.methods.coverage import CountIntervals
 from safeprob_cli.commands.inference.methods.search import roots
-from safeprob_cli.commands.inference.methods.tails import beta_below, log_odds
-from safeprob_cli.commands.inference.result import Action
+from safeprob_cli.commands.inference.methods.tails import at_least, beta_below, log_odds
+from safeprob_cli.commands.inference.result import Action, PivotCheck
 from safeprob_cli.model.inference import EstimationLoss, Hypothesis, Kind, Method
+from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Floats, Indices
 
@@ -25,6 +27,7 @@ _NAMED: dict[Kind, Priors] = {
 }
 _SPREADS = 40
 """A beta is log-concave in log-odds, so under exp(-38) of it lies this many standard deviations out."""
+_DISCRETE = "its distribution function takes one value for each count, and so is never exactly uniform"
 
 
 def priors_of(method: Method) -> Priors:
@@ -139,3 +142,24 @@ def _inverse_moment(shapes: Priors) -> Fraction | None:
     if any(a <= 1 for a, _ in shapes):
         return None
     return sum(((a + b - 1) / (a - 1) for a, b in shapes), _ZERO) / len(shapes)
+
+
+def pivot(priors: Priors, n: int, thetas: Iterable[float]) -> PivotCheck:
+    """Fiducial safety (Grünwald, Safe probability, slides of 2015, Example 3), with the distances at `thetas`.
+
+    A posterior is fiducially safe if its distribution function F, taken at the true parameter, is uniform under every
+    parameter value. It then predicts rightly whatever F determines, such as whether a quantile lies above the
+    parameter.
+    """
+    distances = tuple((theta, _kolmogorov_distance(priors, n, theta)) for theta in thetas)
+    return PivotCheck(distances, Verdict.UNSAFE, _DISCRETE)
+
+
+def _kolmogorov_distance(priors: Priors, n: int, theta: float) -> float:
+    """The greatest gap between P(F <= u) and u. It lies just before or after a jump, at some count's value of F."""
+    t = logit(theta)
+    values = mass_below(priors, n, np.arange(n + 1), t)
+    # F falls as the count rises, so it is at most its value at y just when the count is at least y.
+    tails = at_least(n, np.arange(n + 2), t)
+    after_jump, before_jump = tails[:-1], tails[1:]
+    return float(max((after_jump - values).max(), (values - before_jump).max()))
