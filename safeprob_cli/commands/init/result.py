@@ -23,6 +23,7 @@ class VariableGuess(NamedTuple):
     questions: Sequence[str] = ()
     unordered: bool = False
     """Whether its labels are in an order that the draft made up."""
+    is_probability: bool = False
 
 
 class KeyGuess(NamedTuple):

@@ -30,6 +30,7 @@ def draft_text(draft: Draft, file: str) -> str:
         *_keys(draft),
         *_columns(draft),
         *_questions(draft),
+        *_forecast(draft.variables),
         "",
         *_comment("There is no gate yet. A claim becomes one when you give it a threshold."),
         "claims:",
@@ -54,7 +55,7 @@ def _declaration(guess: VariableGuess) -> Iterator[str]:
     if guess.evidence:
         yield from _comment(f"{guess.name}: {' '.join(guess.evidence)}", "  ")
     if guess.labels is None:
-        yield f"  {scalar(guess.name)}: {{range: [-inf, inf]}}"
+        yield f"  {scalar(guess.name)}: {{range: {'[0, 1]' if guess.is_probability else '[-inf, inf]'}}}"
     else:
         yield from _listing(guess.name, guess.labels)
 
@@ -97,6 +98,18 @@ def _questions(draft: Draft) -> Iterator[str]:
         yield from _comment("A wrong guess at these could narrow the bounds. Settle each, then delete it.", "  ")
         yield "  confirm:"
         yield from (f"    - {scalar(question)}" for question in draft.questions)
+
+
+def _forecast(variables: Sequence[VariableGuess]) -> list[str]:
+    """The outcome is the variable of two labels that the probability is named after, or else the last."""
+    score = next((guess.name for guess in variables if guess.is_probability), None)
+    binary = [guess for guess in variables if guess.claimed and len(guess.labels or ()) == 2]
+    if score is None or not binary:
+        return []
+    outcome = max(reversed(binary), key=lambda guess: guess.name.lower() in score.lower())
+    tasks = flow({outcome.name: {"predict": {outcome.name: outcome.claimed}}})
+    keys = [f"tasks: {tasks}", f"updates: {flow({'model': {'forecast': score}})}", "tolerance: 0.05"]
+    return ["", *_comment(f"{mention(score)} seems to be the chance of this event."), *keys, "# expect: {model: safe}"]
 
 
 def _claim(subject: VariableGuess) -> Iterator[str]:

@@ -11,12 +11,14 @@ from fractions import Fraction
 from safeprob_cli.commands.init.profiles import USUAL_CODES, ColumnProfile
 from safeprob_cli.commands.init.result import VariableGuess
 from safeprob_cli.data.cells import Cell, gap_name, is_blank, notation_error, sounds_missing
+from safeprob_cli.data.suspects import words
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.limits.init import MAX_DRAFT_LABEL_CHARACTERS, MAX_DRAFT_LABELS, MAX_SCALE_POINTS, MAX_STRAY_WORDS
 
 _PLACE = re.compile(r"(.*[\W_])?(county|fips|zip|postcode|region|state|district|site|cent(er|re)|code)")
 _RUN = re.compile(r"(-?[0-9]+) *\.\. *(-?[0-9]+)")
 _YES = ("yes", "y", "true", "completed")
+_PROBABILITY = re.compile(r"^(?!p ?val)p\b|prob|score|pred|risk|forecast|chance|confidence|hat\b")
 _ORDERED_BY_ALPHABET = (["no", "yes"], ["n", "y"], ["false", "true"])
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]{1,2}([./-][0-9]{1,2}[./-]|-?[A-Za-z]{3}-?)[0-9]{4}.*")
 _DOUBTFUL = re.compile(
@@ -172,7 +174,9 @@ def guess_number(column: ColumnProfile) -> VariableGuess:
     seen = [float(cell.number) for cell in column.cells if cell.number in USUAL_CODES and cell not in gaps]
     seen += column.span or ()
     evidence = [f"Seen from {min(seen):.10g} to {max(seen):.10g}; narrow it to what is possible."] if seen else []
-    return _with_gaps(VariableGuess(column.name, None, {}, 0, evidence, None, questions), column, {**gaps, **strays})
+    is_probability = bool(seen and min(seen) >= 0 and max(seen) <= 1 and _PROBABILITY.search(words(column.name)))
+    guess = VariableGuess(column.name, None, {}, 0, evidence, questions=questions, is_probability=is_probability)
+    return _with_gaps(guess, column, {**gaps, **strays})
 
 
 def _is_interval(cell: Cell) -> bool:
