@@ -94,7 +94,7 @@ def explain(spec: SpecFile, detail: Detail, *, update: str | None, task: str | N
         find = partial(analysis.explain, _sampled(compiled).whole_problem(), update, task, detail)
         return _ungated("explain", find, page.explain_page, fields.explain_fields)
     except InputError:
-        if not has_only_claims or update is not None or task is not None:
+        if not (has_only_claims and compiled.claims) or update is not None or task is not None:
             raise
     claims, named = analysis.judge_complete_cases(compiled, detail), compiled.named or NamedAssumptions(())
     return _laid_out(claims, partial(complete_cases.page, named), complete_cases.fields)

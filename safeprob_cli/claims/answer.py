@@ -71,7 +71,7 @@ def answer(question: Question, group: Group, detail: Detail) -> ClaimResult:
     """Where some assumptions are out of reach, the claim is answered without them, which can only widen its bounds."""
     result = _answer(question, described(group), detail)
     if result.reason is not None and question.relaxed is not None:
-        result = _as_outer(_answer(question.relaxed, described(group), detail), result)
+        result = _as_outer(_answer(question.relaxed, described(group), detail), result, question)
     if question.spec.cases is not None and question.spec.cases.questions:
         questions = " ".join(question.spec.cases.questions).rstrip(".")
         return _undecided(result, f"the rows may not be what the spec takes them for. {questions}")
@@ -124,12 +124,13 @@ def _answer(question: Question, result: ClaimResult, detail: Detail) -> ClaimRes
     return with_sensitivity(question, result, detail)
 
 
-def _as_outer(relaxed: ClaimResult, full: ClaimResult) -> ClaimResult:
+def _as_outer(relaxed: ClaimResult, full: ClaimResult, question: Question) -> ClaimResult:
     """What breaks a claim under fewer assumptions need not meet them all."""
     lacks_witness = relaxed.verdict is ClaimVerdict.UNPROVEN and relaxed.confidence is None
     if relaxed.reason is not None or (lacks_witness and not relaxed.given_may_be_empty):
         return full
-    remarks = (*relaxed.remarks, f"It is answered without the assumptions by name: {full.reason}.")
+    left_out = "`assume`" if question.spec.named is None else "the assumptions by name"
+    remarks = (*relaxed.remarks, f"It is answered without {left_out}: {full.reason}.")
     return replace(relaxed, sharp=False, identified=None, counterexample=None, settlement=None, remarks=remarks)
 
 

@@ -35,6 +35,8 @@ class Routes:
         shares *= sum(group.has_cases for group in groups) or 1
         for group in groups:
             question = Question(source, group.statement, shares)
+            if statement.quantity.is_ranked and self.spec.assumptions and self.spec.data_alone:
+                question.relaxed = Question(FileSource(source.spec._replace(assumptions=())), group.statement, shares)
             yield group, question if model is None else model.question(question)
 
     @cached_property

@@ -98,6 +98,12 @@ def test_merging_hides_no_tenth_that_is_plainly_wrong(spec_of, confidence):
     assert result_of(entry, "model")["verdict"] == "unsafe"
 
 
+@pytest.mark.parametrize("keys", [{}, {"message_selector": {"bias": 1}}])
+def test_merging_does_not_dilute_cases_that_never_get_a_label(spec_of, keys):
+    rows = band(0.02, 2000, 100000) + band(0.95, 0, 0, unlabelled=1500)
+    assert answered(spec_of(rows, **keys))["verdicts"] == {"model": "unproven"}
+
+
 def test_light_tails_on_the_score_say_nothing_of_a_rare_event(spec_of):
     rows = [("yes", "no", f"0.00{digits}", 1) for digits in range(10, 40)]
     outcomes = OUTCOMES | {"p": {"range": [0, 1], "tails": "light"}}

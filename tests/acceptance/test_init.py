@@ -343,15 +343,15 @@ def test_replicate_weights_are_left_out_and_check_asks_again():
 @pytest.mark.parametrize(
     ("name", "outcome"), [("p_fraud", "fraud"), ("score", "paid"), ("share", None), ("p_value", None)]
 )
-def test_a_probability_beside_a_binary_outcome_is_a_forecast(monkeypatch, name, outcome):
-    monkeypatch.setattr("safeprob_cli.commands.init.draft.MAX_VERIFIED_CELLS", 0)
+def test_a_probability_beside_a_binary_outcome_is_a_forecast(name, outcome):
     Path("data").write_bytes(as_csv({name: [k / 50 for k in range(40)], "fraud": VOTES, "paid": ["no", "yes"] * 20}))
     assert invoke("init", "draft.yaml", "--from", "data").exit_code == 0
     root = parse_document(Path("draft.yaml").read_bytes()).root
     assert root.get("tasks") == (outcome and {outcome: {"predict": {outcome: "yes"}}})
     if outcome:
         assert (root["updates"], root["tolerance"]) == ({"model": {"forecast": name}}, "0.05")
-        assert root["outcomes"][name] == {"range": ["0", "1"]} and "expect" not in root
+        assert root["outcomes"][name] == {"range": ["0", "1"]}
+        assert "model is unproven" in invoke("check", "draft.yaml").stdout
 
 
 def test_a_cdisc_file_gives_one_endpoint():

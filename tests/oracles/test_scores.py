@@ -104,6 +104,12 @@ def test_an_auc_with_a_missing_score_is_undecided(tmp_path):
     assert answered(spec)["exit"] == 3
 
 
+def test_an_auc_beside_an_assumption_has_outer_bounds(tmp_path):
+    spec = spec_of(tmp_path, [0, 1, None], [0.1, 0.2, 0.7], [0] * 3, {"c": score("auc") | {"above": 0.4}})
+    (claim,) = answered(spec | {"assume": [{"event": FRAUD, "at_least": 0.5}]})["claims"]
+    assert (ends(claim), claim["sharp"], claim["verdict"]) == ([0.5, 1], False, "holds")
+
+
 def test_an_infinite_log_loss_is_shown(tmp_path):
     claims = {"one": score("log_loss") | {"below": 1}, "both": score("log_loss") | {"minus": score("log_loss", "q")}}
     one, both = answered(spec_of(tmp_path, [1, 1, 0], [0, 0.9, 0.1], [0.9, 0, 0.1], claims))["claims"]

@@ -70,7 +70,10 @@ class CountedBands(Bands):
         is_known = ~table.reports_with(~asked) & ~table.varies(code)
         is_labelled = is_known & ~table.varies(holds(forecast.event, points))
         self._code, self._is_known = code[table.starts_report], is_known
-        self._is_counted = is_labelled if is_labelled.any() else is_known
+        # Where labels stand in for gaps, they set a band's noise. Merging must not dilute a slice that has none.
+        fills_gaps = routes.spec.bias is not None or routes.spec.named is not None
+        has_labels = np.isin(self._code, self._code[is_labelled])
+        self._is_counted = np.where(has_labels & fills_gaps, is_labelled, is_known)
 
     @cached_property
     def _totals(self) -> Floats:
@@ -82,7 +85,7 @@ class CountedBands(Bands):
         return np.array([float_sums(amount, self._code, len(self._edges) - 1) for amount in amounts])
 
     def _mean_and_size(self, band: range) -> tuple[float | None, float]:
-        """The mean forecast, and Kish's effective number of the cases with a label."""
+        """The mean forecast, and Kish's effective number of the cases that are counted."""
         weight, forecast, counted, squares = self._totals[:, band.start : band.stop].sum(axis=1).tolist()
         return forecast / weight if weight else None, counted**2 / squares if squares else 0.0
 

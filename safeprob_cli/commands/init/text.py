@@ -32,7 +32,7 @@ def draft_text(draft: Draft, file: str) -> str:
         *_questions(draft),
         *_forecast(draft.variables),
         "",
-        *_comment("There is no gate yet. A claim becomes one when you give it a threshold."),
+        *_comment("A claim becomes a gate when you give it a threshold."),
         "claims:",
         *_claim(subject if draft.subject is None else draft.variables[draft.subject]),
         *(f"    by: {scalar(guess.name)}" for guess in draft.variables if guess.name == draft.by),
@@ -109,7 +109,8 @@ def _forecast(variables: Sequence[VariableGuess]) -> list[str]:
     outcome = max(reversed(binary), key=lambda guess: guess.name.lower() in score.lower())
     tasks = flow({outcome.name: {"predict": {outcome.name: outcome.claimed}}})
     keys = [f"tasks: {tasks}", f"updates: {flow({'model': {'forecast': score}})}", "tolerance: 0.05"]
-    return ["", *_comment(f"{mention(score)} seems to be the chance of this event."), *keys, "# expect: {model: safe}"]
+    guess = f"{mention(score)} seems to be the chance of this event. `check` fails unless it is safe at this tolerance."
+    return ["", *_comment(guess), *keys]
 
 
 def _claim(subject: VariableGuess) -> Iterator[str]:

@@ -25,6 +25,8 @@ def forecast_blocks(checked: CheckedForecasts, confidence: Fraction | None, view
             continue
         if result.verdict is not Verdict.SAFE:
             blocks.append(say(verdict_text(result, view)))
+        elif any(band.high - band.low > Fraction(1, 10) for band in result.bands):
+            blocks.append(say(Span("Within a wide band, errors can cancel. More cases allow finer `bands`.", "dim")))
         blocks.append(_diagram(result))
         for variables, groups in result.within.items():
             verb = {Verdict.SAFE: "is", Verdict.UNSAFE: "is not"}.get(verdict_of(*groups), "may not be")
