@@ -104,6 +104,11 @@ def test_merging_does_not_dilute_cases_that_never_get_a_label(spec_of, keys):
     assert answered(spec_of(rows, **keys))["verdicts"] == {"model": "unproven"}
 
 
+def test_a_band_without_labels_does_not_borrow_its_neighbour_s(spec_of):
+    rows = band(0.39, 39000, 100000) + band(0.41, 0, 0, unlabelled=20000) + band(0.6, 60000, 100000)
+    assert answered(spec_of(rows, message_selector={"bias": 1}))["verdicts"] == {"model": "unproven"}
+
+
 def test_light_tails_on_the_score_say_nothing_of_a_rare_event(spec_of):
     rows = [("yes", "no", f"0.00{digits}", 1) for digits in range(10, 40)]
     outcomes = OUTCOMES | {"p": {"range": [0, 1], "tails": "light"}}

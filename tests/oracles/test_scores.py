@@ -88,6 +88,17 @@ def test_the_limits_of_an_auc_are_near_delongs(tmp_path, shift):
     assert abs(np.array(ends(claim["confidence"])) - wins.mean()) == pytest.approx([margin] * 2, rel=0.1)
 
 
+def test_the_limits_of_an_auc_allow_for_the_order_within_a_class_of_scores(tmp_path):
+    random = np.random.default_rng(0)
+    new, old = random.random((2, 20000)).round(6)
+    truth = (new > old).astype(int)
+    labels = [label if seen else None for label, seen in zip(truth.tolist(), random.random(20000) < 0.1, strict=True)]
+    claim = score("auc") | {"given": {"q": {"below": 0.1}}}
+    spec = spec_of(tmp_path, labels, new, old, {"c": claim}, confidence=0.95) | {"message_selector": {"bias": 1}}
+    lower, upper = ends(answered(spec)["claims"][0]["confidence"])
+    assert lower < metrics.roc_auc_score(truth[old < 0.1], new[old < 0.1]) <= upper
+
+
 def test_a_perfect_auc_from_few_positives_proves_little(tmp_path):
     scores = np.arange(505) / 1000
     spec = spec_of(tmp_path, [0] * 500 + [1] * 5, scores, scores, {"c": score("auc")}, confidence=0.95)

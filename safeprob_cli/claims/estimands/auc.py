@@ -179,6 +179,7 @@ class AucSide(Side):
 
         Their variance fails near 1, where it vanishes. There the limit allows for one more case at the worst score.
         """
+        from safeprob_cli.claims.intervals.classes import allowing_for_classes
         from safeprob_cli.claims.intervals.completions import Gradient, Optimum
         from safeprob_cli.claims.intervals.limit import Limit
         from safeprob_cli.claims.intervals.methods import mean_limit, student_limit
@@ -200,4 +201,5 @@ class AucSide(Side):
         limit = student_limit(bound, tail) if bound.is_plain else None
         if limit is None or limit.variance < (_FINE_ENOUGH * bound.extra_case) ** 2:
             limit = mean_limit(bound, tail, light_tails=False)
-        return limit._replace(method=DELONG, is_student=False)
+        limit = limit._replace(method=DELONG, is_student=False)
+        return allowing_for_classes(limit, self, gaps, (if_positive - if_negative) * weight.sum())

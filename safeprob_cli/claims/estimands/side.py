@@ -88,9 +88,12 @@ class Side:
 
     def limit(self, completions: "Completions", sign: int, tail: float) -> "Limit":
         """What the population's extreme passes with a chance of at most `tail`."""
+        from safeprob_cli.claims.intervals.classes import allowing_for_classes
         from safeprob_cli.claims.intervals.methods import ratio_limit
 
-        return ratio_limit(completions.average(self), completions, sign, tail)
+        limit, gaps = ratio_limit(completions.average(self), completions, sign, tail), completions.gaps
+        slope = self.quantity.event_slope(gaps.table.points) if gaps.is_bound.any() else None
+        return limit if slope is None else allowing_for_classes(limit, self, gaps, slope[gaps.table.starts_report])
 
     def profile_limit(self, ratio_limit: Callable[[LinearRatio, int], Number], sign: int) -> Number:
         """The same from a method that gives the limit of any ratio."""

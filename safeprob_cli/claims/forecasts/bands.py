@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from statistics import NormalDist
@@ -11,6 +12,7 @@ import numpy as np
 from safeprob_cli.claims.answer import answer_verdicts
 from safeprob_cli.claims.forecasts.result import Band, verdict_of
 from safeprob_cli.claims.intervals.tail import tail_of
+from safeprob_cli.claims.result import ClaimVerdict
 from safeprob_cli.claims.routes import Routes
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import cite
@@ -117,6 +119,8 @@ class CountedBands(Bands):
 
     def _band(self, band: range, shares: int, routes: Routes | None = None) -> Band:
         (error,) = answer_verdicts(routes or self._routes, self.statement(band), shares)
+        if error.at_random.given and error.complete_cases is None and error.verdict and not error.worst_case_holds:
+            error = replace(error, verdict=ClaimVerdict.UNPROVEN)  # It has no label but those of its neighbours.
         return Band(self._edges[band.start], self._edges[band.stop], self._mean_and_size(band)[0], error)
 
     def judged(self) -> list[Band]:

@@ -9,7 +9,7 @@ from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import AnyVariable, Event, Numeric
 from safeprob_cli.model.points import Points
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.ratios import Exact
+from safeprob_cli.numerics.ratios import Exact, Floats
 
 
 class Values(NamedTuple):
@@ -76,6 +76,10 @@ class Quantity(ABC):
     def is_rounded(self) -> bool:
         """Whether its values are not exact, as logarithms are not."""
         return False
+
+    def event_slope(self, points: Points) -> Floats | None:
+        """For a score: how much greater it is at each point with its event than without. Else None."""
+        return None
 
     def on_side(self, place: int) -> "Quantity":
         """What a statement takes on its first (0) or its second (1) side."""

@@ -7,7 +7,7 @@ from safeprob_cli.model.events import AnyVariable, Event
 from safeprob_cli.model.points import Points
 from safeprob_cli.model.quantities.base import Quantity, Range, Values
 from safeprob_cli.model.quantities.mean import INFINITE_FACTOR
-from safeprob_cli.numerics.ratios import plus, times
+from safeprob_cli.numerics.ratios import Floats, plus, times
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ class Paired(Quantity):
     def scale(self) -> str:
         first, second = self.first.scale, self.second.scale
         return f"difference in {first}" if first == second else f"{first} less {second}"
+
+    def event_slope(self, points: Points) -> Floats | None:
+        first, second = self.first.event_slope(points), self.second.event_slope(points)
+        return None if first is None or second is None else first - second
 
     def words(self, among: str) -> str:
         return f"{self.first.words(among)} - {self.second.words(among)}"

@@ -12,7 +12,7 @@ from safeprob_cli.model.points import Points
 from safeprob_cli.model.quantities.base import Quantity, Range, Values
 from safeprob_cli.model.quantities.mean import INFINITE_FACTOR, Mean
 from safeprob_cli.model.words import event_in_words
-from safeprob_cli.numerics.ratios import Exact, Ratios, filled, indicator, plus, times
+from safeprob_cli.numerics.ratios import Exact, Floats, Ratios, filled, indicator, plus, times
 
 _GRAIN = 2**36
 """Logarithms are rounded to multiples of 1 over this, which is well within what a verdict allows for rounding."""
@@ -40,6 +40,9 @@ class Score(Quantity):
     def words(self, among: str) -> str:
         return f"{self.scale}({self.score.name} for {event_in_words(self.actual)}{among})"
 
+    def _scores(self, points: Points) -> Floats:
+        return Ratios(*Mean(self.score).values(points)[:2]).floats()
+
     def _chance_given(self, points: Points) -> tuple[Exact, int]:
         """What the score gives to that which happens at each point, as numerators and their denominator."""
         score, scale, _, _ = Mean(self.score).values(points)
@@ -52,6 +55,9 @@ class Brier(Score):
 
     kind, scale, range = "brier", "Brier", Range("a Brier score", Fraction(0), Fraction(1))
     takes_light_tails = False
+
+    def event_slope(self, points: Points) -> Floats:
+        return 1 - 2 * self._scores(points)
 
     def values(self, points: Points) -> Values:
         chance, scale = self._chance_given(points)
@@ -70,6 +76,10 @@ class LogLoss(Score):
         least = Fraction(min(low, 1 - high))
         most = Fraction(math.ceil(_log_loss(*least.as_integer_ratio()) * _GRAIN), _GRAIN) if least else math.inf
         return Range("a log loss", Fraction(0), most)
+
+    def event_slope(self, points: Points) -> Floats:
+        scores = np.clip(self._scores(points), 1 / _GRAIN, 1 - 1 / _GRAIN)
+        return np.asarray(np.log((1 - scores) / scores))
 
     def values(self, points: Points) -> Values:
         chance, scale = self._chance_given(points)
