@@ -44,7 +44,7 @@ class _Filled(NamedTuple):
 class Regression:
     """The model of a table of labels, whose cells are its cases. Each group of cases has a model of its own.
 
-    A `flexible` one has a natural spline in each number that is always seen, and pools residuals by fitted value.
+    A `flexible` one has a natural spline in each number that is always seen, and pools residuals by fitted spread.
     """
 
     def __init__(
@@ -167,11 +167,15 @@ class Regression:
             donors, is_donor = cases[precision > 0], precision > 0
             if not len(cells) or not len(donors):
                 continue
-            filled = self._conditional(model, x[np.searchsorted(cases, case[cells])], case[cells], y[cells], response)
+            x_of_gaps = x[np.searchsorted(cases, case[cells])]
+            filled = self._conditional(model, x_of_gaps, case[cells], y[cells], response)
             mean[cells], deviation[cells] = filled.mean, filled.deviation
             residual[donors] = model.scores[is_donor, response] / np.sqrt(precision[is_donor])
             fitted = self._y[donors, response] - residual[donors] / np.sqrt(precision[is_donor])
-            numbers = self._pools(donors, fitted, case[cells], filled.mean) + max(pool.max(), donor_pool.max()) + 1
+            of_donors, of_gaps = np.column_stack([fitted, x[is_donor]]), np.column_stack([filled.mean, x_of_gaps])
+            slopes = _spread_slopes(of_donors, residual[donors], self._weight[donors])
+            numbers = self._pools(donors, of_donors @ slopes, case[cells], of_gaps @ slopes)
+            numbers += max(pool.max(), donor_pool.max()) + 1
             pool[cells], donor_pool[donors] = np.split(numbers, [len(cells)])
             parts.append((cells, cases, filled.influence, self._leverage(model, cases, x, is_donor, response)))
 
@@ -195,13 +199,17 @@ class Regression:
         return table.on_line(number, line), imputation
 
     def _pools(self, donors: Indices, fitted: Floats, gaps: Indices, means: Floats) -> Indices:
-        """Of the gaps and then the donors: by their labels and, for a flexible fit, their class of fitted value."""
+        """Of the gaps and then the donors: by their labels and, for a flexible fit, their class of fitted spread.
+
+        The widest class is halved where it has donors enough, as a tail comes mostly from there.
+        """
         stratum, classes = self._stratum[np.append(gaps, donors)], np.zeros(len(gaps) + len(donors), dtype=np.int64)
         size = self._cases[donors].sum() / len(distinct(self._stratum[donors])[0])
         count = int(min(size ** (1 / 3), size / _DONORS_A_CLASS)) if self._is_flexible else 1
         for own in distinct(self._stratum[donors])[0] if count > 1 else ():
             alike = self._stratum[donors] == own
             levels = np.arange(1, count) / count
+            levels = np.append(levels, 1 - 0.5 / count) if size >= 2 * count * _DONORS_A_CLASS else levels
             cuts = distinct(weighted_quantiles(fitted[alike].round(9), self._cases[donors][alike], levels))[0]
             values = np.append(means, fitted)[stratum == own].round(9)
             classes[stratum == own] = np.searchsorted(cuts[cuts < fitted[alike].round(9).max()], values)
@@ -215,6 +223,13 @@ class Regression:
         centred = z - stratum_means(z, stratum, weight, len(model.intercepts))[stratum]
         squares = ((centred @ whitening(centred, weight)) ** 2).sum(axis=1)
         return np.asarray(np.minimum(quotients(weight, self._cases[cases]) * squares, _MOST_LEVERAGE))
+
+
+def _spread_slopes(predictors: Floats, residual: Floats, weight: Floats) -> Floats:
+    """Of the regression of the residuals' sizes on some predictors (Glejser 1969), which may be collinear."""
+    centred = predictors - np.average(predictors, axis=0, weights=weight)
+    root = np.sqrt(weight)
+    return np.asarray(np.linalg.lstsq(centred * root[:, None], np.abs(residual) * root, rcond=1e-8)[0])
 
 
 def _strata(table: CellTable, dropouts: Dropouts | None) -> tuple[Indices, Indices]:
