@@ -16,7 +16,7 @@ STATUS = {
     Exit.PASSED: "passed",
     Exit.FAILED: "FAILED",
     Exit.UNDECIDED: "undecided",
-    Exit.BAD_INPUT: "invalid",
+    Exit.BAD_INPUT: "bad spec",
     Exit.CRASHED: "crashed",
 }
 GATE_EXIT = {True: Exit.PASSED, False: Exit.FAILED, None: Exit.UNDECIDED}

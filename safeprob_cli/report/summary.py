@@ -48,8 +48,9 @@ def entries(answer: Answer, view: View) -> list[LogEntry]:
             assumptions = answer.findings.rests_on(gate, view)
             message = f"{title}: the pass rests on {assumptions}." if assumptions else ""
         else:
-            reason = answer.findings.why(gate, view)
-            message = f"{title}: expected {gate.expected}, found {gate.found}. {reason}".rstrip()
+            # A claim's reason has its verdict, which may be only "unproven" where its gate says "fails".
+            result = "the gate failed" if gate.found == "fails" else f"expected {gate.expected}, found {gate.found}"
+            message = f"{title}: {result}. {answer.findings.why(gate, view)}".rstrip()
         found.append(_placed(LogEntry(title, GATE_EXIT[gate.passed], message, answer.file), where))
     return found
 

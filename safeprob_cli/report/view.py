@@ -98,7 +98,9 @@ def digits_for(difference: Number) -> int:
     return min(max(4, leading_zeros + 3), 17)
 
 
-def listing(names: Sequence[str], joint: str = "and", most: int = 3, total: int | None = None) -> str:
+def listing(
+    names: Sequence[str], joint: str = "and", most: int = 3, total: int | None = None, comma: str = ", "
+) -> str:
     """`a, b and c`, or `a, b, c and 5 more`. With `total`, the names need only be the first few."""
     if total is None:
         total = len(names)
@@ -107,7 +109,7 @@ def listing(names: Sequence[str], joint: str = "and", most: int = 3, total: int 
         parts = [*names[:most], f"{total - most:,} more"]
     if len(parts) < 2:
         return "".join(parts)
-    return f"{', '.join(parts[:-1])} {joint} {parts[-1]}"
+    return f"{comma.join(parts[:-1])} {joint} {parts[-1]}"
 
 
 def count_of(count: int, noun: str) -> str:

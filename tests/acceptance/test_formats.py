@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import textwrap
 from xml.etree import ElementTree
 
 import pytest
@@ -114,7 +115,7 @@ def test_annotations_point_at_each_gate_that_did_not_pass(tmp_path, monkeypatch)
     assert "rounding" in undecided["message"]
     assert "did you mean 'uniform'" in invalid["message"]
     assert result.stdout.splitlines()[-1] == (
-        "safeprob invalid: 1 gate failed, 1 gate undecided, 1 spec invalid, 1 gate passed; 3 specs checked"
+        "safeprob bad spec: 1 gate failed, 1 gate undecided, 1 spec invalid, 1 gate passed; 3 specs checked"
     )
 
 
@@ -157,7 +158,7 @@ def test_no_gates_never_looks_like_a_pass(tmp_path):
     assert "no gates" in case.find("error").get("message")
     (tmp_path / "a.yaml").write_text(spec)
     output = invoke("check", tmp_path, SPECS / "monty-hall.yaml", "--format", "github").stdout
-    assert output.endswith("safeprob invalid: 1 spec invalid, 2 gates passed; 2 specs checked\n")
+    assert output.endswith("safeprob bad spec: 1 spec invalid, 2 gates passed; 2 specs checked\n")
 
 
 def test_plot_labels_are_whole_and_the_legend_is_the_charts_own():
@@ -194,7 +195,10 @@ def test_an_error_in_a_data_file_points_there(tmp_path):
             SURVEY + "claims: {most: {event: yes, above: 0.7}}",
             "bounds are [0.6000, 0.8000]. It holds only up to a bias of 3.",
         ),
-        (SURVEY + "  confidence: 0.95\nclaims: {most: {event: yes, above: 0.5}}", "With sampling error they are ["),
+        (
+            SURVEY + "  confidence: 0.95\nclaims: {most: {event: yes, above: 0.5}}",
+            "With sampling error the limits are [",
+        ),
         (
             "inference: {model: {binomial: 18}, methods: [fiducial]}",
             "~0.9251, just below θ = ~0.3266; the level is 0.95.",
@@ -223,7 +227,7 @@ def test_junit_has_a_case_for_each_gate_and_counts_them():
     ("spec", "raised", "status"),
     [
         (UNDECIDED, None, "undecided"),
-        ("outcomes: [", None, "invalid"),
+        ("outcomes: [", None, "bad spec"),
         (MONTY, UndecidedError("too large"), "undecided"),
         (MONTY, ZeroDivisionError(), "crashed"),
     ],
@@ -271,7 +275,7 @@ def test_html_is_self_contained_and_the_same_on_every_run(tmp_path):
 def test_the_html_page_stands_alone():
     output = run(SPECS / "monty-hall.yaml", "--format", "html").stdout
     assert "Here it expects naive to be unsafe." in output
-    assert {"Safe", "Gap"} <= set(Page(output).texts) and "Max bias" not in output
+    assert {"Safe", "Gap", "Naive", "Marginal"} <= set(Page(output).texts) and "Max bias" not in output
     assert (output.count("<svg"), output.count("<th>")) == (1, 2 + 4 + 3 + 4), "a chart, and no column of bars"
     claims = Page(run(SURVEY + "claims: {most: {event: yes, above: 0.5}}", "--format", "html").stdout).texts
     assert "Max bias" in claims and "Gap" not in claims
@@ -289,3 +293,21 @@ def test_a_long_name_is_never_broken_in_the_terminal():
     output = run(SURVEY + f"claims: {{{name}: {{event: yes, above: 0.5}}}}", "--brief").stdout
     assert f"\n{name}\n" in output and "verdict: holds" in output
     assert max(map(len, output.splitlines())) <= 80
+
+
+def test_grouped_reports_with_commas_in_their_names_stay_apart():
+    spec = """
+    outcomes: [a, b, c]
+    marginal: uniform
+    messages: {"one, two": [a, b], "two, three": [b, c], "one, three": [a, c], other: [a]}
+    updates: {pooled: {coarsen: {some: ["one, two", "two, three", "one, three"]}}}
+    """
+    output = run(textwrap.dedent(spec), "--format", "markdown", "--all").stdout
+    assert "one, two or two, three or one, three" in output
+
+
+def test_a_log_gives_a_claim_without_gaps_its_value_and_no_bounds():
+    spec = "outcomes: [a, b]\nmarginal: uniform\nmessages: {m: {}}\nclaims: {most: {event: a, above: 0.6}}"
+    assert (
+        "the gate failed. It is refuted that P(a) > 0.6: its value is 0.5000." in run(spec, "--format", "github").stdout
+    )

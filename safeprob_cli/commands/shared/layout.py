@@ -53,7 +53,8 @@ def reports_text(labels: Labels, reports: Indices) -> str:
     """Some of the reports with these labels, as alternatives."""
     if len(reports) == len(labels) > 1:
         return "any report"
-    return listing([labels[report] for report in reports[:MAX_NAMED].tolist()], "or", total=len(reports))
+    names = [labels[report] for report in reports[:MAX_NAMED].tolist()]
+    return listing(names, "or", total=len(reports), comma=" or " if "," in "".join(names) else ", ")
 
 
 def group_names(labels: Labels, report_group: Indices, groups: Indices) -> list[str]:

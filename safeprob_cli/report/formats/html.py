@@ -65,7 +65,14 @@ _MEANINGS = {
     r"^(un)?safe(,| [-~0-9]|$)| is (un)?safe for ": (
         "Safe",
         "means that the stated chances are right however the messages were chosen or the values went missing, "
-        "within what is assumed.",
+        "within what is assumed. Cases with the same prediction are pooled, so it may be wrong for some of them alone.",
+    ),
+    r"^valid$": ("Valid", "is stronger than safe: the stated chances are right after each single report."),
+    r"^naive$": ("Naive", "is the update that conditions on the report being true, however it was chosen."),
+    r"^marginal$": ("Marginal", "is the update that ignores the report."),
+    r"Brier loss": (
+        "Brier loss",
+        "is the squared error of the stated chances, summed over the values. Less is better.",
     ),
     r", gap ": ("Gap", "is the most by which a stated chance can differ from the true one."),
     r"^safe for$": ("Safe for", "a use means that the method keeps its promise whatever the true parameter is."),
@@ -77,7 +84,7 @@ _MEANINGS = {
     r"^at random$": ("At random", "is the estimate if the missing values are like the seen ones of similar cases."),
     r"^complete( cases)?$": ("Complete", "is the figure from only the cases with nothing missing."),
 }
-"""By a pattern that finds a term in a heading, a column's title or a verdict: the term, and the rest of its line."""
+"""By a pattern that finds a term in one of a block's `_own_texts`: the term, and the rest of its line."""
 
 
 def render(answers: Sequence[Answer], view: View, stream: IO[str] | None) -> str:
@@ -221,6 +228,11 @@ def with_meanings(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _own_texts(block: Block) -> list[str]:
+    """Its headings, sentences, titles of columns, verdicts and names of updates."""
     if isinstance(block, Table):
-        return [*block.header, *(cell.text for row in block.rows for cell in row if isinstance(cell, Span))]
+        rows = block.rows if block.header[0] == "update" else ()
+        names = [name for name, *_ in rows if isinstance(name, str)]
+        return [*block.header, *names, *(cell.text for row in block.rows for cell in row if isinstance(cell, Span))]
+    if isinstance(block, Paragraph):
+        return ["".join(map(_plain, block.spans))]
     return [block.text] if isinstance(block, Heading) and block.level > 1 else []

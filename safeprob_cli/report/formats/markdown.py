@@ -22,7 +22,7 @@ from safeprob_cli.report.escaping import defused, visible
 from safeprob_cli.report.summary import document
 from safeprob_cli.report.view import View
 
-_ICONS = {"passed": "✅ ", "FAILED": "❌ ", "invalid": "❌ ", "crashed": "❌ ", "undecided": "❓ "}
+_ICONS = {"passed": "✅ ", "FAILED": "❌ ", "bad spec": "❌ ", "crashed": "❌ ", "undecided": "❓ "}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SYNTAX = re.compile(r"[\\`*\[\]|~#$&<>]|(?<![^\W_])_|_(?![^\W_])|:(?=[/:])|(?<=www)\.", re.IGNORECASE)
 _FOUND_LATER = re.compile(r"[@$]|#(?=\d)|:(?=[\w+\\-]+:)")

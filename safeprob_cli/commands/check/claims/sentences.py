@@ -157,9 +157,12 @@ def claim_reason(claim: ClaimResult, view: View) -> str:
     if claim.bounds is not None:
         needs = figures.thresholds()
         wanted = f"{claim.quantity} {'is in ' if needs.startswith(('(', '[')) else ''}{needs}"
-        sentences.append(f"It is {claim.verdict} that {wanted}: its bounds are {figures.interval(claim.bounds)}.")
+        found = "its value is" if claim.bounds.lower == claim.bounds.upper else "its bounds are"
+        sentences.append(f"It is {claim.verdict} that {wanted}: {found} {figures.interval(claim.bounds)}.")
     if claim.confidence is not None:
-        sentences.append(f"With sampling error they are {figures.interval(claim.deciding_interval, marked=False)}.")
+        sentences.append(
+            f"With sampling error the limits are {figures.interval(claim.deciding_interval, marked=False)}."
+        )
     if claim.given_may_be_empty:
         sentences.append("No case is known to be among those given.")
     tipping = claim.deciding.tipping
