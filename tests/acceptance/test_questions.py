@@ -206,3 +206,14 @@ def test_a_claim_keeps_its_figure_and_is_undecided_until_the_question_is_answere
     entries = [answer(spec % keys) for keys in ("", "ignore: user_id", "cluster: user_id")]
     assert [(entry["exit"], entry["claims"][0]["lower"]) for entry in entries] == [(3, "4/5"), (0, "4/5"), (1, "4/5")]
     assert "`cluster: user_id`" in str(entries[0])
+
+
+def test_complete_cases_are_not_safe_while_imputed_values_may_hide_gaps():
+    table({"ok_imputed": FLAGS}).to_csv("data", index=False)
+    spec = """
+        outcomes: {ok: [yes, no]}
+        observed: {file: data, %s}
+        claims: {most: {event: {ok: yes}, complete_cases: safe}}
+    """
+    entries = [answer(spec % keys) for keys in ("", "ignore: ok_imputed")]
+    assert [(entry["exit"], entry["gates"][0]["found"]) for entry in entries] == [(3, "undecided"), (0, "safe")]

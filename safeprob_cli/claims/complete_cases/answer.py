@@ -66,6 +66,8 @@ def _with_judgement(result: ClaimResult, statement: Statement, found: _Judgement
 
 
 def _judge(model: GapModel, statement: Statement, group: _Group) -> _Judgement:
+    if model.spec.cases is not None and model.spec.cases.questions:
+        return _Judgement(None, "the rows may not be what the spec takes them for")
     if statement.mentions(Missing, Reported, Asked):
         return _Judgement(None, "it speaks of the gaps themselves")
     if statement.standardise:
