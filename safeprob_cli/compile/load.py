@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +11,19 @@ from safeprob_cli.errors import Fault, Faults, InputError, KeyPath, refuse
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
 from safeprob_cli.spec.document import Document, parse_document
+from safeprob_cli.spec.files import matching_files, patterns_in_tree
 from safeprob_cli.spec.nodes import Node
+from safeprob_cli.spec.overrides import Override
+from safeprob_cli.spec.positions import place_faults, place_in_mapping
+from safeprob_cli.spec.python_values import node_of
 from safeprob_cli.spec.reading import is_about_inference, valid_parts
 from safeprob_cli.spec.validation import validate
 
 if TYPE_CHECKING:
     from safeprob_cli.model.inference import Inference
-    from safeprob_cli.spec.overrides import Override
 
 
+@dataclass
 class SpecFile:
     """A spec, with what is needed to read it and to point into it.
 
@@ -26,20 +31,14 @@ class SpecFile:
     `overrides` change single keys, and `data` replaces `observed.file`.
     """
 
-    def __init__(
-        self,
-        file: str,
-        source: bytes | Mapping[Any, Any],
-        folder: Path,
-        overrides: Sequence["Override"] = (),
-        data: TableSource | None = None,
-    ) -> None:
-        self.file = file
-        self.source = source
-        self.folder = folder
-        self.overrides = overrides
-        self.data = data
-        self.name = "stdin" if file == "-" else Path(file).stem
+    file: str
+    source: bytes | Mapping[Any, Any]
+    folder: Path
+    overrides: Sequence[Override] = ()
+    data: TableSource | None = None
+
+    def __post_init__(self) -> None:
+        self.name = "stdin" if self.file == "-" else Path(self.file).stem
         self._overridden: list[tuple[KeyPath, Override]] = []
 
     def compile(self) -> "CompiledSpec | Inference":
@@ -61,17 +60,13 @@ class SpecFile:
 
     def place(self, faults: Sequence[Fault]) -> list[Fault]:
         """The faults with their files, lines and columns, in the same order. A mapping has subscripts for lines."""
-        from safeprob_cli.spec.positions import place_faults, place_in_mapping
-
         blamed = [self._blame_override(fault) for fault in faults]
         if isinstance(self.source, bytes):
             return place_faults(blamed, self.file, self.source)
-        return place_in_mapping(blamed, self.file, self.source)
+        return [place_in_mapping(fault, self.file, self.source) for fault in blamed]
 
     def named_files(self) -> list[Path]:
         """The existing files at the keys that name files, before and after the overrides, with globs expanded."""
-        from safeprob_cli.spec.named_files import matching_files, patterns_in_tree
-
         patterns: list[str] = []
         with suppress(InputError):
             root = self._parse().root
@@ -82,8 +77,6 @@ class SpecFile:
     def _parse(self) -> Document:
         if isinstance(self.source, bytes):
             return parse_document(self.source)
-        from safeprob_cli.spec.python_values import node_of
-
         return Document(node_of(self.source), [])
 
     def _with_overrides(self, root: Node) -> Node:

@@ -19,7 +19,7 @@ from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.ratios import Exact, Indices, sums, total
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.data_file import MarginalFile
+from safeprob_cli.spec.sections.data_file import DataFile
 from safeprob_cli.spec.sections.marginal import MarginalNetwork, MarginalProbabilities, MarginalSection, MarginalWeights
 from safeprob_cli.spec.sections.outcomes import OutcomesSection
 
@@ -31,7 +31,7 @@ def read_marginal(scope: Scope, section: MarginalSection, folder: Path) -> Margi
     grid = scope.outcomes
     if isinstance(section, MarginalNetwork):
         raise refuse("a network cannot be used here", (*PATH, "network"), on_key=True)
-    if isinstance(section, MarginalFile):
+    if isinstance(section, DataFile):
         return _from_file(scope, section, folder)
     if isinstance(section, MarginalWeights):
         return _from_weights(grid, section.weights, (*PATH, "weights"))
@@ -80,7 +80,7 @@ def _from_probabilities(grid: Grid, node: Node, path: KeyPath) -> Marginal:
     return Marginal(low, high, table.scale, known=False)
 
 
-def _from_file(scope: Scope, section: MarginalFile, folder: Path) -> Marginal:
+def _from_file(scope: Scope, section: DataFile, folder: Path) -> Marginal:
     from safeprob_cli.compile.readings import read_marginal_cases
 
     cases = read_marginal_cases(section, scope.variables, folder)

@@ -30,7 +30,7 @@ from safeprob_cli.model.data import (
 from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.data_file import Column, DataFile, MarginalFile, NoColumn
+from safeprob_cli.spec.sections.data_file import Column, DataFile, NoColumn
 from safeprob_cli.spec.sections.observed import ObservedFile
 from safeprob_cli.spec.sections.top import Spec
 
@@ -96,7 +96,7 @@ def _column_of_gaps(variable: Declared, rows: int) -> LabelColumn | NumberColumn
     return NumberColumn(zeros, zeros, 1, zeros + End.OPEN, zeros + End.OPEN)
 
 
-def read_marginal_cases(section: MarginalFile, variables: VariableTable, folder: Path) -> Cases:
+def read_marginal_cases(section: DataFile, variables: VariableTable, folder: Path) -> Cases:
     """The rows of `marginal.file`, each of which has one label for every variable.
 
     A marginal counts as known, so a question about its rows is an error.

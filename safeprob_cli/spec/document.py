@@ -7,6 +7,7 @@ equal keys. Building the tree from the C parser's events avoids all that, and is
 import itertools
 import json
 import re
+from collections import ChainMap
 from typing import Any, NamedTuple
 
 import yaml
@@ -201,11 +202,8 @@ def _merged(mapping: dict[str, Any]) -> dict[str, Any]:
     if not all(isinstance(source, dict) for source in sources):
         return mapping
     del mapping["<<"]
-    inherited: dict[str, Any] = {}
-    for source in sources:
-        for key, value in source.items():
-            inherited.setdefault(key, value)
-    return inherited | mapping
+    inherited = ChainMap(*sources)
+    return {key: inherited[key] for source in sources for key in source} | mapping
 
 
 def _rejoin_decimal_commas(keys: list[str], values: list[Any]) -> tuple[list[str], list[Any]]:

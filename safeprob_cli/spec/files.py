@@ -1,10 +1,16 @@
-"""Finding specs, and reading their bytes."""
+"""Finding specs, reading their bytes, and listing the files that they name, so that no output replaces one."""
 
+import glob
 import os
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.limits.spec import MAX_SPEC_BYTES
+from safeprob_cli.spec.nodes import Node
+
+_PLACES = (("observed", "file"), ("observed", "roster"), ("marginal", "file"), ("marginal", "network"))
 
 
 def find_specs(name: str) -> list[str]:
@@ -44,3 +50,22 @@ def read_spec(file: str) -> bytes:
         if os.path.isdir(file) and os.access(file, os.R_OK):
             message = "no spec found: this folder has no .yaml or .yml file"
         raise InputError([Fault(message, file=file)]) from None
+
+
+def patterns_in_tree(root: Node) -> list[str]:
+    """The paths and globs at the keys that name files."""
+    patterns = []
+    for section_key, key in _PLACES:
+        section = root.get(section_key) if isinstance(root, dict) else None
+        if isinstance(section, dict) and isinstance(section.get(key), str):
+            patterns.append(section[key])
+    return patterns
+
+
+def matching_files(patterns: Iterable[str], folder: Path) -> list[Path]:
+    """The existing files and folders that each pattern is the name of, or matches as a glob."""
+    names = []
+    for pattern in patterns:
+        if pattern and "\0" not in pattern:
+            names += [pattern, *sorted(glob.glob(pattern, root_dir=folder, recursive=True))]
+    return [folder / name for name in names if os.path.exists(folder / name)]

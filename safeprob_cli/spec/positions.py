@@ -1,5 +1,6 @@
 """Lines and columns for key paths. They are found by a second parse, which only errors and annotations need."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
@@ -29,15 +30,10 @@ def place_faults(faults: Iterable[Fault], file: str, data: bytes) -> list[Fault]
     return [place(fault) for fault in faults]
 
 
-def place_in_mapping(faults: Iterable[Fault], name: str, spec: Mapping[Any, Any]) -> list[Fault]:
-    """A spec that was given in Python has no lines, so each fault's file is like `spec['claims']['helps']`."""
-
-    def place(fault: Fault) -> Fault:
-        if fault.file is not None:
-            return fault
-        return fault._replace(file=name + "".join(f"[{step!r}]" for step in _written_steps(spec, fault.path)))
-
-    return [place(fault) for fault in faults]
+def place_in_mapping(fault: Fault, name: str, spec: Mapping[Any, Any]) -> Fault:
+    """A spec that was given in Python has no lines, so a fault's file is like `spec['claims']['helps']`."""
+    subscripts = "".join(f"[{step!r}]" for step in _written_steps(spec, fault.path))
+    return fault._replace(file=fault.file or name + subscripts)
 
 
 def _written_steps(value: Any, path: KeyPath) -> KeyPath:
@@ -51,7 +47,7 @@ def _written_steps(value: Any, path: KeyPath) -> KeyPath:
 
 
 class _Places:
-    """Where the keys and values on the way to some paths start. The rest of the document is passed over."""
+    """Where the keys and values on the way to some paths start."""
 
     def __init__(self, data: bytes, paths: Collection[KeyPath]) -> None:
         self.wanted = {path[:length] for path in paths for length in range(len(path) + 1)}
@@ -59,8 +55,8 @@ class _Places:
         self.values: dict[KeyPath, Position] = {}
         if not paths:
             return
-        self.parser = event_parser(data)
-        for event in iter(self.parser.get_event, None):
+        self.events = iter(event_parser(data).get_event, None)
+        for event in self.events:
             if isinstance(event, yaml.CollectionStartEvent):
                 self._visit(event, ())
                 break
@@ -77,11 +73,9 @@ class _Places:
         return self.of(path[:-1], on_key=not stands_alone_for_a_list)
 
     def _visit(self, event: Any, path: KeyPath) -> None:
-        if path not in self.wanted:
-            self._pass_over(event)
-            return
-        starts_on_next_line = isinstance(event, yaml.CollectionStartEvent) and not event.flow_style
-        self.values[path] = self.keys[path] if starts_on_next_line and path in self.keys else _position(event)
+        if path in self.wanted:
+            starts_on_next_line = isinstance(event, yaml.CollectionStartEvent) and not event.flow_style
+            self.values[path] = self.keys[path] if starts_on_next_line and path in self.keys else _position(event)
         if isinstance(event, yaml.SequenceStartEvent):
             for index, item in enumerate(self._items()):
                 self._visit(item, (*path, index))
@@ -90,23 +84,11 @@ class _Places:
                 child = (*path, getattr(key, "value", ""))
                 if child in self.wanted:
                     self.keys[child] = _position(key)
-                self._visit(self.parser.get_event(), child)
+                self._visit(next(self.events), child)
 
     def _items(self) -> Iterator[Any]:
         """The first event of each item, or key, that is left in the current collection."""
-        for event in iter(self.parser.get_event, None):
-            if isinstance(event, yaml.CollectionEndEvent):
-                return
-            yield event
-
-    def _pass_over(self, event: Any) -> None:
-        depth = 1 if isinstance(event, yaml.CollectionStartEvent) else 0
-        while depth:
-            event = self.parser.get_event()
-            if isinstance(event, yaml.CollectionStartEvent):
-                depth += 1
-            elif isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
+        return itertools.takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), self.events)
 
 
 def _position(event: Any) -> Position:

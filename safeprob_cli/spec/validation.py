@@ -5,8 +5,9 @@ A validator here raises InputError, with paths that start from the node it was g
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, get_args
 
+import pydantic
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError, model_validator
 from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
@@ -94,37 +95,28 @@ def one_key(given: Sequence[str], keys: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class ReadBy:
-    """Marks a type whose value a function makes from the node. `shape` is what an editor should allow there."""
-
-    read: Callable[[Node], Any]
-    shape: Any
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_plain_validator_function(as_validator(self.read))
-
-    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchema:
-        return _json_schema(self.shape, handler)
-
-
-@dataclass(frozen=True, eq=False)
 class ShownAs:
     """Marks a type for which an editor should allow another `shape`."""
 
     shape: Any
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchema:
-        return _json_schema(self.shape, handler)
+        return handler(pydantic.TypeAdapter(self.shape).core_schema)
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
-    """Marks a type whose node goes through a function first, which may change it or refuse it."""
+class ReadBy(ShownAs):
+    """Marks a type whose value a function makes from the node, which has this `shape`."""
 
-    prepare: Callable[[Node], Node]
+    read: Callable[[Node], Any]
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_before_validator_function(as_validator(self.prepare), handler(source))
+        return core_schema.no_info_plain_validator_function(as_validator(self.read))
+
+
+def prepared(prepare: Callable[[Node], Node]) -> pydantic.BeforeValidator:
+    """Marks a type whose node goes through a function first, which may change it or refuse it."""
+    return pydantic.BeforeValidator(as_validator(prepare))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,20 +135,16 @@ class MayBeEmpty:
         return {"anyOf": [handler(schema), {"type": "null"}]}
 
 
-def _json_schema(shape: Any, handler: GetJsonSchemaHandler) -> JsonSchema:
-    from pydantic import TypeAdapter
-
-    return handler(TypeAdapter(shape).core_schema)
-
-
 @dataclass(frozen=True, eq=False)
 class Word:
     """Marks a Literal or a StrEnum, which then matches as labels do. `kind` names it in errors: unknown verdict."""
 
     kind: str
+    unlisted: Sequence[str] = ()
+    """Members of the enum that a spec cannot name here."""
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        words = list(get_args(source) if get_origin(source) is Literal else source)
+        words = [word for word in get_args(source) or source if word not in self.unlisted]
 
         def match(node: Node) -> Any:
             if not isinstance(node, str) or not node:
@@ -192,6 +180,27 @@ class Forms:
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> JsonSchema:
         members = [member for tag, member in schema["choices"].items() if tag != _NO_FORM]
         return handler(core_schema.union_schema(members))
+
+
+def by_shape(forms: Mapping[type | str, object], otherwise: object) -> Forms:
+    """Picks the first form whose entry fits the node: `str`, `list` or `dict` for its kind, or a key that it has."""
+
+    def choose(node: Node) -> object:
+        traits = {type(node), *(node if isinstance(node, dict) else ())}
+        return next((form for trait, form in forms.items() if trait in traits), otherwise)
+
+    return Forms(choose)
+
+
+def by_one_key(forms: Mapping[str, object], wanted: str) -> Forms:
+    """For a mapping that must have exactly one of these keys. `wanted` describes it in errors."""
+
+    def choose(node: Node) -> object:
+        if not isinstance(node, dict):
+            raise not_a_mapping(node, wanted)
+        return forms[one_key(list(node), list(forms))]
+
+    return Forms(choose)
 
 
 def validate(model: type[Model], node: Node) -> Model:

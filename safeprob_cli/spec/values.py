@@ -7,13 +7,13 @@ which is what the JSON Schema allows.
 from fractions import Fraction
 from typing import Annotated, Any, TypeVar
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 from typing_extensions import TypeAliasType
 
 from safeprob_cli import numerals
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import JsonSchema, Prepared, ReadBy, ShownAs
+from safeprob_cli.spec.validation import JsonSchema, ReadBy, ShownAs, prepared
 
 T = TypeVar("T")
 
@@ -44,32 +44,29 @@ EventShape = TypeAliasType(
 TableShape = TypeAliasType("TableShape", "dict[str, ChanceShape | TableShape]")
 
 
-def _as_list(node: Node) -> Node:
-    return node if isinstance(node, list) else [node]
-
-
-def _unread(node: Node) -> Node:
-    return node
-
+_ONE_OR_MORE = prepared(lambda node: node if isinstance(node, list) else [node])
+NOT_EMPTY = Field(min_length=1)
 
 Key = Annotated[str, StringConstraints(min_length=1)]
 """A key that the user chooses."""
 Named = dict[Key, T]
 
 Text = Annotated[Key, ShownAs(TextShape)]
-Names = Annotated[list[Key], Prepared(_as_list), ShownAs(NamesShape)]
+Names = Annotated[list[Key], _ONE_OR_MORE, ShownAs(NamesShape)]
 """One name alone is a list of one."""
-CellTexts = Annotated[list[str], Prepared(_as_list), ShownAs(NamesShape)]
+CellTexts = Annotated[list[str], _ONE_OR_MORE, ShownAs(NamesShape)]
 """What the cells of a data file may hold, the empty text included."""
+SomeNames = Annotated[list[Key], NOT_EMPTY, _ONE_OR_MORE, ShownAs(NamesShape)]
+SomeCellTexts = Annotated[list[str], NOT_EMPTY, _ONE_OR_MORE, ShownAs(NamesShape)]
 
-Number = Annotated[Fraction, ReadBy(numbers.number, NumberShape)]
-NonNegative = Annotated[Fraction, ReadBy(numbers.non_negative, NumberShape)]
-Proportion = Annotated[Fraction, ReadBy(numbers.probability, NumberShape)]
-Chance = Annotated[tuple[Fraction, Fraction], ReadBy(numbers.chance, ChanceShape)]
-Stretch = Annotated[tuple[numerals.Number, numerals.Number], ReadBy(numbers.stretch, RangeShape)]
+Number = Annotated[Fraction, ReadBy(NumberShape, numbers.number)]
+NonNegative = Annotated[Fraction, ReadBy(NumberShape, numbers.non_negative)]
+Proportion = Annotated[Fraction, ReadBy(NumberShape, numbers.probability)]
+Chance = Annotated[tuple[Fraction, Fraction], ReadBy(ChanceShape, numbers.chance)]
+Stretch = Annotated[tuple[numerals.Number, numerals.Number], ReadBy(RangeShape, numbers.stretch)]
 """`[low, high]`, whose ends may be infinite."""
 
-EventNode = Annotated[Node, ReadBy(_unread, EventShape)]
+EventNode = Annotated[Node, ReadBy(EventShape, lambda node: node)]
 """What its keys mean depends on the spec's variables, so `compile.events` reads it."""
-TableNode = Annotated[Node, ReadBy(_unread, TableShape)]
+TableNode = Annotated[Node, ReadBy(TableShape, lambda node: node)]
 """Its depth depends on the spec's variables, and it may be huge, so `compile.tables` reads it."""

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from safeprob_cli.spec.document import parse_document
-from safeprob_cli.spec.named_files import patterns_in_tree
+from safeprob_cli.spec.files import patterns_in_tree
 
 _PACKAGE = Path(__file__).parents[2]
 

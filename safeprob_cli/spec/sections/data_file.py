@@ -8,14 +8,18 @@ from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import fold
 from safeprob_cli.model.data import ReplicateMethod
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
-from safeprob_cli.spec.values import CellTexts, Chance, EventNode, Named, Names, NonNegative, Stretch, Text
-
-_RIVALS = {
-    "from": ("name", "codes", "bins", "otherwise", "contains", "censored"),
-    "contains": ("codes", "bins", "otherwise", "censored"),
-}
-"""For two ways to read a column, the keys that belong to others."""
+from safeprob_cli.spec.validation import ReadBy, Section, Word, by_shape
+from safeprob_cli.spec.values import (
+    CellTexts,
+    Chance,
+    EventNode,
+    Named,
+    Names,
+    NonNegative,
+    SomeCellTexts,
+    Stretch,
+    Text,
+)
 
 
 class Column(Section):
@@ -43,7 +47,7 @@ class Column(Section):
     """The text between those items, where the cells leave it in doubt."""
     at: Named[CellTexts] = Field(default_factory=dict)
     """With `case`: the values of other columns that pick the row to read."""
-    censored: Named[CellTexts] = Field(default_factory=dict)
+    censored: Named[SomeCellTexts] = Field(default_factory=dict)
     """The values of another column which say that the true value lies above the cell's, as in {CNSR: 1}."""
     errors: Named[Named[Chance]] = Field(default_factory=dict)
     """For a true label, the chance that the column records each label. Those left out share the rest freely."""
@@ -51,20 +55,17 @@ class Column(Section):
     def check(self) -> None:
         interval = {"from": self.from_, "to": self.to, "closed": self.closed}
         if any(interval.values()):
-            self._refuse_beside("`from` and `to`", _RIVALS["from"])
+            self._refuse_beside("`from` and `to`", "name", "codes", "bins", "otherwise", "contains", "censored")
             for key, value in interval.items():
                 if value is None:
                     hint = "`closed` says which ends belong to the interval: left, right or both"
                     raise refuse(f"the key '{key}' is missing", (), hint if key == "closed" else None, on_key=True)
         if self.contains is not None:
-            self._refuse_beside("`contains`", _RIVALS["contains"])
+            self._refuse_beside("`contains`", "codes", "bins", "otherwise", "censored")
         elif self.separator is not None:
             raise refuse("`separator` needs `contains`", ("separator",), on_key=True)
-        for flag, values in self.censored.items():
-            if not values:
-                raise refuse("list the values that mark a censored row", ("censored", flag))
 
-    def _refuse_beside(self, what: str, keys: tuple[str, ...]) -> None:
+    def _refuse_beside(self, what: str, *keys: str) -> None:
         for key in keys:
             if self.has(key):
                 raise refuse(f"'{key}' cannot stand beside {what}", (key,), on_key=True)
@@ -80,11 +81,7 @@ def _no_column(node: Node) -> NoColumn:
     return NoColumn.model_validate({})
 
 
-_Unobserved = Annotated[NoColumn, ReadBy(_no_column, Literal["unobserved"])]
-
-
-def _column_form(node: Node) -> object:
-    return Column if isinstance(node, dict) else _Unobserved
+_Unobserved = Annotated[NoColumn, ReadBy(Literal["unobserved"], _no_column)]
 
 
 class ReplicatesEntry(Section):
@@ -106,7 +103,7 @@ class ReplicatesEntry(Section):
 
 
 class DataFile(Section):
-    """The keys that every data file has."""
+    """The keys that every data file has. One without gaps, as the marginal, has no others."""
 
     file: Text
     """A table, relative to the spec: CSV, JSON Lines, Parquet, Excel, SPSS, Stata or SAS. It may be a glob."""
@@ -134,10 +131,6 @@ class DataFile(Section):
             raise refuse("`count` and `weight` name the same column", ("weight",), "keep the one that it holds")
 
 
-class MarginalFile(DataFile):
-    """A data file without gaps, as the marginal."""
-
-
 class ObservedRows(DataFile):
     """A data file whose rows may have gaps. `observed.ObservedFile` adds the keys that are not about reading."""
 
@@ -151,13 +144,13 @@ class ObservedRows(DataFile):
     """For a file with several rows a case, or beside `roster`: the column, or the columns, that name the case."""
     roster: Text | None = None
     """A table with a row for every case that should be there. A case that the data file lacks has gaps."""
-    where: Named[CellTexts] = Field(default_factory=dict)
+    where: Named[SomeCellTexts] = Field(default_factory=dict)
     """Keep only the cases with one of these values in each of these columns."""
     unsure: Annotated[Literal["keep", "drop"], Word("choice")] | None = None
     """What to do with the rows that `where` cannot place, as their cell is missing."""
     missing: CellTexts = Field(default_factory=list)
     """Cells that mean a missing value, beside the empty cell and NA. An entry may be a range, as 990..999."""
-    columns: Named[Annotated[Column | _Unobserved, Forms(_column_form)]] = Field(default_factory=dict)
+    columns: Named[Annotated[Column | _Unobserved, by_shape({dict: Column}, _Unobserved)]] = Field(default_factory=dict)
     """How to read a variable that is not simply the column of its name. `unobserved` says that it has none."""
     unordered: Names = Field(default_factory=list)
     """Variables whose labels are in no meaningful order, so that a median or a quantile of them is refused."""
@@ -179,6 +172,3 @@ class ObservedRows(DataFile):
         if needing_case and not self.case:
             hint = "name the column that tells whose row it is, as in `case: patient`"
             raise refuse(f"`{needing_case[0][-1]}` needs `case`", needing_case[0], hint, on_key=True)
-        for column_name, values in self.where.items():
-            if not values:
-                raise refuse("this filter leaves no rows", ("where", column_name))

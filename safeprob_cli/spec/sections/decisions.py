@@ -8,21 +8,16 @@ from pydantic import Field
 from safeprob_cli.errors import refuse
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.updates import ScoringRule
-from safeprob_cli.spec.validation import Forms, Section, Word
+from safeprob_cli.spec.validation import Section, Word, by_shape
 from safeprob_cli.spec.values import Named, Names, Proportion, TableNode, Text
 
 ActionTables = Named[TableNode]
 DecisionVerdict = Annotated[Literal[Verdict.SAFE, Verdict.CONSERVATIVE, Verdict.UNSAFE], Word("verdict")]
 
 
-def _loss_form(node: Node) -> object:
-    return ScoringRule if isinstance(node, str) else ActionTables
-
-
 class DecisionEntry(Section):
-    loss: Annotated[ScoringRule | ActionTables, Forms(_loss_form)] | None = None
+    loss: Annotated[ScoringRule | ActionTables, by_shape({str: ScoringRule}, ActionTables)] | None = None
     """A scoring rule, or a full table for each action."""
     utility: ActionTables | None = None
     """A full table for each action."""

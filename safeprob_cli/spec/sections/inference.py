@@ -12,19 +12,19 @@ from safeprob_cli.limits import inference as limits
 from safeprob_cli.model.inference import EstimationLoss, Kind
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.spec import numbers
-from safeprob_cli.spec.nodes import Node, not_a_mapping, unexpected
+from safeprob_cli.spec.nodes import Node, unexpected
 from safeprob_cli.spec.validation import (
-    Forms,
     MayBeEmpty,
-    Prepared,
     ReadBy,
     Section,
     ShownAs,
     Word,
     as_validator,
-    one_key,
+    by_one_key,
+    by_shape,
+    prepared,
 )
-from safeprob_cli.spec.values import Named, NumberShape, RangeShape, Stretch, Text
+from safeprob_cli.spec.values import Named, Number, NumberShape, RangeShape, Stretch, Text
 
 BETA_IN_WORDS = re.compile(r"beta\s*(\(.*)?")
 """How people write a beta prior, which YAML cuts at its comma inside brackets."""
@@ -48,29 +48,8 @@ def whole_number(node: Node, what: str, low: int, high: int) -> int:
     return int(value)
 
 
-def is_cut_at_comma(node: Node) -> bool:
-    """Whether this is the start of a `beta(a, b)` that YAML has split."""
-    return isinstance(node, str) and bool(BETA_IN_WORDS.fullmatch(fold(node))) and node.count("(") > node.count(")")
-
-
-def _trials(node: Node) -> int:
-    return whole_number(node, "trials", 1, limits.MAX_TRIALS)
-
-
-def _draws(node: Node) -> int:
-    return whole_number(node, "draws", 1, limits.MAX_SAMPLE_SIZE)
-
-
-def _standard_deviation(node: Node) -> Fraction:
-    return within(node, *limits.SD_RANGE)
-
-
 def _bounded_number(node: Node) -> Fraction:
     return within(node, -limits.MAX_INFERENCE_MAGNITUDE, limits.MAX_INFERENCE_MAGNITUDE)
-
-
-def _frequencies(node: Node) -> tuple[Fraction, Fraction]:
-    return numbers.ends(node, (), numbers.probability)
 
 
 def _level(node: Node) -> Fraction:
@@ -98,21 +77,21 @@ def _without_beta_in_words(node: Node) -> Node:
 
 def _without_cut_names(node: Node) -> Node:
     for name in node if isinstance(node, dict) else ():
-        if is_cut_at_comma(name):
+        if BETA_IN_WORDS.fullmatch(fold(name)) and name.count("(") > name.count(")"):
             hint = 'put quotes around it, as in "beta(2, 3)"'
             raise refuse("this method's name is cut short at its comma", (name,), hint, on_key=True)
     return node
 
 
 class BinomialModel(Section):
-    binomial: Annotated[int, ReadBy(_trials, NumberShape)]
+    binomial: Annotated[int, ReadBy(NumberShape, lambda node: whole_number(node, "trials", 1, limits.MAX_TRIALS))]
     """The number of trials."""
 
 
 class NormalSample(Section):
-    n: Annotated[int, ReadBy(_draws, NumberShape)]
+    n: Annotated[int, ReadBy(NumberShape, lambda node: whole_number(node, "draws", 1, limits.MAX_SAMPLE_SIZE))]
     """The number of draws."""
-    sd: Annotated[Fraction, ReadBy(_standard_deviation, NumberShape)]
+    sd: Annotated[Fraction, ReadBy(NumberShape, lambda node: within(node, *limits.SD_RANGE))]
     """The standard deviation of one draw."""
 
 
@@ -121,40 +100,19 @@ class NormalModel(Section):
     """The mean of n draws with known standard deviation."""
 
 
-def _model_form(node: Node) -> object:
-    if not isinstance(node, dict):
-        raise not_a_mapping(node, "{binomial: N} or {normal: ...}")
-    return BinomialModel if one_key(list(node), ("binomial", "normal")) == "binomial" else NormalModel
-
-
-PriorParameter = Annotated[tuple[str, Fraction], ReadBy(_prior_parameter, NumberShape)]
+_MODEL_FORMS = by_one_key({"binomial": BinomialModel, "normal": NormalModel}, "{binomial: N} or {normal: ...}")
+PriorParameter = Annotated[tuple[str, Fraction], ReadBy(NumberShape, _prior_parameter)]
 
 
 class BetaPrior(Section):
-    beta: Annotated[list[PriorParameter], Prepared(_two_parameters), ShownAs(RangeShape)]
+    beta: Annotated[list[PriorParameter], prepared(_two_parameters), ShownAs(RangeShape)]
     """The two parameters of a beta prior."""
 
 
-MethodWord = Annotated[
-    Literal[
-        Kind.JEFFREYS,
-        Kind.LAPLACE,
-        Kind.FIDUCIAL,
-        Kind.CLOPPER_PEARSON,
-        Kind.POSSIBILITY,
-        Kind.WILSON,
-        Kind.WALD,
-        Kind.AGRESTI_COULL,
-    ],
-    Word("method"),
-]
+MethodWord = Annotated[Kind, Word("method", unlisted=[Kind.BETA])]
 
 
-def _method_form(node: Node) -> object:
-    return BetaPrior if isinstance(node, dict) else MethodWord
-
-
-MethodEntry = Annotated[MethodWord | BetaPrior, Forms(_method_form)]
+MethodEntry = Annotated[MethodWord | BetaPrior, by_shape({dict: BetaPrior}, MethodWord)]
 
 
 class HypothesisEntry(Section):
@@ -168,20 +126,22 @@ class HypothesisEntry(Section):
 
 
 class PayoffEntry(Section):
-    frequency: Annotated[tuple[Fraction, Fraction], ReadBy(_frequencies, RangeShape)]
+    frequency: Annotated[
+        tuple[Fraction, Fraction], ReadBy(RangeShape, lambda node: numbers.ends(node, (), numbers.probability))
+    ]
     """It applies if the share of successes lies in [low, high]."""
-    gain: Annotated[Fraction, ReadBy(_bounded_number, NumberShape)]
+    gain: Annotated[Fraction, ReadBy(NumberShape, _bounded_number)]
     """What is then gained; a loss is negative."""
 
 
 class InferenceSection(Section):
-    model: Annotated[BinomialModel | NormalModel, Forms(_model_form)]
+    model: Annotated[BinomialModel | NormalModel, _MODEL_FORMS]
     """How the data arise."""
-    data: Annotated[Fraction, ReadBy(numbers.number, NumberShape)] | None = None
+    data: Number | None = None
     """The number of successes, or the sample mean."""
-    methods: Annotated[list[MethodEntry], Prepared(_without_beta_in_words)] | None = None
+    methods: Annotated[list[MethodEntry], prepared(_without_beta_in_words)] | None = None
     """The methods to judge; if left out, every named posterior and contour that fits the model."""
-    level: Annotated[Fraction, ReadBy(_level, NumberShape)] = Fraction(95, 100)
+    level: Annotated[Fraction, ReadBy(NumberShape, _level)] = Fraction(95, 100)
     """The level of intervals and of belief; 0.95 if left out."""
     hypothesis: HypothesisEntry | None = None
     """A set of parameter values, to test for false confidence."""
@@ -227,11 +187,7 @@ class MethodGates(Section):
             raise refuse("a key such as `coverage` is needed here", (), "write {coverage: safe}, or just safe")
 
 
-def _gate_form(node: Node) -> object:
-    return MethodGates if isinstance(node, dict) else MethodVerdict
-
-
-MethodGate = Annotated[MethodVerdict | MethodGates, Forms(_gate_form)]
+MethodGate = Annotated[MethodVerdict | MethodGates, by_shape({dict: MethodGates}, MethodVerdict)]
 
 
 class InferenceSpec(Section):
@@ -239,5 +195,5 @@ class InferenceSpec(Section):
     """The title of the report; the file's stem if left out."""
     inference: InferenceSection
     """A statistical model, and the methods to judge on it."""
-    expect: Annotated[Named[MethodGate], Prepared(_without_cut_names), MayBeEmpty(dict)] = Field(default_factory=dict)
+    expect: Annotated[Named[MethodGate], prepared(_without_cut_names), MayBeEmpty(dict)] = Field(default_factory=dict)
     """Gates for each method."""

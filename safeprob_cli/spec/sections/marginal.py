@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from safeprob_cli.spec.nodes import Node, not_a_mapping
-from safeprob_cli.spec.sections.data_file import MarginalFile
+from safeprob_cli.spec.sections.data_file import DataFile
 from safeprob_cli.spec.validation import Forms, Section, Word
 from safeprob_cli.spec.values import TableNode, Text
 
@@ -27,7 +27,7 @@ MarginalWord = Annotated[Literal["uniform", "unknown"], Word("marginal")]
 
 FORMS_BY_KEY = {
     "network": MarginalNetwork,
-    "file": MarginalFile,
+    "file": DataFile,
     "weights": MarginalWeights,
     "probabilities": MarginalProbabilities,
 }
@@ -42,5 +42,5 @@ def _form(node: Node) -> object:
 
 
 MarginalSection = Annotated[
-    MarginalWord | MarginalWeights | MarginalProbabilities | MarginalFile | MarginalNetwork | TableNode, Forms(_form)
+    MarginalWord | MarginalWeights | MarginalProbabilities | DataFile | MarginalNetwork | TableNode, Forms(_form)
 ]

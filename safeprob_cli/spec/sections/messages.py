@@ -5,9 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from safeprob_cli.errors import refuse
-from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import Forms, Section
-from safeprob_cli.spec.values import Chance, EventNode, Named, Names
+from safeprob_cli.spec.validation import Section, by_shape
+from safeprob_cli.spec.values import NOT_EMPTY, Chance, EventNode, Named, Names
 
 
 class KeyedMessage(Section):
@@ -35,19 +34,9 @@ class KeyedTask(Section):
             raise refuse("there must be at least one variable to predict", ("predict",))
 
 
-def _message_form(node: Node) -> object:
-    has_keys = isinstance(node, dict) and ("when" in node or "reveal" in node)
-    return KeyedMessage if has_keys else EventNode
+MessageEntry = Annotated[KeyedMessage | EventNode, by_shape({"when": KeyedMessage, "reveal": KeyedMessage}, EventNode)]
+MessagesSection = Annotated[Named[MessageEntry], NOT_EMPTY]
 
-
-def _task_form(node: Node) -> object:
-    has_keys = isinstance(node, dict) and ("predict" in node or "when" in node)
-    return KeyedTask if has_keys else EventNode
-
-
-MessageEntry = Annotated[KeyedMessage | EventNode, Forms(_message_form)]
-MessagesSection = Annotated[Named[MessageEntry], Field(min_length=1)]
-
-TaskEntry = Annotated[KeyedTask | EventNode, Forms(_task_form)]
+TaskEntry = Annotated[KeyedTask | EventNode, by_shape({"predict": KeyedTask, "when": KeyedTask}, EventNode)]
 """Text alone names a variable."""
-TasksSection = Annotated[Named[TaskEntry], Field(min_length=1)]
+TasksSection = Annotated[Named[TaskEntry], NOT_EMPTY]

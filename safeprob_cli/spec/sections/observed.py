@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
-
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import fold
 from safeprob_cli.model.missingness import DropoutMethod
 from safeprob_cli.spec import numbers
-from safeprob_cli.spec.nodes import Node, not_a_mapping
+from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import ObservedRows
-from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word, one_key
-from safeprob_cli.spec.values import Named, Names, NonNegative, NumberShape, Text
+from safeprob_cli.spec.validation import ReadBy, Section, Word, by_one_key
+from safeprob_cli.spec.values import NOT_EMPTY, Named, Names, NonNegative, NumberShape, Text
 
 
 def _confidence(node: Node) -> Fraction | None:
@@ -31,7 +29,7 @@ class ObservedOptions(Section):
 
     smoothing: NonNegative = Fraction(0)
     """Complete cases added to every outcome. They shape the predictions of updates, and nothing else."""
-    confidence: Annotated[Fraction | None, ReadBy(_confidence, NumberShape | Literal["none"])] = None
+    confidence: Annotated[Fraction | None, ReadBy(NumberShape | Literal["none"], _confidence)] = None
     """Widen each claim's bounds for sampling error at this level, and gate on those. `none` does not."""
     looks: Annotated[Literal["one", "any"], Word("number of looks")] = "one"
     """With `any`, the limits hold at every size of a growing sample at once, so a gate may be rerun at will."""
@@ -55,7 +53,7 @@ class ObservedCounts(ObservedOptions):
 class DropoutsEntry(Section):
     method: Annotated[DropoutMethod, Word("method")]
     """How the means of the visits after a case's last one follow those of the reference arm."""
-    reference: Annotated[Named[Text], Field(min_length=1)]
+    reference: Annotated[Named[Text], NOT_EMPTY]
     """The label that makes the reference arm, as in {arm: placebo}."""
     visits: Names
     """The numbers that were measured at the visits, in order of time."""
@@ -70,10 +68,5 @@ class ObservedFile(ObservedOptions, ObservedRows):
     """Reference-based imputation, in place of missing at random. It implies `bias: 1` unless a `bias` is given."""
 
 
-def _form(node: Node) -> object:
-    if not isinstance(node, dict):
-        raise not_a_mapping(node, "`counts` or `file`")
-    return ObservedCounts if one_key(list(node), ("counts", "file")) == "counts" else ObservedFile
-
-
-ObservedSection = Annotated[ObservedCounts | ObservedFile, Forms(_form)]
+_FORMS = by_one_key({"counts": ObservedCounts, "file": ObservedFile}, "`counts` or `file`")
+ObservedSection = Annotated[ObservedCounts | ObservedFile, _FORMS]

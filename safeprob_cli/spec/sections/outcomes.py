@@ -2,12 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
-
 from safeprob_cli.errors import refuse
-from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import Forms, Section, Word
-from safeprob_cli.spec.values import EventNode, Named, Stretch, Text
+from safeprob_cli.spec.validation import Section, Word, by_shape
+from safeprob_cli.spec.values import NOT_EMPTY, EventNode, Named, Stretch, Text
 
 
 class NumericEntry(Section):
@@ -25,26 +22,14 @@ class NumericEntry(Section):
 LabelList = list[Text]
 
 
-def _labels_form(node: Node) -> object:
-    return LabelList if isinstance(node, list) else Text
-
-
-def _variable_form(node: Node) -> object:
-    return NumericEntry if isinstance(node, dict) else _labels_form(node)
-
-
-VariableEntry = Annotated[Text | LabelList | NumericEntry, Forms(_variable_form)]
+VariableEntry = Annotated[Text | LabelList | NumericEntry, by_shape({dict: NumericEntry, list: LabelList}, Text)]
 """A range of integers such as `1..6`, a list of labels, or a number."""
 
-Variables = Annotated[Named[VariableEntry], Field(min_length=1)]
+Variables = Annotated[Named[VariableEntry], NOT_EMPTY]
 
 
-def _form(node: Node) -> object:
-    return Variables if isinstance(node, dict) else _labels_form(node)
-
-
-OutcomesSection = Annotated[Text | LabelList | Variables, Forms(_form)]
+OutcomesSection = Annotated[Text | LabelList | Variables, by_shape({dict: Variables, list: LabelList}, Text)]
 """A mapping always lists variables, so one of them may be called `range`. Beside a Bayes net, a list has its nodes."""
 
-Partition = Annotated[Named[EventNode], Field(min_length=1)]
+Partition = Annotated[Named[EventNode], NOT_EMPTY]
 """The event that each label of a derived variable stands for."""

@@ -9,7 +9,7 @@ from safeprob_cli import numerals
 from safeprob_cli.errors import refuse
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
+from safeprob_cli.spec.validation import ReadBy, Section, Word, by_shape
 from safeprob_cli.spec.values import Chance, EventNode, Named, Names, NumberShape
 
 
@@ -34,14 +34,10 @@ class TaskConstraints(SelectorRules):
     """Cases that agree on these have equal chances; [] is a blind choice."""
 
 
-def _dependence_form(node: Node) -> object:
-    return Named[Names] if isinstance(node, dict) else Names
-
-
 class MessageConstraints(SelectorRules):
-    depends_on: Annotated[Names | Named[Names], Forms(_dependence_form)] | None = None
+    depends_on: Annotated[Names | Named[Names], by_shape({dict: Named[Names]}, Names)] | None = None
     """Outcomes that agree on these have equal chances; [] is a blind choice. Or give a list for each message."""
-    bias: Annotated[numerals.Number, ReadBy(_odds_factor, NumberShape)] = math.inf
+    bias: Annotated[numerals.Number, ReadBy(NumberShape, _odds_factor)] = math.inf
     """Given any report, true odds are within this factor of those under coarsening at random, which is 1."""
 
 
@@ -49,16 +45,8 @@ MessageWord = Annotated[Literal["unknown"], Word("selector")]
 TaskWord = Annotated[Literal["fixed", "unknown"], Word("selector")]
 
 
-def _message_form(node: Node) -> object:
-    return MessageWord if isinstance(node, str) else MessageConstraints
-
-
-def _task_form(node: Node) -> object:
-    return TaskWord if isinstance(node, str) else TaskConstraints
-
-
-MessageSelectorSection = Annotated[MessageWord | MessageConstraints, Forms(_message_form)]
-TaskSelectorSection = Annotated[TaskWord | TaskConstraints, Forms(_task_form)]
+MessageSelectorSection = Annotated[MessageWord | MessageConstraints, by_shape({str: MessageWord}, MessageConstraints)]
+TaskSelectorSection = Annotated[TaskWord | TaskConstraints, by_shape({str: TaskWord}, TaskConstraints)]
 
 
 def check_takes_rows(section: MessageSelectorSection) -> None:

@@ -12,7 +12,7 @@ from safeprob_cli.model.statements import Contrast
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node, not_text
 from safeprob_cli.spec.validation import Forms, ReadBy, Section, Word
-from safeprob_cli.spec.values import EventNode, Names, Number, NumberShape, Text, TextShape
+from safeprob_cli.spec.values import EventNode, Names, Number, NumberShape, SomeNames, Text, TextShape
 
 RELATIONS: tuple[Relation, ...] = ("equals", "at_least", "above", "at_most", "below")
 """In the order in which reports show them."""
@@ -31,14 +31,14 @@ def _quantile_level(node: Node) -> Fraction:
     return level
 
 
-Threshold = Annotated[str, ReadBy(_threshold, TextShape)]
+Threshold = Annotated[str, ReadBy(TextShape, _threshold)]
 """As typed: a number or, for a quantile of labels, a label."""
 
 
 class QuantileEntry(Section):
     of: Text
     """The variable. Labels count in declared order."""
-    at: Annotated[Fraction, ReadBy(_quantile_level, NumberShape)]
+    at: Annotated[Fraction, ReadBy(NumberShape, _quantile_level)]
     """The cumulative chance to reach, such as 0.9."""
 
 
@@ -173,7 +173,7 @@ class AssumptionEntry(StatementEntry):
 
 
 class IndependenceEntry(Section):
-    independent: list[Names]
+    independent: list[SomeNames]
     """Two sides, each a variable or a list of them."""
     given: Names = Field(default_factory=list)
     """The sides are independent at each value of these variables."""
@@ -182,9 +182,6 @@ class IndependenceEntry(Section):
         if len(self.independent) != 2:
             hint = "put the variables of one side in brackets, as in [arm, [y0, y1]]"
             raise refuse("`independent` needs two sides", ("independent",), hint)
-        for index, side in enumerate(self.independent):
-            if not side:
-                raise refuse("a side needs at least one variable", ("independent", index))
 
 
 def _assumed_form(node: Node) -> object:

@@ -69,7 +69,7 @@ class Spec(MemberKeys, _Subject):
     """Statements to answer with their lower and upper value."""
     decisions: Annotated[Named[DecisionEntry], MayBeEmpty(dict)] = Field(default_factory=dict)
     """Decision problems for `safeprob decide`."""
-    tolerance: Annotated[Fraction, ReadBy(_tolerance, NumberShape)] = DEFAULT_TOLERANCE
+    tolerance: Annotated[Fraction, ReadBy(NumberShape, _tolerance)] = DEFAULT_TOLERANCE
     """The largest gap at which an update still counts as right."""
     expect: Annotated[Named[UpdateGate], MayBeEmpty(dict)] = Field(default_factory=dict)
     """Gates: a verdict or a level for an update, or for each of its tasks."""

@@ -7,23 +7,17 @@ from safeprob_cli.labels import fold
 from safeprob_cli.limits.claims import MAX_BANDS
 from safeprob_cli.model.verdicts import Level, Verdict
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.spec.nodes import Node, not_a_mapping
+from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import SelectorRule
-from safeprob_cli.spec.validation import Forms, Section, Word, one_key
-from safeprob_cli.spec.values import Named, Names, Proportion, TableNode, Text
+from safeprob_cli.spec.validation import Forms, Section, Word, by_one_key, by_shape
+from safeprob_cli.spec.values import Named, Names, Proportion, SomeNames, TableNode, Text
 
 ScoringRule = Annotated[Loss, Word("loss")]
-
-
 FinestWord = Annotated[Literal["finest"], Word("coarsening")]
 
 
-def _coarsening_form(node: Node) -> object:
-    return FinestWord if isinstance(node, str) else Named[Names]
-
-
 class CoarsenUpdate(Section):
-    coarsen: Annotated[FinestWord | Named[Names], Forms(_coarsening_form)]
+    coarsen: Annotated[FinestWord | Named[Names], by_shape({str: FinestWord}, Named[Names])]
     """Groups of messages or reports that are not told apart, or `finest` to have the best safe groups found."""
     task: Text | None = None
     """Beside `finest`: the one task that the update serves."""
@@ -45,16 +39,11 @@ class PretendedRules(Section):
 
 
 UniformWord = Annotated[Literal["uniform"], Word("selector")]
-
-
-def _pretended_form(node: Node) -> object:
-    if isinstance(node, str):
-        return UniformWord
-    return PretendedRules if isinstance(node, dict) else list[SelectorRule]
+_PRETENDED_FORMS = by_shape({str: UniformWord, dict: PretendedRules}, list[SelectorRule])
 
 
 class PretendUpdate(Section):
-    pretend: Annotated[UniformWord | list[SelectorRule] | PretendedRules, Forms(_pretended_form)]
+    pretend: Annotated[UniformWord | list[SelectorRule] | PretendedRules, _PRETENDED_FORMS]
     """Apply Bayes' rule as if this were the message selector."""
 
 
@@ -94,14 +83,9 @@ _UPDATES_BY_KEY = {
 }
 
 
-def _update_form(node: Node) -> object:
-    if not isinstance(node, dict):
-        raise not_a_mapping(node, f"a mapping with one of {', '.join(_UPDATES_BY_KEY)}")
-    return _UPDATES_BY_KEY[one_key(list(node), list(_UPDATES_BY_KEY))]
-
-
 UpdateEntry = Annotated[
-    CoarsenUpdate | KeepUpdate | PretendUpdate | TableUpdate | RobustUpdate | ForecastUpdate, Forms(_update_form)
+    CoarsenUpdate | KeepUpdate | PretendUpdate | TableUpdate | RobustUpdate | ForecastUpdate,
+    by_one_key(_UPDATES_BY_KEY, f"a mapping with one of {', '.join(_UPDATES_BY_KEY)}"),
 ]
 
 ExpectedWord = Annotated[
@@ -122,20 +106,11 @@ ExpectedWord = Annotated[
 class LevelWithin(Section):
     level: Annotated[Literal[Level.RIGHT_ON_AVERAGE, Level.UNBIASED], Word("level beside `within`")]
     """A level that is about averages."""
-    within: Names
+    within: SomeNames
     """The level must hold within each joint value of these variables."""
 
-    def check(self) -> None:
-        if not self.within:
-            raise refuse("there must be at least one variable", ("within",))
 
-
-def _task_gate_form(node: Node) -> object:
-    has_keys = isinstance(node, dict) and ("level" in node or "within" in node)
-    return LevelWithin if has_keys else ExpectedWord
-
-
-Expected = Annotated[ExpectedWord | LevelWithin, Forms(_task_gate_form)]
+Expected = Annotated[ExpectedWord | LevelWithin, by_shape({"level": LevelWithin, "within": LevelWithin}, ExpectedWord)]
 
 
 def _gate_form(node: Node) -> object:
