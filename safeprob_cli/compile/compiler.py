@@ -12,23 +12,21 @@ from pathlib import Path
 from safeprob_cli.compile.combinations import check_beside_named, check_keys_about_gaps, keys_that_need_grid
 from safeprob_cli.compile.derived import check_partitions, read_derived
 from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
+from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_network
 from safeprob_cli.compile.missingness import read_named_assumptions
 from safeprob_cli.compile.outcomes import read_outcomes
 from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_statements
-from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
 from safeprob_cli.compile.trials import check_standardised, read_dropouts
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import FaultCode, Faults, refuse
 from safeprob_cli.labels import cite
-from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
 from safeprob_cli.model.events import AnyVariable, Asked, Declared, Numeric, Reported
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.model.statements import Statement
 from safeprob_cli.spec.reading import ValidParts
 from safeprob_cli.spec.sections.marginal import MarginalNetwork
 from safeprob_cli.spec.sections.observed import ObservedFile
@@ -84,9 +82,8 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     for claim in claims:
         if claim.standardise:
             with faults.catch():
-                check_standardised(
-                    claim, ingredients.cases if data_alone and not claim.mentions(Reported, Asked) else None
-                )
+                on_file_alone = data_alone and not claim.mentions(Reported, Asked)
+                check_standardised(claim, ingredients.cases if on_file_alone else None)
     faults.settle()
 
     @functools.cache
@@ -97,7 +94,10 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         if named is not None:
             message = "this key serves claims alone, so the spec has no updates, tasks or decisions"
             raise refuse(message, named.path, on_key=True, code=FaultCode.NO_GRID)
-        return _finish(ingredients, scope, problem, assumptions, claims)
+        grid = scope or open_scope(ingredients, None)
+        with Faults() as late_faults:
+            laid_out = problem or lay_out(ingredients, grid, late_faults)
+        return with_statements(need(laid_out), grid, assumptions, claims)
 
     if scope is not None:
         whole_problem()
@@ -121,22 +121,6 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         dropouts=dropouts,
         named=named,
     )
-
-
-def _finish(
-    ingredients: Ingredients,
-    scope: Scope | None,
-    problem: Problem | None,
-    assumptions: Sequence[Statement],
-    claims: Sequence[Statement],
-) -> Problem:
-    """Lay the problem out if that has not been done, and add its statements."""
-    if scope is None:
-        scope = open_scope(ingredients, None)
-        with Faults() as faults:
-            problem = lay_out(ingredients, scope, faults)
-    assert problem is not None
-    return with_statements(problem, scope, assumptions, claims)
 
 
 def _with_marginal_checked(parts: ValidParts, faults: Faults) -> ValidParts:
@@ -168,8 +152,11 @@ def _read_ingredients(
     with faults.catch():
         read_derived(variables, spec.derived)
     cases = None
-    with faults.catch():
-        cases = _read_cases(spec, variables, folder, data)
+    if isinstance(spec.observed, ObservedFile):
+        from safeprob_cli.compile.readings import read_observed_cases
+
+        with faults.catch():
+            cases = read_observed_cases(spec, variables, folder, data)
     return Ingredients(name, parts, folder, variables, cases, network_marginal)
 
 
@@ -184,14 +171,6 @@ def _check_numbers_have_data(parts: ValidParts, declared: Sequence[Declared]) ->
     if spec.marginal != "unknown":
         message = f"the marginal must be unknown, as {cite(number.name)} is a number"
         raise refuse(message, ("marginal",), "leave it out, and say what is known under `assume`", on_key=True)
-
-
-def _read_cases(spec: Spec, variables: VariableTable, folder: Path, data: TableSource | None) -> Cases | None:
-    if not isinstance(spec.observed, ObservedFile):
-        return None
-    from safeprob_cli.compile.readings import read_observed_cases
-
-    return read_observed_cases(spec, variables, folder, data)
 
 
 def _binned(spec: Spec) -> list[str]:

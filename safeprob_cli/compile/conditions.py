@@ -1,6 +1,5 @@
 """What an event says of one variable: labels or numbers, comparisons such as `{above: 3}`, or `{same_as: other}`."""
 
-import itertools
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import cast
@@ -35,7 +34,7 @@ def read_condition(variables: VariableTable, variable: AnyVariable, node: Node, 
     """Keys are the words of the language, and plain text is always a label, so a label may be `above`."""
     if isinstance(node, dict) and node:
         return _keyed(variables, variable, node, path)
-    if isinstance(node, list) and (isinstance(variable, Numeric) or not _are_texts(node)):
+    if isinstance(node, list) and (isinstance(variable, Numeric) or set(map(type, node)) - {str}):
         return any_of(read_items(node, path, lambda item, where: read_condition(variables, variable, item, where)))
     if isinstance(variable, Numeric):
         return _number_or_span(variable, node, path)
@@ -48,10 +47,6 @@ def all_of(parts: Sequence[Event]) -> Event:
 
 def any_of(parts: Sequence[Event]) -> Event:
     return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
-
-
-def _are_texts(items: list[Node]) -> bool:
-    return set(map(type, items)) <= {str}
 
 
 def numbers_of(variable: AnyVariable, path: KeyPath, use: str) -> list[Number]:
@@ -115,23 +110,15 @@ def _check_can_be_met(variable: AnyVariable, comparisons: Sequence[Comparison], 
     """`above: 50` of a score from 0 to 1 never happens, so a claim that it is rare would pass whatever the data."""
     if not comparisons:
         return
-    values = numbers_of(variable, path, "a comparison")
-    candidates = _one_of_each_class(variable, comparisons) if isinstance(variable, Numeric) else values
+    candidates = values = numbers_of(variable, path, "a comparison")
+    if isinstance(variable, Numeric):
+        typical = variable.typical_numbers(comparison.number for comparison in comparisons)
+        candidates = [number for number in typical if variable.low <= number <= variable.high]
     for candidate in candidates:
         if all(RELATIONS[comparison.relation](candidate, comparison.number) for comparison in comparisons):
             return
     hint = f"its values run from {_in_words(min(values))} to {_in_words(max(values))}"
     raise refuse(f"no value of {cite(variable.name)} meets this", path, hint)
-
-
-def _one_of_each_class(variable: Numeric, comparisons: Sequence[Comparison]) -> list[Number]:
-    """The numbers that are compared with or end the range, and one number in each stretch that they cut off."""
-    cuts = {comparison.number for comparison in comparisons}
-    cuts.update(end for end in (variable.low, variable.high) if isinstance(end, Fraction))
-    ordered = sorted(cuts)
-    between = [(left + right) / 2 for left, right in itertools.pairwise(ordered)]
-    candidates = [ordered[0] - 1, *ordered, *between, ordered[-1] + 1]
-    return [candidate for candidate in candidates if variable.low <= candidate <= variable.high]
 
 
 def _in_words(number: Number) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import NumberTable, common_scale, read_table
 from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
@@ -29,9 +29,9 @@ def read_decisions(scope: Scope, section: Mapping[str, DecisionEntry], updates: 
         with Faults() as faults:
             with faults.catch():
                 gates = read_entries(entry.expect, (*path, "expect"), read_gate)
-            asked = None if entry.task is None else scope.task_names().index(entry.task, "task", (*path, "task"))
+            asked = None if entry.task is None else need(scope.named_tasks).index(entry.task, "task", (*path, "task"))
             if isinstance(entry.loss, Loss):
-                task = Task("outcome", scope.outcomes) if asked is None else scope.need_tasks()[asked]
+                task = Task("outcome", scope.outcomes) if asked is None else need(scope.tasks)[asked]
                 choice: Actions | Scoring = _scoring(scope, entry.loss, task, entry.odds, (*path, "odds"))
             else:
                 choice = read_actions(scope, entry, entry.loss or entry.utility or {}, path)
@@ -74,7 +74,7 @@ def read_actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node],
 
     layout, needed = _Layout(over), _live_values(scope, Task("", over))
     if "message" in names:
-        reports = scope.need_reports()
+        reports = need(scope.reports)
         if len(needed) * len(reports.messages) > MAX_DECISION_STATES:
             raise too_large(f"each table would need more than {MAX_DECISION_STATES:,} entries", (*path, "over"))
         layout = _with_message(over, names.index("message"), reports.messages)

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from safeprob_cli.compile.conditions import all_of, any_of, read_condition
-from safeprob_cli.compile.gathering import read_entries, read_items
-from safeprob_cli.compile.label_sets import as_indices, label_codes
+from safeprob_cli.compile.gathering import need, read_entries, read_items
+from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import KeyPath, refuse, skip
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.events import AllOf, AnyVariable, Asked, Event, Missing, Not, Numeric, Reported
-from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.spec.nodes import Node, not_text, unexpected
 from safeprob_cli.spec.sections.statements import RELATIONS
 
@@ -35,7 +34,8 @@ class EventReader:
     def read(self, node: Node, path: KeyPath) -> Event:
         if isinstance(node, dict):
             self._check_distinct(node, path)
-            return all_of(_flattened(read_entries(node, path, self._entry)))
+            parts = read_entries(node, path, self._entry)
+            return all_of([inner for part in parts for inner in (part.parts if isinstance(part, AllOf) else [part])])
         if isinstance(node, list) and (not node or set(map(type, node)) != {str}):
             return any_of(read_items(node, path, self.read))
         declared = self.variables.declared
@@ -66,27 +66,18 @@ class EventReader:
             raise refuse(f"'{key}' is not yet decided here", path, on_key=True)
         if key == "missing":
             return Missing(tuple(self.variables.find_all(_names(node, path, "a variable"), path)))
-        if self.scope is None:
-            raise skip()
+        scope = need(self.scope)
         if key == "task":
-            return _tasks(self.scope, node, path)
-        if key == "message" and not self.scope.from_file:
-            return _messages(self.scope, node, path)
-        return _reports(self.scope, key, node, path)
+            return _tasks(scope, node, path)
+        if key == "message" and not scope.from_file:
+            return _messages(scope, node, path)
+        return _reports(scope, key, node, path)
 
     def _variable(self, key: str, path: KeyPath) -> AnyVariable:
         if key in (*RELATIONS, "same_as") and not Labels(self.variables.by_name).matches(key):
             hint = f"write it like {{{self.variables.declared[0].name}: {{{key}: ...}}}}"
             raise refuse(f"`{key}` belongs below the name of a variable", path, hint, on_key=True)
         return self.variables.find(key, path, on_key=True)
-
-
-def _flattened(parts: list[Event]) -> list[Event]:
-    """The same conjunction, with the parts of inner ones in their place."""
-    flat: list[Event] = []
-    for part in parts:
-        flat += part.parts if isinstance(part, AllOf) else [part]
-    return flat
 
 
 def _names(node: Node, path: KeyPath, wanted: str) -> list[str]:
@@ -102,8 +93,8 @@ def _names(node: Node, path: KeyPath, wanted: str) -> list[str]:
 
 def _tasks(scope: Scope, node: Node, path: KeyPath) -> Event:
     """A task with `when` stands for that event."""
-    tasks = scope.need_tasks()
-    codes = label_codes(scope.task_names(), node, path, "task")
+    tasks = need(scope.tasks)
+    codes = label_codes(need(scope.named_tasks), node, path, "task")
     outside = {index: task.when for index, task in enumerate(tasks) if task.when is not None}
     parts = [outside[code] for code in codes if code in outside]
     chosen = [code for code in codes if code not in outside]
@@ -113,11 +104,10 @@ def _tasks(scope: Scope, node: Node, path: KeyPath) -> Event:
 
 
 def _messages(scope: Scope, node: Node, path: KeyPath) -> Reported:
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     codes = label_codes(reports.messages, node, path, "message")
-    is_named = marks(as_indices(codes), len(reports.messages))
     names = tuple(reports.messages[code] for code in codes)
-    return Reported("message", names, tuple(np.flatnonzero(is_named[reports.message]).tolist()))
+    return Reported("message", names, tuple(np.flatnonzero(np.isin(reports.message, codes)).tolist()))
 
 
 def _reports(scope: Scope, key: str, node: Node, path: KeyPath) -> Reported:

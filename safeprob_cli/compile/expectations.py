@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.updates import BUILT_IN, update_names
 from safeprob_cli.errors import Faults, KeyPath, refuse
@@ -22,7 +22,7 @@ def read_expectations(scope: Scope, spec: Spec) -> tuple[Expectation, ...]:
         update = updates[updates.index(name, "update", path, on_key=True)]
 
         def read_task(task_name: str, expected: Expected, where: KeyPath) -> None:
-            tasks = scope.task_names()
+            tasks = need(scope.named_tasks)
             task = tasks[tasks.index(task_name, "task", where, on_key=True)]
             gates.append(_expectation(scope, update, task, expected, where))
 

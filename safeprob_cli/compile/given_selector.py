@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
+from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.problem import lower_all
 from safeprob_cli.compile.scope import Scope
@@ -91,7 +92,7 @@ def _one_marginal(scope: Scope, keys: MemberKeys) -> Marginal:
     marginal = read_marginal(scope, keys.marginal, Path())
     if not marginal.known:
         raise refuse("a game needs one marginal, without ranges", ("marginal",), _NARROW)
-    has_report = marks(scope.need_reports().cell_outcome, scope.outcomes.size)
+    has_report = marks(need(scope.reports).cell_outcome, scope.outcomes.size)
     unreported = np.flatnonzero((marginal.low > 0) & ~has_report)
     if len(unreported):
         raise refuse(f"the spec has no report for {scope.name_outcomes(unreported)}", ("marginal",), on_key=True)

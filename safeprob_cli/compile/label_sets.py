@@ -43,8 +43,6 @@ def _listed(labels: Labels, items: list[Node], path: KeyPath, kind: str) -> list
 
 
 def as_indices(codes: Sequence[int]) -> Indices:
-    if isinstance(codes, range):
-        return np.arange(codes.start, codes.stop)
     return np.array(codes, dtype=np.int64)
 
 

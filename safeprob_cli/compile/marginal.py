@@ -101,7 +101,7 @@ def read_network(outcomes: OutcomesSection, section: MarginalNetwork, folder: Pa
     network = bif.read_network(folder / section.network, (*PATH, "network"))
     if not isinstance(outcomes, str | list) or not outcomes:
         raise refuse("with a network, `outcomes` lists the nodes to keep", ("outcomes",))
-    names = Labels(node.name for node in network.nodes)
+    names = Labels(node.name for node in network)
     kept: list[int] = []
 
     def keep(name: str, path: KeyPath) -> None:
@@ -112,6 +112,6 @@ def read_network(outcomes: OutcomesSection, section: MarginalNetwork, folder: Pa
         kept.append(index)
 
     read_items([outcomes] if isinstance(outcomes, str) else outcomes, ("outcomes",), keep)
-    variables = [Labelled(names[index], Labels(network.nodes[index].states)) for index in kept]
+    variables = [Labelled(names[index], Labels(network[index].states)) for index in kept]
     check_size([len(variable.labels) for variable in variables])
     return variables, _known(joint_weights(network, kept))

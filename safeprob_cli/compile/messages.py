@@ -3,11 +3,10 @@
 import numpy as np
 
 from safeprob_cli.compile.events import EventReader
-from safeprob_cli.compile.gathering import read_entries
-from safeprob_cli.compile.report_names import revealing_name
+from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.errors import InputError, KeyPath, refuse, skip, too_large
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.events import EVERYTHING
 from safeprob_cli.model.problem import Reports
@@ -67,9 +66,8 @@ def _with_false_cells(scope: Scope, reports: Reports, wrong: dict[int, Interval]
     joined = np.concatenate(cells)
     order = np.argsort(joined)
     cell_report, cell_outcome = np.divmod(joined[order], size)
-    return Reports(
-        reports.labels, reports.messages, reports.message, cell_report, cell_outcome, wrong, order >= len(true_cells)
-    )
+    false = order >= len(true_cells)
+    return reports._replace(cell_report=cell_report, cell_outcome=cell_outcome, wrong=wrong, false=false)
 
 
 def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indices]:
@@ -85,7 +83,8 @@ def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indice
         if cell_count > MAX_CELLS:
             raise skip()
         if not isinstance(entry, str | list | dict):
-            _note_revealed(scope, name, entry, path)
+            if entry.reveal:
+                scope.revealed[need(scope.messages).exact[name]] = scope.grid(entry.reveal, (*path, "reveal"))
             entry, path = entry.when, (*path, "when")
         elif isinstance(entry, dict) and "wrong" in entry and not Labels(scope.variables.by_name).matches("wrong"):
             hint = "write it like {when: EVENT, wrong: 0.1}"
@@ -102,11 +101,6 @@ def _outcomes_of_messages(scope: Scope, section: MessagesSection) -> list[Indice
     return read_entries(section, PATH, read)
 
 
-def _note_revealed(scope: Scope, name: str, message: KeyedMessage, path: KeyPath) -> None:
-    if message.reveal:
-        scope.revealed[scope.message_names().exact[name]] = scope.grid(message.reveal, (*path, "reveal"))
-
-
 def _split_by_what_is_revealed(scope: Scope, messages: Labels, message: Indices, outcome: Indices) -> Reports:
     """A report is a message together with the values that it reveals. The pairs come sorted by message."""
     shown = np.zeros(len(outcome), dtype=np.int64)
@@ -117,8 +111,9 @@ def _split_by_what_is_revealed(scope: Scope, messages: Labels, message: Indices,
     report_message, report_value, report = pairs(message, shown)
 
     def report_name(index: int, value: int) -> str:
+        """Such as `answered(sex=f, ill=no)`."""
         if index in scope.revealed:
-            return revealing_name(messages[index], scope.revealed[index], value)
+            return f"{quote(messages[index])}({scope.revealed[index].assignment(value)})"
         return messages[index]
 
     labels = Labels(map(report_name, report_message.tolist(), report_value.tolist()))

@@ -1,15 +1,19 @@
 """Assumptions by name: `missingness`, `depends_on` beside a data file, `independent`, and what columns add to them."""
 
 import graphlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from functools import partial
 
-from safeprob_cli.compile.column_assumptions import column_assumptions
-from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.gathering import read_entries, read_items, read_keyed
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, fold
-from safeprob_cli.model.events import AnyVariable, Derived
+from safeprob_cli.model.events import AnyVariable, Derived, Numeric
 from safeprob_cli.model.missingness import ErrorRates, GapCauses, Independence, NamedAssumptions, PatternCauses
+from safeprob_cli.model.space import Interval
+from safeprob_cli.numerals import short
+from safeprob_cli.spec.sections.data_file import Column, NoColumn
 from safeprob_cli.spec.sections.observed import ObservedFile
 from safeprob_cli.spec.sections.statements import IndependenceEntry
 from safeprob_cli.spec.sections.top import Spec
@@ -19,14 +23,20 @@ _DEPENDS_ON = ("message_selector", "depends_on")
 
 def read_named_assumptions(spec: Spec, variables: VariableTable) -> NamedAssumptions | None:
     """None if the spec has none. A variable that is merely unobserved is a column of gaps, and assumes nothing."""
-    errors, derived_columns, unobserved = _of_columns(spec, variables)
+    section = spec.observed.columns if isinstance(spec.observed, ObservedFile) else {}
+    rates = read_keyed(section, ("observed", "columns"), variables.find, _error_rates)
+    columns = dict(zip(rates, section.values(), strict=True))
+    errors = tuple(filter(None, rates.values()))
+    unobserved = tuple(variable for variable, column in columns.items() if isinstance(column, NoColumn))
+    derived_columns = tuple(own for own in columns if isinstance(own, Derived) and own not in unobserved)
+    stated = {index: entry for index, entry in enumerate(spec.assume) if isinstance(entry, IndependenceEntry)}
     with_column = {*variables.declared, *derived_columns} - set(unobserved)
     with Faults() as faults:
         with faults.catch():
             graph = _graph(spec.missingness, variables, with_column)
         with faults.catch():
             pattern = _pattern(spec, variables)
-        independences = _independences(spec, variables)
+        independences = tuple(read_entries(stated, ("assume",), lambda _, own, at: _independence(own, at, variables)))
     places: list[KeyPath] = [("missingness",)] if graph else []
     places += [part.path for part in (pattern, *independences, *errors) if part is not None]
     places += [("observed", "columns", variable.name) for variable in derived_columns]
@@ -35,20 +45,31 @@ def read_named_assumptions(spec: Spec, variables: VariableTable) -> NamedAssumpt
     return NamedAssumptions(places[0], graph, pattern, independences, errors, derived_columns, unobserved)
 
 
-def _of_columns(
-    spec: Spec, variables: VariableTable
-) -> tuple[tuple[ErrorRates, ...], tuple[Derived, ...], tuple[AnyVariable, ...]]:
-    """The error rates, the derived variables that have a column, and the declared ones that have none."""
-    if not isinstance(spec.observed, ObservedFile):
-        return (), (), ()
-    return column_assumptions(spec.observed, variables)
+def _error_rates(variable: AnyVariable, column: Column, column_path: KeyPath) -> ErrorRates | None:
+    path = (*column_path, "errors")
+    if not column.errors:
+        return None
+    if isinstance(variable, Numeric):
+        raise refuse(f"`errors` needs labels, but {cite(variable.name)} is a number", path, on_key=True)
+    labels, find_label = variable.labels, partial(variable.labels.index, kind=variable.name)
+
+    def read_row(true: int, row: Mapping[str, Interval], where: KeyPath) -> dict[int, Interval]:
+        chances = read_keyed(row, where, find_label, lambda _, chance, where: chance)
+        ranges = [chances.get(recorded, (Fraction(0), Fraction(1))) for recorded in range(len(labels))]
+        least, most = (sum(ends, Fraction(0)) for ends in zip(*ranges, strict=True))
+        if not least <= 1 <= most:
+            reach = f"at least {short(least)}" if least > 1 else f"at most {short(most)}"
+            message = f"the chances for a true {cite(labels[true])} cannot sum to 1: they sum to {reach}"
+            raise refuse(message, where, on_key=True)
+        return chances
+
+    rows = read_keyed(column.errors, path, find_label, read_row)
+    return ErrorRates(variable, {(true, seen): row[seen] for true, row in rows.items() for seen in row}, path)
 
 
 def _graph(
     section: Mapping[str, list[str]], variables: VariableTable, with_column: Collection[AnyVariable]
 ) -> tuple[GapCauses, ...]:
-    listed: set[AnyVariable] = set()
-
     def gap_of(name: str, path: KeyPath, *, on_key: bool = False) -> AnyVariable:
         variable = variables.find(name, path, on_key=on_key)
         if variable not in with_column:
@@ -56,7 +77,7 @@ def _graph(
             raise refuse(f"{cite(variable.name)} has no column, so it has no gaps", path, hint, on_key=on_key)
         return variable
 
-    def read(name: str, causes: list[str], path: KeyPath) -> GapCauses:
+    def read(variable: AnyVariable, causes: list[str], path: KeyPath) -> GapCauses:
         values: list[AnyVariable] = []
         gaps: list[AnyVariable] = []
 
@@ -67,16 +88,12 @@ def _graph(
                 raise refuse(f"{cite(cause)} is listed twice", where)
             same_kind.append(found)
 
-        variable = gap_of(name, path, on_key=True)
-        if variable in listed:
-            raise refuse(f"{cite(variable.name)} is listed twice", path, on_key=True)
-        listed.add(variable)
         read_items(causes, path, add)
         return GapCauses(variable, tuple(values), tuple(gaps), path)
 
-    graph = tuple(read_entries(section, ("missingness",), read))
-    _check_no_cycle(graph)
-    return graph
+    entries = read_keyed(section, ("missingness",), gap_of, read)
+    _check_no_cycle(entries)
+    return tuple(entries.values())
 
 
 def _name_after_missing(cause: str, variables: VariableTable) -> str | None:
@@ -87,10 +104,9 @@ def _name_after_missing(cause: str, variables: VariableTable) -> str | None:
     return rest.strip() or None
 
 
-def _check_no_cycle(graph: Sequence[GapCauses]) -> None:
-    entries = {entry.variable: entry for entry in graph}
+def _check_no_cycle(entries: Mapping[AnyVariable, GapCauses]) -> None:
     try:
-        graphlib.TopologicalSorter({entry.variable: entry.gaps for entry in graph}).prepare()
+        graphlib.TopologicalSorter({variable: entry.gaps for variable, entry in entries.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1][::-1]  # Each gap now depends on the next, and the last is the first.
         chain = ", which depends on ".join(f"missing {variable.name}" for variable in cycle[1:])
@@ -109,16 +125,6 @@ def _pattern(spec: Spec, variables: VariableTable) -> PatternCauses | None:
     if not isinstance(spec.observed, ObservedFile):
         return None
     return PatternCauses(tuple(variables.find_all(selector.depends_on, _DEPENDS_ON)), _DEPENDS_ON)
-
-
-def _independences(spec: Spec, variables: VariableTable) -> tuple[Independence, ...]:
-    found = []
-    with Faults() as faults:
-        for index, entry in enumerate(spec.assume):
-            if isinstance(entry, IndependenceEntry):
-                with faults.catch():
-                    found.append(_independence(entry, ("assume", index), variables))
-    return tuple(found)
 
 
 def _independence(entry: IndependenceEntry, path: KeyPath, variables: VariableTable) -> Independence:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.messages import too_many_cells
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
@@ -14,7 +14,7 @@ from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.problem import Observed, Reports
-from safeprob_cli.model.projection import Needs, Patterns, TooManyCellsError, project, set_bits
+from safeprob_cli.model.projection import Needs, Patterns, TooManyCellsError, find_patterns, label_cells, set_bits
 from safeprob_cli.model.space import row_part
 from safeprob_cli.spec.sections.observed import ObservedCounts, ObservedFile
 
@@ -38,7 +38,7 @@ def read_counts(scope: Scope, section: ObservedCounts) -> Observed:
     read_entries(section.counts, path, add)
     if not any(counts.values()):
         raise refuse("the counts are all 0", path)
-    reports = range(len(scope.need_reports().labels))
+    reports = range(len(need(scope.reports).labels))
     numerators, scale = common_scale([counts.get(report, 0).as_integer_ratio() for report in reports], PATH)
     return Observed(numerators, scale, section.smoothing, section.confidence)
 
@@ -47,7 +47,8 @@ def lay_cases(scope: Scope, section: ObservedFile, cases: Cases) -> tuple[Report
     """The distinct rows of a data file as reports, and how often each was seen."""
     declared = scope.variables.declared
     try:
-        patterns, cells = project(cases, Needs(declared), MAX_CELLS)
+        patterns = find_patterns(cases.columns, Needs(declared), MAX_CELLS)
+        cells = label_cells(patterns, MAX_CELLS)
     except TooManyCellsError:
         raise too_many_cells((*PATH, "file")) from None
     assert cells.report is not None

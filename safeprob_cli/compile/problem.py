@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from safeprob_cli.compile.derived import lay_derived
 from safeprob_cli.compile.expectations import check_expectations, read_expectations
+from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.messages import read_messages
 from safeprob_cli.compile.outcomes import check_size, grid_of
@@ -15,7 +16,7 @@ from safeprob_cli.compile.task_selector import read_task_selector
 from safeprob_cli.compile.tasks import read_tasks
 from safeprob_cli.compile.updates import built_in_updates, read_updates, update_names
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse, skip
+from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import Asked, Numeric
@@ -85,14 +86,14 @@ def lay_out(ingredients: Ingredients, scope: Scope, faults: Faults) -> Problem |
         decisions = _read_decisions(parts, scope)
     if faults.failed:
         return None
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     return Problem(
         name=ingredients.name,
         outcomes=scope.outcomes,
         marginal=marginal,
         reports=reports,
         message_selector=message_selector,
-        tasks=scope.need_tasks(),
+        tasks=need(scope.tasks),
         task_selector=task_selector,
         updates=(*built_in_updates(reports), *updates),
         observed=observed,
@@ -112,10 +113,8 @@ def _read_reports(ingredients: Ingredients, scope: Scope) -> Observed | None:
     if isinstance(spec.observed, ObservedFile):
         from safeprob_cli.compile.observed import lay_cases
 
-        if ingredients.cases is None:
-            raise skip()
         scope.from_file = True
-        scope.reports, observed = lay_cases(scope, spec.observed, ingredients.cases)
+        scope.reports, observed = lay_cases(scope, spec.observed, need(ingredients.cases))
         scope.messages = scope.reports.messages
         return observed
     scope.reports = read_messages(scope, spec.messages)
@@ -152,7 +151,7 @@ def with_statements(
 
 def lower_all(scope: Scope, statements: Sequence[Statement]) -> tuple[LinearStatement, ...]:
     """The statements as functions of the masses of the cells."""
-    tasks = len(scope.task_names())
+    tasks = len(need(scope.named_tasks))
     return tuple(lower_statement(own, scope.cells_for(own.events, own.variables), tasks) for own in statements)
 
 

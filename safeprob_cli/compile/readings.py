@@ -1,21 +1,19 @@
-"""The keys about a data file, as a request to its reader."""
+"""The keys about a data file, as a request to its reader. Import this lazily, as it loads DuckDB."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
-import numpy as np
-
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import read_entries, read_keyed
 from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.usage import check_order, only_declared
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
+from safeprob_cli.data.reader import read_cases
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
+from safeprob_cli.model.cases import Cases, column_of_gaps
 from safeprob_cli.model.data import (
     Bin,
     EndColumns,
@@ -27,7 +25,7 @@ from safeprob_cli.model.data import (
     TableSource,
     TickBox,
 )
-from safeprob_cli.model.events import Declared, Derived, Labelled, Numeric
+from safeprob_cli.model.events import AnyVariable, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import Column, DataFile, NoColumn
@@ -39,61 +37,37 @@ _TICKED_AND_UNTICKED = (("yes", "no"), ("true", "false"), ("1", "0"))
 
 def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, replacement: TableSource | None) -> Cases:
     """The rows of `observed.file`, which is relative to `folder`, or else those of its `replacement`."""
-    from safeprob_cli.data.reader import read_cases
-
     section = spec.observed
     assert isinstance(section, ObservedFile)
     check_order(spec, section.unordered)
-    readings = {variable.name: Reading(variable, variable.name) for variable in variables.declared}
-    named: set[str] = set()
-    unobserved: list[Declared] = []
-
-    def read_column(name: str, column: Column, path: KeyPath) -> None:
-        variable = variables.find(name, path, on_key=True)
-        if variable.name in named:
-            raise refuse(f"{cite(variable.name)} is listed twice", path, on_key=True)
-        named.add(variable.name)
-        if isinstance(variable, Derived):
-            if isinstance(column, NoColumn):
-                raise refuse(f"{cite(name)} is derived, so it has no column anyway", path, "delete this", on_key=True)
-            variable = Labelled(variable.name, variable.labels)
-        if isinstance(column, NoColumn):
-            unobserved.append(readings.pop(variable.name).variable)
-        else:
-            readings[variable.name] = _reading(variable, column, path)
-
-    read_entries(section.columns, ("observed", "columns"), read_column)
+    listed = read_keyed(section.columns, ("observed", "columns"), variables.find, _reading)
+    every = {variable: Reading(variable, variable.name) for variable in variables.declared} | listed
+    readings = [reading for reading in every.values() if reading is not None]
+    unobserved = [variable for variable in variables.declared if every[variable] is None]
     if not readings:
         raise refuse("every variable is unobserved, so there is nothing to read", ("observed", "columns"), on_key=True)
     _check_ranges(section.missing, ("observed", "missing"))
-    for reading in readings.values():
+    for reading in readings:
         if reading.missing is None:
             _check_no_clash(section.missing, reading)
     source = FileSource(folder, section.file) if replacement is None else replacement
     stated = section.replicates
     request = replace(
-        _request(section, source, list(readings.values()), "observed"),
-        cluster=tuple(section.cluster),
-        strata=tuple(section.strata),
-        case=tuple(section.case),
+        _request(section, source, readings, "observed"),
+        cluster=section.cluster,
+        strata=section.strata,
+        case=section.case,
         roster=FileSource(folder, section.roster) if section.roster else None,
-        replicates=ReplicateColumns(tuple(stated.columns), stated.method, stated.scale) if stated else None,
-        where=_cells_by_column(section.where),
+        replicates=ReplicateColumns(stated.columns, stated.method, stated.scale) if stated else None,
+        where=section.where,
         unsure=section.unsure,
-        missing=tuple(section.missing),
+        missing=section.missing,
         only_declared=only_declared(spec, variables.declared),
         sampled=spec.confidence is not None,
     )
     cases = read_cases(request)
-    gaps_only = {variable.name: _column_of_gaps(variable, len(cases.size)) for variable in unobserved}
+    gaps_only = {variable.name: column_of_gaps(variable, len(cases.size)) for variable in unobserved}
     return cases._replace(columns={**cases.columns, **gaps_only})
-
-
-def _column_of_gaps(variable: Declared, rows: int) -> LabelColumn | NumberColumn:
-    zeros = np.zeros(rows, dtype=np.int64)
-    if isinstance(variable, Labelled):
-        return LabelColumn(((1 << len(variable.labels)) - 1,), zeros)
-    return NumberColumn(zeros, zeros, 1, zeros + End.OPEN, zeros + End.OPEN)
 
 
 def read_marginal_cases(section: DataFile, variables: VariableTable, folder: Path) -> Cases:
@@ -101,8 +75,6 @@ def read_marginal_cases(section: DataFile, variables: VariableTable, folder: Pat
 
     A marginal counts as known, so a question about its rows is an error.
     """
-    from safeprob_cli.data.reader import read_cases
-
     readings = [Reading(variable, variable.name) for variable in variables.declared]
     request = _request(section, FileSource(folder, section.file), readings, "marginal")
     cases = read_cases(replace(request, complete=True))
@@ -115,11 +87,7 @@ def _request(section: DataFile, source: TableSource, readings: Sequence[Reading]
     skip = None if section.skip is None else int(section.skip)
     form = FileForm(section.encoding, section.decimal, section.sheet, skip)
     request = Request(source, tuple(readings), (key,), form, section.count, section.weight)
-    return replace(request, empty_rows=section.empty_rows, ignore=tuple(section.ignore))
-
-
-def _cells_by_column(entries: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
-    return {column: tuple(values) for column, values in entries.items()}
+    return replace(request, empty_rows=section.empty_rows, ignore=section.ignore)
 
 
 def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
@@ -158,12 +126,19 @@ def _first_listed(missing: Sequence[str], words: Words) -> str | None:
     return None
 
 
-def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
-    at, censored = _cells_by_column(column.at), _cells_by_column(column.censored)
-    reading = Reading(variable, column.name or variable.name, at=at, censored=censored)
+def _reading(variable: AnyVariable, column: Column, path: KeyPath) -> Reading | None:
+    """None for a variable that is unobserved."""
+    if isinstance(column, NoColumn):
+        if isinstance(variable, Derived):
+            message = f"{cite(variable.name)} is derived, so it has no column anyway"
+            raise refuse(message, path, "delete this", on_key=True)
+        return None
+    if isinstance(variable, Derived):
+        variable = Labelled(variable.name, variable.labels)
+    name = column.name or variable.name
+    reading = Reading(variable, name, missing=column.missing, at=column.at, censored=column.censored)
     if column.missing is not None:
         _check_ranges(column.missing, (*path, "missing"))
-        reading = reading._replace(missing=tuple(column.missing))
         for code in column.codes:
             if GapMarks(column.missing).listed(Cell(code)):
                 raise refuse(f"{cite(code)} is also listed as missing", (*path, "codes", code), on_key=True)
@@ -171,7 +146,7 @@ def _reading(variable: Declared, column: Column, path: KeyPath) -> Reading:
         return reading._replace(ends=EndColumns(column.from_, column.to, column.closed))
     if isinstance(variable, Numeric):
         return reading._replace(number_codes=_number_codes(variable, column, path))
-    if censored and not column.bins and not Words(variable.labels).by_value:
+    if column.censored and not column.bins and not Words(variable.labels).by_value:
         message = f"`censored` needs numbers, and no label of {cite(variable.name)} is one"
         raise refuse(message, (*path, "censored"), "give it to the variable that holds the time", on_key=True)
     if column.contains is not None:
@@ -247,8 +222,4 @@ def _bins(variable: Labelled, column: Column, path: KeyPath) -> tuple[Bin, ...]:
             raise refuse(f"this bin overlaps {cite(variable.labels[label])}", next_where)
         if low == high:
             raise refuse("this bin holds no number", where, "a bin holds low <= value < high")
-    return tuple(Bin(label, _finite(low), _finite(high)) for low, high, label, _ in bins)
-
-
-def _finite(end: Number) -> Fraction | None:
-    return end if isinstance(end, Fraction) else None
+    return tuple(Bin(label, low, high) for low, high, label, _ in bins)

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.events import EventReader
+from safeprob_cli.compile.gathering import read_items, read_keyed
 from safeprob_cli.compile.tables import common_scale
 from safeprob_cli.errors import Faults, KeyPath, refuse
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.labels import Labels
+from safeprob_cli.model.events import Event
 from safeprob_cli.model.space import Interval
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.ratios import Exact, Indices
-from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import SelectorRule
 
 Chosen = dict[int, Interval]
@@ -31,14 +33,14 @@ class NamedChances(NamedTuple):
 
 
 def first_rules(
-    rules: Sequence[SelectorRule], path: KeyPath, size: int, points_in: Callable[[Node, KeyPath], Indices]
+    rules: Sequence[SelectorRule], path: KeyPath, reader: EventReader, size: int, points_in: Callable[[Event], Indices]
 ) -> Indices:
-    """The first rule whose `when` holds at each of `size` points, or -1. `points_in` reads an event."""
+    """The first rule whose `when` holds at each of `size` points, or -1."""
     first = np.full(size, -1)
     with Faults() as faults:
         for index, rule in enumerate(rules):
             with faults.catch():
-                points = points_in(rule.when, (*path, index, "when"))
+                points = points_in(reader.read(rule.when, (*path, index, "when")))
                 first[points[first[points] < 0]] = index
     return first
 
@@ -49,15 +51,7 @@ def read_choices(rules: Sequence[SelectorRule], path: KeyPath, options: Labels, 
 
 
 def _chosen(chances: Mapping[str, Interval], path: KeyPath, options: Labels, kind: str) -> Chosen:
-    chosen: Chosen = {}
-
-    def add(name: str, chance: Interval, where: KeyPath) -> None:
-        option = options.index(name, kind, where, on_key=True)
-        if option in chosen:
-            raise refuse(f"{cite(name)} is listed twice", where, on_key=True)
-        chosen[option] = chance
-
-    read_entries(chances, path, add)
+    chosen = read_keyed(chances, path, partial(options.index, kind=kind), lambda _, chance, where: chance)
     least = sum((low for low, _ in chosen.values()), Fraction(0))
     most = sum((high for _, high in chosen.values()), Fraction(0))
     if least > 1:

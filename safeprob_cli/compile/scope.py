@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.label_sets import as_indices, other_codes
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import KeyPath, skip, too_large
+from safeprob_cli.errors import KeyPath, too_large
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_JOINT_VALUES
 from safeprob_cli.model.evaluation import holds
@@ -20,7 +21,7 @@ from safeprob_cli.numerics.ratios import Indices, Mask
 
 
 class Scope:
-    """A part that is still None had a fault, and whatever needs it is skipped."""
+    """A part that is still None had a fault, and whatever `need`s it is skipped."""
 
     def __init__(self, variables: VariableTable, outcomes: Grid) -> None:
         self.variables = variables
@@ -40,31 +41,9 @@ class Scope:
         self.named_tasks: Labels | None = None
         self.tasks: tuple[Task, ...] | None = None
 
-    def need_reports(self) -> Reports:
-        if self.reports is None:
-            raise skip()
-        return self.reports
-
-    def message_names(self) -> Labels:
-        if self.messages is None:
-            raise skip()
-        return self.messages
-
-    def task_names(self) -> Labels:
-        if self.named_tasks is None:
-            raise skip()
-        return self.named_tasks
-
-    def need_tasks(self) -> tuple[Task, ...]:
-        if self.tasks is None:
-            raise skip()
-        return self.tasks
-
     def laid(self, variable: AnyVariable) -> Variable:
         """The variable as a function of the outcome."""
-        if variable.name not in self.on_grid:
-            raise skip()
-        return self.on_grid[variable.name]
+        return need(self.on_grid.get(variable.name))
 
     def grid(self, names: Sequence[str], path: KeyPath, beside: Sequence[str] = ()) -> Grid:
         """The joint values of the variables listed at `path`, other than the built-in names in `beside`."""
@@ -80,7 +59,7 @@ class Scope:
 
     def cells_for(self, events: Sequence[Event], also: Sequence[AnyVariable] = ()) -> Points:
         """The cells, ready for evaluating these events and variables."""
-        return self._with_derived(Points.of_cells(self.outcomes, self.need_reports()), events, also)
+        return self._with_derived(Points.of_cells(self.outcomes, need(self.reports)), events, also)
 
     def holds_at_cells(self, event: Event) -> Mask:
         return holds(event, self.cells_for([event]))

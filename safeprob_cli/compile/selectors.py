@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from safeprob_cli.compile.events import EventReader
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import need, read_keyed
 from safeprob_cli.compile.rules import Chosen, first_rules, named_chances, read_choices
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import common_scale
@@ -17,7 +18,6 @@ from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import distinct, find_pairs, pairs
 from safeprob_cli.numerics.ratios import Indices, Mask, filled, sums, times
-from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import MessageSelectorSection, SelectorRule
 
 
@@ -48,16 +48,8 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
 
 
 def _causes_by_message(scope: Scope, lists: Mapping[str, list[str]], path: KeyPath) -> dict[int, Grid]:
-    causes: dict[int, Grid] = {}
-
-    def add(name: str, variables: list[str], where: KeyPath) -> None:
-        message = scope.message_names().index(name, "message", where, on_key=True)
-        if message in causes:
-            raise refuse(f"{cite(name)} is listed twice", where, on_key=True)
-        causes[message] = scope.grid(variables, where)
-
-    read_entries(lists, path, add)
-    return causes
+    find = partial(need(scope.messages).index, kind="message")
+    return read_keyed(lists, path, find, lambda _, variables, where: scope.grid(variables, where))
 
 
 def message_rules(
@@ -67,16 +59,11 @@ def message_rules(
 
     A `pretended` selector is not bound by `wrong`, and sends a false message only where its rule names one.
     """
-    reader = EventReader(scope.variables)
-
-    def outcomes_in(event: Node, where: KeyPath) -> Indices:
-        return scope.outcomes_in(reader.read(event, where))
-
     with Faults() as faults:
         with faults.catch():
-            rule = first_rules(rules, path, scope.outcomes.size, outcomes_in)
-        choices = read_choices(rules, path, scope.message_names(), "message")
-    reports = scope.need_reports()
+            rule = first_rules(rules, path, EventReader(scope.variables), scope.outcomes.size, scope.outcomes_in)
+        choices = read_choices(rules, path, need(scope.messages), "message")
+    reports = need(scope.reports)
     named = named_chances(choices, path)
     # A cell whose rule does not name its message gets the place -1, where the ends 0 and 1 are appended.
     place = find_pairs(named.rule, named.option, rule[reports.cell_outcome], reports.message[reports.cell_report])
@@ -96,7 +83,7 @@ def message_rules(
 
 def _bound_by_wrong(scope: Scope, selector: MessageSelector, path: KeyPath) -> MessageSelector:
     """The selector with each false cell's range cut to its message's `wrong`. Raises InputError if none is left."""
-    reports, false = scope.need_reports(), ~scope.need_reports().true
+    reports, false = need(scope.reports), ~need(scope.reports).true
     message = reports.message[reports.cell_report]
     ends = [end for index in range(len(reports.messages)) for end in reports.wrong.get(index, (0, 1))]
     numerators, scale = common_scale([(1, selector.scale), *(end.as_integer_ratio() for end in ends)], ("messages",))
@@ -122,11 +109,10 @@ def _bound_by_wrong(scope: Scope, selector: MessageSelector, path: KeyPath) -> M
 
 def _check_rules_are_not_idle(scope: Scope, rule: Indices, choices: Sequence[Chosen], path: KeyPath) -> None:
     """Refuse a chance for a message that no outcome under its rule can send: its author meant it to be false."""
-    reports = scope.need_reports()
-    covered = rule[reports.cell_outcome] >= 0
-    used_rule, used_message, _ = pairs(
-        rule[reports.cell_outcome[covered]], reports.message[reports.cell_report[covered]]
-    )
+    reports = need(scope.reports)
+    cell_rule = rule[reports.cell_outcome]
+    covered = cell_rule >= 0
+    used_rule, used_message, _ = pairs(cell_rule[covered], reports.message[reports.cell_report[covered]])
     used = set(zip(used_rule.tolist(), used_message.tolist(), strict=True))
     with Faults() as faults:
         for index in distinct(used_rule)[0].tolist():
@@ -146,7 +132,7 @@ def _check_rules_can_be_met(
     scope: Scope, live: Mask, selector: MessageSelector, choices: Sequence[Chosen], path: KeyPath
 ) -> None:
     """A rule cannot ask for a message that is false, and must leave the true ones all the chance."""
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     size = scope.outcomes.size
     demanded = [sum(low > 0 for low, _ in chosen.values()) for chosen in choices]
     demanded_at = np.array([*demanded, 0])[selector.rule]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from safeprob_cli.compile.events import ABOUT_REPORTS, EventReader
+from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.rules import first_rules, named_chances, read_choices
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
@@ -13,7 +14,6 @@ from safeprob_cli.limits.spec import MAX_TASK_CHANCES
 from safeprob_cli.model.problem import TaskSelector
 from safeprob_cli.numerics.indexing import marks, pairs
 from safeprob_cli.numerics.ratios import Indices, filled
-from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import SelectorRule, TaskSelectorSection
 
 
@@ -26,18 +26,15 @@ def read_task_selector(scope: Scope, section: TaskSelectorSection) -> TaskSelect
     if not isinstance(section, str):
         rules, depends_on = section.rules, section.depends_on
     reader = EventReader(scope.variables, ABOUT_REPORTS, scope)
-
-    def cells_in(node: Node, where: KeyPath) -> Indices:
-        return np.flatnonzero(scope.holds_at_cells(reader.read(node, where)))
-
     with Faults() as faults:
         with faults.catch():
             tie = None if depends_on is None else _task_classes(scope, depends_on)
         with faults.catch():
-            rule = first_rules(rules, path, scope.need_reports().cells, cells_in)
+            cells = need(scope.reports).cells
+            rule = first_rules(rules, path, reader, cells, lambda event: np.flatnonzero(scope.holds_at_cells(event)))
         options = _selectable_tasks(scope, rules, path, fixed)
-        choices = read_choices(rules, path, Labels(scope.task_names()[task] for task in options), "task")
-    rows, tasks = len(rules) + 1, len(scope.task_names())
+        choices = read_choices(rules, path, Labels(need(scope.named_tasks)[task] for task in options), "task")
+    rows, tasks = len(rules) + 1, len(need(scope.named_tasks))
     if rows * tasks > MAX_TASK_CHANCES:
         raise too_large(f"rules times tasks may be at most {MAX_TASK_CHANCES:,}", path, on_key=True)
     named = named_chances(choices, path)
@@ -45,7 +42,7 @@ def read_task_selector(scope: Scope, section: TaskSelectorSection) -> TaskSelect
     low = high * 0
     low[named.rule, options[named.option]] = named.low
     high[named.rule, options[named.option]] = named.high
-    stated = enumerate(scope.need_tasks())
+    stated = enumerate(need(scope.tasks))
     when = {index: scope.holds_at_cells(task.when) for index, task in stated if task.when is not None}
     row = np.where(rule < 0, rows - 1, rule)
     return TaskSelector(low, high, named.scale, row, tie, tuple(depends_on or ()), fixed, when)
@@ -60,16 +57,16 @@ def _selectable_tasks(scope: Scope, rules: Sequence[SelectorRule], path: KeyPath
         raise refuse("the task selector has no task to choose", path[:1], hint, on_key=True)
     for index, rule in enumerate(rules):
         for name in rule.choose:
-            if scope.task_names().find(name) in outside:
+            if need(scope.named_tasks).find(name) in outside:
                 message = f"the task selector cannot choose {cite(name)}"
                 raise refuse(message, (*path, index, "choose", name), hint, on_key=True)
-    return np.flatnonzero(~marks(np.array(outside, dtype=np.int64), len(scope.task_names())))
+    return np.flatnonzero(~marks(np.array(outside, dtype=np.int64), len(need(scope.named_tasks))))
 
 
 def _task_classes(scope: Scope, depends_on: Sequence[str]) -> Indices:
     """A number for each cell, which is the same where the task selector must choose alike."""
     grid = scope.grid(depends_on, ("task_selector", "depends_on"), beside=("message", "report"))
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     if "report" in depends_on:
         seen = reports.cell_report
     elif "message" in depends_on:

@@ -1,11 +1,12 @@
 """`tasks`: first as stated, which needs no grid, and then laid on the grid."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.compile.events import ABOUT_REPORTS, EventReader
-from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import KeyPath, refuse, too_large
@@ -14,13 +15,20 @@ from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.events import AnyVariable, Event, Labelled, Reported, conditions
 from safeprob_cli.model.problem import Task
 from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.model.tasks import StatedTask
 from safeprob_cli.numerics.indexing import first_of, pairs
 from safeprob_cli.numerics.ratios import Indices
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.messages import KeyedTask, TaskEntry, TasksSection
 
 YES_NO = Labels(("yes", "no"))
+
+
+class StatedTask(NamedTuple):
+    name: str
+    predict: Event | tuple[AnyVariable, ...]
+    """An event, whose values are yes and no, or the variables to predict jointly."""
+    when: Event | None = None
+    """The task is asked exactly when this holds. With None, the task selector decides."""
 
 
 def read_stated_tasks(variables: VariableTable, section: TasksSection, scope: Scope | None = None) -> list[StatedTask]:
@@ -83,7 +91,7 @@ def _laid(scope: Scope, task: StatedTask, path: KeyPath) -> Task:
 
 def _wordings(scope: Scope, about_reports: Sequence[Reported], path: KeyPath) -> Indices:
     """A number for each report. After reports with the same number, the task asks the same thing of the outcome."""
-    reports = np.arange(len(scope.need_reports().labels))
+    reports = np.arange(len(need(scope.reports).labels))
     wording = np.zeros_like(reports)
     for condition in about_reports:
         _, _, wording = pairs(wording, np.isin(reports, condition.reports).astype(np.int64))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from safeprob_cli.compile.gathering import read_entries, read_items
+from safeprob_cli.compile.gathering import need, read_entries, read_items
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import message_rules
@@ -68,12 +68,12 @@ def read_updates(scope: Scope, section: Mapping[str, UpdateEntry]) -> list[Updat
 
 
 def _only_task(scope: Scope, name: str | None, path: KeyPath) -> int | None:
-    return None if name is None else scope.task_names().index(name, "task", (*path, "task"))
+    return None if name is None else need(scope.named_tasks).index(name, "task", (*path, "task"))
 
 
 def _coarsen(scope: Scope, groups: Mapping[str, list[str]], path: KeyPath) -> Conditioning:
     """The reports that no group lists stay alone."""
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     count = len(reports.labels)
     starts = starts_of(reports.message, len(reports.messages))
     group_names = list(groups)
@@ -101,7 +101,7 @@ def _coarsen(scope: Scope, groups: Mapping[str, list[str]], path: KeyPath) -> Co
 def _keep(scope: Scope, names: Sequence[str], path: KeyPath) -> Conditioning:
     """Reports are grouped by the values of these variables that they leave possible."""
     grid = scope.grid(names, path)
-    reports = scope.need_reports()
+    reports = need(scope.reports)
     report, outcome = reports.at_their_word()
     report, value, _ = pairs(report, grid.of(outcome))
     possible = np.split(value, np.searchsorted(report, np.arange(1, len(reports.labels))))
@@ -117,7 +117,7 @@ def _pretend(scope: Scope, entry: PretendUpdate, path: KeyPath) -> Pretence:
         rules = entry.pretend
     _check_no_ranges(rules, path)
     selector = message_rules(scope, rules, path, pretended=True)
-    outcome = scope.need_reports().cell_outcome
+    outcome = need(scope.reports).cell_outcome
     size = scope.outcomes.size
     is_free = selector.low != selector.high
     left_over = (filled(size, selector.scale) - sums(selector.low, outcome, size))[outcome]
@@ -138,7 +138,7 @@ def _check_no_ranges(rules: Sequence[SelectorRule], path: KeyPath) -> None:
 
 def _lookup(scope: Scope, entry: TableUpdate, path: KeyPath) -> Lookup:
     task = _only_task(scope, entry.task, path)
-    grid = scope.outcomes if task is None else scope.need_tasks()[task].values
+    grid = scope.outcomes if task is None else need(scope.tasks)[task].values
     predictable = _labelled_by_every_task(scope) if task is None else np.ones(0, dtype=np.bool_)
     rows: dict[int, tuple[Indices, Ratios]] = {}
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from safeprob_cli.compile.gathering import read_items
-from safeprob_cli.errors import KeyPath, refuse, skip
+from safeprob_cli.compile.gathering import need, read_items
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, fold
 from safeprob_cli.model.events import AnyVariable, Declared, Derived, Labelled, Numeric
 
@@ -34,10 +34,7 @@ class VariableTable:
         if name not in self.by_name:
             names = Labels(self.by_name)
             name = names[names.index(name, "variable", path, on_key=on_key)]
-        variable = self.by_name[name]
-        if variable is None:
-            raise skip()
-        return variable
+        return need(self.by_name[name])
 
     def find_all(self, names: Sequence[str], path: KeyPath, beside: Sequence[str] = ()) -> list[AnyVariable]:
         """The variables of the list at `path`, each once. The built-in names in `beside` are passed over."""

@@ -75,7 +75,7 @@ def _censored_labels(column: LabelColumn, reading: Reading, flagged: Mask, unsur
     values = [numerals.parse(label) for label in reading.variable.labels.names]
     places = [math.inf if value is None else value for value in values]
     for part in reading.bins:
-        places[part.label] = -math.inf if part.low is None else part.low
+        places[part.label] = part.low
     everything = (1 << len(places)) - 1
 
     def widened(mask: int, keeps_own: bool) -> int:

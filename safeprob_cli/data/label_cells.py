@@ -182,9 +182,9 @@ class LabelDecoder:
                 return mask
         bins = self._reading.bins
         for part in bins:
-            if (part.low is None or part.low <= value) and (part.high is None or value < part.high):
+            if part.low <= value < part.high:
                 return 1 << part.label
-        top = max(bins, key=lambda part: -math.inf if part.low is None else part.low)
+        top = max(bins, key=lambda part: part.low)
         if value == top.high:
             return 1 << top.label
         label = self._labels.find(cell)
@@ -197,7 +197,7 @@ class LabelDecoder:
         """The numbers between which all others mean the same; none unless the column holds measurements."""
         if not self._reading.bins:
             return []
-        edges = [edge for part in self._reading.bins for edge in (part.low, part.high) if edge is not None]
+        edges = [edge for part in self._reading.bins for edge in (part.low, part.high) if isinstance(edge, Fraction)]
         return [*edges, *self._labels.by_value, *self._codes.by_value]
 
 

@@ -69,7 +69,7 @@ class ReadPlan:
 
     def gaps(self, reading: Reading) -> GapMarks:
         entries = self.request.missing if reading.missing is None else reading.missing
-        return GapMarks(entries, frees_numbers=reading.missing == ())
+        return GapMarks(entries, frees_numbers=reading.missing is not None and not entries)
 
     def gaps_in(self, column: str) -> GapMarks:
         """For a column of `where`: as the variable that is read from it has them, if there is one."""

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from safeprob_cli.model.data import Accounting
+from safeprob_cli.model.events import Declared, Labelled
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices
 
 
@@ -36,6 +39,13 @@ class NumberColumn(NamedTuple):
     low_end: Indices
     """An `End` for each row."""
     high_end: Indices
+
+
+def column_of_gaps(variable: Declared, rows: int) -> LabelColumn | NumberColumn:
+    zeros = np.zeros(rows, dtype=np.int64)
+    if isinstance(variable, Labelled):
+        return LabelColumn(((1 << len(variable.labels)) - 1,), zeros)
+    return NumberColumn(zeros, zeros, 1, zeros + End.OPEN, zeros + End.OPEN)
 
 
 class Replicates(NamedTuple):

@@ -1,6 +1,6 @@
 """What a spec asks of a table. `data.reader` answers with `model.cases.Cases`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.model.events import Declared
+from safeprob_cli.numerals import Number
 
 
 class FileSource(NamedTuple):
@@ -33,11 +34,11 @@ TableSource = FileSource | FrameSource | PipedSource
 
 
 class Bin(NamedTuple):
-    """The numbers with `low <= value < high`; None is infinite. The top bin also holds its `high`."""
+    """The numbers with `low <= value < high`. The top bin also holds its `high`."""
 
     label: int
-    low: Fraction | None
-    high: Fraction | None
+    low: Number
+    high: Number
 
 
 class EndColumns(NamedTuple):
@@ -73,15 +74,15 @@ class Reading(NamedTuple):
     """They must not overlap."""
     ends: EndColumns | None = None
     tick_box: TickBox | None = None
-    missing: tuple[str, ...] | None = None
+    missing: Sequence[str] | None = None
     """Replaces the request's `missing`, and wins over labels."""
-    at: Mapping[str, tuple[str, ...]] = {}
+    at: Mapping[str, Sequence[str]] = {}
     """In a long table: the columns, and their values, that pick a case's row."""
-    censored: Mapping[str, tuple[str, ...]] = {}
+    censored: Mapping[str, Sequence[str]] = {}
     """The columns, and their values, that say that the true value lies above the cell's."""
 
     @property
-    def columns(self) -> tuple[str, ...]:
+    def columns(self) -> Sequence[str]:
         return (self.ends.left, self.ends.right) if self.ends else (self.column,)
 
 
@@ -101,7 +102,7 @@ ReplicateMethod = Literal["jackknife", "sdr", "brr", "bootstrap"]
 class ReplicateColumns(NamedTuple):
     """The columns of replicate weights, as names or glob patterns. A `scale` replaces the method's own."""
 
-    patterns: tuple[str, ...]
+    patterns: Sequence[str]
     method: ReplicateMethod | None
     scale: Fraction | None = None
 
@@ -117,19 +118,19 @@ class Request:
     form: FileForm = field(default_factory=FileForm)
     count: str | None = None
     weight: str | None = None
-    cluster: tuple[str, ...] = ()
+    cluster: Sequence[str] = ()
     """The columns that name the unit together, as for `strata` and `case`."""
-    strata: tuple[str, ...] = ()
-    case: tuple[str, ...] = ()
+    strata: Sequence[str] = ()
+    case: Sequence[str] = ()
     roster: FileSource | None = None
     replicates: ReplicateColumns | None = None
-    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     unsure: Literal["keep", "drop"] | None = None
     empty_rows: Literal["cases", "skip"] | None = None
-    missing: tuple[str, ...] = ()
+    missing: Sequence[str] = ()
     complete: bool = False
     """Refuse a cell that leaves more than one label open."""
-    ignore: tuple[str, ...] = ()
+    ignore: Sequence[str] = ()
     """Columns that raise no question."""
     only_declared: frozenset[str] = frozenset()
     """The variables that no claim or key names. Their columns count as unused."""

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
@@ -48,15 +49,9 @@ def holds(event: Event, points: Points) -> Mask:
     """Whether the event holds at each point. `Missing` and `Reported` need cells, and `Asked` a task."""
     match event:
         case AllOf(parts):
-            found = np.ones(points.size, dtype=np.bool_)
-            for part in parts:
-                found &= holds(part, points)
-            return found
+            return reduce(operator.iand, (holds(part, points) for part in parts), np.ones(points.size, np.bool_))
         case AnyOf(parts):
-            found = np.zeros(points.size, dtype=np.bool_)
-            for part in parts:
-                found |= holds(part, points)
-            return found
+            return reduce(operator.ior, (holds(part, points) for part in parts), np.zeros(points.size, np.bool_))
         case Not(part):
             return ~holds(part, points)
         case HasLabel(variable, codes):
@@ -104,19 +99,13 @@ def leaves_open(variables: Sequence[AnyVariable], points: Points) -> Mask:
 
 def label_numbers(labels: Labels) -> list[Fraction] | None:
     """The labels as numbers, if all of them are."""
-    numbers = []
-    for label in labels.names:
-        number = parse(label)
-        if number is None:
-            return None
-        numbers.append(number)
-    return numbers
+    numbers = [number for number in map(parse, labels.names) if number is not None]
+    return numbers if len(numbers) == len(labels) else None
 
 
 def _has_label(variable: Labelled | Derived, codes: Sequence[int], points: Points) -> Mask:
-    chosen = np.arange(codes.start, codes.stop) if isinstance(codes, range) else np.array(codes, dtype=np.int64)
     with_spare_entry = len(variable.labels) + 1
-    return marks(chosen, with_spare_entry)[codes_at(variable, points)]
+    return marks(np.array(codes, dtype=np.int64), with_spare_entry)[codes_at(variable, points)]
 
 
 def _compares(variable: AnyVariable, relation: Relation, number: Fraction, points: Points) -> Mask:

@@ -3,7 +3,8 @@
 `model.evaluation` lays them over the points of a grid.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -32,6 +33,15 @@ class Numeric:
     light_tails: bool = False
     """Whether the spec assumes that a sample shows its tails, so that its mean may get t limits."""
 
+    def typical_numbers(self, cuts: Iterable[Fraction]) -> list[Fraction]:
+        """The ends of the range and the cuts, and two numbers from each stretch between or beyond them."""
+        ends = (end for end in (self.low, self.high) if isinstance(end, Fraction))
+        ordered = sorted({*cuts, *ends}) or [Fraction(0)]
+        numbers = [*ordered, ordered[-1] + 1, ordered[-1] + 2, ordered[0] - 1, ordered[0] - 2]
+        for low, high in itertools.pairwise(ordered):
+            numbers += [(low + high) / 2, (3 * low + high) / 4]
+        return numbers
+
 
 @dataclass(frozen=True, eq=False)
 class Derived:
@@ -40,6 +50,11 @@ class Derived:
     name: str
     labels: Labels
     events: tuple["Event", ...]
+
+    @property
+    def sources(self) -> Iterator["AnyVariable"]:
+        """The variables that its events name, perhaps repeatedly."""
+        return variables_of(AnyOf(self.events))
 
 
 Declared = Labelled | Numeric
@@ -144,9 +159,18 @@ def variables_of(event: Event) -> Iterator[AnyVariable]:
                 yield from variables
 
 
-def declared_behind(variable: AnyVariable) -> list[Declared]:
-    """The declared variables that determine this one, each once."""
-    if not isinstance(variable, Derived):
-        return [variable]
-    named = dict.fromkeys(own for event in variable.events for own in variables_of(event))
-    return list(dict.fromkeys(declared for own in named for declared in declared_behind(own)))
+def declared_behind(*variables: AnyVariable) -> list[Declared]:
+    """The declared variables that determine these, each once."""
+    found: list[Declared] = []
+    for variable in dict.fromkeys(variables):
+        found += declared_behind(*variable.sources) if isinstance(variable, Derived) else [variable]
+    return list(dict.fromkeys(found))
+
+
+def conditions_behind(variables: Iterable[AnyVariable], events: Iterable[Event] = ()) -> Iterator[Condition]:
+    """The leaves of these events, and of all the definitions on which these variables rest."""
+    for event in events:
+        yield from conditions(event)
+    for variable in dict.fromkeys(variables):
+        if isinstance(variable, Derived):
+            yield from conditions_behind(variable.sources, variable.events)

@@ -16,16 +16,13 @@ def open_rows(variable: AnyVariable, columns: Columns) -> Mask:
         return np.array([mask.bit_count() > 1 for mask in labels.choices])[labels.choice]
     column = columns[variable.name]
     assert isinstance(column, NumberColumn)
-    return np.asarray(
-        (column.low != column.high) | (column.low_end != End.INCLUDED) | (column.high_end != End.INCLUDED)
-    )
+    is_closed = (column.low_end == End.INCLUDED) & (column.high_end == End.INCLUDED)
+    return np.asarray((column.low != column.high) | ~is_closed)
 
 
 def has_gaps(variable: AnyVariable, columns: Columns) -> bool:
     """Whether some row leaves more than one value possible."""
-    if isinstance(variable, Numeric):
-        return bool(open_rows(variable, columns).any())
-    return any(mask.bit_count() > 1 for mask in possible_labels(variable, columns, MAX_CLAIM_CELLS).choices)
+    return bool(open_rows(variable, columns).any())
 
 
 def has_intervals(variable: AnyVariable, columns: Columns) -> bool:

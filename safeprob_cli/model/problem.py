@@ -62,8 +62,6 @@ class Reports(NamedTuple):
 
     def at_their_word(self) -> tuple[Indices, Indices]:
         """The report and the outcome of each true cell."""
-        if self.false is None:
-            return self.cell_report, self.cell_outcome
         return self.cell_report[self.true], self.cell_outcome[self.true]
 
     @property

@@ -11,7 +11,7 @@ import numpy as np
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.agreement import agreement_of_numbers, agreement_with_labels
-from safeprob_cli.model.cases import Cases, End, LabelColumn, NumberColumn
+from safeprob_cli.model.cases import LabelColumn, NumberColumn, column_of_gaps
 from safeprob_cli.model.evaluation import codes_at
 from safeprob_cli.model.events import (
     AnyVariable,
@@ -23,12 +23,12 @@ from safeprob_cli.model.events import (
     Numeric,
     SameAs,
     conditions,
+    conditions_behind,
     declared_behind,
-    variables_of,
 )
 from safeprob_cli.model.number_line import NumberLine, number_line
 from safeprob_cli.model.points import Points
-from safeprob_cli.numerics.indexing import distinct, first_of, numbered, places_of
+from safeprob_cli.numerics.indexing import distinct, numbered, places_of
 from safeprob_cli.numerics.ratios import Exact, Indices, sums
 
 Columns = Mapping[str, LabelColumn | NumberColumn]
@@ -68,7 +68,7 @@ def needs_of(variables: Iterable[AnyVariable], events: Iterable[Event], measured
         behind = declared_behind(variable)
         if isinstance(variable, Derived) and any(uses[declared] > 1 for declared in behind):
             kept += behind
-            leaves += _conditions_behind(variable)
+            leaves += conditions_behind([variable])
         else:
             kept.append(variable)
     return _needs(kept, leaves, measured)
@@ -80,14 +80,6 @@ def _needs(variables: Sequence[AnyVariable], leaves: Sequence[Condition], measur
     agreements = (pair for pair in pairs if isinstance(pair.left, Numeric) or isinstance(pair.right, Numeric))
     numbers = (variable for variable in measured if isinstance(variable, Numeric))
     return Needs(tuple(dict.fromkeys(variables)), frozenset(cuts), frozenset(agreements), tuple(dict.fromkeys(numbers)))
-
-
-def _conditions_behind(variable: Derived) -> list[Condition]:
-    """Those of its own events, and of the derived variables that they name."""
-    leaves = [leaf for event in variable.events for leaf in conditions(event)]
-    named = [own for event in variable.events for own in variables_of(event)]
-    earlier = dict.fromkeys(own for own in named if isinstance(own, Derived))
-    return leaves + [leaf for own in earlier for leaf in _conditions_behind(own)]
 
 
 class Patterns(NamedTuple):
@@ -109,12 +101,6 @@ class Patterns(NamedTuple):
     def total(self, values: Exact) -> Exact:
         """The sum of the rows' values in each pattern."""
         return sums(values, self.of_row, self.size)
-
-
-def project(cases: Cases, needs: Needs, most_cells: int) -> tuple[Patterns, Points]:
-    """The patterns of the data, and a cell for each choice of labels that a pattern leaves possible."""
-    patterns = find_patterns(cases.columns, needs, most_cells)
-    return patterns, label_cells(patterns, most_cells)
 
 
 def find_patterns(columns: Columns, needs: Needs, most_cells: int) -> Patterns:
@@ -189,30 +175,21 @@ def label_cells(patterns: Patterns, most_cells: int) -> Points:
 
 def every_point(variables: Sequence[AnyVariable], events: Sequence[Event], most_cells: int) -> Points:
     """All that the declared variables behind these can be, as far as their definitions and the events tell apart."""
-    behind = list(dict.fromkeys(declared for variable in variables for declared in declared_behind(variable)))
-    leaves = [leaf for event in events for leaf in conditions(event)]
-    leaves += [leaf for variable in variables if isinstance(variable, Derived) for leaf in _conditions_behind(variable)]
-    zero, open_end = np.zeros(1, dtype=np.int64), np.full(1, End.OPEN)
-    gaps: dict[str, LabelColumn | NumberColumn] = {}
-    for own in behind:
-        if isinstance(own, Numeric):
-            gaps[own.name] = NumberColumn(zero, zero, 1, open_end, open_end)
-        else:
-            gaps[own.name] = LabelColumn(((1 << len(own.labels)) - 1,), zero)
-    return label_cells(find_patterns(gaps, _needs(behind, leaves, ()), most_cells), most_cells)
+    behind = declared_behind(*variables)
+    needs = _needs(behind, list(conditions_behind(variables, events)), ())
+    gaps = {own.name: column_of_gaps(own, 1) for own in behind}
+    return label_cells(find_patterns(gaps, needs, most_cells), most_cells)
+
+
+def _rows_in(columns: Columns) -> int:
+    lengths = (len(column.choice if isinstance(column, LabelColumn) else column.low) for column in columns.values())
+    return next(lengths, 1)
 
 
 def set_bits(mask: int) -> list[int]:
     """The labels that a bit mask stands for."""
     lowest = (mask & -mask).bit_length() - 1
     return [lowest + place for place, bit in enumerate(reversed(f"{mask >> lowest:b}")) if bit == "1"]
-
-
-def _rows_in(columns: Columns) -> int:
-    column = next(iter(columns.values()), None)
-    if column is None:
-        return 1
-    return len(column.choice if isinstance(column, LabelColumn) else column.low)
 
 
 def _numbers(variable: Numeric, columns: Columns) -> NumberColumn:
@@ -234,7 +211,7 @@ def possible_labels(variable: Labelled | Derived, columns: Columns, most_cells: 
         assert isinstance(column, LabelColumn)
         return column
     assert isinstance(variable, Derived)
-    needs = _needs(declared_behind(variable), _conditions_behind(variable), ())
+    needs = _needs(declared_behind(variable), list(conditions_behind([variable])), ())
     patterns = find_patterns(columns, needs, most_cells)
     cells = label_cells(patterns, most_cells)
     assert cells.report is not None
@@ -242,9 +219,7 @@ def possible_labels(variable: Labelled | Derived, columns: Columns, most_cells: 
     for code, places in enumerate(places_of(codes_at(variable, cells), len(variable.labels))):
         for pattern in set(cells.report[places].tolist()):
             masks[pattern] |= 1 << code
-    choice = numbered(masks)
-    choices = tuple(masks[pattern] for pattern in first_of(choice, int(choice.max()) + 1).tolist())
-    return LabelColumn(choices, choice[patterns.of_row])
+    return LabelColumn(tuple(dict.fromkeys(masks)), numbered(masks)[patterns.of_row])
 
 
 def _agreement(pair: SameAs, columns: Columns, most_cells: int) -> LabelColumn:

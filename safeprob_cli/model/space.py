@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -27,18 +28,6 @@ class Variable(NamedTuple):
         if self.derived is not None:
             return self.derived[outcomes]
         return outcomes // self.stride % len(self.labels)
-
-    def numbers(self) -> Ratios | None:
-        """The labels as numbers, if all of them are."""
-        numerators, denominators = [], []
-        for label in self.labels.names:
-            ratio = parse_ratio(label)
-            if ratio is None:
-                return None
-            numerators.append(ratio[0])
-            denominators.append(ratio[1])
-        all_whole = max(denominators) == 1
-        return Ratios(integers(numerators), 1 if all_whole else integers(denominators))
 
 
 class Grid(NamedTuple):
@@ -77,7 +66,13 @@ class Grid(NamedTuple):
 
     def numbers(self) -> Ratios | None:
         """The values as numbers, if this is one variable with numeric labels."""
-        return self.variables[0].numbers() if len(self.variables) == 1 else None
+        if len(self.variables) != 1:
+            return None
+        ratios = list(takewhile(bool, map(parse_ratio, self.variables[0].labels.names)))
+        if len(ratios) < self.size:
+            return None
+        numerators, denominators = zip(*ratios, strict=True)
+        return Ratios(integers(numerators), 1 if max(denominators) == 1 else integers(denominators))
 
 
 Interval = tuple[Fraction, Fraction]

@@ -4,22 +4,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from safeprob_cli.labels import Labels, quote
-from safeprob_cli.model.events import (
-    AllOf,
-    AnyOf,
-    Asked,
-    Comparison,
-    Event,
-    HasLabel,
-    Missing,
-    Not,
-    Reported,
-    SameAs,
-)
+from safeprob_cli.model.events import AllOf, AnyOf, Asked, Comparison, Event, HasLabel, Missing, Not, Reported, SameAs
 from safeprob_cli.numerals import short
 
 _SHOWN_PARTS = 6
-_SHORTEST_RANGE = 3
 _ONLY_VARIABLE = "outcome"
 """The name that a plain list of outcomes gets. Its labels stand alone."""
 
@@ -68,10 +56,9 @@ def _few(parts: Sequence[str], joint: str) -> str:
 
 
 def _label_runs(labels: Labels, codes: Sequence[int]) -> list[str]:
-    """The first few labels, with a range where the spec has one or where many follow one another."""
-    ordered = codes if isinstance(codes, range) else sorted(set(codes))
-    shortest = _SHORTEST_RANGE if isinstance(codes, range) else _SHOWN_PARTS + 1
-    if len(ordered) >= shortest and ordered[-1] - ordered[0] + 1 == len(ordered):
+    """The first few labels, with a range where many follow one another."""
+    ordered = sorted(set(codes))
+    if len(ordered) > _SHOWN_PARTS and ordered[-1] - ordered[0] + 1 == len(ordered):
         return [f"{quote(labels[ordered[0]])}..{quote(labels[ordered[-1]])}"]
     return [quote(labels[code]) for code in ordered[: _SHOWN_PARTS + 1]]
 

@@ -1,5 +1,6 @@
 """The syntax of single cells."""
 
+import math
 import random
 from fractions import Fraction
 
@@ -95,7 +96,7 @@ def test_a_number_goes_by_its_bin_even_if_a_bin_has_that_name(cell, labels):
 
 
 def test_the_top_bin_may_be_one_number():
-    capped = AGES._replace(bins=(Bin(0, None, Fraction(90)), Bin(1, Fraction(90), Fraction(90))))
+    capped = AGES._replace(bins=(Bin(0, -math.inf, Fraction(90)), Bin(1, Fraction(90), Fraction(90))))
     assert [read(capped, cell) for cell in ("89.9", "90")] == ["1", "2"]
 
 

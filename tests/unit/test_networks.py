@@ -9,10 +9,9 @@ from itertools import combinations, product
 
 import pytest
 
-from safeprob_cli.data.networks.bif import read_network
+from safeprob_cli.data.networks.bif import Node, read_network
 from safeprob_cli.data.networks.elimination import joint_weights
 from safeprob_cli.errors import InputError
-from safeprob_cli.model.network import Network, Node
 
 GARDEN = """network garden { }
 variable rain { type discrete [2] { yes, no }; }
@@ -52,7 +51,7 @@ def read(tmp_path):
 
 def test_a_small_network(read):
     network = read(GARDEN)
-    assert network.nodes[1].states == ("off", "<5", "5+")
+    assert network[1].states == ("off", "<5", "5+")
     assert joint_weights(network, [2]).tolist() == [9, 11]
     assert joint_weights(network, [2, 0]).tolist() == [3, 6, 1, 10]
     assert read(OLD_STYLE) == network
@@ -61,7 +60,7 @@ def test_a_small_network(read):
 @pytest.mark.parametrize("third", ["0.333", "0.3333333", "0.33333334"])
 def test_print_rounding_is_rescaled(read, third):
     network = read(GARDEN.replace("0.5, 0.3, 0.2", ", ".join([third] * 3)))
-    assert network.nodes[1].table[1] == (Fraction(1, 3),) * 3
+    assert network[1].table[1] == (Fraction(1, 3),) * 3
 
 
 @pytest.mark.parametrize(
@@ -121,7 +120,7 @@ def test_fuzzed_files_give_a_network_or_an_input_error(read):
         except InputError as error:
             assert error.faults[0].line >= 1
         else:
-            assert_exact(network, range(len(network.nodes)))
+            assert_exact(network, range(len(network)))
             accepted += 1
     assert accepted > 10
 
@@ -139,18 +138,18 @@ def random_network(noise):
         ]
         table = tuple(tuple(Fraction(entry, sum(row)) for entry in row) for row in rows)
         nodes[index] = Node(f"v{index}", tuple("abc"[: sizes[index]]), parents, table)
-    return Network(tuple(nodes[index] for index in range(count)))
+    return [nodes[index] for index in range(count)]
 
 
 def assert_exact(network, keep):
     """Compare with the sum over every assignment."""
     joint = Counter()
-    for states in product(*(range(len(node.states)) for node in network.nodes)):
+    for states in product(*(range(len(node.states)) for node in network)):
         chance = 1
-        for node, state in zip(network.nodes, states, strict=True):
+        for node, state in zip(network, states, strict=True):
             row = 0
             for parent in node.parents:
-                row = row * len(network.nodes[parent].states) + states[parent]
+                row = row * len(network[parent].states) + states[parent]
             chance *= node.table[row][state]
         joint[tuple(states[index] for index in keep)] += chance
     weights = joint_weights(network, keep).tolist()
@@ -162,7 +161,7 @@ def test_elimination_agrees_with_enumeration():
     noise = random.Random(4)
     for _ in range(200):
         network = random_network(noise)
-        count = len(network.nodes)
+        count = len(network)
         assert_exact(network, noise.sample(range(count), noise.randrange(1, count + 1)))
 
 
@@ -175,7 +174,7 @@ def test_a_long_chain():
     chance = Fraction(1, 9)
     for _ in range(299):
         chance = (2 - chance) / 9
-    first, second = joint_weights(Network((coin(), *map(coin, range(299)))), [299]).tolist()
+    first, second = joint_weights([coin(), *map(coin, range(299))], [299]).tolist()
     assert Fraction(first, first + second) == chance
 
 
@@ -184,7 +183,7 @@ def test_a_dense_network_is_refused_unless_the_dense_part_is_barren():
     nodes.append(coin(40))
     for index in range(41, len(nodes) - 1):
         nodes.append(coin(index, len(nodes) - 1))
-    network = Network(tuple(nodes))
+    network = nodes
     assert joint_weights(network, [0]).tolist() == [1, 8]
     for keep in ([len(nodes) - 1], range(40)):
         with pytest.raises(InputError, match="needs") as caught:

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import random
 import tempfile
 from collections import Counter
@@ -311,7 +312,7 @@ def test_measurements_agree_with_exact_arithmetic_row_by_row(read, seed):
 
     edges = [Fraction(edge, noise.choice([1, 3, 10])) for edge in noise.sample(range(-50, 50), 5)]
     edges = sorted(set(edges))
-    bins = tuple(Bin(at, *pair) for at, pair in enumerate(zip([None, *edges], [*edges, None], strict=True)))
+    bins = tuple(Bin(at, *pair) for at, pair in enumerate(zip([-math.inf, *edges], [*edges, math.inf], strict=True)))
     readings = [
         labelled("x", "abcdef"[: len(bins)], bins=bins),
         numeric("t"),

@@ -42,14 +42,12 @@ def with_complete_cases(spec: CompiledSpec, results: Sequence[ClaimResult], deta
     for result in results:
         statement = statements[result.path]
         is_shown = spec.named is not None or statement.expects_safe_complete_cases is not None
-        if is_shown or not detail.page_only:
-            judged.append(_with_judgement(result, statement, _judge(model, statement, result.group)))
-        else:
-            judged.append(result)
+        judged.append(_judged(model, statement, result) if is_shown or not detail.page_only else result)
     return judged
 
 
-def _with_judgement(result: ClaimResult, statement: Statement, found: _Judgement) -> ClaimResult:
+def _judged(model: GapModel, statement: Statement, result: ClaimResult) -> ClaimResult:
+    found = _judge(model, statement, result.group)
     gate, expected = None, statement.expects_safe_complete_cases
     if expected is not None:
         passed = None if found.safe is None else found.safe == expected
@@ -92,9 +90,8 @@ def _prove_or_refute(model: GapModel, statement: Statement, group: _Group, selec
                 return _Judgement(False, counterexample=found._replace(group=labels))
     except UndecidedError as error:
         return _Judgement(None, str(error))
-    return _Judgement(
-        None, "the assumptions do not separate its gaps from its outcome, and no counterexample was found"
-    )
+    reason = "the assumptions do not separate its gaps from its outcome, and no counterexample was found"
+    return _Judgement(None, reason)
 
 
 def _within(statement: Statement, group: Mapping[str, str]) -> Statement:

@@ -1,6 +1,7 @@
 """What a spec lets each gap depend on, and which gaps decide whether a claim drops a case."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from safeprob_cli.errors import UndecidedError
@@ -34,12 +35,6 @@ class Selection(NamedTuple):
         return list(dict.fromkeys([*self.required, *of_inferred]))
 
 
-class _Gappiness(NamedTuple):
-    has_gaps: bool
-    has_partial_gaps: bool
-    """Such as `3..6`, which may still settle a derived variable."""
-
-
 class GapModel:
     """The missingness graph of a spec with a data file or with `missingness`.
 
@@ -52,13 +47,17 @@ class GapModel:
         observed = [variable for variable in spec.variables if variable not in named.unobserved]
         self.columns: dict[AnyVariable, None] = dict.fromkeys([*observed, *named.derived_columns])
         """The variables that have one, in the order of the spec."""
+        self.in_independences = [own for one in named.independences for own in (*one.first, *one.second, *one.given)]
         self._entries = {entry.variable: entry for entry in named.graph}
-        self._gappiness: dict[AnyVariable, _Gappiness] = {}
+        cases = spec.cases
+        self._has_gaps = cache(lambda column: cases is None or has_gaps(column, cases.columns))
+        self._has_partial_gaps = cache(lambda column: cases is not None and has_intervals(column, cases.columns))
+        """Such as `3..6`, which may still settle a derived variable."""
 
     def can_be_missing(self, column: AnyVariable) -> bool:
         if not isinstance(column, Numeric) and len(column.labels) == 1:
             return False
-        return column in self._entries or self._in_data(column).has_gaps
+        return column in self._entries or self._has_gaps(column)
 
     def causes(self, gap: AnyVariable) -> Causes | None:
         """None if it may depend on anything."""
@@ -106,7 +105,7 @@ class GapModel:
                 required.append(variable)
             else:
                 inferred[variable] = self._causes_of_settling(variable, telling)
-                partial |= any(self._in_data(column).has_partial_gaps for column in telling)
+                partial |= any(map(self._has_partial_gaps, telling))
         return Selection(tuple(required), inferred, partial)
 
     def _is_always_seen(self, variable: AnyVariable, misrecorded: set[AnyVariable]) -> bool:
@@ -121,14 +120,3 @@ class GapModel:
         if len(telling) == 1 and telling == declared_behind(variable):
             return Causes((), gaps)
         return Causes(tuple(column for column in telling if column is not variable), gaps)
-
-    def _in_data(self, column: AnyVariable) -> _Gappiness:
-        if column not in self._gappiness:
-            self._gappiness[column] = self._read_gappiness(column)
-        return self._gappiness[column]
-
-    def _read_gappiness(self, variable: AnyVariable) -> _Gappiness:
-        if self.spec.cases is None:
-            return _Gappiness(has_gaps=True, has_partial_gaps=False)
-        columns = self.spec.cases.columns
-        return _Gappiness(has_gaps(variable, columns), has_intervals(variable, columns))

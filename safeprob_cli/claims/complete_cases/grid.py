@@ -1,8 +1,7 @@
 """A few joint values that stand for all those of some variables."""
 
-import itertools
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -24,7 +23,7 @@ from safeprob_cli.model.events import (
     Labelled,
     Numeric,
     SameAs,
-    conditions,
+    conditions_behind,
     declared_behind,
     variables_of,
 )
@@ -43,7 +42,7 @@ class ValueGrid:
 
     def __init__(
         self,
-        variables: Iterable[AnyVariable],
+        variables: Sequence[AnyVariable],
         events: Iterable[Event],
         within: Sequence[Event],
         whole: Iterable[AnyVariable] = (),
@@ -52,11 +51,13 @@ class ValueGrid:
 
         Raises UndecidedError if the points are too many.
         """
-        variables = list(dict.fromkeys(variables))
-        self.declared = behind(variables)
-        leaves = list(_leaves(events, variables))
-        unpruned = behind(whole)
-        self._numbers = {own: _typical_numbers(own, leaves) for own in self.declared if isinstance(own, Numeric)}
+        self.declared, unpruned = declared_behind(*variables), declared_behind(*whole)
+        leaves = list(conditions_behind(variables, events))
+        if any(isinstance(leaf, SameAs) and Numeric in (type(leaf.left), type(leaf.right)) for leaf in leaves):
+            raise UndecidedError("it compares a number with another variable")
+        cuts = [leaf for leaf in leaves if isinstance(leaf, Comparison)]
+        numeric = [own for own in self.declared if isinstance(own, Numeric)]
+        self._numbers = {own: own.typical_numbers(cut.number for cut in cuts if cut.variable is own) for own in numeric}
         axes = [self._axis(own, leaves, [EVERYTHING] if own in unpruned else within) for own in self.declared]
         size = math.prod(map(len, axes))
         if size > MAX_GRID_POINTS:
@@ -106,27 +107,10 @@ class ValueGrid:
         return Points(size, dict(codes.items()), positions)
 
 
-def behind(variables: Iterable[AnyVariable]) -> list[Declared]:
-    """The declared variables that determine these, each once."""
-    return list(dict.fromkeys(own for variable in variables for own in declared_behind(variable)))
-
-
-def touching(variables: Iterable[AnyVariable], declared: Collection[Declared]) -> list[AnyVariable]:
-    """Those that have one of the declared variables behind them."""
-    return [variable for variable in variables if any(own in declared for own in declared_behind(variable))]
-
-
-def _leaves(events: Iterable[Event], variables: Iterable[AnyVariable]) -> Iterator[Condition]:
-    """The conditions in the events, and in the definitions of the derived variables."""
-    for event in events:
-        for leaf in conditions(event):
-            if isinstance(leaf, SameAs) and Numeric in (type(leaf.left), type(leaf.right)):
-                raise UndecidedError("it compares a number with another variable")
-            yield leaf
-    for variable in variables:
-        if isinstance(variable, Derived):
-            named = dict.fromkeys(own for event in variable.events for own in variables_of(event))
-            yield from _leaves(variable.events, named)
+def touching(variables: Iterable[AnyVariable], others: Iterable[AnyVariable]) -> list[AnyVariable]:
+    """Those that share a declared variable with one of the others."""
+    declared = set(declared_behind(*others))
+    return [variable for variable in variables if not declared.isdisjoint(declared_behind(variable))]
 
 
 def _parts_only_about(variable: Declared, event: Event) -> Iterator[Event]:
@@ -134,7 +118,7 @@ def _parts_only_about(variable: Declared, event: Event) -> Iterator[Event]:
     if isinstance(event, AllOf):
         for part in event.parts:
             yield from _parts_only_about(variable, part)
-    elif behind(variables_of(event)) == [variable]:
+    elif declared_behind(*variables_of(event)) == [variable]:
         yield event
 
 
@@ -148,17 +132,6 @@ def _typical_labels(variable: Labelled, leaves: Sequence[Condition]) -> Indices:
     kind = row_numbers([holds(leaf, points).astype(np.int64) for leaf in own], len(codes))
     kinds = int(kind.max()) + 1
     return np.array(sorted({*first_of(kind, kinds).tolist(), *codes[::-1][first_of(kind[::-1], kinds)].tolist()}))
-
-
-def _typical_numbers(variable: Numeric, leaves: Sequence[Condition]) -> list[Fraction]:
-    """The ends of the range and the cuts, and two numbers from each stretch between or beyond them."""
-    marks = {leaf.number for leaf in leaves if isinstance(leaf, Comparison) and leaf.variable is variable}
-    marks |= {end for end in (variable.low, variable.high) if isinstance(end, Fraction)}
-    ordered = sorted(marks) or [Fraction(0)]
-    numbers = [*ordered, ordered[-1] + 1, ordered[-1] + 2, ordered[0] - 1, ordered[0] - 2]
-    for low, high in itertools.pairwise(ordered):
-        numbers += [(low + high) / 2, (3 * low + high) / 4]
-    return numbers
 
 
 def _positions(numbers: Sequence[Fraction], codes: Indices) -> Positions:

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -18,7 +18,7 @@ from safeprob_cli.model.missingness import Independence
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearStatement
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerals import Number
-from safeprob_cli.numerics.ratios import Indices, Mask, times
+from safeprob_cli.numerics.ratios import Indices, Mask, over_common, times
 
 Population = Mapping[int, Fraction]
 """The mass, in any unit, of the points of a grid that have some."""
@@ -36,10 +36,9 @@ def value_in(population: Population, statement: Statement, lowered: LinearStatem
     return estimand_of(statement, lowered).value(expectation)
 
 
-def whole_numbers(masses: Sequence[Fraction]) -> list[int]:
+def whole_numbers(masses: Iterable[Fraction]) -> list[int]:
     """The least that are in these proportions."""
-    scale = math.lcm(*(mass.denominator for mass in masses))
-    counts = [int(mass * scale) for mass in masses]
+    counts = over_common(masses)[0].tolist()
     common = math.gcd(*counts)
     return [count // common for count in counts]
 

@@ -8,7 +8,7 @@ that is an ancestor of those gaps, unless a stated independence cuts the rest of
 from collections.abc import Collection, Iterable, Sequence
 
 from safeprob_cli.claims.complete_cases.gaps import Causes, GapModel, Selection
-from safeprob_cli.claims.complete_cases.grid import ValueGrid, behind, touching
+from safeprob_cli.claims.complete_cases.grid import ValueGrid, touching
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import AnyVariable, Event, declared_behind, variables_of
@@ -40,7 +40,7 @@ def prove_safe(model: GapModel, statement: Statement, selection: Selection) -> s
     if not causes:
         return "its variables are missing completely at random"
 
-    related = touching(causes, behind(statement.variables))
+    related = touching(causes, statement.variables)
     layout = _ClaimLayout(statement, ValueGrid([*statement.variables, *related], statement.events, statement.sides))
     if not all(layout.inside(side).any() for side in statement.sides):
         raise UndecidedError("what it is given can never happen")

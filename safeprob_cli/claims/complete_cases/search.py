@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.claims.complete_cases.gaps import GapModel, Selection
-from safeprob_cli.claims.complete_cases.grid import ValueGrid, behind, touching
+from safeprob_cli.claims.complete_cases.grid import ValueGrid, touching
 from safeprob_cli.claims.complete_cases.populations import Population, ValueAssumptions, value_in, whole_numbers
 from safeprob_cli.claims.complete_cases.proof import outcome_variables
 from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample, OpenPath, PopulationRow
@@ -54,20 +54,17 @@ def find_counterexample(
     if spec.bias is not None and (spec.bias == 1 or selection.inferred):
         raise UndecidedError("`bias` does not say what the gaps depend on")
 
-    in_independences = [own for one in model.named.independences for own in (*one.first, *one.second, *one.given)]
-    for path in itertools.islice(_paths(model, statement, selection, in_independences), MAX_PATHS_TRIED):
-        grid = _grid(model, statement, selection, path, in_independences)
-        found = _PathSearch(model, statement, selection, path, grid).run()
-        if found is None and in_independences:
+    for path in itertools.islice(_paths(model, statement, selection), MAX_PATHS_TRIED):
+        found = _PathSearch(model, statement, selection, path).run()
+        if found is None and model.in_independences:
             with contextlib.suppress(UndecidedError):
-                grid = _grid(model, statement, selection, path, in_independences, with_all=True)
-                found = _PathSearch(model, statement, selection, path, grid).run()
+                found = _PathSearch(model, statement, selection, path, with_all=True).run()
         if found is not None:
             return found
     return None
 
 
-def _paths(model: GapModel, statement: Statement, selection: Selection, blocked: list[AnyVariable]) -> Iterator[_Path]:
+def _paths(model: GapModel, statement: Statement, selection: Selection) -> Iterator[_Path]:
     """The likeliest to show an error come first: from the outcome, then from what the claim does not mention."""
     outcome = outcome_variables(statement)
     given = [variable for side in statement.sides for variable in variables_of(side)]
@@ -80,12 +77,12 @@ def _paths(model: GapModel, statement: Statement, selection: Selection, blocked:
         # An odds ratio goes wrong only if a gap depends on the event and the side together.
         beside = []
         if statement.contrast is Contrast.ODDS_RATIO:
-            beside = touching(causes.values, behind(statement.variables))
+            beside = touching(causes.values, statement.variables)
         paths += [_Path(tuple(dict.fromkeys([cause, *beside])), chain) for cause in causes.values]
 
     def unlikeliness(path: _Path) -> tuple[bool, ...]:
         cause = path.causes[0] if path.causes else None
-        return cause not in outcome, cause in given, cause in blocked, path.unlisted
+        return cause not in outcome, cause in given, cause in model.in_independences, path.unlisted
 
     yield from dict.fromkeys(sorted(paths, key=unlikeliness))
     for variable in selection.inferred:
@@ -93,43 +90,35 @@ def _paths(model: GapModel, statement: Statement, selection: Selection, blocked:
         yield from (_Path((), (gap,)) for gap in model.telling_columns(variable) if model.can_be_missing(gap))
 
 
-def _grid(
-    model: GapModel,
-    statement: Statement,
-    selection: Selection,
-    path: _Path,
-    in_independences: list[AnyVariable],
-    *,
-    with_all: bool = False,
-) -> ValueGrid:
-    """Each variable of an independence is wholly on the grid, or else wholly constant.
-
-    `with_all` puts all of them on it, and keeps the cases that are not given, which may be needed to balance them.
-    """
-    assumptions = model.spec.assumptions
-    whole = [column for variable in selection.inferred for column in (variable, *model.telling_columns(variable))]
-    whole += [variable for own in assumptions for variable in own.variables]
-    if with_all:
-        whole += [*in_independences, *statement.variables]
-    variables = [*statement.variables, *path.causes, *whole]
-    for _ in in_independences:  # Each round may draw in one more of them.
-        whole += touching(in_independences, behind(variables))
-        variables = list(dict.fromkeys([*variables, *whole]))
-    events = [event for own in (statement, *assumptions) for event in own.events]
-    return ValueGrid(variables, events, statement.sides, whole)
-
-
 class _PathSearch:
     """The draws along one path."""
 
     def __init__(
-        self, model: GapModel, statement: Statement, selection: Selection, path: _Path, grid: ValueGrid
+        self, model: GapModel, statement: Statement, selection: Selection, path: _Path, *, with_all: bool = False
     ) -> None:
-        self.model, self.statement, self.selection, self.path, self.grid = model, statement, selection, path, grid
-        self.lowered = lower_statement(statement, grid.points)
-        self.assumed = ValueAssumptions(grid, model.named.independences, model.spec.assumptions)
+        self.model, self.statement, self.selection, self.path = model, statement, selection, path
+        self.grid = self._grid(with_all)
+        self.lowered = lower_statement(statement, self.grid.points)
+        self.assumed = ValueAssumptions(self.grid, model.named.independences, model.spec.assumptions)
         self.draw = random.Random(0)
         self.attempt = 0
+
+    def _grid(self, with_all: bool) -> ValueGrid:
+        """Each variable of an independence is wholly on the grid, or else wholly constant.
+
+        `with_all` puts all of them on it, and keeps the cases that are not given, which may be needed to balance them.
+        """
+        model, statement = self.model, self.statement
+        whole = [column for own in self.selection.inferred for column in (own, *model.telling_columns(own))]
+        whole += [variable for own in model.spec.assumptions for variable in own.variables]
+        if with_all:
+            whole += [*model.in_independences, *statement.variables]
+        variables = [*statement.variables, *self.path.causes, *whole]
+        for _ in model.in_independences:  # Each round may draw in one more of them.
+            whole += touching(model.in_independences, variables)
+            variables = list(dict.fromkeys([*variables, *whole]))
+        events = [event for own in (statement, *model.spec.assumptions) for event in own.events]
+        return ValueGrid(variables, events, statement.sides, whole)
 
     def run(self) -> CompleteCasesCounterexample | None:
         if not all(self._inside(side).any() for side in self.lowered.averages):
@@ -205,7 +194,7 @@ class _PathSearch:
             return None
         rows = [
             PopulationRow(self._values(point), _names(gaps), cases)
-            for (point, gaps), cases in zip(masses, whole_numbers(list(masses.values())), strict=True)
+            for (point, gaps), cases in zip(masses, whole_numbers(masses.values()), strict=True)
         ]
         path = OpenPath(_names(self.path.causes), _names(self.path.gaps), self.path.unlisted)
         return CompleteCasesCounterexample(tuple(rows), true, naive, path)

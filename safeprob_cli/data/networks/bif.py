@@ -6,13 +6,13 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from safeprob_cli import numerals
 from safeprob_cli.data.networks.bif_syntax import BifCursor, BifToken, BlockEntry, ProbabilityBlock, parse, phrases
 from safeprob_cli.errors import InputError, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.data import MAX_NETWORK_BYTES, MAX_NETWORK_ENTRIES
-from safeprob_cli.model.network import Network, Node
 
 _FLOAT_ROUNDING = Fraction(1, 10**5)
 _SHOWN_NODES = 8
@@ -20,8 +20,19 @@ _SHOWN_NODES = 8
 Row = tuple[Fraction, ...]
 
 
-def read_network(file: Path, path: KeyPath) -> Network:
-    """The network in `file`, which the spec names at `path`."""
+class Node(NamedTuple):
+    """A variable and its distribution given its parents."""
+
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[int, ...]
+    """Indices into the network's nodes."""
+    table: tuple[Row, ...]
+    """A row for each choice of the parents' states, the last parent changing fastest. Each sums to 1."""
+
+
+def read_network(file: Path, path: KeyPath) -> list[Node]:
+    """The nodes in `file`, which the spec names at `path`, in declared order. Their parents form no cycle."""
     source = _load(file, path)
     variables, blocks = parse(source)
     if not variables:
@@ -54,7 +65,7 @@ def read_network(file: Path, path: KeyPath) -> Network:
         if len(cycle) > _SHOWN_NODES:
             shown += " -> ..."
         raise source.fault(places[cycle[0]], f"the network has a cycle: {shown}") from None
-    return Network(tuple(nodes[index] for index in range(len(names))))
+    return [nodes[index] for index in range(len(names))]
 
 
 def _load(file: Path, path: KeyPath) -> BifCursor:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.data.networks.bif import Node
 from safeprob_cli.errors import refuse
 from safeprob_cli.limits.data import MAX_ELIMINATION_PLANS, MAX_ELIMINATION_PRODUCTS, MAX_FACTOR_BYTES
-from safeprob_cli.model.network import Network, Node
 from safeprob_cli.numerics.ratios import Exact
 
 _PATH = ("marginal", "network")
@@ -41,27 +41,27 @@ class _Merge(NamedTuple):
     right: int
     scope: Scope
     """The variables of the result, which takes the place of `left`."""
-
-
-class _Plan(NamedTuple):
     products: int
-    merges: list[_Merge]
 
 
-def joint_weights(network: Network, keep: Sequence[int]) -> Exact:
+def _products(plan: Sequence[_Merge]) -> int:
+    return sum(merge.products for merge in plan)
+
+
+def joint_weights(nodes: Sequence[Node], keep: Sequence[int]) -> Exact:
     """Coprime integers in proportion to the joint of the distinct nodes `keep`, the last changing fastest.
 
     The array is flat. Its type is int64 if the sum fits, and object if not.
     """
-    sizes = [len(node.states) for node in network.nodes]
+    sizes = [len(node.states) for node in nodes]
     kept = [index for index in keep if sizes[index] > 1]
     if not kept:
         return np.ones(1, np.int64)
     _check_bytes(_size(kept, sizes), 0)
-    factors = {index: _factor(network, index, sizes) for index in _ancestors(network.nodes, kept)}
+    factors = {index: _factor(nodes, index, sizes) for index in _ancestors(nodes, kept)}
     plan = _best_plan({key: frozenset(factor.axes) for key, factor in factors.items()}, frozenset(kept), sizes)
     _check_limits(plan, factors, sizes)
-    for left, right, scope in plan.merges:
+    for left, right, scope, _ in plan:
         factors[left] = _merge(factors[left], factors.pop(right), scope, sizes)
     (joint,) = factors.values()
     weights = joint.values.transpose([joint.axes.index(index) for index in kept]).ravel()
@@ -80,9 +80,9 @@ def _ancestors(nodes: Sequence[Node], keep: Sequence[int]) -> list[int]:
     return sorted(found)
 
 
-def _factor(network: Network, index: int, sizes: Sequence[int]) -> _Factor:
+def _factor(nodes: Sequence[Node], index: int, sizes: Sequence[int]) -> _Factor:
     """A node's table over one denominator. Nodes with one state get no axis."""
-    node = network.nodes[index]
+    node = nodes[index]
     entries = [entry for row in node.table for entry in row]
     scale = 1
     for denominator in {entry.denominator for entry in entries}:
@@ -98,19 +98,19 @@ def _size(scope: Scope | Sequence[int], sizes: Sequence[int]) -> int:
     return math.prod(sizes[axis] for axis in scope)
 
 
-def _best_plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int]) -> _Plan:
+def _best_plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int]) -> list[_Merge]:
     """The cheapest of a greedy plan and some seeded variations. The joint does not depend on the choice."""
     noise = random.Random(0)
     best = _plan(dict(scopes), keep, sizes, [0.0] * len(sizes))
     for tried in range(1, MAX_ELIMINATION_PLANS):
-        if tried * len(scopes) * _PRODUCTS_PER_PLANNED_NODE > min(best.products, MAX_ELIMINATION_PRODUCTS // 10):
+        if tried * len(scopes) * _PRODUCTS_PER_PLANNED_NODE > min(_products(best), MAX_ELIMINATION_PRODUCTS // 10):
             break
         plan = _plan(dict(scopes), keep, sizes, [noise.gauss(0, 1.5) for _ in sizes])
-        best = min(best, plan, key=lambda plan: plan.products)
+        best = min(best, plan, key=_products)
     return best
 
 
-def _plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int], handicaps: Sequence[float]) -> _Plan:
+def _plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int], handicaps: Sequence[float]) -> list[_Merge]:
     """Always eliminate the variable whose factors have the smallest product."""
     holders: dict[int, set[int]] = {}
     for key, scope in scopes.items():
@@ -122,7 +122,7 @@ def _plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int], handicaps
         return math.log(_size(around, sizes)) + handicaps[axis]
 
     costs = {axis: cost(axis) for axis in sorted(holders) if axis not in keep}
-    merges, products = [], 0
+    merges = []
     while len(scopes) > 1:
         group = set(holders[min(costs, key=costs.__getitem__)] if costs else scopes)
         while len(group) > 1:
@@ -138,20 +138,18 @@ def _plan(scopes: dict[int, Scope], keep: Scope, sizes: Sequence[int], handicaps
             scopes[left] = frozenset(axis for axis in union if axis in keep or len(holders[axis]) > 1)
             for axis in union - scopes[left]:
                 del costs[axis]
-            merges.append(_Merge(left, right, scopes[left]))
-            products += _size(union, sizes)
+            merges.append(_Merge(left, right, scopes[left], _size(union, sizes)))
         costs.update({axis: cost(axis) for axis in scopes[group.pop()] - keep})
-    return _Plan(products, merges)
+    return merges
 
 
-def _check_limits(plan: _Plan, factors: dict[int, _Factor], sizes: Sequence[int]) -> None:
-    scopes = {key: frozenset(factor.axes) for key, factor in factors.items()}
+def _check_limits(plan: Sequence[_Merge], factors: dict[int, _Factor], sizes: Sequence[int]) -> None:
     bits = {key: factor.bound.bit_length() for key, factor in factors.items()}
     products = 0
-    for left, right, scope in plan.merges:
+    for left, right, scope, count in plan:
         lengths = (1 + bits[left] // _SHORT_BITS) * (1 + bits[right] // _SHORT_BITS)
-        products += _size(scopes[left] | scopes[right], sizes) * lengths
-        scopes[left], bits[left] = scope, bits[left] + bits[right]
+        products += count * lengths
+        bits[left] += bits[right]
         _check_bytes(_size(scope, sizes), bits[left])
     if products > MAX_ELIMINATION_PRODUCTS:
         raise refuse(f"the exact joint of these nodes needs over {MAX_ELIMINATION_PRODUCTS:,} products", _PATH, _HINT)

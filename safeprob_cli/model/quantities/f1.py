@@ -18,6 +18,8 @@ class F1(Quantity):
     less: "F1 | None" = None
     """Another F1 score on the same cases, which a statement takes on its second side."""
     kind = "f1"
+    scale = "proportion"
+    range = Range("an F1 score", Fraction(0), Fraction(1))
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -29,14 +31,6 @@ class F1(Quantity):
     @property
     def shifted_event(self) -> Event:
         return self.actual
-
-    @property
-    def range(self) -> Range:
-        return Range("an F1 score", Fraction(0), Fraction(1))
-
-    @property
-    def scale(self) -> str:
-        return "proportion"
 
     def words(self, among: str) -> str:
         return f"F1({event_in_words(self.predicted)} for {event_in_words(self.actual)}{among})"

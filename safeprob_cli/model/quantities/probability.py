@@ -15,6 +15,8 @@ from safeprob_cli.numerics.ratios import indicator
 class Probability(Quantity):
     event: Event
     kind = "probability"
+    scale = "proportion"
+    range = Range("a probability", Fraction(0), Fraction(1))
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -23,14 +25,6 @@ class Probability(Quantity):
     @property
     def shifted_event(self) -> Event:
         return self.event
-
-    @property
-    def range(self) -> Range:
-        return Range("a probability", Fraction(0), Fraction(1))
-
-    @property
-    def scale(self) -> str:
-        return "proportion"
 
     def words(self, among: str) -> str:
         return f"P({event_in_words(self.event)}{among})"

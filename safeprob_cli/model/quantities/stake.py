@@ -33,6 +33,7 @@ class Stake(Quantity):
     lines: tuple[Line, ...]
     """Two for each of those labels: without the event, and then with it."""
     kind = "stake"
+    scale = "loss"
     takes_light_tails = False
 
     @property
@@ -51,10 +52,6 @@ class Stake(Quantity):
     def _ends(self) -> tuple[Fraction, Fraction]:
         ends = [line.intercept + line.slope * end for line in self.lines for end in (line.low, line.high)]
         return min(ends), max(ends)
-
-    @property
-    def scale(self) -> str:
-        return "loss"
 
     def words(self, among: str) -> str:
         return f"mean({self.name}{among})"
