@@ -41,27 +41,33 @@ def mention(name: str) -> str:
     return cite(name, _MENTIONED_CHARACTERS)
 
 
-def nearest(text: str, names: Sequence[str]) -> str | None:
-    """The name that `text` may have been meant for, if one is close."""
+def nearest(text: str, names: Sequence[str], likeness: float = 0.6) -> str | None:
+    """The name that `text` may have been meant for, if difflib finds one at least this alike."""
     import difflib
 
     by_folded = {fold(name)[:_SHOWN_CHARACTERS]: name for name in names[:_COMPARED_NAMES]}
     folded = fold(text)[:_SHOWN_CHARACTERS]
     if _SAME_TRUTH.get(folded) in by_folded:
         return by_folded[_SAME_TRUTH[folded]]
-    close = difflib.get_close_matches(folded, by_folded, n=1)
+    close = difflib.get_close_matches(folded, by_folded, n=1, cutoff=likeness)
     return by_folded[close[0]] if close else None
+
+
+def did_you_mean(text: str, names: Sequence[str]) -> str | None:
+    """A hint that quotes one near name. Unlike `suggest`, it never lists what a data file holds."""
+    near = nearest(text, names)
+    return None if near is None else f"did you mean {cite(near)}?"
 
 
 def suggest(text: str, names: Sequence[str]) -> str | None:
     """A hint that offers the nearest name, or else lists the names."""
-    near = nearest(text, names)
-    if near is not None:
-        return f"did you mean {cite(near)}?"
-    if not names:
-        return None
-    rest = f" and {len(names) - _LISTED_NAMES:,} more" if len(names) > _LISTED_NAMES else ""
-    return f"the choices are {', '.join(map(cite, names[:_LISTED_NAMES]))}{rest}"
+    return did_you_mean(text, names) or (f"the choices are {cite_some(names, _LISTED_NAMES)}" if names else None)
+
+
+def cite_some(names: Sequence[str], most: int = 5) -> str:
+    """The first few, and how many more there are."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(cite, names[:most])) + rest
 
 
 class Labels:

@@ -1,11 +1,11 @@
 """`decisions`."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.compile.gathering import need, read_entries
+from safeprob_cli.compile.outcomes import grid_of
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import NumberTable, common_scale, read_table
 from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
@@ -40,28 +40,6 @@ def read_decisions(scope: Scope, section: Mapping[str, DecisionEntry], updates: 
     return tuple(read_entries(section, ("decisions",), read))
 
 
-class _Layout(NamedTuple):
-    """How the entries of the actions' tables are numbered: with `message` where `over` lists it.
-
-    States are numbered with the message last. Without `message`, it is as if there were one, and it came last.
-    """
-
-    grid: Grid
-    messages: int = 1
-    values_after: int = 1
-    """The number of joint values of the variables that are listed after `message`."""
-
-    def entries(self, values: Indices, messages: Indices) -> Indices:
-        """Those for every pair of one of these joint values and one of these messages, in order."""
-        before, after = np.divmod(values[:, None], self.values_after)
-        return np.sort(((before * self.messages + messages) * self.values_after + after).ravel())
-
-    def states(self, entries: Indices) -> Indices:
-        rest, after = np.divmod(entries, self.values_after)
-        before, message = np.divmod(rest, self.messages)
-        return np.asarray((before * self.values_after + after) * self.messages + message)
-
-
 def read_actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node], path: KeyPath) -> Actions:
     is_utility = entry.utility is not None
     tables_path = (*path, "utility" if is_utility else "loss")
@@ -72,31 +50,37 @@ def read_actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node],
     if not 0 < len(tables) <= MAX_DECISION_ACTIONS:
         raise refuse(f"there must be between 1 and {MAX_DECISION_ACTIONS:,} actions", tables_path)
 
-    layout, needed = _Layout(over), _live_values(scope, Task("", over))
+    # Tables have `message` where `over` lists it, and states have it last.
+    listed, by_state, needed = over, over, _live_values(scope, Task("", over))
     if "message" in names:
-        reports = need(scope.reports)
+        reports, place = need(scope.reports), names.index("message")
         if len(needed) * len(reports.messages) > MAX_DECISION_STATES:
             raise too_large(f"each table would need more than {MAX_DECISION_STATES:,} entries", (*path, "over"))
-        layout = _with_message(over, names.index("message"), reports.messages)
-        needed = layout.entries(needed, distinct(reports.message)[0])
-    read = read_entries(tables, tables_path, lambda _, node, where: _full_table(layout.grid, needed, node, where))
+        message = Variable("message", reports.messages)
+        listed = Grid((*over.variables[:place], message, *over.variables[place:]))
+        by_state = Grid((*over.variables, message))
+        states = (needed[:, None] * len(reports.messages) + distinct(reports.message)[0]).ravel()
+        needed = np.sort(_renumbered(states, by_state, listed))
+    read = read_entries(tables, tables_path, lambda _, node, where: _full_table(listed, needed, node, where))
 
     shared = read[0].values
     for table in read[1:]:
         shared = shared[np.isin(shared, table.values)]
-    shared = shared[np.argsort(layout.states(shared))]
+    states = np.sort(_renumbered(shared, listed, by_state))
+    shared = _renumbered(states, by_state, listed)
     sign = -1 if is_utility else 1
     factors, scale = common_scale([(sign, table.scale) for table in read], tables_path)
     losses = [
         table.low[np.searchsorted(table.values, shared)].astype(object) * factor
         for table, factor in zip(read, factors.tolist(), strict=True)
     ]
-    return Actions(Labels(tables), np.array(losses), scale, is_utility, over, "message" in names, layout.states(shared))
+    return Actions(Labels(tables), np.array(losses), scale, is_utility, over, "message" in names, states)
 
 
-def _with_message(over: Grid, place: int, messages: Labels) -> _Layout:
-    before, after = over.variables[:place], over.variables[place:]
-    return _Layout(Grid((*before, Variable("message", messages), *after)), len(messages), Grid(after).size)
+def _renumbered(values: Indices, source: Grid, target: Grid) -> Indices:
+    """The same joint values, on a grid that has the variables in another order."""
+    laid = {variable.name: variable for variable in grid_of(source.variables).variables}
+    return Grid(tuple(laid[variable.name] for variable in target.variables)).of(values)
 
 
 def _live_values(scope: Scope, task: Task) -> Indices:

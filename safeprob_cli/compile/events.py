@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from safeprob_cli.compile.conditions import all_of, any_of, read_condition
-from safeprob_cli.compile.gathering import need, read_entries, read_items
+from safeprob_cli.compile.gathering import need, read_items, read_keyed
 from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.report_names import find_report
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import KeyPath, refuse
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import AllOf, AnyVariable, Asked, Event, Missing, Not, Numeric, Reported
 from safeprob_cli.spec.nodes import Node, not_text, unexpected
 from safeprob_cli.spec.sections.statements import RELATIONS
@@ -33,8 +33,7 @@ class EventReader:
 
     def read(self, node: Node, path: KeyPath) -> Event:
         if isinstance(node, dict):
-            self._check_distinct(node, path)
-            parts = read_entries(node, path, self._entry)
+            parts = read_keyed(node, path, self._key, self._entry).values()
             return all_of([inner for part in parts for inner in (part.parts if isinstance(part, AllOf) else [part])])
         if isinstance(node, list) and (not node or set(map(type, node)) != {str}):
             return any_of(read_items(node, path, self.read))
@@ -45,23 +44,11 @@ class EventReader:
             raise unexpected(node, "an event that names its variables", path, hint)
         return read_condition(self.variables, declared[0], node, path)
 
-    def _check_distinct(self, event: dict[str, Node], path: KeyPath) -> None:
-        """Two spellings of one variable would quietly make an event that never holds."""
-        if event.keys() <= self.variables.by_name.keys():
-            return
-        names = Labels(self.variables.by_name)
-        seen = set()
-        for key in event:
-            index = names.find(key)
-            if index is not None and index in seen:
-                raise refuse(f"{cite(names[index])} is listed twice", (*path, key), on_key=True)
-            seen.add(index)
-
-    def _entry(self, key: str, node: Node, path: KeyPath) -> Event:
+    def _entry(self, key: AnyVariable | str, node: Node, path: KeyPath) -> Event:
+        if not isinstance(key, str):
+            return read_condition(self.variables, key, node, path)
         if key == "not":
             return Not(self.read(node, path))
-        if key not in ABOUT_REPORTS_AND_TASKS:
-            return read_condition(self.variables, self._variable(key, path), node, path)
         if key not in self.decided:
             raise refuse(f"'{key}' is not yet decided here", path, on_key=True)
         if key == "missing":
@@ -73,11 +60,14 @@ class EventReader:
             return _messages(scope, node, path)
         return _reports(scope, key, node, path)
 
-    def _variable(self, key: str, path: KeyPath) -> AnyVariable:
+    def _key(self, key: str, path: KeyPath, *, on_key: bool) -> AnyVariable | str:
+        """A word of the language, or the variable that the key names."""
+        if key == "not" or key in ABOUT_REPORTS_AND_TASKS:
+            return key
         if key in (*RELATIONS, "same_as") and not Labels(self.variables.by_name).matches(key):
             hint = f"write it like {{{self.variables.declared[0].name}: {{{key}: ...}}}}"
             raise refuse(f"`{key}` belongs below the name of a variable", path, hint, on_key=True)
-        return self.variables.find(key, path, on_key=True)
+        return self.variables.find(key, path, on_key=on_key)
 
 
 def _names(node: Node, path: KeyPath, wanted: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from safeprob_cli.errors import Faults, InputError, KeyPath, refuse, skip
 from safeprob_cli.labels import cite
 
-Step = TypeVar("Step", str, int)
+Step = TypeVar("Step", bound=str | int)
 Key = TypeVar("Key")
 Entry = TypeVar("Entry")
 Result = TypeVar("Result")

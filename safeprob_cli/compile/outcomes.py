@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.variables import check_name
@@ -17,22 +16,6 @@ from safeprob_cli.spec.sections.outcomes import NumericEntry, OutcomesSection, V
 
 PATH = ("outcomes",)
 INTEGER_RANGE = re.compile(r"\s*(-?[0-9]{1,100})\s*\.\.\s*(-?[0-9]{1,100})\s*")
-
-
-class _Integers(NamedTuple):
-    """The labels that `1..6` or `01..12` stands for."""
-
-    values: range
-    width: int
-    """To which zeros pad them."""
-
-    @property
-    def size(self) -> int:
-        """`len` fails on a range past 64 bits."""
-        return self.values.stop - self.values.start
-
-    def labels(self) -> Iterator[str]:
-        return (str(value).zfill(self.width) for value in self.values)
 
 
 def read_outcomes(section: OutcomesSection) -> list[Declared]:
@@ -61,27 +44,29 @@ def _labels(listed: list[str], path: KeyPath) -> Labels:
         labels = Labels(listed)
         if len(labels.exact) == len(labels):
             return labels
-    runs = read_items(listed, path, _label_or_integers)
-    check_size([sum(run.size if isinstance(run, _Integers) else 1 for run in runs)], path)
-    if len(runs) == 1 and isinstance(runs[0], _Integers) and not runs[0].width:
-        return Labels(runs[0].values)
+    runs = read_items(listed, path, _integers)
+    check_size([sum(run.stop - run.start if run else 1 for run, _ in runs)], path)  # `len` fails past 64 bits.
+    run, width = runs[0]
+    if len(runs) == 1 and run and not width:
+        return Labels(run)
     seen: dict[str, None] = {}
-    for index, run in enumerate(runs):
-        for label in run.labels() if isinstance(run, _Integers) else [run]:
+    for index, (run, width) in enumerate(runs):
+        for label in [str(value).zfill(width) for value in run] or [listed[index]]:
             if label in seen:
                 raise refuse(f"the label {cite(label)} is declared twice", (*path, index))
             seen[label] = None
     return Labels(seen)
 
 
-def _label_or_integers(label: str, path: KeyPath) -> str | _Integers:
+def _integers(label: str, path: KeyPath) -> tuple[range, int]:
+    """Those that `1..6` or `01..12` stands for, and the width to which zeros pad them. A plain label has none."""
     match = INTEGER_RANGE.fullmatch(label)
     if match is None:
-        return label
+        return range(0), 0
     low, high = match.groups()
     if int(low) > int(high):
         raise refuse(f"the range {cite(label)} is empty", path, f"write {high}..{low}")
-    return _Integers(range(int(low), int(high) + 1), len(low) if low.startswith("0") else 0)
+    return range(int(low), int(high) + 1), len(low) if low.startswith("0") else 0
 
 
 def check_size(sizes: Sequence[int], path: KeyPath = PATH, hint: str | None = None) -> None:
@@ -93,7 +78,7 @@ def check_size(sizes: Sequence[int], path: KeyPath = PATH, hint: str | None = No
         raise too_large(f"this makes {count} outcomes, and the limit is {MAX_OUTCOMES:,}", path, hint)
 
 
-def grid_of(variables: Sequence[Labelled]) -> Grid:
+def grid_of(variables: Sequence[Labelled | Variable]) -> Grid:
     """The last variable runs fastest."""
     sizes = [len(variable.labels) for variable in variables]
     strides = [math.prod(sizes[index + 1 :]) for index in range(len(sizes))]

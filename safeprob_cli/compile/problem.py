@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from safeprob_cli.compile.derived import lay_derived
-from safeprob_cli.compile.expectations import check_expectations, read_expectations
 from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.messages import read_messages
@@ -14,7 +13,13 @@ from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import read_message_selector
 from safeprob_cli.compile.task_selector import read_task_selector
 from safeprob_cli.compile.tasks import read_tasks
-from safeprob_cli.compile.updates import built_in_updates, read_updates, update_names
+from safeprob_cli.compile.updates import (
+    built_in_updates,
+    check_expectations,
+    read_expectations,
+    read_updates,
+    update_names,
+)
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse
 from safeprob_cli.labels import cite

@@ -1,18 +1,17 @@
 """The keys about a data file, as a request to its reader. Import this lazily, as it loads DuckDB."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from safeprob_cli.compile.gathering import read_entries, read_keyed
 from safeprob_cli.compile.label_sets import label_codes
-from safeprob_cli.compile.usage import check_order, only_declared
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
 from safeprob_cli.data.reader import read_cases
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.labels import cite, fold
 from safeprob_cli.model.cases import Cases, column_of_gaps
 from safeprob_cli.model.data import (
     Bin,
@@ -25,13 +24,16 @@ from safeprob_cli.model.data import (
     TableSource,
     TickBox,
 )
-from safeprob_cli.model.events import AnyVariable, Derived, Labelled, Numeric
+from safeprob_cli.model.events import AnyVariable, Declared, Derived, Labelled, Numeric
 from safeprob_cli.numerals import Number, short
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import Column, DataFile, NoColumn
 from safeprob_cli.spec.sections.observed import ObservedFile
 from safeprob_cli.spec.sections.top import Spec
+from safeprob_cli.spec.validation import Section
 
+_DECLARING = ("name", "outcomes", "marginal", "file", "columns", "missing", "unordered")
+_OF_NAMED_ENTRIES = ("claims", "tasks", "updates", "decisions")
 _TICKED_AND_UNTICKED = (("yes", "no"), ("true", "false"), ("1", "0"))
 
 
@@ -39,7 +41,7 @@ def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, repl
     """The rows of `observed.file`, which is relative to `folder`, or else those of its `replacement`."""
     section = spec.observed
     assert isinstance(section, ObservedFile)
-    check_order(spec, section.unordered)
+    _check_order(spec, section.unordered)
     listed = read_keyed(section.columns, ("observed", "columns"), variables.find, _reading)
     every = {variable: Reading(variable, variable.name) for variable in variables.declared} | listed
     readings = [reading for reading in every.values() if reading is not None]
@@ -48,8 +50,8 @@ def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, repl
         raise refuse("every variable is unobserved, so there is nothing to read", ("observed", "columns"), on_key=True)
     _check_ranges(section.missing, ("observed", "missing"))
     for reading in readings:
-        if reading.missing is None:
-            _check_no_clash(section.missing, reading)
+        if section.missing and reading.missing is None:
+            _check_no_clash(GapMarks(section.missing), reading)
     source = FileSource(folder, section.file) if replacement is None else replacement
     stated = section.replicates
     request = replace(
@@ -62,7 +64,7 @@ def read_observed_cases(spec: Spec, variables: VariableTable, folder: Path, repl
         where=section.where,
         unsure=section.unsure,
         missing=section.missing,
-        only_declared=only_declared(spec, variables.declared),
+        only_declared=_only_declared(spec, variables.declared),
         sampled=spec.confidence is not None,
     )
     cases = read_cases(request)
@@ -86,8 +88,7 @@ def read_marginal_cases(section: DataFile, variables: VariableTable, folder: Pat
 def _request(section: DataFile, source: TableSource, readings: Sequence[Reading], key: str) -> Request:
     skip = None if section.skip is None else int(section.skip)
     form = FileForm(section.encoding, section.decimal, section.sheet, skip)
-    request = Request(source, tuple(readings), (key,), form, section.count, section.weight)
-    return replace(request, empty_rows=section.empty_rows, ignore=section.ignore)
+    return Request(source, readings, (key,), form, section.count, section.weight, section.empty_rows, section.ignore)
 
 
 def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
@@ -97,33 +98,22 @@ def _check_ranges(missing: Sequence[str], path: KeyPath) -> None:
             raise refuse(f"{cite(entry)} runs backwards", path, "write the lower number first")
 
 
-def _check_no_clash(missing: Sequence[str], reading: Reading) -> None:
+def _check_no_clash(gaps: GapMarks, reading: Reading) -> None:
     """A cell that is both an answer and a gap could be meant either way, so the column must say which."""
     variable = reading.variable
-    kinds = {"code": Labels([*reading.codes, *reading.number_codes])}
+    kinds: dict[str, Iterable[str]] = {"code": [*reading.codes, *reading.number_codes]}
     if isinstance(variable, Labelled) and reading.bins:  # A number in a cell is then a measurement, and no label.
-        kinds["label"] = Labels(label for label in variable.labels.names if Cell(label).number is None)
+        kinds["label"] = [label for label in variable.labels.names if Cell(label).number is None]
     elif isinstance(variable, Labelled) and reading.tick_box is None:
-        kinds["label"] = variable.labels
+        kinds["label"] = variable.labels.names
     for kind, names in kinds.items():
-        word = _first_listed(missing, Words(names))
-        if word is not None:
+        for word in (name for name in names if gaps.listed(Cell(name))):
             message = f"{cite(word)} is listed as missing, but is a {kind} of {variable.name}"
             hint = (
                 f"give {variable.name} a `missing` of its own under `columns`: with {cite(word)} if it is a gap "
                 "there, and without if it is an answer"
             )
             raise refuse(message, ("observed", "missing"), hint)
-
-
-def _first_listed(missing: Sequence[str], words: Words) -> str | None:
-    for entry in map(Cell, missing):
-        found, ends = words.matches(entry), entry.interval()
-        if ends is not None:
-            found = found or [own[0] for value, own in words.by_value.items() if ends.holds(value)]
-        if found:
-            return words.labels[found[0]]
-    return None
 
 
 def _reading(variable: AnyVariable, column: Column, path: KeyPath) -> Reading | None:
@@ -223,3 +213,38 @@ def _bins(variable: Labelled, column: Column, path: KeyPath) -> tuple[Bin, ...]:
         if low == high:
             raise refuse("this bin holds no number", where, "a bin holds low <= value < high")
     return tuple(Bin(label, low, high) for low, high, label, _ in bins)
+
+
+def _only_declared(spec: Spec, variables: Sequence[Declared]) -> frozenset[str]:
+    """The variables that no claim or key names. A name that is also a label does not count, as it may be the label.
+
+    The columns of these may still raise a question about the rows.
+    """
+    if len(variables) == 1:
+        return frozenset()
+    labels = {fold(label) for own in variables if isinstance(own, Labelled) for label in own.labels.names}
+    named = set(map(fold, _texts(spec))) - labels
+    return frozenset(variable.name for variable in variables if fold(variable.name) not in named)
+
+
+def _check_order(spec: Spec, unordered: Sequence[str]) -> None:
+    """Raises InputError for a quantile of a variable whose labels are in an order that means nothing."""
+    names = set(map(fold, unordered))
+    for title, claim in spec.claims.items():
+        ranked = claim.quantile.of if claim.quantile else claim.median
+        if ranked is not None and fold(ranked) in names:
+            hint = "list its labels from the lowest to the highest, then delete it from `observed.unordered`"
+            message = f"the labels of {cite(ranked)} are in no order, so it has no quantiles"
+            raise refuse(message, ("claims", title), hint)
+
+
+def _texts(node: object) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, Section):
+        for key in node.model_fields_set.difference(_DECLARING):
+            value = getattr(node, key)
+            yield from _texts(list(value.values()) if key in _OF_NAMED_ENTRIES and isinstance(value, dict) else value)
+    elif isinstance(node, dict | list | tuple):
+        for item in node.items() if isinstance(node, dict) else node:
+            yield from _texts(item)

@@ -1,5 +1,6 @@
-"""`assume` and `claims`, as symbolic statements."""
+"""`assume` and `claims`, as symbolic statements with their thresholds."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,19 +8,21 @@ from fractions import Fraction
 from safeprob_cli.compile.conditions import numbers_of
 from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import read_entries, read_items
-from safeprob_cli.compile.thresholds import check_can_fail, read_thresholds
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
-from safeprob_cli.model.events import AnyVariable, Derived, Labelled
-from safeprob_cli.model.quantities.base import Quantity
+from safeprob_cli.model.evaluation import RELATIONS, label_numbers
+from safeprob_cli.model.events import AnyVariable, Derived, Labelled, Relation
+from safeprob_cli.model.quantities.base import Quantity, Range
 from safeprob_cli.model.quantities.f1 import F1
 from safeprob_cli.model.quantities.mean import Mean
 from safeprob_cli.model.quantities.paired import Paired
 from safeprob_cli.model.quantities.probability import Probability
 from safeprob_cli.model.quantities.quantile import Quantile
-from safeprob_cli.model.quantities.scores import Auc, Brier, LogLoss
+from safeprob_cli.model.quantities.scores import Auc, Brier, LogLoss, Score
 from safeprob_cli.model.statements import Contrast, Statement
+from safeprob_cli.model.words import number_in_words
+from safeprob_cli.spec import numbers
 from safeprob_cli.spec.sections.statements import Assumed, AverageEntry, ClaimEntry, IndependenceEntry, StatementEntry
 
 
@@ -42,11 +45,10 @@ class StatementReader:
     def claims(self, section: Mapping[str, ClaimEntry]) -> tuple[Statement, ...]:
         def read(name: str, entry: ClaimEntry, path: KeyPath) -> Statement:
             expects_safe = None if entry.complete_cases is None else entry.complete_cases == "safe"
-            claim = replace(self._statement(name, entry, path), expects_safe_complete_cases=expects_safe)
-            claim = replace(
-                claim, standardise=tuple(self.events.variables.find_all(entry.standardise, (*path, "standardise")))
-            )
-            check_can_fail(claim, entry.thresholds)
+            claim = self._statement(name, entry, path)
+            standardise = tuple(self.events.variables.find_all(entry.standardise, (*path, "standardise")))
+            claim = replace(claim, standardise=standardise, expects_safe_complete_cases=expects_safe)
+            _check_can_fail(claim, entry.thresholds)
             return claim
 
         return tuple(read_entries(section, ("claims",), read))
@@ -69,7 +71,9 @@ class StatementReader:
             hint = "compare the probability of an event, or give the labels numbers under `derived`"
             raise refuse(message, (*path, "versus"), hint, on_key=True)
         statement = Statement(name, path, quantity, given, versus, entry.compare, entry.times, by=by)
-        return replace(statement, thresholds=read_thresholds(statement, entry.thresholds))
+        typed = entry.thresholds
+        thresholds = read_entries(typed, path, lambda _, text, where: _read_threshold(statement, text, where))
+        return replace(statement, thresholds=dict(zip(typed, thresholds, strict=True)))
 
     def _paired_quantity(self, entry: StatementEntry, path: KeyPath) -> Quantity:
         if entry.minus is None:
@@ -143,3 +147,50 @@ def _as_differences(assumption: Statement) -> list[Statement]:
         replace(assumption, contrast=Contrast.DIFFERENCE, times=factor, thresholds={relation: Fraction(0)})
         for relation, factor in assumption.thresholds.items()
     ]
+
+
+def _read_threshold(statement: Statement, text: str, path: KeyPath) -> Fraction:
+    """A number that the quantity can take or, for a quantile of labels, the index of a label."""
+    labels = statement.quantity.labels
+    if labels is None:
+        return _possible_number(statement, text, path)
+    if label_numbers(labels) is not None:
+        message = "a quantile counts labels in declared order, and these numbers do not rise"
+        raise refuse(message, path, "declare them in rising order under `outcomes`")
+    return Fraction(labels.index(text, "label", path))
+
+
+def _check_can_fail(claim: Statement, typed: Mapping[Relation, str]) -> None:
+    """Refuses a threshold that every value meets, as `at_most: 1` for 1%. A 0 beside another threshold is no slip."""
+    name, least, most = _range(claim)
+    for relation, threshold in claim.thresholds.items():
+        always_holds = RELATIONS[relation](least, threshold) and RELATIONS[relation](most, threshold)
+        if always_holds and least < most and (threshold or len(claim.thresholds) == 1):
+            message = f"{name} is always {relation.replace('_', ' ')} {typed[relation]}, so this cannot fail"
+            hint = _percentage_hint(claim, typed[relation], threshold) or "delete it to have the claim only reported"
+            raise refuse(message, (*claim.path, relation), hint)
+
+
+def _possible_number(statement: Statement, text: str, path: KeyPath) -> Fraction:
+    """A probability cannot be 5. A measurement's range may be narrower than a threshold from elsewhere."""
+    threshold = numbers.number(text, path)
+    name, least, most = _range(statement)
+    if least <= threshold <= most or (statement.quantity.measured and not isinstance(statement.quantity, Score)):
+        return threshold
+    raise refuse(f"{name} cannot be {number_in_words(threshold)}", path, _percentage_hint(statement, text, threshold))
+
+
+def _percentage_hint(statement: Statement, text: str, threshold: Fraction) -> str | None:
+    _, least, most = _range(statement)
+    is_plain_number = statement.quantity.labels is None and not text.endswith("%")
+    return f"for a percentage, write {text}%" if is_plain_number and least < threshold / 100 < most else None
+
+
+def _range(statement: Statement) -> Range:
+    side = statement.quantity.range
+    if statement.versus is None:
+        return side
+    if statement.contrast is not Contrast.DIFFERENCE:
+        return Range(f"this {statement.contrast}", Fraction(0) if side.least >= 0 else -math.inf, math.inf)
+    subtracted = [statement.times * end if statement.times else 0 for end in (side.least, side.most)]
+    return Range("this difference", side.least - max(subtracted), side.most - min(subtracted))

@@ -1,7 +1,7 @@
 """Tables: labels to numbers, nested in the order of the variables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from safeprob_cli.errors import Faults, InputError, KeyPath, refuse, too_large
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.spec import MAX_DENOMINATOR_DIGITS
-from safeprob_cli.model.space import Grid
+from safeprob_cli.model.space import Grid, Variable
 from safeprob_cli.numerals import parse_ratio, short
 from safeprob_cli.numerics.ratios import Exact, Indices, integers, total
 from safeprob_cli.spec import numbers
@@ -34,64 +34,53 @@ class NumberTable(NamedTuple):
 
 
 def read_table(grid: Grid, node: Node, path: KeyPath, *, ranges: bool = False, signed: bool = False) -> NumberTable:
-    """With `ranges` an entry may be a range of probabilities, and if `signed` it may be negative."""
-    reader = _TableReader(grid, ranges, signed)
-    reader.read(node, path)
-    count = len(reader.values)
-    numerators, scale = common_scale([*reader.lows, *reader.highs.values()], path)
-    low = numerators[:count]
-    high = low.copy()
-    high[list(reader.highs)] = numerators[count:]
-    return NumberTable(np.array(reader.values, dtype=np.int64), low, high, scale)
+    """With `ranges` an entry may be a range of probabilities, and if `signed` it may be negative.
 
+    Entries are collected as pairs of integers, as a million Fractions would take seconds.
+    """
+    values: list[int] = []
+    lows: list[IntegerRatio] = []
+    highs: dict[int, IntegerRatio] = {}  # Of the entries that are ranges, by their place in `values`.
 
-class _TableReader:
-    """Collects entries as pairs of integers, as a million Fractions would take seconds."""
-
-    def __init__(self, grid: Grid, ranges: bool, signed: bool) -> None:
-        self.variables = grid.variables
-        self.ranges = ranges
-        self.signed = signed
-        self.values: list[int] = []
-        self.lows: list[IntegerRatio] = []
-        self.highs: dict[int, IntegerRatio] = {}
-        """Of the entries that are ranges, by their place in `values`."""
-
-    def read(self, node: Node, path: KeyPath, depth: int = 0, outer_value: int = 0) -> None:
-        """The table of the variable at `depth`, below one joint value of those before it."""
-        variable = self.variables[depth]
-        if not isinstance(node, dict):
-            raise not_a_mapping(node, f"a table of {variable.name} labels", path)
-        exact = variable.labels.exact
-        first_value = outer_value * len(variable.labels)
-        is_innermost = depth + 1 == len(self.variables)
-        seen: set[int] = set()
-        with Faults() as faults:
-            for label, entry in node.items():
-                try:
-                    code = exact.get(label)
-                    if code is None:
-                        code = variable.labels.index(label, variable.name, (*path, label), on_key=True)
-                    if code in seen:
-                        raise refuse(f"{cite(variable.labels[code])} is listed twice", (*path, label), on_key=True)
-                    seen.add(code)
-                    if is_innermost:
-                        self._add(first_value + code, entry, (*path, label))
-                    else:
-                        self.read(entry, (*path, label), depth + 1, first_value + code)
-                except InputError as error:
-                    faults.add(error)
-
-    def _add(self, value: int, entry: Node, path: KeyPath) -> None:
+    def add(value: int, entry: Node, where: KeyPath) -> None:
         ratio = parse_ratio(entry) if isinstance(entry, str) else None
-        if self.ranges and isinstance(entry, list):
-            low, high = numbers.chance(entry, path)
-            ratio = low.as_integer_ratio()
-            self.highs[len(self.values)] = high.as_integer_ratio()
+        if ranges and isinstance(entry, list):
+            ratio, highs[len(values)] = (end.as_integer_ratio() for end in numbers.chance(entry, where))
         elif ratio is None or ratio[0] < 0:
-            ratio = numbers.number(entry, path, least=None if self.signed else 0).as_integer_ratio()
-        self.values.append(value)
-        self.lows.append(ratio)
+            ratio = numbers.number(entry, where, least=None if signed else 0).as_integer_ratio()
+        values.append(value)
+        lows.append(ratio)
+
+    _visit_entries(grid.variables, node, path, 0, add)
+    numerators, scale = common_scale([*lows, *highs.values()], path)
+    low = numerators[: len(values)]
+    high = low.copy()
+    high[list(highs)] = numerators[len(values) :]
+    return NumberTable(np.array(values, dtype=np.int64), low, high, scale)
+
+
+def _visit_entries(
+    variables: Sequence[Variable], node: Node, path: KeyPath, outer: int, visit: Callable[[int, Node, KeyPath], None]
+) -> None:
+    """Visits each entry, with its joint value, of a table below the joint value `outer` of earlier variables."""
+    name, labels, inner = variables[0].name, variables[0].labels, variables[1:]
+    if not isinstance(node, dict):
+        raise not_a_mapping(node, f"a table of {name} labels", path)
+    exact, first_value = labels.exact, outer * len(labels)
+    seen: set[int] = set()
+    with Faults() as faults:
+        for label, entry in node.items():
+            try:
+                code = exact[label] if label in exact else labels.index(label, name, (*path, label), on_key=True)
+                if code in seen:
+                    raise refuse(f"{cite(labels[code])} is listed twice", (*path, label), on_key=True)
+                seen.add(code)
+                if inner:
+                    _visit_entries(inner, entry, (*path, label), first_value + code, visit)
+                else:
+                    visit(first_value + code, entry, (*path, label))
+            except InputError as error:
+                faults.add(error)
 
 
 def common_scale(ratios: Sequence[IntegerRatio], path: KeyPath) -> tuple[Exact, int]:

@@ -1,7 +1,8 @@
-"""`updates`, with the two that are always checked."""
+"""`updates`, with the two that are always checked, and the gates on them: `expect`, and those that hold without it."""
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,20 +13,35 @@ from safeprob_cli.compile.selectors import message_rules
 from safeprob_cli.compile.tables import check_sum, read_table
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, fold
-from safeprob_cli.model.problem import Conditioning, Finest, Lookup, Pretence, Reports, Robust, Update
+from safeprob_cli.model.problem import (
+    Conditioning,
+    Finest,
+    Lookup,
+    Pretence,
+    Reports,
+    Robust,
+    Task,
+    Update,
+    gated_tasks,
+)
+from safeprob_cli.model.verdicts import Expectation, Verdict
 from safeprob_cli.numerics.indexing import distinct, in_order_seen, numbered, pairs, starts_of
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios, filled, sums, times
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.selectors import SelectorRule
+from safeprob_cli.spec.sections.top import Spec
 from safeprob_cli.spec.sections.updates import (
     CoarsenUpdate,
+    Expected,
     ForecastUpdate,
     KeepUpdate,
+    LevelWithin,
     PretendedRules,
     PretendUpdate,
     RobustUpdate,
     TableUpdate,
     UpdateEntry,
+    UpdateGate,
 )
 
 BUILT_IN = ("naive", "marginal")
@@ -171,3 +187,42 @@ def _labelled_by_every_task(scope: Scope) -> Mask:
         for task in scope.tasks or ():
             labelled &= task.values.of(outcomes) >= 0
     return labelled
+
+
+def read_expectations(scope: Scope, spec: Spec) -> tuple[Expectation, ...]:
+    """A declared update that `expect` does not name must be safe. So must `naive`, in a spec with nothing else."""
+    updates = update_names(spec.updates)
+
+    def read(name: str, gate: UpdateGate, path: KeyPath) -> list[Expectation]:
+        update = updates[updates.index(name, "update", path, on_key=True)]
+        if isinstance(gate, dict):
+            return read_entries(gate, path, partial(_expectation, scope, update))
+        return [_expectation(scope, update, None, gate, path)]
+
+    gates = [gate for own in read_entries(spec.expect, ("expect",), read) for gate in own]
+    named = {*BUILT_IN, *(gate.subject for gate in gates)}
+    gates += [Expectation(name, None, Verdict.SAFE, ("updates", name)) for name in updates.names if name not in named]
+    if not (spec.expect or spec.updates or spec.claims or spec.decisions):
+        gates.append(Expectation("naive", None, Verdict.SAFE, ("messages",)))
+    return tuple(gates)
+
+
+def _expectation(scope: Scope, update: str, task: str | None, expected: Expected, path: KeyPath) -> Expectation:
+    if task is not None:
+        tasks = need(scope.named_tasks)
+        task = tasks[tasks.index(task, "task", path, on_key=True)]
+    if isinstance(expected, LevelWithin):
+        return Expectation(update, task, expected.level, path, scope.grid(expected.within, (*path, "within")))
+    return Expectation(update, task, expected, path)
+
+
+def check_expectations(gates: Sequence[Expectation], updates: Sequence[Update], tasks: Sequence[Task]) -> None:
+    """Refuse a gate that would test nothing."""
+    by_name = {update.name: update for update in updates}
+    with Faults() as faults:
+        for gate in gates:
+            update = by_name[gate.subject]
+            if not gated_tasks(gate._replace(expected=Verdict.SAFE), update, tasks):
+                faults.add(refuse(f"the update {cite(gate.subject)} is for another task", gate.path, on_key=True))
+            elif not gated_tasks(gate, update, tasks):
+                faults.add(refuse(f"'{gate.expected}' needs a task whose values are numbers", gate.path))

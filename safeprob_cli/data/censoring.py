@@ -10,13 +10,11 @@ from safeprob_cli.data.cells import group_key
 from safeprob_cli.data.units import matching
 from safeprob_cli.data.variables import ColumnSource, DecodedColumn
 from safeprob_cli.errors import KeyPath
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import cite, cite_some
 from safeprob_cli.model.cases import End, LabelColumn, NumberColumn
 from safeprob_cli.model.data import Reading
 from safeprob_cli.model.events import Labelled, Numeric
 from safeprob_cli.numerics.ratios import Mask, times
-
-_LISTED_VALUES = 5
 
 
 def censored(decoded: DecodedColumn, flag: ColumnSource, reading: Reading, path: KeyPath) -> DecodedColumn:
@@ -42,10 +40,9 @@ def censored(decoded: DecodedColumn, flag: ColumnSource, reading: Reading, path:
     unset = {group_key(flags.words[code]) for code in np.unique(flags.code[~is_set & ~is_missing])}
     remarks = list(decoded.remarks)
     if len(unset) > 1:
-        shown = ", ".join(sorted(cite(str(value)) for value in unset)[:_LISTED_VALUES])
-        remarks.append(
-            f"Several values of {cite(name)} are not listed under `censored`, so they count as exact: {shown}."
-        )
+        shown = cite_some(sorted(map(str, unset)))
+        text = f"Several values of {cite(name)} are not listed under `censored`, so they count as exact: {shown}."
+        remarks.append(text)
     return DecodedColumn(column, decoded.gaps, remarks)
 
 

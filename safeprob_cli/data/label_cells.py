@@ -1,10 +1,12 @@
 """From the cells of a row to the labels that they leave possible, as a bit mask: bit `i` stands for label `i`."""
 
 import math
+import operator
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from safeprob_cli import numerals
 from safeprob_cli.data.cells import (
@@ -18,8 +20,7 @@ from safeprob_cli.data.cells import (
     read_number,
     sounds_missing,
 )
-from safeprob_cli.data.table import most_like
-from safeprob_cli.labels import Labels, cite, fold, suggest
+from safeprob_cli.labels import Labels, cite, fold, nearest, suggest
 from safeprob_cli.model.data import Reading
 from safeprob_cli.numerals import Number
 
@@ -44,6 +45,11 @@ def _are_opposites(first: str, second: str) -> bool:
 
 def _mask(indices: Iterable[int]) -> int:
     return sum(1 << index for index in indices)
+
+
+def _first(decode: Callable[[Cell], int], spellings: Iterable[Cell]) -> int:
+    """The labels of the first spelling that has any."""
+    return next(filter(None, map(decode, spellings)), GAP)
 
 
 class LabelDecoder:
@@ -79,10 +85,8 @@ class LabelDecoder:
         value = cell.number if self._reading.bins else None
         if value is not None:
             return self._measurement(cell, value)
-        for spelling in reversed(cell.spellings) if self._value_labels_first else cell.spellings:
-            mask = self._word(spelling)
-            if mask:
-                return mask
+        if mask := _first(self._word, reversed(cell.spellings) if self._value_labels_first else cell.spellings):
+            return mask
         if cell in self._gaps:
             return GAP
         check_no_error(cell)
@@ -91,23 +95,17 @@ class LabelDecoder:
         if not all(masks):
             fallback = self._otherwise(cell, parts[masks.index(0)])
             masks = [mask or fallback for mask in masks]
-        union = 0
-        for mask in masks:
-            union |= mask
-        return union
+        return reduce(operator.or_, masks)
 
     def _declared_missing(self, cell: Cell) -> int:
         """A cell that the file declares missing is a gap, unless the spec names it as a code or a label."""
-        for spelling in cell.spellings:
-            if mask := self._code(spelling):
-                return mask
+        if mask := _first(self._code, cell.spellings):
+            return mask
         # A stored number is no label where the column goes by its bins or its value labels.
         names_no_label = bool(self._reading.bins) or self._by_value_labels
-        for spelling in cell.spellings[1:] if names_no_label else cell.spellings:
-            if mask := self._word(spelling):
-                self.overruled.add(gap_name(cell))
-                return mask
-        return GAP
+        if mask := _first(self._word, cell.spellings[1:] if names_no_label else cell.spellings):
+            self.overruled.add(gap_name(cell))
+        return mask
 
     def mistyped_word(self) -> tuple[str, str] | None:
         """A code that matches no cell, with a similar cell that went to `otherwise`.
@@ -131,7 +129,7 @@ class LabelDecoder:
             if index in matched:
                 continue
             rivals = [text for text in by_digits.get(_digits(word), []) if not _are_opposites(text, word)]
-            if cell := most_like(word, rivals, _SLIP_LIKENESS):
+            if cell := nearest(word, rivals, _SLIP_LIKENESS):
                 return word, cell
         return None
 
@@ -176,10 +174,8 @@ class LabelDecoder:
 
     def _measurement(self, cell: Cell, value: Fraction) -> int:
         """A number goes by its bin even where bins are named 1, 2, 3: the column holds measurements."""
-        for spelling in cell.spellings:
-            mask = self._code(spelling)
-            if mask:
-                return mask
+        if mask := _first(self._code, cell.spellings):
+            return mask
         bins = self._reading.bins
         for part in bins:
             if part.low <= value < part.high:
@@ -194,9 +190,7 @@ class LabelDecoder:
         raise CellError(f"{cite(cell.text)} is in no bin of {self._name}", hint)
 
     def landmarks(self) -> list[Fraction]:
-        """The numbers between which all others mean the same; none unless the column holds measurements."""
-        if not self._reading.bins:
-            return []
+        """The numbers between which all others mean the same, in a column of measurements."""
         edges = [edge for part in self._reading.bins for edge in (part.low, part.high) if isinstance(edge, Fraction)]
         return [*edges, *self._labels.by_value, *self._codes.by_value]
 
@@ -212,7 +206,8 @@ class TickBoxDecoder:
         used = [mark for mark in _SEPARATORS if any(mark in cell.text for cell in cells)]
         used = [mark for mark in used if mark not in self._box.item] or used[:1]
         self._separator, *self._rivals = [self._box.separator] if self._box.separator else used or [";", " "]
-        self._items: set[str] = set()
+        self.items: set[str] = set()
+        """Those of the cells that have been read."""
         self.seen = False
 
     def __call__(self, cell: Cell) -> int:
@@ -222,7 +217,7 @@ class TickBoxDecoder:
         if self._doubts_gaps and sounds_missing(cell) and fold(cell.text) != fold(self._box.item):
             hint = "give this column a `missing` of its own: with it if it is a gap, and without if it is an answer"
             raise CellError(f"{cite(gap_name(cell))} may be a gap, or a list without {cite(self._box.item)}", hint)
-        self._items.update(item.strip(" \"'[]{}") for item in cell.text.split(self._separator))
+        self.items.update(item.strip(" \"'[]{}") for item in cell.text.split(self._separator))
         if self._holds_item(cell, [self._separator]):
             self.seen = True
             return 1 << self._box.ticked
@@ -238,11 +233,6 @@ class TickBoxDecoder:
         if any(re.search(pattern, fold(spelling.text)) for spelling in cell.spellings):
             return True
         return cell.decimal_number is not None and cell.decimal_number == Cell(wanted).decimal_number
-
-    @property
-    def items(self) -> list[str]:
-        """Those of the cells that have been read."""
-        return sorted(self._items)
 
 
 class IntervalDecoder:

@@ -9,15 +9,15 @@ import numpy as np
 
 from safeprob_cli.data.cells import Cell, CellError, GapMarks, Interval, Words, check_no_error, notation_error
 from safeprob_cli.data.counting import NO_NUMBER, CodedColumn
-from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.label_cells import read_end
+from safeprob_cli.data.tally import scale_for, scaled
 from safeprob_cli.data.variables import ColumnSource, DecodedColumn, count_gaps
-from safeprob_cli.errors import InputError
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import End, NumberColumn
 from safeprob_cli.model.data import Reading
 from safeprob_cli.model.events import Numeric
 from safeprob_cli.numerals import Number, short
+from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Mask
 
 
@@ -94,10 +94,15 @@ class _Side(NamedTuple):
     def rows_with(self, codes: Sequence[int]) -> Mask:
         if not codes:
             return np.zeros(len(self.column.code), dtype=bool)
-        listed = np.zeros(len(self.column.words), dtype=bool)
-        listed[list(codes)] = True
-        rows: Mask = listed[self.column.code] & (self.column.places == NO_NUMBER)
-        return rows
+        is_listed = marks(np.array(codes), len(self.column.words))
+        return np.asarray(is_listed[self.column.code] & (self.column.places == NO_NUMBER))
+
+    def end_kinds(self, excluded: Mask) -> Exact:
+        """An `End` for each row. The rows `excluded` exclude their end, whatever their word."""
+        kinds = np.full(len(excluded), End.INCLUDED, dtype=np.int8)
+        kinds[excluded | self.rows_with(self.excluded)] = End.EXCLUDED
+        kinds[self.open] = End.OPEN
+        return kinds
 
     @property
     def open(self) -> Mask:
@@ -119,17 +124,18 @@ def read_numbers(source: ColumnSource, reading: Reading, variable: Numeric) -> D
 
     closed = "both" if reading.ends is None else reading.ends.closed
     exact = (low == high) & ~low_open & ~high_open
-    low_end = _end_kinds(low_open, lower.rows_with(lower.excluded) | (~exact & (closed == "right")))
-    high_end = _end_kinds(high_open, upper.rows_with(upper.excluded) | (~exact & (closed == "left")))
+    low_end, high_end = lower.end_kinds(~exact & (closed == "right")), upper.end_kinds(~exact & (closed == "left"))
 
+    least_down, least_up = _rounded(variable.low, scale)
+    most_down, most_up = _rounded(variable.high, scale)
     faulty = (low > high) & ~low_open & ~high_open
-    faulty |= ~low_open & _outside(low, scale, variable)
-    faulty |= ~high_open & _outside(high, scale, variable)
-    faulty |= (low_end == End.EXCLUDED) & _equals(low, scale, variable.high)
-    faulty |= (high_end == End.EXCLUDED) & _equals(high, scale, variable.low)
+    faulty |= ~low_open & ((low < least_up) | (low > most_down))
+    faulty |= ~high_open & ((high < least_up) | (high > most_down))
+    faulty |= (low_end == End.EXCLUDED) & (low >= most_up)
+    faulty |= (high_end == End.EXCLUDED) & (high <= least_down)
     if faulty.any():
         check = decoder.cell if reading.ends is None else decoder.ends
-        raise InputError([source.tally.explain(source.tally.chosen(source.groups, faulty), source.keys, check)])
+        raise source.tally.explain(source.tally.chosen(source.groups, faulty), source.keys, check)
 
     is_gap = lower.missing & upper.missing
     gap_cells = {code: lower.column.words[code] for code, end in lower.words.items() if end is None}
@@ -142,7 +148,7 @@ def _sides(source: ColumnSource, decoder: NumberDecoder) -> tuple[_Side, _Side]:
     if len(keys) == 1:
         decoded, _ = tally.decoded(groups, keys, decoder.cell)
         column = tally.column(keys[0], groups)
-        intervals = {code: interval for code, (_, interval) in decoded.items() if interval is not None}
+        intervals = {code: interval for code, interval in decoded.items() if interval is not None}
         gaps = dict.fromkeys(decoded.keys() - intervals.keys())
         lows = {code: interval.low for code, interval in intervals.items()}
         highs = {code: interval.high for code, interval in intervals.items()}
@@ -153,29 +159,11 @@ def _sides(source: ColumnSource, decoder: NumberDecoder) -> tuple[_Side, _Side]:
 
     def read_side(side: int) -> _Side:
         ends, _ = tally.decoded(groups, [keys[side]], lambda cell: decoder.end(cell, side))
-        return _Side(tally.column(keys[side], groups), {code: end for code, (_, end) in ends.items()})
+        return _Side(tally.column(keys[side], groups), ends)
 
     return read_side(0), read_side(1)
 
 
-def _end_kinds(is_open: Mask, excluded: Mask) -> Exact:
-    kinds = np.full(len(is_open), End.INCLUDED, dtype=np.int8)
-    kinds[excluded] = End.EXCLUDED
-    kinds[is_open] = End.OPEN
-    return kinds
-
-
-def _outside(values: Exact, scale: int, variable: Numeric) -> Mask:
-    outside = np.zeros(len(values), dtype=bool)
-    if variable.low != -math.inf:
-        outside |= values < math.ceil(Fraction(variable.low) * scale)
-    if variable.high != math.inf:
-        outside |= values > math.floor(Fraction(variable.high) * scale)
-    return outside
-
-
-def _equals(values: Exact, scale: int, end: Number) -> Mask:
-    if end in (-math.inf, math.inf) or (Fraction(end) * scale).denominator != 1:
-        return np.zeros(len(values), dtype=bool)
-    equal: Mask = values == int(Fraction(end) * scale)
-    return equal
+def _rounded(end: Number, scale: int) -> tuple[float, float]:
+    """An end of the range times `scale`, rounded down and up."""
+    return (end, end) if isinstance(end, float) else (math.floor(end * scale), math.ceil(end * scale))

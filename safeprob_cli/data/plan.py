@@ -11,9 +11,9 @@ from safeprob_cli.data.headers import Sought
 from safeprob_cli.data.keys import UNMARKED, Key
 from safeprob_cli.data.label_cells import LabelDecoder
 from safeprob_cli.data.suspects import Role, role_of
-from safeprob_cli.data.table import DataTable, nearest
+from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
-from safeprob_cli.labels import cite, fold
+from safeprob_cli.labels import cite, did_you_mean, fold
 from safeprob_cli.model.data import Reading, Request
 from safeprob_cli.model.events import Labelled
 
@@ -55,9 +55,8 @@ class ReadPlan:
         path = (*request.path, "replicates", "columns")
         for pattern in request.replicates.patterns:
             if not any(_fits(name, pattern) for name in names):
-                raise refuse(
-                    f"no column but the `weight` matches {cite(pattern)}", path, nearest(pattern, list(names.values()))
-                )
+                hint = did_you_mean(pattern, list(names.values()))
+                raise refuse(f"no column but the `weight` matches {cite(pattern)}", path, hint)
         columns = [name for name in names.values() if self._is_replicate(name)]
         if len(columns) < 2:
             raise refuse("a variance needs at least two replicate weights", path, 'use a pattern, such as "repwt*"')
@@ -135,7 +134,7 @@ class ReadPlan:
             if not found:
                 where = f" in its header on line {table.header_line}" if table.header_line else ""
                 message = f"{cite(Path(table.file).name)} has no column {cite(name)}{where}"
-                faults.append(Fault(message, place, nearest(name, table.names)))
+                faults.append(Fault(message, place, did_you_mean(name, table.names)))
             elif len(found) > 1:
                 message = f"columns {found[0] + 1} and {found[1] + 1} are both called {cite(name)}"
                 faults.append(Fault(message, (), "rename one", False, table.file, table.header_line, found[1] + 1))
@@ -143,19 +142,16 @@ class ReadPlan:
                 positions[key] = found[0]
         if faults:
             raise InputError(faults)
-        table.check_readable(list(positions.values()))
+        for column in positions.values():
+            if column in table.unreadable:
+                raise file_error(table.file, f"the column {cite(table.names[column])} {table.unreadable[column]}")
         identifiers = (*self.request.cluster, *self.request.strata, *self.request.case)
-        explained = self.variable_columns(table) | {
-            at for key, at in positions.items() if key.column not in identifiers
-        }
+        of_variables = {key for keys in self.variables.values() for key in keys}
+        explained = {at for key, at in positions.items() if key in of_variables or key.column not in identifiers}
         for position, mark in enumerate(MARKS):
             is_free = position < len(table.names) and position not in explained and position not in table.typed
             positions[mark] = position if is_free else UNMARKED
         return positions
-
-    def variable_columns(self, table: DataTable) -> set[int]:
-        names = (str(key.column) for keys in self.variables.values() for key in keys)
-        return {column for name in names for column in table.columns_called(name)}
 
     def design_columns(self, table: DataTable) -> set[int]:
         """Those that every case must fill."""

@@ -8,13 +8,14 @@ import numpy as np
 
 from safeprob_cli.data.cells import Cell, CellError, GapMarks, read_number
 from safeprob_cli.data.counting import NO_NUMBER
-from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.plan import ReadPlan
-from safeprob_cli.data.units import RowUnits, identifiers, together
-from safeprob_cli.errors import InputError, refuse
+from safeprob_cli.data.tally import scale_for, scaled
+from safeprob_cli.data.units import RowUnits, identifiers
+from safeprob_cli.errors import refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Design, Replicates
+from safeprob_cli.model.projection import row_numbers
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, as_float, sums, times
 
@@ -58,10 +59,10 @@ def _counts(units: RowUnits, key: Key | None, among: Mask) -> Exact:
     words, _ = tally.decoded(groups, [key], read_count)
     column = tally.column(key, groups)
     scale = scale_for([column], [])
-    counts = scaled(column, {code: value for code, (_, value) in words.items()}, scale)
+    counts = scaled(column, words, scale)
     counts = counts if scale < 2**62 else counts.astype(object)
     if (counts % scale).any():
-        raise InputError([tally.explain(tally.chosen(groups, counts % scale != 0), [key], read_count)])
+        raise tally.explain(tally.chosen(groups, counts % scale != 0), [key], read_count)
     return counts // scale
 
 
@@ -73,8 +74,7 @@ def read_amounts(units: RowUnits, plan: ReadPlan, among: Mask) -> Amounts:
     if plan.weight is None:
         return Amounts(size, size, 1)
     groups = units.groups([plan.weight], _NO_CODES, among)
-    decoded, _ = units.tally.decoded(groups, [plan.weight], read_weight)
-    words = {code: value for code, (_, value) in decoded.items()}
+    words, _ = units.tally.decoded(groups, [plan.weight], read_weight)
     column = units.tally.column(plan.weight, groups)
     assert column.digits is not None and column.places is not None
     scale = scale_for([column], words.values())
@@ -119,9 +119,8 @@ def read_design(units: RowUnits, plan: ReadPlan, kept: Mask, amounts: Amounts) -
         nested, cluster[drawn] = np.unique(stratum[drawn] * width + cluster[drawn], return_inverse=True)
         numbers = np.bincount(nested // width)
     if numbers.sum() == 1 and (request.cluster or request.strata):
-        message = (
-            f"all rows lie in one {'cluster' if request.cluster else 'case'}, so sampling error cannot be estimated"
-        )
+        unit = "cluster" if request.cluster else "case"
+        message = f"all rows lie in one {unit}, so sampling error cannot be estimated"
         key = Key((request.cluster or request.strata)[0])
         raise units.tally.refusal(np.flatnonzero(drawn[units.of_group]), key, message)
 
@@ -150,7 +149,7 @@ def _drawn_in(units: RowUnits, plan: ReadPlan, columns: Sequence[str], what: str
         if lacking.any():
             hint = f"fill it in; sampling error cannot be worked out without every case's {what}"
             raise units.tally.refusal(units.tally.chosen(groups, lacking), key, f"this row has no {what}", hint)
-    return np.where(np.min(parts, axis=0) < 0, -1, together(parts))
+    return np.where(np.min(parts, axis=0) < 0, -1, row_numbers([part + 1 for part in parts], len(kept)))
 
 
 def _replicates(units: RowUnits, plan: ReadPlan, used: Indices, amounts: Amounts) -> Replicates | None:

@@ -8,16 +8,15 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from safeprob_cli.data.database import Database
 from safeprob_cli.data.formats.delimited import DelimitedTable
 from safeprob_cli.data.formats.frames import FRAME, open_frame
 from safeprob_cli.data.formats.json_lines import JsonLinesTable
-from safeprob_cli.data.formats.parquet import ParquetFile, open_parquet
+from safeprob_cli.data.formats.parquet import open_parquet
 from safeprob_cli.data.formats.text import TextFile
 from safeprob_cli.data.headers import Sought
-from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.data.table import DataTable, SourceFile, file_error
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.data import FileForm, FileSource, FrameSource, PipedSource, TableSource
@@ -56,14 +55,6 @@ _JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 _WORKBOOK_PARTS = ("workbook.xml", "workbook.bin")
 
 
-class _DataFile(NamedTuple):
-    path: Path
-    name: str
-    """As the spec has it."""
-    file: str
-    """As faults name it."""
-
-
 def open_tables(
     db: Database, source: TableSource, form: FileForm, sought: Sought, path: KeyPath
 ) -> tuple[tuple[str, ...], list[DataTable]]:
@@ -73,7 +64,7 @@ def open_tables(
     if isinstance(source, FrameSource):
         names, tables = [FRAME], [open_frame(db, source.frame)]
     else:
-        files = _files_of(db, source, (*path, "file"))
+        files = _files(source, (*path, "file")) if isinstance(source, FileSource) else _piped(db, source)
         names, tables = [file.name for file in files], list(_opened(db, files, form, sought))
     if form.sheet is not None and isinstance(source, FileSource) and all(table.sheet is None for table in tables):
         raise refuse(f"{cite(source.pattern)} is not a workbook, so it has no sheets", (*path, "sheet"))
@@ -91,18 +82,16 @@ def _check_encoding(encoding: str, path: KeyPath) -> None:
         raise refuse(f"unknown encoding {cite(encoding)}", path, hint) from None
 
 
-def _files_of(db: Database, source: FileSource | PipedSource, path: KeyPath) -> list[_DataFile]:
-    if isinstance(source, FileSource):
-        return _files(source, path)
+def _piped(db: Database, source: PipedSource) -> list[SourceFile]:
     if not source.content.strip():
         raise file_error(PIPED, "standard input is empty", "the command that feeds it may have failed")
     copy = db.new_file()
     with _blaming(PIPED):
         copy.write_bytes(source.content)
-    return [_DataFile(copy, PIPED, PIPED)]
+    return [SourceFile(copy, PIPED, PIPED)]
 
 
-def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
+def _files(source: FileSource, path: KeyPath) -> list[SourceFile]:
     """The file of that very name, the files of that folder, or else those that match it as a glob, each once."""
     folder, pattern = source
     if "://" in pattern:
@@ -122,7 +111,7 @@ def _files(source: FileSource, path: KeyPath) -> list[_DataFile]:
     if not names:
         hint = "a path in a spec is relative to the spec, and one after --data to the working directory"
         raise refuse(f"no file matches {cite(pattern)}", path, hint)
-    return [_DataFile(folder / name, name, str(folder / name)) for name in names]
+    return [SourceFile(folder / name, name, str(folder / name)) for name in names]
 
 
 def _data_set(source: FileSource, path: KeyPath) -> list[str]:
@@ -170,13 +159,13 @@ def _blaming(file: str) -> Iterator[None]:
         raise file_error(file, f"cannot read the file: {error.strerror}") from None
 
 
-def _opened(db: Database, files: Sequence[_DataFile], form: FileForm, sought: Sought) -> Iterator[DataTable]:
+def _opened(db: Database, files: Sequence[SourceFile], form: FileForm, sought: Sought) -> Iterator[DataTable]:
     parquet = []
     for path, name, file in files:
         with _blaming(file):
             kind = _format_of(path)
             if kind == "parquet":
-                parquet.append(ParquetFile(path, file, name))
+                parquet.append(SourceFile(path, name, file))
             else:
                 yield _open_file(db, path, file, kind, form, sought)
     yield from open_parquet(db, parquet, apart=bool(form.skip))

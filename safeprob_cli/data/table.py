@@ -1,9 +1,9 @@
 """An open table, whatever its format: a DuckDB relation of text columns `c0`, `c1`, ..."""
 
-import difflib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -11,11 +11,9 @@ import duckdb
 from safeprob_cli.data.cells import Cell, DecimalMark
 from safeprob_cli.data.database import Database
 from safeprob_cli.errors import Fault, InputError
-from safeprob_cli.labels import cite, fold
+from safeprob_cli.labels import fold
 from safeprob_cli.limits.data import MAX_TABLE_COLUMNS
 
-_COMPARED_TEXTS = 2000
-_COMPARED_CHARACTERS = 60
 _SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS = 200_000
 
@@ -24,17 +22,12 @@ def file_error(file: str, message: str, hint: str | None = None, line: int | Non
     return InputError([Fault(message, hint=hint, file=file, line=line)])
 
 
-def most_like(text: str, texts: Sequence[str], likeness: float = 0.6) -> str | None:
-    """The one of `texts` that is most like `text`, if difflib finds them at least this alike."""
-    folded = {fold(own)[:_COMPARED_CHARACTERS]: own for own in texts[:_COMPARED_TEXTS]}
-    near = difflib.get_close_matches(fold(text)[:_COMPARED_CHARACTERS], folded, n=1, cutoff=likeness)
-    return folded[near[0]] if near else None
-
-
-def nearest(text: str, texts: Sequence[str]) -> str | None:
-    """A hint that quotes one near match, and never a list of what a file holds."""
-    near = most_like(text, texts)
-    return None if near is None else f"did you mean {cite(near)}?"
+class SourceFile(NamedTuple):
+    path: Path
+    name: str
+    """As the spec has it."""
+    file: str
+    """As faults name it."""
 
 
 class Codebook(NamedTuple):
@@ -140,8 +133,3 @@ class DataTable:
             raise file_error(self.file, "the table has too many distinct rows for memory") from None
         except (duckdb.Error, UnicodeError):
             raise self.diagnosis() from None
-
-    def check_readable(self, columns: Sequence[int]) -> None:
-        for column in columns:
-            if column in self.unreadable:
-                raise file_error(self.file, f"the column {cite(self.names[column])} {self.unreadable[column]}")

@@ -1,6 +1,8 @@
 """The groups of like rows of all tables that a source holds, and the way back from a group to its line."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TypeVar
 
 import numpy as np
@@ -9,11 +11,14 @@ from safeprob_cli.data.cells import Cell, CellError
 from safeprob_cli.data.counting import NO_NUMBER, CodedColumn, TableCount
 from safeprob_cli.data.headers import header_hint
 from safeprob_cli.data.keys import Key
-from safeprob_cli.errors import Fault, InputError
-from safeprob_cli.limits.data import MAX_BAD_CELLS, MAX_DATA_FAULTS
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, as_float
+from safeprob_cli.data.table import file_error
+from safeprob_cli.errors import InputError, refuse
+from safeprob_cli.limits.data import MAX_BAD_CELLS, MAX_DATA_FAULTS, MAX_SCALE_DIGITS
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, as_float, integers, times
 
 T = TypeVar("T")
+
+_LONGEST_SCALE = 10**MAX_SCALE_DIGITS
 
 NO_ROW = Cell("no row", declared_missing=True)
 """What a case of a long table holds where it lacks the row to read."""
@@ -40,9 +45,8 @@ class Tally:
         if isinstance(groups, slice):
             return column
         code = column.code[groups]
-        digits = None if column.digits is None else column.digits[groups]
-        places = None if column.places is None else column.places[groups]
-        squares = None if column.squares is None else column.squares[groups]
+        arrays: list[Exact | None] = [column.digits, column.places, column.squares]
+        digits, places, squares = (None if own is None else own[groups] for own in arrays)
         absent = groups < 0
         if not absent.any():
             return CodedColumn(column.words, code, digits, places, squares, column.whole)
@@ -80,35 +84,34 @@ class Tally:
     def refusal(self, groups: Indices, key: Key, message: str, hint: str | None = None) -> InputError:
         """The error for a key's cell in the first row among these groups."""
         count, row = self.locate(groups)
-        return InputError([_fault(count, row, key, CellError(message, hint))])
+        column = count.positions[key]
+        return InputError([count.table.fault(row, column, message, header_hint(count.table, row, column) or hint)])
 
-    def explain(self, groups: Indices, keys: Sequence[Key], decode: Callable[..., object]) -> Fault:
-        """The fault that `decode` finds in the first row among these groups, given that row's own cells."""
+    def explain(self, groups: Indices, keys: Sequence[Key], decode: Callable[..., object]) -> InputError:
+        """The error that `decode` finds in the first row among these groups, given that row's own cells."""
         count, row = self.locate(groups)
         (texts,) = count.table.head(1, start=row)
         try:
             decode(*(count.cell(key, texts[count.positions[key]]) for key in keys))
         except CellError as error:
-            return _fault(count, row, keys[error.offset] if len(keys) > 1 else keys[0], error)
-        return Fault("the file changed while it was being read", file=count.table.file)
+            return self.refusal(groups, keys[error.offset] if len(keys) > 1 else keys[0], error.message, error.hint)
+        return file_error(count.table.file, "the file changed while it was being read")
 
-    def decoded(
-        self, groups: Groups, keys: Sequence[Key], decode: Callable[..., T]
-    ) -> tuple[Mapping[int, tuple[Cell, T]], Indices]:
+    def decoded(self, groups: Groups, keys: Sequence[Key], decode: Callable[..., T]) -> tuple[dict[int, T], Indices]:
         """Calls `decode` once on each distinct choice of the keys' words that occurs in these groups.
 
-        Returns the first cell and the result of each choice by its number, and the choice of each group; a group with
-        a plain number has the choice 0, which is not decoded for it. Raises InputError if `decode` refuses a choice.
+        Returns the result of each choice by its number, and the choice of each group; a group with a plain number has
+        the choice 0, which is not decoded for it. Raises InputError if `decode` refuses a choice.
         """
         columns = [self.column(key, groups) for key in keys]
         choice, cells = _choices(columns)
         places = columns[0].places
         is_word = np.ones(len(choice), dtype=bool) if places is None else places == NO_NUMBER
-        results: dict[int, tuple[Cell, T]] = {}
+        results: dict[int, T] = {}
         refused = []
         for number in np.flatnonzero(np.bincount(choice if places is None else choice[is_word])).tolist():
             try:
-                results[number] = cells[number][0], decode(*cells[number])
+                results[number] = decode(*cells[number])
             except CellError:
                 refused.append(number)
                 if len(refused) == MAX_BAD_CELLS:
@@ -116,17 +119,12 @@ class Tally:
         if refused:
             faulty = [self.chosen(groups, is_word & (choice == number)) for number in refused]
             faulty.sort(key=self._rank)
-            raise InputError(self.explain(own, keys, decode) for own in faulty[:MAX_DATA_FAULTS])
+            raise InputError(self.explain(own, keys, decode).faults[0] for own in faulty[:MAX_DATA_FAULTS])
         return results, choice
 
     def _rank(self, groups: Indices) -> tuple[int, int]:
         count, row = self.locate(groups)
         return self.counts.index(count), row
-
-
-def _fault(count: TableCount, row: int, key: Key, error: CellError) -> Fault:
-    column = count.positions[key]
-    return count.table.fault(row, column, error.message, header_hint(count.table, row, column) or error.hint)
 
 
 def _choices(columns: Sequence[CodedColumn]) -> tuple[Indices, Sequence[tuple[Cell, ...]]]:
@@ -146,13 +144,38 @@ def _joined(parts: Sequence[CodedColumn]) -> CodedColumn:
     renumbered = [[numbers.setdefault(word, len(numbers)) for word in part.words] for part in parts]
     kind = np.min_scalar_type(len(numbers))
     code = np.concatenate([np.array(new, kind)[part.code] for new, part in zip(renumbered, parts, strict=True)])
-    digits = _concatenated([part.digits for part in parts])
-    places = _concatenated([part.places for part in parts])
-    squares = _concatenated([part.squares for part in parts])
+    arrays = zip(*((part.digits, part.places, part.squares) for part in parts), strict=True)
+    digits, places, squares = (None if own[0] is None else np.concatenate(own) for own in arrays)
     return CodedColumn(list(numbers), code, digits, places, squares, all(part.whole for part in parts))
 
 
-def _concatenated(arrays: Sequence[Exact | None]) -> Exact | None:
-    """A key has such an array in every table or in none."""
-    present = [array for array in arrays if array is not None]
-    return np.concatenate(present) if present else None
+def _distinct_places(places: Indices) -> list[int]:
+    present = np.flatnonzero(np.bincount(places - NO_NUMBER)) + NO_NUMBER
+    return [own for own in present.tolist() if own != NO_NUMBER]
+
+
+def scale_for(columns: Sequence[CodedColumn], others: Iterable[Fraction]) -> int:
+    """A common denominator of the columns' plain numbers and some other numbers."""
+    places = [own for column in columns if column.places is not None for own in _distinct_places(column.places)]
+    scale: int = 10 ** max([0, *places])
+    for denominator in {value.denominator for value in others}:
+        scale = math.lcm(scale, denominator)
+        if scale >= _LONGEST_SCALE:
+            message = f"the common denominator of a column's numbers has more than {MAX_SCALE_DIGITS:,} digits"
+            raise refuse(message, hint="write them as decimals")
+    return scale
+
+
+def scaled(column: CodedColumn, words: Mapping[int, Fraction], scale: int) -> Exact:
+    """Each group's number times `scale`. `words` gives the value of a word by its code; any other word is 0."""
+    assert column.digits is not None and column.places is not None
+    word_values = integers([int(words.get(code, 0) * scale) for code in range(len(column.words))])
+    is_word = column.places == NO_NUMBER
+    parts = [(is_word, word_values[column.code[is_word]])]
+    for places in _distinct_places(column.places):
+        own = column.places == places
+        parts.append((own, times(column.digits[own], int(scale / Fraction(10) ** places))))
+    values = np.zeros(len(column.code), dtype=np.result_type(*(part for _, part in parts)))
+    for own, part in parts:
+        values[own] = part
+    return values

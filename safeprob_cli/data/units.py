@@ -7,13 +7,12 @@ import numpy as np
 
 from safeprob_cli.data.cells import Cell, GapMarks, group_key
 from safeprob_cli.data.counting import NO_NUMBER
-from safeprob_cli.data.exact_numbers import scale_for, scaled
 from safeprob_cli.data.keys import Key
-from safeprob_cli.data.table import nearest
-from safeprob_cli.data.tally import Groups, Tally
+from safeprob_cli.data.tally import Groups, Tally, scale_for, scaled
 from safeprob_cli.errors import Fault, InputError, KeyPath
-from safeprob_cli.labels import cite
-from safeprob_cli.numerics.indexing import marks, pairs
+from safeprob_cli.labels import cite, did_you_mean
+from safeprob_cli.model.projection import row_numbers
+from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
 
 _TIME_ON_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:")
@@ -47,7 +46,7 @@ class CaseUnits(RowUnits):
             if (numbers < 0).any():
                 hint = "every row of a long table must name its case"
                 raise tally.refusal(np.flatnonzero(numbers < 0), key, "this row has no case", hint)
-        self.of_group = self._cases = together(parts)
+        self.of_group = self._cases = row_numbers(parts, len(tally))
         self.repeats = np.ones(int(self._cases.max()) + 1, dtype=np.int64)
 
     def check_on_roster(self) -> None:
@@ -86,9 +85,8 @@ class CaseUnits(RowUnits):
         if len(repeated):
             groups = found[self._cases[found] == repeated[0]]
             message = f"the case {self._name(groups)} has this row and another with the values of `at`"
-            raise self.tally.refusal(
-                groups, self._case[0], message, "delete one, or add a column to `at` that tells them apart"
-            )
+            hint = "delete one, or add a column to `at` that tells them apart"
+            raise self.tally.refusal(groups, self._case[0], message, hint)
         chosen = np.full(len(self.repeats), -1)
         chosen[self._cases[found]] = found
         return chosen[among]
@@ -105,14 +103,6 @@ class CaseUnits(RowUnits):
     def _name(self, groups: Indices) -> str:
         columns = [self.tally.column(key, groups) for key in self._case]
         return cite(", ".join(column.words[column.code[0]].text for column in columns))
-
-
-def together(parts: Sequence[Indices]) -> Indices:
-    """Numbers the distinct combinations of some identifiers from 0. Each must be -1 or more."""
-    numbers = np.zeros(len(parts[0]), dtype=np.int64)
-    for part in parts:
-        numbers = pairs(numbers, part + 1)[2]
-    return numbers
 
 
 def identifiers(tally: Tally, key: Key, gaps: GapMarks) -> Indices:
@@ -154,7 +144,7 @@ def matching_cells(tally: Tally, column: str, values: Sequence[str], path: KeyPa
         own = [cell for cell in present if wanted in keys[cell] or cell.text == value or _is_on_day(cell, value)]
         chosen.update(own)
         if not own:
-            hint = "list each value, not a range" if ".." in value else nearest(value, texts)
+            hint = "list each value, not a range" if ".." in value else did_you_mean(value, texts)
             faults.append(Fault(f"no row has {cite(value)} in the column {cite(column)}", path, hint))
     if faults:
         raise InputError(faults)

@@ -9,15 +9,12 @@ import numpy as np
 from safeprob_cli.data.cells import Cell, CellError, GapMarks, gap_name
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.label_cells import GAP, IntervalDecoder, LabelDecoder, TickBoxDecoder
-from safeprob_cli.data.table import nearest
 from safeprob_cli.data.tally import Groups, Tally
 from safeprob_cli.errors import KeyPath, refuse
-from safeprob_cli.labels import Labels, cite
+from safeprob_cli.labels import Labels, cite, cite_some, did_you_mean
 from safeprob_cli.model.cases import LabelColumn, NumberColumn
 from safeprob_cli.model.data import Reading
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
-
-_LISTED_CELLS = 5
 
 
 class ColumnSource(NamedTuple):
@@ -48,7 +45,7 @@ def read_labels(source: ColumnSource, reading: Reading, labels: Labels, path: Ke
     else:
         decoder = LabelDecoder(reading, labels, source.gaps, cells, may_be_open=not complete)
     decode = _insisting_on_one(decoder, reading.variable.name, len(labels)) if complete else decoder
-    decoded, choice = source.tally.decoded(source.groups, source.keys, decode)
+    decoded, choice = source.tally.decoded(source.groups, source.keys, lambda *cells: (cells[0], decode(*cells)))
 
     everything = (1 << len(labels)) - 1
     masks = {number: mask or everything for number, (_, mask) in decoded.items()}
@@ -100,21 +97,15 @@ def _remarks(decoder: object, reading: Reading, path: KeyPath) -> list[str]:
             f"`otherwise` gives {name} for the cells": decoder.unexplained,
             f"The file declares these cells missing, but they count as labels of {name}:": decoder.overruled,
         }
-        return [f"{opening} {_some_of(cells)}." for opening, cells in openings.items() if cells]
+        return [f"{opening} {cite_some(sorted(cells))}." for opening, cells in openings.items() if cells]
     if isinstance(decoder, TickBoxDecoder) and reading.tick_box is not None and not decoder.seen:
         item = reading.tick_box.item
         absence = f"no cell of {cite(reading.column)} lists {cite(item)}"
-        hint = nearest(item, decoder.items)
+        hint = did_you_mean(item, sorted(decoder.items))
         if hint is not None:
             raise refuse(absence, (*path, "contains"), hint)
         return [f"{absence[0].upper()}{absence[1:]}."]
     return []
-
-
-def _some_of(cells: set[str]) -> str:
-    listed = ", ".join(map(cite, sorted(cells)[:_LISTED_CELLS]))
-    rest = len(cells) - _LISTED_CELLS
-    return f"{listed} and {rest:,} more" if rest > 0 else listed
 
 
 def only_rows(column: LabelColumn | NumberColumn, rows: Mask) -> LabelColumn | NumberColumn:

@@ -112,12 +112,15 @@ class Request:
     """A section of a spec that names a table. Columns are given by their names."""
 
     source: TableSource
-    readings: tuple[Reading, ...]
+    readings: Sequence[Reading]
     path: KeyPath
     """The section's place in the spec."""
     form: FileForm = field(default_factory=FileForm)
     count: str | None = None
     weight: str | None = None
+    empty_rows: Literal["cases", "skip"] | None = None
+    ignore: Sequence[str] = ()
+    """Columns that raise no question."""
     cluster: Sequence[str] = ()
     """The columns that name the unit together, as for `strata` and `case`."""
     strata: Sequence[str] = ()
@@ -126,12 +129,9 @@ class Request:
     replicates: ReplicateColumns | None = None
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     unsure: Literal["keep", "drop"] | None = None
-    empty_rows: Literal["cases", "skip"] | None = None
     missing: Sequence[str] = ()
     complete: bool = False
     """Refuse a cell that leaves more than one label open."""
-    ignore: Sequence[str] = ()
-    """Columns that raise no question."""
     only_declared: frozenset[str] = frozenset()
     """The variables that no claim or key names. Their columns count as unused."""
     sampled: bool = False

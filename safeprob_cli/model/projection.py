@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.agreement import agreement_of_numbers, agreement_with_labels
 from safeprob_cli.model.cases import LabelColumn, NumberColumn, column_of_gaps
 from safeprob_cli.model.evaluation import codes_at
 from safeprob_cli.model.events import (
@@ -26,7 +25,7 @@ from safeprob_cli.model.events import (
     conditions_behind,
     declared_behind,
 )
-from safeprob_cli.model.number_line import NumberLine, number_line
+from safeprob_cli.model.number_line import NumberLine, agreement_of_numbers, agreement_with_labels, number_line
 from safeprob_cli.model.points import Points
 from safeprob_cli.numerics.indexing import distinct, numbered, places_of
 from safeprob_cli.numerics.ratios import Exact, Indices, sums

@@ -7,7 +7,7 @@ equal keys. Building the tree from the C parser's events avoids all that, and is
 import itertools
 import json
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from typing import Any, NamedTuple
 
 import yaml
@@ -180,12 +180,9 @@ class _TreeBuilder:
         return _merged(mapping) if "<<" in mapping else mapping
 
     def _note_duplicates(self, keys: list[str]) -> None:
-        seen: set[str] = set()
-        for key in keys:
-            if key in seen:
-                message, hint = f"duplicate key {cite(key)}", "remove or rename one of the two"
-                self.faults.append(Fault(message, (*self._path(), key), hint, on_key=True, code=FaultCode.SYNTAX))
-            seen.add(key)
+        for key in (key for key, count in Counter(keys).items() if count > 1):
+            message, hint = f"duplicate key {cite(key)}", "remove or rename one of the two"
+            self.faults.append(Fault(message, (*self._path(), key), hint, on_key=True, code=FaultCode.SYNTAX))
 
     def _path(self) -> KeyPath:
         """Of the innermost unfinished collection."""

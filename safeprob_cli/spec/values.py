@@ -13,30 +13,22 @@ from typing_extensions import TypeAliasType
 from safeprob_cli import numerals
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.validation import JsonSchema, ReadBy, ShownAs, prepared
+from safeprob_cli.spec.validation import ReadBy, ShownAs, prepared
 
 T = TypeVar("T")
 
 
-class Keywords:
-    """Marks a type with JSON Schema keywords, for what the type itself cannot say."""
-
-    def __init__(self, **keywords: Any) -> None:
-        self.keywords = keywords
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> JsonSchema:
-        return dict(handler(schema)) | self.keywords
-
-
 _DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _NUMERAL = rf"^\s*[-+\u2212]?({_DECIMAL}(\s*/\s*{_DECIMAL})?\s*%?|\.?[iI][nN][fF](inity)?)\s*$"
-_NO_SECTION_KEYS = Keywords(propertyNames={"not": {"enum": ["when", "reveal", "predict"]}})
+_NO_SECTION_KEYS = Field(json_schema_extra={"propertyNames": {"not": {"enum": ["when", "reveal", "predict"]}}})
 """Or else a message or a task with a misspelt key would pass as an event."""
 
-TextShape = TypeAliasType("TextShape", Annotated[Any, Keywords(**{"not": {"type": ["array", "object"]}})])
+TextShape = TypeAliasType("TextShape", Annotated[Any, Field(json_schema_extra={"not": {"type": ["array", "object"]}})])
 NamesShape = TypeAliasType("NamesShape", TextShape | list[TextShape])
-NumberShape = TypeAliasType("NumberShape", Annotated[str, Keywords(pattern=_NUMERAL)] | float)
-RangeShape = TypeAliasType("RangeShape", Annotated[list[NumberShape], Keywords(minItems=2, maxItems=2)])
+NumberShape = TypeAliasType("NumberShape", Annotated[str, Field(json_schema_extra={"pattern": _NUMERAL})] | float)
+RangeShape = TypeAliasType(
+    "RangeShape", Annotated[list[NumberShape], Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
+)
 ChanceShape = TypeAliasType("ChanceShape", NumberShape | RangeShape)
 EventShape = TypeAliasType(
     "EventShape", "TextShape | list[EventShape] | Annotated[dict[str, EventShape], _NO_SECTION_KEYS]"

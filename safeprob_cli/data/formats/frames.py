@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from safeprob_cli.data.database import Database
-from safeprob_cli.data.formats.copied import as_text
-from safeprob_cli.data.formats.typed import text_columns, text_relation
+from safeprob_cli.data.formats.typed import as_text, text_columns, text_relation
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import InputError
 

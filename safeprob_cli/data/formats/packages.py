@@ -15,7 +15,7 @@ import numpy as np
 import pyreadstat
 
 from safeprob_cli.data.database import Database
-from safeprob_cli.data.formats.copied import as_text, copied_relation
+from safeprob_cli.data.formats.typed import as_text, copied_relation
 from safeprob_cli.data.headers import Sought
 from safeprob_cli.data.table import Codebook, DataTable, file_error
 from safeprob_cli.labels import fold

@@ -11,7 +11,7 @@ import duckdb
 
 from safeprob_cli.data.database import Database, sql_path, sql_text
 from safeprob_cli.data.formats.typed import TextColumn, text_columns, text_relation
-from safeprob_cli.data.table import DataTable, file_error
+from safeprob_cli.data.table import DataTable, SourceFile, file_error
 from safeprob_cli.errors import Fault
 
 _WIDEST_DECIMAL = 38
@@ -20,16 +20,9 @@ _VERSION_LOGS = {"a Delta Lake": "_delta_log", "a Hudi": ".hoodie", "an Iceberg"
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
-class ParquetFile(NamedTuple):
-    path: Path
-    file: str
-    """As faults name it."""
-    typed_as: str
-    """Its path as the spec has it, in which partitions are sought."""
-
-    def partitions(self) -> dict[str, str]:
-        pairs = (folder.partition("=") for folder in Path(self.typed_as).parts[:-1])
-        return {unquote(name): "" if text == _HIVE_NULL else unquote(text) for name, is_pair, text in pairs if is_pair}
+def _partitions(file: SourceFile) -> dict[str, str]:
+    pairs = (folder.partition("=") for folder in Path(file.name).parts[:-1])
+    return {unquote(name): "" if text == _HIVE_NULL else unquote(text) for name, is_pair, text in pairs if is_pair}
 
 
 class _Field(NamedTuple):
@@ -44,7 +37,7 @@ class _Field(NamedTuple):
 class ParquetTable(DataTable):
     """Files with one schema, read as one table."""
 
-    def __init__(self, db: Database, files: Sequence[ParquetFile], schema: Sequence[_Field]) -> None:
+    def __init__(self, db: Database, files: Sequence[SourceFile], schema: Sequence[_Field]) -> None:
         self._files = files
         tops = list(_top_fields(schema))
         aliases = ", ".join(f"v{position}" for position in range(len(tops)))
@@ -59,14 +52,14 @@ class ParquetTable(DataTable):
                 too_wide += range(len(columns), len(columns) + len(own))
             columns += own
         stored_names = {column.name for column in columns}
-        columns += [self._partition(name) for name in files[0].partitions() if name not in stored_names]
+        columns += [self._partition(name) for name in _partitions(files[0]) if name not in stored_names]
         super().__init__(db, files[0].file, [column.name for column in columns], text_relation(columns, stored))
         self.typed = {position for position, column in enumerate(columns) if not column.is_text}
         reason = f"holds decimals of more than {_WIDEST_DECIMAL} digits, which cannot be read exactly; store it as text"
         self.unreadable = dict.fromkeys(too_wide, reason)
 
     def _partition(self, name: str) -> TextColumn:
-        texts = ", ".join(sql_text(file.partitions()[name]) for file in self._files)
+        texts = ", ".join(sql_text(_partitions(file)[name]) for file in self._files)
         return TextColumn(name, f"[{texts}][file_index::BIGINT + 1]", is_text=False)
 
     def fault(self, row: int, column: int, message: str, hint: str | None = None) -> Fault:
@@ -90,7 +83,7 @@ def _top_fields(schema: Sequence[_Field]) -> Iterator[tuple[str, int]]:
         yield top.name, digits
 
 
-def _refuse_versioned_tables(files: Sequence[ParquetFile]) -> None:
+def _refuse_versioned_tables(files: Sequence[SourceFile]) -> None:
     """Such a table's files also hold its deleted and replaced rows. Only its log says which are live."""
     folders = {folder: file for file in files for folder in file.path.resolve().parents}
     for (folder, file), (kind, log) in itertools.product(folders.items(), _VERSION_LOGS.items()):
@@ -99,10 +92,10 @@ def _refuse_versioned_tables(files: Sequence[ParquetFile]) -> None:
             raise file_error(file.file, f"the file is part of {kind} table", hint)
 
 
-def open_parquet(db: Database, files: Sequence[ParquetFile], *, apart: bool) -> Iterator[DataTable]:
+def open_parquet(db: Database, files: Sequence[SourceFile], *, apart: bool) -> Iterator[DataTable]:
     """A table for each schema that the files have, or with `apart` for each file."""
     _refuse_versioned_tables(files)
-    alike: dict[object, tuple[list[ParquetFile], list[_Field]]] = {}
+    alike: dict[object, tuple[list[SourceFile], list[_Field]]] = {}
     for file in files:
         query = f"""SELECT name, num_children, precision, concat(type, converted_type, logical_type, scale)
             FROM parquet_schema({sql_path(file.path)})"""
@@ -110,7 +103,7 @@ def open_parquet(db: Database, files: Sequence[ParquetFile], *, apart: bool) -> 
             schema = [_Field(*row) for row in db.rows(query)]
         except (duckdb.Error, UnicodeError):
             raise file_error(file.file, "the file is damaged or cut short") from None
-        shape = file if apart else (tuple(schema), tuple(file.partitions()))
+        shape = file if apart else (tuple(schema), tuple(_partitions(file)))
         alike.setdefault(shape, ([], schema))[0].append(file)
     for same, schema in alike.values():
         try:

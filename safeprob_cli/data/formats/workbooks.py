@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError
 import python_calamine as calamine
 
 from safeprob_cli.data.database import Database
-from safeprob_cli.data.formats.copied import as_text, copied_relation
+from safeprob_cli.data.formats.typed import as_text, copied_relation
 from safeprob_cli.data.formats.workbook_archive import SheetFacts, sheet_facts, unpack
 from safeprob_cli.data.headers import HeadRow, Sought, find_header, footer_rows
 from safeprob_cli.data.table import Codebook, DataTable, file_error
