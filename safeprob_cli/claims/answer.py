@@ -102,6 +102,7 @@ def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
 
 def _answer(question: Question, result: ClaimResult, detail: Detail) -> ClaimResult:
     result = replace(result, needs_limits=question.spec.confidence is not None)
+    result = replace(result, ignores_bias=(question.relaxed or question).ignores_bias)
     try:
         result = _with_data_alone(question.relaxed or question, result)
         result = _with_bounds(question, result, detail)

@@ -117,6 +117,7 @@ def _from_data(question: Question, claim: CountedClaim) -> Estimate:
     assert baseline is not None
     models = (own.table.baseline.model for own in question.under_bias.claims if own.table.baseline is not None)
     found = Estimate(given=baseline.given, models=tuple(filter(None, dict.fromkeys(models))))
+    found = found._replace(censored=baseline.at_risk is not None)
     value = claim.estimand.value(expectation)
     if value is None:
         return found

@@ -19,6 +19,8 @@ from safeprob_cli.model.statements import Statement
 class Question:
     relaxed: "Question | None" = None
     """The same claim under fewer assumptions. It limits this one, and stands in where this one is out of reach."""
+    ignores_bias = False
+    """Whether a graph makes its gaps missing at random, though the spec allows a greater `bias`."""
 
     def __init__(self, source: Source, statement: Statement, shares: int = 1) -> None:
         """The confidence limits of `shares` claims must hold together, as those of the groups of a `by` must."""

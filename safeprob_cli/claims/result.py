@@ -91,6 +91,7 @@ class Estimate(NamedTuple):
     """False where other values fit the data equally well. There is then no `value`."""
     allowed: bool = True
     """False where the rest of the spec rules missing at random out, so that `value` is from the data alone."""
+    censored: bool = False
     too_large: bool = False
     """Whether the fit was out of reach, which a shorter `adjust` mends."""
     given: tuple[str, ...] = ()
@@ -213,6 +214,8 @@ class ClaimResult:
     tipping: Tipping | None = None
     """Of the bounds. None without thresholds, or where `bias` does not apply."""
     confidence: ConfidenceLimits | None = None
+    ignores_bias: bool = False
+    """Whether its gaps are missing at random by name, though the spec allows a greater `bias`."""
     needs_limits: bool = False
     """Whether the spec has `confidence`."""
     counterexample: ClaimCounterexample | None = None

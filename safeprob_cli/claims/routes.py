@@ -35,6 +35,7 @@ class Routes:
         shares *= sum(group.has_cases for group in groups) or 1
         for group in groups:
             question = Question(source, group.statement, shares)
+            question.ignores_bias = self.spec.bias not in (None, source.spec.bias)
             if statement.quantity.is_ranked and self.spec.assumptions and self.spec.data_alone:
                 question.relaxed = Question(FileSource(source.spec._replace(assumptions=())), group.statement, shares)
             yield group, question if model is None else model.question(question)

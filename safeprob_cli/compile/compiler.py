@@ -19,7 +19,7 @@ from safeprob_cli.compile.outcomes import read_outcomes
 from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_statements
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
-from safeprob_cli.compile.trials import check_standardised, read_dropouts
+from safeprob_cli.compile.trials import check_trial_keys, read_dropouts
 from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import FaultCode, Faults, refuse
 from safeprob_cli.labels import cite
@@ -80,10 +80,9 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         dropouts = read_dropouts(spec, variables, ingredients.cases)
     faults.settle()
     for claim in claims:
-        if claim.standardise:
-            with faults.catch():
-                on_file_alone = data_alone and not claim.mentions(Reported, Asked)
-                check_standardised(claim, ingredients.cases if on_file_alone else None)
+        from_file = ingredients.cases if data_alone and not claim.mentions(Reported, Asked) else None
+        with faults.catch():
+            check_trial_keys(claim, dropouts, from_file)
     faults.settle()
 
     @functools.cache

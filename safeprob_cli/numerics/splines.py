@@ -1,5 +1,7 @@
 """Natural cubic splines, and the least squares of numbers that are centred within strata."""
 
+import math
+
 import numpy as np
 
 from safeprob_cli.numerics.indexing import distinct, float_sums, weighted_quantiles
@@ -9,12 +11,12 @@ _COLLINEAR = 1e-10
 """A direction with less than this share of the greatest variance is taken to have none."""
 
 
-def natural_splines(numbers: Floats, cases: Floats) -> Floats:
+def natural_splines(numbers: Floats, cases: Floats, most_knots: float = math.inf) -> Floats:
     """For each column, itself and the other terms of a natural cubic spline (Hastie, Tibshirani and Friedman, 5.2.1).
 
     The knots lie at quantiles of the rows with `cases`. They number the fourth root of those, and at least three.
     """
-    levels, terms = np.linspace(0, 1, max(round(cases.sum() ** 0.25), 3)), [numbers]
+    levels, terms = np.linspace(0, 1, max(round(min(cases.sum() ** 0.25, most_knots)), 3)), [numbers]
     for column in numbers.T:
         knots = distinct(weighted_quantiles(column[cases > 0], cases[cases > 0], levels))[0]
         cubes = np.maximum(column[:, None] - knots, 0) ** 3

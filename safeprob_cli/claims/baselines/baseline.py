@@ -52,6 +52,9 @@ class Baseline:
     is_flexible: bool = False
     at_risk: Floats | None = None
     """Under censoring: the share of its stratum's cases that were still followed within each cell's interval."""
+    ending_last: Floats | None = None
+    """Under censoring: the share of its stratum's cases that are seen to end at the last value, if a cell's interval
+    holds that value, and else infinity."""
     shift: Floats | None = None
     """In a sweep: the odds ratio that each cell's fit has been multiplied by."""
     given: tuple[str, ...] = ()
@@ -90,6 +93,7 @@ class Baseline:
             stages=tuple(stage._replace(part=stage.part[cells]) for stage in self.stages),
             is_free=None if self.is_free is None else self.is_free[cells],
             at_risk=None if self.at_risk is None else self.at_risk[cells],
+            ending_last=None if self.ending_last is None else self.ending_last[cells],
         )
 
     def undetermined(self, function: Exact) -> Mask:

@@ -104,37 +104,44 @@ class Fit:
 
     def tables(self, sides: Sequence[Event]) -> list[CellTable]:
         """The first gives the at-random figure. A linear model can be wrong, so a flexible one follows it."""
-        flexible = self._regression(sides) if self._is_regression and self._dropouts is None else None
+        flexible = self._flexible(sides) if self._is_regression and self._dropouts is None else None
         return [self._first] if flexible is None else [self._first, flexible]
 
     @cached_property
     def _first(self) -> CellTable:
-        table = self._regression(None) if self._is_regression else self._of_labels
-        assert table is not None
+        table = self._linear() if self._is_regression else self._of_labels
         for number in () if self._is_regression else self._filled:
             table = with_turnbull(table, number, is_measured=number in self._needs.measured)
         return table
 
-    def _regression(self, sides: Sequence[Event] | None) -> CellTable | None:
-        """The linear fit, or with `sides` the flexible one of each. None if a side has too few cases for that."""
+    def _linear(self) -> CellTable:
+        from safeprob_cli.claims.baselines.regression import Regression
+
+        one_group = np.zeros(self._of_labels.points.size, dtype=np.int64)
+        model = f"a linear model of {_listed(self._numbers)} with common slopes"
+        if self._dropouts is not None:
+            model += f", and by {self._dropouts.method} after a case's last visit"
+        regression = Regression(self._of_labels, self._numbers, one_group, self._dropouts)
+        return regression.fill(self._filled, self._needs.measured, model)
+
+    def _flexible(self, sides: Sequence[Event]) -> CellTable | None:
+        """A fit for each side, with splines in as many numbers as its cases support. None if they are too few."""
         from safeprob_cli.claims.baselines.regression import NO_GROUP, Regression
 
         table, group = self._of_labels, np.zeros(self._of_labels.points.size, dtype=np.int64)
-        behind = {own for side in sides or () for variable in variables_of(side) for own in declared_behind(variable)}
-        if sides and behind.isdisjoint(self._filled):
+        behind = {own for side in sides for variable in variables_of(side) for own in declared_behind(variable)}
+        if behind.isdisjoint(self._filled):
             group = sum((holds(side, table.points) << place for place, side in enumerate(sides)), group + NO_GROUP)
-        regression = Regression(table, self._numbers, group, self._dropouts, flexible=sides is not None)
-        if sides is not None and not regression.has_enough_cases:
-            return None
-        table = regression.fill(self._filled, self._needs.measured)
-        assert table.baseline is not None
-        model = f"a linear model of {_listed(self._numbers)} with common slopes"
-        if sides is not None:
-            model = "a flexible model with splines for each side"
-        elif self._dropouts is not None:
-            model += f", and by {self._dropouts.method} after a case's last visit"
-        model = model if regression.is_supported else ""
-        return replace(table, baseline=replace(table.baseline, model=model, is_flexible=sides is not None))
+        others = tuple(number for number in self._numbers if number not in self._filled)
+        always_seen = tuple(number for number in others if not has_gaps(number, self._cases.columns))
+        for splined in dict.fromkeys([others, always_seen]):
+            regression = Regression(table, self._numbers, group, splined=splined)
+            if regression.has_enough_cases:
+                model = f"a model for each side{f' with splines in {_listed(splined)}' if splined else ''}"
+                filled = regression.fill(self._filled, self._needs.measured, model)
+                if regression.is_supported or splined == always_seen:
+                    return filled
+        return None
 
     @cached_property
     def _classes(self) -> Classes:

@@ -30,6 +30,8 @@ _ROOM = 1000
 """Filled values may lie so many times as far out as any that the spec or the data name."""
 _DONORS_A_CLASS = 20
 _MOST_LEVERAGE = 0.8
+_MOST_KNOTS = 5
+"""Of a number with gaps. The work grows with the sixth power of the count of responses."""
 
 
 class _Filled(NamedTuple):
@@ -44,13 +46,20 @@ class _Filled(NamedTuple):
 class Regression:
     """The model of a table of labels, whose cells are its cases. Each group of cases has a model of its own.
 
-    A `flexible` one has a natural spline in each number that is always seen, and pools residuals by fitted spread.
+    A flexible one has a natural spline in each of the `splined` numbers, and pools residuals by fitted spread. The
+    spline terms of a number with gaps are more responses (von Hippel 2009), which is right for monotone dropout.
     """
 
     def __init__(
-        self, table: CellTable, numbers: Sequence[Numeric], group: Indices, dropouts: Dropouts | None, *, flexible: bool
+        self,
+        table: CellTable,
+        numbers: Sequence[Numeric],
+        group: Indices,
+        dropouts: Dropouts | None = None,
+        splined: Sequence[Numeric] | None = None,
     ) -> None:
-        self._table, self._donors, self._dropouts, self._is_flexible = table, donors_of(table), dropouts, flexible
+        self._table, self._donors, self._dropouts = table, donors_of(table), dropouts
+        self._is_flexible = splined is not None
         report, visits = table.cell_report, dropouts.visits if dropouts else ()
         self._responses = [own for own in numbers if own in visits or table.line(own).inexact.any()]
         values = {own: np.where(table.line(own).inexact, np.nan, table.line(own).floats())[report] for own in numbers}
@@ -58,6 +67,8 @@ class Regression:
         self._x = standard_scores(np.array(list(values.values())).reshape(len(values), len(report)).T)[0]
         self._weight = table.design.weight[report] * self._donors.share
         self._cases = table.design.cases[report] * self._donors.share
+        for number in (own for own in splined or () if own in self._responses):
+            self._y = np.hstack([self._y, self._spline_terms(self._y[:, self._responses.index(number)])])
         self._stratum, self._reference = _strata(table, dropouts)
         self._groups = [np.flatnonzero(group == own) for own in distinct(group[group != NO_GROUP])[0]]
         self._regressors = [self._regressors_of(cases) for cases in self._groups]
@@ -70,14 +81,16 @@ class Regression:
         counts = map(self._cases_and_coefficients, self._groups, self._regressors)
         return bool(self._groups) and all(cases >= CASES_A_COEFFICIENT * needed for cases, needed in counts)
 
-    def fill(self, filled: Sequence[Numeric], measured: Sequence[Numeric]) -> CellTable:
+    def fill(self, filled: Sequence[Numeric], measured: Sequence[Numeric], name: str) -> CellTable:
         """The table with these numbers filled. Where the data do not support the model, their gaps are free."""
         table, baseline = self._table, self._table.baseline
         assert baseline is not None
         informs = baseline.informs & ~np.any([table.line(number).inexact for number in filled], axis=0)
         baseline = replace(baseline, stratum=self._stratum, informs=informs, binds_unseen=True, extrapolates=True)
+        baseline = replace(baseline, is_flexible=self._is_flexible)
         try:
             models = list(map(self._model, self._groups, self._regressors))
+            baseline = replace(baseline, model=name)
         except UnsupportedFitError as error:
             names = " and ".join(number.name for number in filled)
             fit = "flexible" if self._is_flexible else "linear"
@@ -103,10 +116,18 @@ class Regression:
         """How many cases are complete, and how many coefficients they must fit for one response."""
         complete = self._complete(cases)
         strata = len(distinct(self._stratum[cases][complete > 0])[0])
-        return float(complete.sum()), strata + x.shape[1] + len(self._responses) - 1
+        return float(complete.sum()), strata + x.shape[1] + self._y.shape[1] - 1
 
     def _complete(self, cases: Indices) -> Floats:
         return np.asarray(self._cases[cases] * ~np.isnan(self._y[cases]).any(axis=1))
+
+    def _spline_terms(self, values: Floats) -> Floats:
+        """Those beyond the straight line, uncorrelated with it and with one another. A gap has gaps in all."""
+        cases = self._cases * ~np.isnan(values)
+        terms = natural_splines(np.nan_to_num(values)[:, None], cases, _MOST_KNOTS)
+        line, share = np.column_stack([np.ones(len(values)), terms[:, 0]]), cases / cases.sum()
+        curved = terms[:, 1:] - line @ np.linalg.pinv((line.T * share) @ line) @ (line.T * share) @ terms[:, 1:]
+        return np.where(np.isnan(values)[:, None], np.nan, curved @ whitening(curved, share))
 
     def _regressors_of(self, cases: Indices) -> Floats:
         """Without the directions that are collinear in all cases, on which no gap's mean depends."""

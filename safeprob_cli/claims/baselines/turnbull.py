@@ -84,9 +84,18 @@ def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> 
     assert table.baseline is not None
     baseline = replace(table.baseline, informs=table.baseline.informs & ~line.is_gap)
     if (line.inexact & ~line.is_gap).any():
-        at_risk = _at_risk(atoms, rows, Ratios(donors.weight[informs]).floats(), stratum)
+        weight = Ratios(donors.weight[informs]).floats()
+        weight = weight / float_sums(weight, stratum[informs])[stratum[informs]]
+        high = line.high[donors.report][informs]
+        ending = shares.at_points(weight * (high < line.class_high[-1]))
+        last = np.maximum(atoms.runs.stop - 1, 0)
         model = f"{_name(atoms, rows)} estimate of {variable.name}"
-        baseline = replace(baseline, at_risk=at_risk, model=", among ".join(filter(None, [model, baseline.model])))
+        baseline = replace(
+            baseline,
+            at_risk=atoms.runs.totals(float_sums(weight, rows.start, len(mass))),
+            ending_last=np.where(np.append(starts_run(atoms.stratum), True)[last + 1], ending[last], np.inf),
+            model=", among ".join(filter(None, [model, baseline.model])),
+        )
     return with_imputation(replace(table, baseline=baseline), variable, imputation, is_measured=is_measured)
 
 
@@ -156,10 +165,3 @@ def _at_means(
         return np.clip(first + KEY_STEP * np.round(offset * _FINER).astype(np.int64), first, last)
 
     return table.on_line(variable, finer), (means(atoms.low), means(atoms.high))
-
-
-def _at_risk(atoms: _Atoms, rows: Pieces, weight: Floats, stratum: Indices) -> Floats:
-    """For each cell, the share of its stratum's weight that starts within its interval: those still followed there."""
-    starting = float_sums(weight, rows.start, len(atoms.low))
-    whole = float_sums(starting, atoms.stratum, int(stratum.max()) + 1)
-    return quotients(atoms.runs.totals(starting), whole[stratum])

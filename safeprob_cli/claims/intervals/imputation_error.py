@@ -108,6 +108,22 @@ class ImputationError:
             shift = baseline.shift[gaps.cells]
             odds = odds * shift * gaps.at_cells(gaps.total(gaps.odds / shift))
         added = gaps.at_cells(gaps.weight * bound_share) * odds / (1 + odds) * np.maximum(deviation, 0)
+        if baseline.ending_last is not None:
+            added += self._outliving(function, share, odds_factor, baseline.ending_last)
         is_worst = np.flatnonzero(added == gaps.at_cells(gaps.greatest(added)))
         worst = is_worst[starts_run(gaps.gap_of_cell[is_worst])]
         return float_sums(added[worst], self._stratum[worst])
+
+    def _outliving(self, function: Floats, share: Floats, odds_factor: float, ending_last: Floats) -> Floats:
+        """What one more donor adds at each gap's last cell, if it outlives all others.
+
+        A survival curve drops to 0 where its last case ends, however many were censored before. That donor would
+        share the drop with the few cases that end there.
+        """
+        gaps, place = self._gaps, np.arange(len(share), dtype=np.float64)
+        top = gaps.greatest(place).astype(np.int64)
+        last = np.maximum(gaps.greatest(place, gaps.is_bound), gaps.starts).astype(np.int64)
+        values, added = gaps.in_gaps(function), np.zeros(len(share))
+        taken = odds_factor / (odds_factor + np.maximum(self._donors, 1) * ending_last[gaps.cells[top]])
+        added[top] = gaps.weight * share[last] * taken * np.maximum(values[top] - values[last], 0)
+        return added

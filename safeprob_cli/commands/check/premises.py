@@ -7,7 +7,7 @@ from safeprob_cli.commands.check.claims.sentences import bias_in_words
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.assumptions import row_sentences
 from safeprob_cli.credal.solver import ProblemSolver
-from safeprob_cli.labels import assignment_text
+from safeprob_cli.labels import assignment_text, mention
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked, Numeric
 from safeprob_cli.model.openness import has_gaps
@@ -121,13 +121,17 @@ def _baseline_sentences(spec: CompiledSpec, claims: Sequence["ClaimResult"]) -> 
         )
         if spec.adjust is None and spec.named is None and spec.data_alone and has_two_readings:
             yield "As there is no `observed.adjust`, `bias` is also measured given each claim's own variables alone."
+    elif any(claim.at_random.censored for claim in claims):
+        yield "At random means that censoring is independent of the true value. No data can show that."
     elif any(claim.at_random.value is not None for claim in claims):
         yield "At random means missing completely at random. No data can show that."
     if spec.dropouts is not None:
         yield f"After a case's last visit, {spec.dropouts.method} takes the place of at random, also for `bias`."
-    for models in dict.fromkeys(claim.at_random.models for claim in claims if claim.at_random.models):
+    kinds = dict.fromkeys(claim.at_random.models for claim in claims if claim.at_random.models)
+    for models in kinds:
+        users = listing([mention(claim.name) for claim in claims if claim.at_random.models == models], most=3)
         spanned = f" Bounds and limits also span {listing(models[1:], most=4)}." if models[1:] else ""
-        yield f"Gaps are filled by {models[0]}.{spanned}"
+        yield f"{f'For {users}, gaps' if len(kinds) > 1 else 'Gaps'} are filled by {models[0]}.{spanned}"
     if any(claim.at_random.too_large for claim in claims):
         yield (
             "The at-random figures are left out, as there are too many variables to condition on. "

@@ -39,7 +39,8 @@ def _missing_text(side: SweptSide) -> str:
 
 
 def _axes_text(sweep: Sweep) -> str:
-    shift = "the odds ratio of the event among" if sweep.by_odds_ratio else "the delta added to"
+    event = "passing `up_to`" if sweep.claim.kind == "mean" else "the event"
+    shift = f"the odds ratio of {event} among" if sweep.by_odds_ratio else "the delta added to"
     sentences = [
         f"{axis}: {shift} {_missing_text(side)}." for axis, side in zip(("Rows", "Columns"), sweep.sides, strict=False)
     ]

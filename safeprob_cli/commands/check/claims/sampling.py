@@ -16,7 +16,8 @@ def sampling_blocks(claims: Sequence[ClaimResult], premises: Premises, view: Vie
     if not limited:
         return []
     bounds = "for these cases" if premises.named is None else "bounds at the best fit"
-    header = ["claim", bounds, "without assumptions", "limits at random", "limits if complete"]
+    at_random = "limits at random" if premises.dropouts is None else "limits of estimate"
+    header = ["claim", bounds, "without assumptions", at_random, "limits if complete"]
     rows: list[list[str | Span]] = []
     for claim, limits in limited:
         figures = ClaimFigures(claim, view)

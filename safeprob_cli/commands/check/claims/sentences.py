@@ -145,7 +145,11 @@ def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
         if complete + margin < possible.lower or complete - margin > possible.upper:
             yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
     if not claim.at_random.determined:
-        yield "The data do not determine an at-random figure, as some gaps have too few complete cases like them."
+        why = "some gaps have too few complete cases like them"
+        why = "it depends on where censored values lie within their intervals" if claim.at_random.censored else why
+        yield f"The data do not determine an at-random figure, as {why}."
+    if claim.ignores_bias:
+        yield "`missingness` makes its gaps missing at random, so `bias` has no effect. Leave it out to test a bias."
     if not claim.at_random.allowed:
         value = figures.number(claim.at_random.value)
         yield f"The spec rules out missing at random, under which the data alone would give {value}."
@@ -182,7 +186,7 @@ def rests_on(claim: ClaimResult, premises: Premises) -> str:
     tipping, limits = claim.deciding.tipping, claim.confidence
     if not claim.worst_case_holds or (premises.confidence is not None and claim.incomplete != 0):
         clauses += premises.assumed
-        if premises.bias is not None and (tipping is None or tipping.status != "always"):
+        if premises.bias is not None and not claim.ignores_bias and (tipping is None or tipping.status != "always"):
             clauses.insert(0, _bias_clause(claim, premises))
     if limits is not None and limits.light_tails and limits.with_other_tails is not None:
         clauses.append("the sample shows the tails (`tails: light`)")
@@ -208,7 +212,13 @@ def _bias_clause(claim: ClaimResult, premises: Premises) -> str:
     if premises.dropouts is not None:
         return bias_in_words(premises)
     given = claim.at_random.given
-    at_random = f"missing at random given {listing(given, most=8)}" if given else "missing completely at random"
+    at_random = "missing at random" if premises.named else "missing completely at random"
+    if given:
+        at_random = f"missing at random given what is seen of {listing(given, most=8)}"
+    if claim.at_random.censored:
+        at_random = f"independent censoring{f' given what is seen of {listing(given, most=8)}' if given else ''}"
+    if premises.bias == 1 and claim.at_random.censored:
+        return f"there is {at_random}"
     if premises.bias == 1:
         return f"values are {at_random}"
     return f"the odds ratio of nonresponse is at most {most}, against {at_random}"
