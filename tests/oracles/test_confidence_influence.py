@@ -49,7 +49,10 @@ def exact_bounds(spec):
     ],
 )
 def test_in_a_huge_sample_the_margin_is_that_of_the_delta_method(tmp_path, claim, keys, y, coarse_row):
-    """The slope of the exact bound in each row's count gives its standard error."""
+    """The slope of the exact bound in each row's count gives its standard error.
+
+    A number's fit takes as known how a case with a gap in its labels is split among them, which costs under 0.6%.
+    """
     rows = [*product((0, 1), LABELS), (0, ""), (1, ""), coarse_row]
     counts = 10**6 * np.array([41, 52, 37, 33, 58, 46, 23, 19, 17])
 
@@ -60,7 +63,7 @@ def test_in_a_huge_sample_the_margin_is_that_of_the_delta_method(tmp_path, claim
     slopes = np.array([exact_bounds(spec(counts + step)) - bounds for step in 10**4 * np.eye(len(rows), dtype=int)])
     errors = np.sqrt(counts @ (slopes / 10**4) ** 2)
     limits = np.array([float(QuestionLimits(question).limit(question.spec.bias, sign).value) for sign in (-1, 1)])
-    assert limits - bounds == pytest.approx([-1.96, 1.96] * errors, rel=0.003, abs=1e-7)
+    assert limits - bounds == pytest.approx([-1.96, 1.96] * errors, rel=0.006 if y is RANGE else 0.003, abs=1e-7)
 
 
 def random_spec(rng):

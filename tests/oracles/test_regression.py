@@ -172,3 +172,17 @@ def test_bias_tilts_the_odds_of_the_residuals(tmp_path):
     expected = [effects(table)[0] + reach("drug", sign) - reach("placebo", -sign) for sign in (-1, 1)]
     (claim,) = claims_of(spec_of(tmp_path, table, claims={"c": CRUDE}, bias=3))
     assert ends(claim) == pytest.approx(expected, abs=1e-5)
+
+
+def test_one_gap_in_an_earlier_visit_keeps_its_spline(tmp_path):
+    """The drug does nothing. Its patients leave after an extreme visit, in which the outcome is curved."""
+    draw, size = np.random.default_rng(0), 3000
+    on_drug, early = np.arange(size) % 2, draw.normal(0, 1, size)
+    leaves = draw.random(size) < np.where(on_drug & (np.abs(early) > 1), 0.7, 0.05)
+    late = np.where(leaves, np.nan, early**2 + draw.normal(0, 0.5, size))
+    table = pd.DataFrame({"arm": np.where(on_drug, "drug", "placebo"), "v1": early.round(2), "v3": late.round(2)})
+    table.loc[0, ["v1", "v3"]] = np.nan
+    outcomes = {name: OUTCOMES[name] for name in table}
+    spec = spec_on(tmp_path, table, outcomes, {"c": CRUDE | {"below": 0}}, adjust=["v1"], confidence=0.95)
+    (claim,) = claims_of(spec)
+    assert number(claim["estimate"]) < -0.2 and claim["verdict"] == "unproven"

@@ -1,6 +1,7 @@
 """Limits that allow for sampling error: they cover the population's whole range of values for a claim."""
 
 import contextlib
+import itertools
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
@@ -81,7 +82,9 @@ class QuestionLimits:
             return found
         widest = -math.inf
         with contextlib.suppress(UndecidedError):
-            for knot in rising_biases(claim.least_bias or bias):
+            # Where the assumptions need some bias, the least leaves one member, whose multipliers mean nothing.
+            least = claim.least_bias or bias
+            for knot in itertools.islice(rising_biases(least), int(least > 1), None):
                 below, widest = widest, max(widest, sign * self._plain(claim, knot, sign).value)
                 if knot >= bias:
                     return found._replace(value=sign * min(max(sign * found.value, below), widest))
