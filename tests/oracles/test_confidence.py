@@ -321,7 +321,7 @@ def test_a_sweep_of_an_event_has_the_limits_that_bias_gives(tmp_path):
         (TRIAL, SHARE, {"observed": {"confidence": "0." + "9" * 20}}, "no level within"),
         (f"0,1,{10**13}", SHARE, {}, "at most 1,000,000,000,000 cases"),
         (TRIAL, SHARE | {"given": {"task": "y"}}, {"tasks": {"y": {"y": 1}}}, "mentions `task`"),
-        ("0,1,10", MEAN, {"y": (0, "9" * 320)}, "take values between"),
+        (f"0,{'9' * 320},10", MEAN, {"y": (0, "9" * 320)}, "take values between"),
     ],
 )
 def test_past_a_limit_it_is_undecided(tmp_path, rows, claim, keys, reason):

@@ -124,6 +124,8 @@ class Regression:
     def _spline_terms(self, values: Floats) -> Floats:
         """Those beyond the straight line, uncorrelated with it and with one another. A gap has gaps in all."""
         cases = self._cases * ~np.isnan(values)
+        if not cases.any():
+            return np.zeros((len(values), 0))
         terms = natural_splines(np.nan_to_num(values)[:, None], cases, _MOST_KNOTS)
         line, share = np.column_stack([np.ones(len(values)), terms[:, 0]]), cases / cases.sum()
         curved = terms[:, 1:] - line @ np.linalg.pinv((line.T * share) @ line) @ (line.T * share) @ terms[:, 1:]
