@@ -18,7 +18,6 @@ from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.inference import Inference
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.progress import announce
 from safeprob_cli.report.answer import Findings
 from safeprob_cli.report.blocks import Block, say
 from safeprob_cli.report.view import View, judged, listing
@@ -30,9 +29,15 @@ def check(spec: SpecFile, detail: Detail) -> Findings:
     compiled = spec.compile()
     if not isinstance(compiled, CompiledSpec):
         return _inference(compiled, detail)
-    from safeprob_cli.commands.check.findings import findings
+    from safeprob_cli.commands.check import analysis, fields, page, reasons
 
-    found = findings(_sampled(compiled), detail, announce)
+    result = analysis.check(_sampled(compiled), detail)
+    found = _laid_out(result, page.check_page, fields.check_fields)._replace(
+        gates=result.gates,
+        why=partial(reasons.check_reason, result),
+        rests_on=partial(reasons.check_rests_on, result),
+        shows_gate=lambda gate, view: gate.kind in ("claim", "fit") and bool(result.claims),
+    )
     return _questioned(found, compiled) if compiled.judges_updates or compiled.gates_decisions else found
 
 
@@ -52,9 +57,10 @@ def sweep(
     given: Sequence[Fraction] | None,
     versus: Sequence[Fraction] | None,
 ) -> Findings:
-    from safeprob_cli.commands.sweep.findings import findings
+    from safeprob_cli.commands.sweep import analysis, fields, page
 
-    return findings(_about_outcomes(spec), detail, announce, claim=claim, given=given, versus=versus)
+    result = analysis.sweep(_about_outcomes(spec), claim, (given, versus))
+    return _laid_out(result, page.sweep_page, fields.sweep_fields)
 
 
 def robust(spec: SpecFile, detail: Detail, *, loss: Loss, task: str | None) -> Findings:

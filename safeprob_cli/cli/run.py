@@ -1,18 +1,19 @@
-"""Run a command on each spec, write the answers, and exit with their code."""
+"""Run a command on each spec, write the answers where they replace no input, and exit with their code."""
 
 import glob
 import importlib
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from safeprob_cli.api.answering import Analysis, answer_spec, open_spec
-from safeprob_cli.cli.options import Options
+from safeprob_cli.cli.options import FORMAT_OF_SUFFIX, Options
 from safeprob_cli.cli.output import WINDOWS, print_faults, print_result, progress, write_whole
-from safeprob_cli.cli.output_guard import guard_output, inputs_of
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.model.data import FileSource, PipedSource, TableSource
@@ -22,6 +23,11 @@ from safeprob_cli.report.answer import Answer, exit_code
 from safeprob_cli.report.faults import crash_fault
 from safeprob_cli.report.view import View
 from safeprob_cli.spec.files import find_specs
+
+_INPUT_SUFFIXES = {
+    *(".yaml", ".yml", ".bif", ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".gz", ".parquet"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"),
+}
 
 
 def run(options: Options, analysis: Analysis, other_inputs: Sequence[str] = ()) -> NoReturn:
@@ -98,3 +104,44 @@ def _render(answers: Sequence[Answer], options: Options) -> str:
     module = importlib.import_module(f"safeprob_cli.report.formats.{options.format}")
     text: str = module.render(answers, view, stream)
     return text
+
+
+def guard_output(output: Path, inputs: Iterable[str | Path], *, all_known: bool) -> None:
+    """Raises a usage error if `output` is one of the inputs, or looks like a spec or data.
+
+    A faulty spec may name a file in a way that was not understood. So unless the inputs are `all_known`, only a
+    file with a report's suffix is replaced.
+    """
+    if not output.is_file() or not output.stat().st_size:
+        return
+    may_be_input = not all_known and output.suffix.lower() not in FORMAT_OF_SUFFIX
+    if may_be_input or _looks_like_input(output) or any(_is_or_holds(path, output) for path in inputs):
+        raise click.BadParameter("it would overwrite what may be a spec or data", param_hint="--output")
+
+
+def inputs_of(options: Options, specs: Iterable[SpecFile], files: Sequence[str]) -> Iterator[str | Path]:
+    """The files and folders that a run reads. `files` are those on the command line, where `-` is standard input."""
+    yield from files
+    if options.data is not None:
+        yield options.data
+        yield from glob.iglob(options.data, recursive=True)
+    for spec in specs:
+        yield from spec.named_files()
+
+
+def _looks_like_input(file: Path) -> bool:
+    """By its suffix, or else by its first bytes: no report is binary, and none starts as JSON Lines do."""
+    start = b""
+    with suppress(OSError), file.open("rb") as stream:
+        start = stream.read(512)
+    is_json_lines = start.startswith(b'{"') and not start.startswith(b'{"format": 1,')
+    return file.suffix.lower() in _INPUT_SUFFIXES or b"\0" in start or is_json_lines
+
+
+def _is_or_holds(path: str | Path, output: Path) -> bool:
+    """Under any name or link. A folder of data, such as a partitioned table, holds every file below it."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if path == "-" else os.stat(path)
+        resolved = output.resolve()
+        return any(os.path.samestat(status, place.stat()) for place in (resolved, *resolved.parents))
+    return False

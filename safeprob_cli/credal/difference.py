@@ -18,9 +18,9 @@ from typing import NamedTuple
 from safeprob_cli.credal.credal_set import CredalSet, combine, excess
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.limits.credal import MAX_ENCLOSURE_STEPS
-from safeprob_cli.model.problem import ANY_TASK, Gains
+from safeprob_cli.model.problem import Gains
 from safeprob_cli.numerics.lp.polytope import Polytope, Row
-from safeprob_cli.numerics.ratios import Ratios, dot
+from safeprob_cli.numerics.ratios import dot
 from safeprob_cli.numerics.threshold import simplest_between
 
 PRECISION = Fraction(1, 10**10)
@@ -117,7 +117,7 @@ class _DifferenceSearch:
             for other, partner in self.pool.items():
                 for share in _turning_points(totals, other):
                     mixed = _Totals(*(own + share * (far - own) for own, far in zip(totals, other, strict=True)))
-                    self._offer(mixed, partial(_mix, member, partner, share))
+                    self._offer(mixed, partial(member.mixed, partner, share))
         self.pool[totals] = member
         return totals
 
@@ -205,10 +205,3 @@ def _turning_points(one: _Totals, other: _Totals) -> Iterator[Fraction]:
 def _square_root(value: Fraction) -> Fraction:
     unit = 2**_ROOT_BITS
     return Fraction(math.isqrt(value.numerator * value.denominator * unit**2), value.denominator * unit)
-
-
-def _mix(one: Member, other: Member, share: Fraction) -> Member:
-    def asked(task: int) -> Ratios:
-        return one.asked(task) * (1 - share) + other.asked(task) * share
-
-    return Member(asked(ANY_TASK), asked)

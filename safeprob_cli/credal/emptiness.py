@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from fractions import Fraction
 
 from safeprob_cli.credal.constraints import ALWAYS, CountConstraints, RowsByKey
@@ -10,8 +10,11 @@ from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.family import BiasFamily
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.limits.credal import MAX_CONFLICT_SUBSETS
+from safeprob_cli.limits.numerics import MAX_SEARCHED_BIAS
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
-from safeprob_cli.numerics.threshold import threshold
+from safeprob_cli.numerics.threshold import simplest_between
+
+_PRECISION = Fraction(1, 10**9)
 
 
 def smallest_conflict(constraints: CountConstraints, lines: RowsByKey) -> list[KeyPath]:
@@ -58,7 +61,29 @@ def least_bias(family: BiasFamily) -> Fraction | None:
             return False
         return True
 
-    if works(Fraction(1)):
-        return Fraction(1)
-    found = threshold(works, Fraction(1))
-    return None if found is None else found[1]
+    return least_that(works)
+
+
+def least_that(works: Callable[[Fraction], bool]) -> Fraction | None:
+    """The bias from which a monotone property holds, to within `_PRECISION` of itself; None if it never does."""
+    low, high = Fraction(1), Fraction(4)
+    if works(low):
+        return low
+    while not works(high):
+        if high > MAX_SEARCHED_BIAS:
+            return None
+        low, high = high, high * high
+    while high - low > low * _PRECISION:
+        middle = _middle(low, high)
+        low, high = (low, middle) if works(middle) else (middle, high)
+    simple = simplest_between(low, high)
+    return simple if low < simple < high and works(simple) else high
+
+
+def _middle(low: Fraction, high: Fraction) -> Fraction:
+    """A short fraction near the middle: on the log scale while the ends are far apart, and then on the plain one."""
+    if high > 4 * low:
+        doublings = int(high / low).bit_length()
+        return low * (1 << doublings // 2)
+    margin = (high - low) * 7 / 15
+    return simplest_between(low + margin, high - margin)

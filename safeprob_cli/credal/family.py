@@ -11,8 +11,7 @@ import numpy as np
 
 from safeprob_cli.credal.constraints import CountConstraints, ProblemConstraints, RowsByKey
 from safeprob_cli.credal.credal_set import CredalSet
-from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine, conditioned_marginal
-from safeprob_cli.credal.engines.marginal_ranges import MarginalRangesEngine
+from safeprob_cli.credal.engines.known_marginal import KnownMarginalEngine, MarginalRangesEngine, conditioned_marginal
 from safeprob_cli.credal.engines.observed_counts import ObservedCountsEngine
 from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.credal.engines.tied_outcomes import TiedOutcomesEngine

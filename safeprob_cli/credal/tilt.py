@@ -10,9 +10,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.numerics.indexing import distinct, pairs, starts_run
+from safeprob_cli.numerics.indexing import distinct, first_true, pairs, starts_run
 from safeprob_cli.numerics.lp.polytope import Row
-from safeprob_cli.numerics.ratios import Exact, Indices, Ratios, integers, plus, summable, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, integers, plus, summable, sums, times
 
 
 def bias_rows(outcomes: Sequence[tuple[Sequence[int], Fraction]], scale: int, bias: Fraction) -> Iterator[Row]:
@@ -72,13 +72,12 @@ class Tilts:
 
     def _cuts(self, factor: Fraction) -> Indices:
         """Each report's first value that is not below the mean which multiplying the odds from there on gives."""
-        first, last = self._start, self._end - 1  # Bisection, in all reports at once.
-        while (first < last).any():
-            middle = (first + last) // 2
-            gained, size = self._totals(middle, factor)
-            is_past_cut = (times(self._gain[middle], size) >= gained) | (first == last)
-            first, last = np.where(is_past_cut, first, middle + 1), np.where(is_past_cut, middle, last)
-        return first
+
+        def is_past_cut(place: Indices) -> Mask:
+            gained, size = self._totals(place, factor)
+            return np.asarray(times(self._gain[place], size) >= gained)
+
+        return first_true(is_past_cut, self._start, self._end - 1)
 
     def _totals(self, cut: Indices, factor: Fraction) -> tuple[Exact, Exact]:
         """Each report's total gain and weight, with the odds from its cut on multiplied by the factor."""

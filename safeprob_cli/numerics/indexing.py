@@ -1,6 +1,6 @@
 """Grouping, searching and linking arrays of indices."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 
@@ -144,3 +144,13 @@ def shares(mass: Ratios, block: Indices) -> tuple[Indices, Ratios]:
     used = np.flatnonzero(mass.num)
     blocks, place = distinct(block[used])
     return used, mass[used].over(mass[used].sums(place, len(blocks))[place])
+
+
+def first_true(holds: Callable[[Indices], Mask], low: Indices, high: Indices) -> Indices:
+    """For each entry the least integer from `low` on at which a rising condition holds, or else `high`."""
+    while (low < high).any():
+        middle = (low + high) // 2
+        found = holds(middle)
+        low = np.where(found | (low == high), low, middle + 1)
+        high = np.where(found, middle, high)
+    return high

@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.credal.engines.choices import common_values
-from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
+from safeprob_cli.credal.engines.choices import choices_by_outcome, common_values
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.limits.updates import MAX_CLAUSES, MAX_NAMED

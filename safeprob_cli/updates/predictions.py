@@ -11,15 +11,7 @@ from safeprob_cli.credal.rules.judged_cases import cases_of
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import ANY_TASK, Conditioning, Finest, Lookup, Pretence, Task, Update
-from safeprob_cli.numerics.indexing import (
-    first_of,
-    float_sums,
-    in_order_seen,
-    pairs,
-    scattered,
-    spans,
-    starts_of,
-)
+from safeprob_cli.numerics.indexing import first_of, float_sums, in_order_seen, pairs, scattered, spans, starts_of
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Ratios, over_common, sums, times, total
 from safeprob_cli.updates.finest.search import finest_grouping
 from safeprob_cli.updates.forecast import Forecast

@@ -42,7 +42,7 @@ def test_a_folder_without_specs_does_not_pass(tmp_path):
 
 
 def test_an_internal_error_is_exit_4(monkeypatch):
-    monkeypatch.setattr("safeprob_cli.commands.check.findings.check", lambda *_: 1 / 0)
+    monkeypatch.setattr("safeprob_cli.commands.check.analysis.check", lambda *_: 1 / 0)
     result = run(SAFE, "--format", "json")
     assert (result.exit_code, json.loads(result.stdout)["passed"], "internal error" in result.stderr) == (
         4,

@@ -236,7 +236,7 @@ def test_no_answer_never_looks_like_a_pass(spec, raised, status, monkeypatch):
     def fail(*_):
         raise raised
 
-    monkeypatch.setattr("safeprob_cli.commands.check.findings.check", fail)
+    monkeypatch.setattr("safeprob_cli.commands.check.analysis.check", fail)
     (case,) = cases(run(spec, "--format", "junit").stdout)
     assert case.find("error").get("type") == status
     output = run(spec, "--format", "github").stdout

@@ -12,7 +12,7 @@ from scipy import stats
 from scipy.special import expit
 
 from safeprob_cli.commands.inference.analysis import assess
-from safeprob_cli.commands.inference.methods import likelihood_ratio, tails
+from safeprob_cli.commands.inference.methods import contours, tails
 from safeprob_cli.commands.inference.methods.binomial import contour_table
 from safeprob_cli.commands.inference.methods.rounding import judge
 from safeprob_cli.commands.inference.result import Approach
@@ -225,7 +225,7 @@ def test_the_contours_peaks_fall_outwards():
     cases = [(n, y) for n in range(1, 50) for y in range(n)]
     for n, y in [*cases, *((10**5, y) for y in (0, 1, 30, 50_000, 99_900))]:
         k, count = np.arange(y + 1, n + 1), np.array([y])
-        peaks = likelihood_ratio.height(n, count, k, likelihood_ratio.jump(n, count, k))
+        peaks = contours.height(n, count, k, contours.jump(n, count, k))
         assert (np.diff(peaks[peaks > 1e-200]) < 0).all()
 
 

@@ -28,4 +28,4 @@ def write_spec(folder, columns, counts, observed=None, **keys):
 
 
 def checked(path):
-    return check(compiled(path), Detail(), lambda _: None)
+    return check(compiled(path), Detail())

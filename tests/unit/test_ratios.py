@@ -6,10 +6,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from safeprob_cli.credal.emptiness import least_that
 from safeprob_cli.numerals import parse, parse_ratio, short
 from safeprob_cli.numerics.indexing import components
 from safeprob_cli.numerics.ratios import Ratios
-from safeprob_cli.numerics.threshold import threshold
 
 sizes = st.sampled_from([1, 3, 2**31, 2**53 + 1, 2**61, 2**62 - 1, 2**63, 10**400]) | st.integers(1, 2**64)
 fractions = st.builds(lambda num, den, sign: Fraction(sign * num, den), sizes, sizes, st.integers(-1, 1))
@@ -48,5 +48,5 @@ def test_short_numbers_do_not_round_to_certainty():
 
 
 def test_a_threshold_at_a_simple_fraction_is_found_exactly():
-    assert threshold(lambda bias: bias >= Fraction(1234, 7), Fraction(1))[1] == Fraction(1234, 7)
-    assert threshold(lambda bias: False, Fraction(1)) is None
+    assert least_that(lambda bias: bias >= Fraction(1234, 7)) == Fraction(1234, 7)
+    assert least_that(lambda bias: False) is None

@@ -11,8 +11,9 @@ from safeprob_cli.commands.shared.assumptions import assumptions
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.limits.claims import MAX_UNSEEN_NAMES
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.mechanism import FirstNames
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import total
 
 if TYPE_CHECKING:
@@ -20,17 +21,17 @@ if TYPE_CHECKING:
     from safeprob_cli.commands.decide.result import DecisionGate
 
 
-def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult:
+def check(spec: CompiledSpec, detail: Detail) -> CheckResult:
     """A spec of claims on a data file never builds the grid of all its variables."""
     needs_grid = spec.judges_updates or spec.gates_decisions or not (spec.data_alone or spec.named)
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
-    claims, fit = _claims(spec, solver, detail, progress)
+    claims, fit = _claims(spec, solver, detail)
     gates = [gate for claim in claims for gate in (claim.gate, claim.complete_cases_gate) if gate is not None]
     forecasts, answered = None, claims
     if spec.forecasts is not None:
         from safeprob_cli.claims.forecasts.judge import check_forecasts
 
-        forecasts = check_forecasts(spec, solver, detail, progress)
+        forecasts = check_forecasts(spec, solver, detail, announce)
         gates += [judged.gate for judged in forecasts.gates]
         fit, answered = fit or forecasts.fit, [*claims, *(result.average for result in forecasts.results)]
     if fit is not None and fit.gate is not None:
@@ -38,12 +39,12 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
 
     updates, decisions = None, list["DecisionGate"]()
     if solver is not None and spec.judges_updates:
-        updates = check_updates(solver, detail, progress, only_gated=bool(answered))
+        updates = check_updates(solver, detail, only_gated=bool(answered))
         gates += updates.gates
     if solver is not None and spec.gates_decisions:
         from safeprob_cli.commands.decide.gates import decision_gates
 
-        progress("decisions")
+        announce("decisions")
         decisions = decision_gates(solver)
         gates += [decision.gate for decision in decisions]
 
@@ -59,14 +60,14 @@ def check(spec: CompiledSpec, detail: Detail, progress: Progress) -> CheckResult
 
 
 def _claims(
-    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress
+    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail
 ) -> tuple[list["ClaimResult"], "Fit | None"]:
     if not spec.claims:
         return [], None
     from safeprob_cli.claims.answer import answer_claims
     from safeprob_cli.claims.complete_cases.answer import with_complete_cases
 
-    claims, fit = answer_claims(spec, solver, detail, progress)
+    claims, fit = answer_claims(spec, solver, detail, announce)
     return with_complete_cases(spec, claims, detail), fit
 
 

@@ -43,21 +43,17 @@ class _EventPair(NamedTuple):
     selected: Gains
 
 
-def message_selector_ignorable(solver: ProblemSolver, task: int, group: Indices) -> Ignorable:
-    return _messages_ignorable(solver, solver.problem.tasks[task], group)
-
-
 def always_at_random(solver: ProblemSolver) -> bool | None:
     """Whether every member coarsens at random, which is to be ignorable for the whole outcome. None if undecided."""
     problem = solver.problem
     try:
         whole = Task("outcome", problem.outcomes)
-        return _messages_ignorable(solver, whole, np.arange(len(problem.reports.labels))).holds
+        return message_selector_ignorable(solver, whole, np.arange(len(problem.reports.labels))).holds
     except UndecidedError:
         return None
 
 
-def _messages_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ignorable:
+def message_selector_ignorable(solver: ProblemSolver, task: Task, group: Indices) -> Ignorable:
     problem, joint = solver.problem, solver.credal.engine
     value, is_true = task.at_cells(problem.reports), problem.reports.true
     outcome, cell_group = problem.reports.cell_outcome, group[problem.reports.cell_report]

@@ -1,23 +1,27 @@
-"""Which distribution `safeprob simulate` plays: one that it chooses, or that of a given selector."""
+"""Which distribution `safeprob simulate` plays, its own choice or a given one, and whether the spec allows it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.simulate.membership import broken_line, is_single
 from safeprob_cli.commands.simulate.result import Selector, SelectorKind
 from safeprob_cli.compile.given_selector import read_selector, without_selector
+from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.choices import fill_evenly
 from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.credal.solver import ProblemSolver
+from safeprob_cli.credal.solver import SLACK, ProblemSolver
 from safeprob_cli.credal.task_selection import TaskSelection
 from safeprob_cli.errors import KeyPath, UndecidedError, refuse
 from safeprob_cli.model.problem import ANY_TASK, Problem
-from safeprob_cli.numerics.indexing import marks, scattered
+from safeprob_cli.numerics.indexing import distinct, first_of, marks, scattered
 from safeprob_cli.numerics.ratios import Ratios, filled, total
+from safeprob_cli.updates.averages import ROUNDING
 from safeprob_cli.updates.safety import Assessment, assess
+
+MissedLine = tuple[KeyPath, Fraction]
+"""A line of the spec, and by how much it is missed."""
 
 
 class PlayedMember(NamedTuple):
@@ -59,11 +63,7 @@ def _mixed(solver: ProblemSolver, key: int, member: Member) -> Member:
     """With two opposite vertices, so that more reports occur than at any one."""
     gains = scattered(solver.problem.reports.cells, 4)
     one, other = (solver.credal.maximize({key: sign * gains}) for sign in (1, -1))
-
-    def asked(task: int) -> Ratios:
-        return (member.asked(task) + one.asked(task) + other.asked(task)) * Fraction(1, 3)
-
-    return Member(asked(ANY_TASK), asked)
+    return one.mixed(other, Fraction(1, 2)).mixed(member, Fraction(1, 3))
 
 
 def given_game(solver: ProblemSolver, task: int, selector: Selector) -> PlayedMember:
@@ -121,3 +121,60 @@ def _asked(solver: ProblemSolver, problem: Problem, mass: Ratios) -> Callable[[i
         return mass if task == ANY_TASK else mass * chances[asking.row * tasks + task]
 
     return asked
+
+
+def is_single(credal: CredalSet, task: int = ANY_TASK) -> bool:
+    """As far as the cells and this task go. Two members give arbitrary gains one total with chance at most 2^-32."""
+    gains = scattered(len(credal.cell_report), 4)
+    return all(
+        credal.maximize({key: gains}).value({key: gains}) == credal.maximize({key: -gains}).value({key: gains})
+        for key in dict.fromkeys([ANY_TASK, credal.key(task)])
+    )
+
+
+def broken_line(solver: ProblemSolver, member: Member, exact: bool) -> KeyPath | None:
+    """A line of the spec that the distribution breaks, if there is one."""
+    rounded = False
+    for find in (_linear, _bias, _tasks):
+        for path, miss in find(solver, member):
+            if miss > (0 if exact and solver.credal.exact else SLACK):
+                return path
+            rounded |= miss > 0
+    if rounded:
+        raise UndecidedError(ROUNDING)
+    return None
+
+
+def _linear(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
+    constraints = solver.family.constraints
+    columns = [member.mass]
+    if constraints.with_tasks:
+        columns += [member.asked(task) for task in range(len(solver.problem.tasks))]
+    point = Ratios.joined(columns).fractions()
+    return ((path, row.miss(point)) for path, rows in constraints.lines.items() for row in rows)
+
+
+def _bias(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
+    bias, reports, family = solver.problem.message_selector.bias, solver.problem.reports, solver.family
+    if bias is None:
+        return
+    odds = family.cell_odds
+    cells = np.flatnonzero(odds > 0)
+    tilts: dict[int, list[Fraction]] = {}
+    own_tilts = member.mass[cells].over(Ratios(odds[cells])).fractions()
+    for report, tilt in zip(reports.cell_report[cells].tolist(), own_tilts, strict=True):
+        tilts.setdefault(report, []).append(tilt)
+    for own in filter(any, tilts.values()):
+        yield ("message_selector", "bias"), 1 - bias * min(own) / max(own)
+
+
+def _tasks(solver: ProblemSolver, member: Member) -> Iterator[MissedLine]:
+    selector, cells = solver.problem.task_selector, np.flatnonzero(member.mass.num)
+    asking = TaskSelection(selector, solver.credal.engine)
+    classes, place = distinct(cells if selector.tie is None else selector.tie[cells])
+    for task in selector.options:
+        chance = member.asked(task)[cells].over(member.mass[cells])
+        low, high = (Ratios(end[cells], selector.scale) for end in asking.range(task))
+        first = chance[first_of(place, len(classes))[place]]
+        for miss in (low - chance, chance - high, chance - first, first - chance):
+            yield ("task_selector",), miss.at(miss.argmax())

@@ -24,11 +24,11 @@ from safeprob_cli.errors import Fault, InputError, UndecidedError, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.claims import MAX_SWEPT_SHIFTS
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.detail import Progress
 from safeprob_cli.model.events import EVERYTHING, Asked
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.model.words import event_in_words
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Ratios
 from safeprob_cli.numerics.threshold import simplest_between
 
@@ -39,7 +39,7 @@ _STEPS, _STEPS_OF_LIMITS = 10**9, 10**4
 """Between two shifts of the grid, in the search for the one that tips the bounds, or the slower limits."""
 
 
-def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, ChosenShifts], progress: Progress) -> Sweep:
+def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, ChosenShifts]) -> Sweep:
     """The value and verdict of the claim with this name, at each pair of the shifts for `given` and for `versus`."""
     group, stated = _find_claim(spec, name)
     statement, question = group.statement, AtRandomQuestion(stated.relaxed or stated)
@@ -52,7 +52,7 @@ def sweep(spec: CompiledSpec, name: str | None, chosen: tuple[ChosenShifts, Chos
 
     @cache
     def point(shifts: Shifts) -> SweepPoint:
-        progress(f"shifts {', '.join(map(str, shifts))}")
+        announce(f"shifts {', '.join(map(str, shifts))}")
         shifted = ShiftedQuestion(question, shifts)
         value = shifted.value()
         interval = None if value is None else shifted.deciding_interval()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.model.problem import Problem
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, filled, plus, summable, sums, times
 
@@ -153,3 +154,11 @@ class BlockChoices:
             return sums(times(chances[: len(options)], weight[options]), sender, senders)
 
         return SendingChances(sender_group, block, sender, extreme(asked[0], -1), extreme(asked[1], 1))
+
+
+def choices_by_outcome(problem: Problem) -> BlockChoices:
+    """The message selector without its ties: the blocks are the outcomes, and the options their cells."""
+    selector = problem.message_selector
+    return BlockChoices(
+        problem.reports.cell_outcome, problem.outcomes.size, selector.low, selector.high, selector.scale
+    )

@@ -8,8 +8,8 @@ from safeprob_cli.credal.constraints import CountConstraints, RowsByKey
 from safeprob_cli.credal.engines.protocol import EmptyError, Engine, Member
 from safeprob_cli.limits.credal import linear_program_cost
 from safeprob_cli.model.problem import ANY_TASK, Gains
-from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of, masses
-from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
+from safeprob_cli.numerics.lp.polytope import Polytope, cone_of, masses
+from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram, fullest_point
 from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, indicator
 
 
@@ -52,16 +52,7 @@ class LinearProgramEngine(Engine):
         return seen
 
     def _possible_among(self, cells: list[int]) -> list[int]:
-        """Some multiple of a member is at least 1 in every cell that can be positive (Freund, Roundy and Todd, 1985).
-
-        So each cell gets a second column for its mass up to 1, and the sum of those is maximized over the cone.
-        """
-        first_unit = {cell: self.polytope.columns + index for index, cell in enumerate(cells)}
-        split = [
-            row._replace(terms={**row.terms, **{first_unit[j]: a for j, a in row.terms.items() if j in first_unit}})
-            for row in self.polytope.rows
-        ]
-        columns = self.polytope.columns + len(cells)
-        rows = [Row({column: 1}, None, 1) for column in first_unit.values()] + cone_of(Polytope(columns, split))
-        point = LinearProgram(Polytope(columns + 1, rows)).maximize(dict.fromkeys(first_unit.values(), 1)).point
-        return [cell for cell in cells if first_unit[cell] in point]
+        """Some multiple of a member is at least 1 in each cell that can have mass (Freund, Roundy and Todd, 1985)."""
+        cone = Polytope(self.polytope.columns + 1, cone_of(self.polytope))
+        point = fullest_point(cone, dict.fromkeys(cells, 1), {})
+        return [cell for cell in cells if cell in point]

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from safeprob_cli.model.problem import Gains
+from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios
 
 
@@ -63,6 +63,14 @@ class Member(NamedTuple):
     def of(cls, mass: Ratios) -> "Member":
         """For masses alone, where nothing depends on which task is asked."""
         return cls(mass, lambda _: mass)
+
+    def mixed(self, other: "Member", share: Fraction) -> "Member":
+        """The mixture in which the other has this share."""
+
+        def asked(task: int) -> Ratios:
+            return self.asked(task) * (1 - share) + other.asked(task) * share
+
+        return Member(asked(ANY_TASK), asked)
 
     def value(self, gains: Gains) -> Fraction:
         """Of a linear function, under this member."""

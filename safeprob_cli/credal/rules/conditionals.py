@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
+from safeprob_cli.credal.engines.choices import choices_by_outcome
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_run
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, integers, over_common, sums, times

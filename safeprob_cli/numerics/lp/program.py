@@ -13,7 +13,7 @@ from safeprob_cli.limits.numerics import MAX_BASIS_REFINEMENTS
 from safeprob_cli.numerics.lp import simplex
 from safeprob_cli.numerics.lp.basis_guess import BasisGuesser
 from safeprob_cli.numerics.lp.highs import require_few_pivots
-from safeprob_cli.numerics.lp.polytope import Polytope, Rational
+from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.lp.rational_lu import OperationBudget, Vector, as_fraction, dot
 from safeprob_cli.numerics.lp.simplex import BasicSolution, Basis
 
@@ -123,3 +123,24 @@ class LinearProgram:
         if self._latest is None or self._latest.basis != basis:
             self._latest = simplex.solution_of(self._program, basis, budget)
         return self._latest
+
+
+def fullest_point(
+    polytope: Polytope, caps: Mapping[int, Rational], gains: Mapping[int, Rational]
+) -> dict[int, Fraction]:
+    """The point with the greatest total of these columns, each counted up to its cap, plus `gains` for others.
+
+    Each capped column is split into a part up to its cap, which gains 1, and the rest.
+    """
+    part = {column: polytope.columns + index for index, column in enumerate(caps)}
+    rows = []
+    for terms, low, high in polytope.rows:
+        of_parts = {part[column]: factor for column, factor in terms.items() if column in part}
+        rows.append(Row({**terms, **of_parts}, low, high))
+    rows += [Row({part[column]: 1}, None, cap) for column, cap in caps.items()]
+    program = LinearProgram(Polytope(polytope.columns + len(part), rows))
+    point = program.maximize({**dict.fromkeys(part.values(), 1), **gains}).point
+    for column in caps:
+        if part[column] in point:
+            point[column] = point.get(column, 0) + point.pop(part[column])
+    return point

@@ -15,9 +15,9 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.robust import MAX_GAME_TANGLE, MAX_SYMMETRY_WORK
 from safeprob_cli.numerics.indexing import distinct, first_of, in_order_seen, places_of
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row, masses
-from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
+from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram, fullest_point
 from safeprob_cli.numerics.optimise.normal_equations import Band, matrix_of
-from safeprob_cli.numerics.ratios import Floats, Indices, Ratios, over_common
+from safeprob_cli.numerics.ratios import Floats, Indices, Ratios
 
 _HUB = 1000
 """A row with this many terms is eliminated last, where it links nothing new."""
@@ -195,25 +195,13 @@ def zero_one(game: ForecastGame) -> tuple[Ratios, Ratios]:
 
 
 def nearest_member(game: ForecastGame, x: Floats) -> Ratios:
-    """The member that shares the most mass with x. Each cell is split into a part up to x and the rest.
+    """The member that shares the most mass with x.
 
     Rounding errors go to cells that x uses, so that a report that it never sends stays unsent.
     """
-    columns, rows = game.polytope
-    cells = np.flatnonzero((game.entry >= 0) & (x > 0)).tolist()
-    shared = {cell: columns + index for index, cell in enumerate(cells)}  # The column of each cell's part up to x.
-    split = []
-    for row in rows:
-        shared_terms = {shared[cell]: factor for cell, factor in row.terms.items() if cell in shared}
-        split.append(row._replace(terms={**row.terms, **shared_terms}))
-    caps = [Row({shared[cell]: 1}, None, Fraction(x[cell])) for cell in cells]
-    unused = np.flatnonzero((game.entry >= 0) & (x == 0)).tolist()
-    gains = dict.fromkeys(shared.values(), 1) | dict.fromkeys(unused, -4)
-    point = LinearProgram(Polytope(columns + len(cells), split + caps)).maximize(gains).point
-    whole = [point.get(column, Fraction(0)) for column in range(columns)]
-    for cell, column in shared.items():
-        whole[cell] += point.get(column, 0)
-    return Ratios(*over_common(whole))
+    used, unused = (np.flatnonzero((game.entry >= 0) & among).tolist() for among in (x > 0, x == 0))
+    point = fullest_point(game.polytope, {cell: Fraction(x[cell]) for cell in used}, dict.fromkeys(unused, -4))
+    return masses(point, 0, game.polytope.columns)
 
 
 def truthful_member(game: ForecastGame, chances: Ratios, losses: list[Rational]) -> Ratios | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.credal.engines.known_marginal import choices_by_outcome
+from safeprob_cli.credal.engines.choices import choices_by_outcome
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.credal import MAX_WORK

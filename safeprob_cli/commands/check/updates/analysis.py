@@ -13,10 +13,11 @@ from safeprob_cli.commands.check.updates.result import (
 from safeprob_cli.commands.check.updates.safe_answers import safe_answers
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, refuse
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.model.verdicts import Expectation, Verdict, meets, worst
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.updates.gates import covered_assessments, judge_gate
 from safeprob_cli.updates.repair import Repair, find_repair
 from safeprob_cli.updates.safety import Assessment, assess
@@ -29,13 +30,13 @@ class _JudgedGate(NamedTuple):
     """If the gate did not pass, the worst of those that are the cause."""
 
 
-def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, only_gated: bool) -> CheckedUpdates:
+def check_updates(solver: ProblemSolver, detail: Detail, *, only_gated: bool) -> CheckedUpdates:
     """With `only_gated`, an update gets a section of the page only if a gate names it."""
     problem = solver.problem
     found = []
     for update in problem.updates:
         for task in filter(update.covers, range(len(problem.tasks))):
-            progress(f"{update.name}, {problem.tasks[task].name}")
+            announce(f"{update.name}, {problem.tasks[task].name}")
             found.append(assess(solver, update, task))
     judged = _judge_gates(solver)
     if detail.brief:
@@ -48,7 +49,7 @@ def check_updates(solver: ProblemSolver, detail: Detail, progress: Progress, *, 
     results = {own.key: label_assessment(solver, own, detail, describe=own.key in told) for own in found}
     repair = find_repair(solver, found)
     offers = not (detail.brief or (only_gated and not judged) or problem.sampled)  # A search would fit the sample.
-    best = safe_answers(solver, found, detail, progress) if offers else []
+    best = safe_answers(solver, found, detail) if offers else []
     return CheckedUpdates(
         tasks=tuple(task.name for task in problem.tasks),
         verdicts={

@@ -10,9 +10,10 @@ from safeprob_cli.commands.check.updates.result import SafeAnswer
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_ANSWERED_TASKS
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.updates.finest.offer import make_offer
 from safeprob_cli.updates.safety import Assessment
 
@@ -20,9 +21,7 @@ _ROUNDING = 1e-9
 """A gap up to this is no reason to say that a prediction is not the true chance."""
 
 
-def safe_answers(
-    solver: ProblemSolver, found: Sequence[Assessment], detail: Detail, progress: Progress
-) -> list[SafeAnswer]:
+def safe_answers(solver: ProblemSolver, found: Sequence[Assessment], detail: Detail) -> list[SafeAnswer]:
     """`found` has every update's assessment for every task.
 
     Only a few tasks are answered unless all are asked for, and those for which naive conditioning is unsafe come first.
@@ -32,7 +31,7 @@ def safe_answers(
         naive = sorted(naive, key=lambda own: own.verdict is not Verdict.UNSAFE)[:MAX_ANSWERED_TASKS]
     answers = []
     for own in sorted(naive, key=lambda own: own.task):
-        progress(f"the best safe update for {solver.problem.tasks[own.task].name}")
+        announce(f"the best safe update for {solver.problem.tasks[own.task].name}")
         with suppress(UndecidedError):
             answers.append(_safe_answer(solver, own, [other for other in found if other.task == own.task]))
     return answers

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import expit, logit
 
-from safeprob_cli.commands.inference.methods import approximate, choquet, contours, likelihood_ratio, posterior
+from safeprob_cli.commands.inference.methods import approximate, choquet, contours, posterior
 from safeprob_cli.commands.inference.methods.coverage import CountIntervals, coverage_curve, worst_coverage
 from safeprob_cli.commands.inference.methods.false_confidence import false_confidence
 from safeprob_cli.commands.inference.methods.gambling import bet_value, gambling, redundancy
@@ -117,7 +117,7 @@ def contour_table(n: int, y: int | None, alpha: float) -> Contour:
     """The likelihood-ratio contour after `y` successes, and its chance of a false alarm, at round parameter values."""
     thetas = _TENTHS if y is None or n <= _TENTHS_UP_TO else _round_parameters(n, y)
     t = logit(thetas)
-    alarms = [likelihood_ratio.false_alarm_chance(n, point, alpha) for point in t]
+    alarms = [contours.false_alarm_chance(n, point, alpha) for point in t]
     table = Contour((), tuple(zip(thetas, alarms, strict=True)), Verdict.VALID)
     if y is None:
         return table
@@ -127,7 +127,7 @@ def contour_table(n: int, y: int | None, alpha: float) -> Contour:
 
 def _round_parameters(n: int, y: int) -> tuple[float, ...]:
     """Across the contour, in steps of 1, 2 or 5 times a power of ten."""
-    low, high = expit(likelihood_ratio.visible_range(n, y))
+    low, high = expit(contours.visible_range(n, y))
     least_step = (high - low) / _CONTOUR_ROWS
     unit = Fraction(10) ** math.floor(math.log10(least_step))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= least_step)
@@ -157,9 +157,9 @@ def _coverage_floor(coverage: Points, alpha: float) -> float:
 
 def _contour_curve(n: int, y: int) -> Points:
     """On a grid across the part that is not faint, and at and beside each jump there."""
-    low, high = likelihood_ratio.visible_range(n, y)
-    jumps_above = likelihood_ratio.jump(n, np.array([y]), np.arange(y + 1, n + 1))
-    jumps_below = -likelihood_ratio.jump(n, np.array([n - y]), np.arange(n - y + 1, n + 1))
+    low, high = contours.visible_range(n, y)
+    jumps_above = contours.jump(n, np.array([y]), np.arange(y + 1, n + 1))
+    jumps_below = -contours.jump(n, np.array([n - y]), np.arange(n - y + 1, n + 1))
     jumps = np.concatenate([jumps_above[jumps_above <= high], jumps_below[jumps_below >= low]])
     grid = logit(np.linspace(expit(low), expit(high), len(_GRID)))
     t = np.sort(np.concatenate([grid, jumps - 2 * tie(jumps), jumps, jumps + 2 * tie(jumps)]))

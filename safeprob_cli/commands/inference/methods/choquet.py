@@ -5,13 +5,13 @@ that height. That loss is at one of the level set's two ends. The midpoint rule 
 height, which removes the weighted loss's pole at 0.
 """
 
+import bisect
 import math
 
 import numpy as np
 from scipy.special import expit
 
 from safeprob_cli.commands.inference.methods.contours import upper_ends
-from safeprob_cli.commands.inference.methods.search import convex_minimum
 from safeprob_cli.commands.inference.result import Action
 from safeprob_cli.model.inference import EstimationLoss, Kind
 from safeprob_cli.numerics.ratios import Floats, Indices
@@ -20,6 +20,8 @@ _FINE_CELLS = 2**14
 """Of the integral, for an action that is shown. It is then good to about five decimals."""
 _COARSE_CELLS = 2**10
 """For the actions behind the chance of an overrun, whose verdict a theorem settles."""
+_STEPS = 2**60
+"""Between the actions 0 and 1."""
 _REFINEMENTS = 4
 _PIECES = 64
 """Into which a refinement cuts a cell."""
@@ -98,7 +100,9 @@ def _least_expected_loss(loss: EstimationLoss, level_sets: Floats, widths: Float
         from_lower, from_upper = weights * abs(action - ends) ** (power - 1)
         return float((widths * np.where(action > balance, from_lower, -from_upper)).sum())
 
-    low, high = convex_minimum(slope)
+    # The loss is convex, but can be too flat to compare its values, so the sign of its slope is bisected.
+    step = bisect.bisect_left(range(1, _STEPS), 0.0, key=lambda step: slope(step / _STEPS))
+    low, high = step / _STEPS, (step + 1) / _STEPS
     worst_losses = (weights * abs(low - ends) ** power).max(axis=0)
     switches = np.flatnonzero(np.diff(low > balance) | np.diff(high > balance))
     return Action(low, float((widths * worst_losses).sum())), switches

@@ -11,8 +11,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from safeprob_cli.commands.inference.methods.rounding import VALIDITY
-from safeprob_cli.commands.inference.methods.search import roots
+from safeprob_cli.commands.inference.methods.rounding import VALIDITY, roots
 from safeprob_cli.commands.inference.result import (
     Action,
     Approach,

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from safeprob_cli.commands.inference.methods.coverage import CountIntervals
-from safeprob_cli.commands.inference.methods.search import roots
+from safeprob_cli.commands.inference.methods.rounding import roots
 from safeprob_cli.commands.inference.methods.tails import at_least, beta_below, log_odds
 from safeprob_cli.commands.inference.result import Action, PivotCheck
 from safeprob_cli.model.inference import EstimationLoss, Hypothesis, Kind, Method

@@ -1,13 +1,20 @@
-"""Verdicts from floats, which never rest on the last digits."""
+"""Verdicts and roots in floats. No verdict rests on the last digits."""
+
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize.elementwise import find_root
 
+from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.inference import CHANCE_RELATIVE_ERROR
 from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerics.ratios import Floats
 
 VALIDITY = "the method inverts an exact test, so neither its intervals nor its beliefs err too often"
 _TIE = 1e-12
+_ROOT_TOLERANCES = {"xatol": 2e-15, "xrtol": 2e-15, "fatol": 0}
+"""A root is found to the last few digits of a float, however small the function is near it."""
 
 
 def tie(t: Floats | float) -> Floats:
@@ -36,3 +43,14 @@ def judge(least: float, most: float, alpha: float, theorem: str | None, cause: s
 def first_greatest(values: Floats) -> int:
     """The first index that ties for the maximum, so that mirror images are chosen between in one way."""
     return int(np.argmax(values >= values.max() * (1 - _TIE)))
+
+
+def roots(function: Callable[..., Floats], low: ArrayLike, high: ArrayLike, *arguments: ArrayLike) -> Floats:
+    """For each entry, a point from `low` to `high` at which `function(point, *arguments)` is 0.
+
+    Raises UndecidedError unless the function is seen to change sign there.
+    """
+    found = find_root(function, (low, high), args=arguments, tolerances=_ROOT_TOLERANCES)
+    if not np.all(found.success):
+        raise UndecidedError("an interval's end could not be found")
+    return np.asarray(found.x)
