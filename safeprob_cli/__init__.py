@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from safeprob_cli.api.functions import check, decide, explain, robust, simulate, sweep
     from safeprob_cli.api.results import Report, SpecError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Report", "SpecError", "check", "decide", "explain", "robust", "simulate", "sweep"]
 
 if not TYPE_CHECKING:  # A type checker would otherwise accept any name.

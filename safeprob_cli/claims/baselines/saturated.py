@@ -12,6 +12,7 @@ from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.credal.reference import Reference
 from safeprob_cli.model.projection import row_numbers
 from safeprob_cli.numerics.indexing import float_sums
+from safeprob_cli.numerics.optimise.normal_equations import matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios, integers, quotients, sums, total
 
 
@@ -46,12 +47,8 @@ def baseline_from(table: CellTable, outcome: Indices, fit: Reference, seen: Mask
 
     @cache
     def shares() -> FittedShares:
-        share = quotients(chances(), float_sums(chances(), report)[report])
-        return FittedShares(
-            at_reports=lambda at_outcomes: float_sums(share * at_outcomes[outcome], report),
-            at_points=lambda at_reports: float_sums(share * at_reports[report], outcome, outcomes),
-            is_settled=is_settled.astype(np.float64),
-        )
+        matrix = matrix_of(report, outcome, quotients(chances(), float_sums(chances(), report)[report]))
+        return FittedShares(matrix.dot, matrix.T.dot, is_settled.astype(np.float64))
 
     def influence(slope: Floats, weight: Floats) -> Floats:
         return shares().influence(float_sums(slope, outcome, outcomes), weight)

@@ -71,7 +71,7 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
         yield f"No case is known to be among those given.{supposed}"
     if claim.bounds is not None and not claim.sharp and not claim.identified and claim.reason is None:
         yield "The bounds are outer ones: the true range may be narrower."
-    if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty:
+    if claim.verdict is not ClaimVerdict.UNPROVEN or claim.given_may_be_empty or _lacks_a_stratum(claim):
         return
     if claim.counterexample is None:
         limits, bounds = claim.confidence, claim.bounds
@@ -83,6 +83,11 @@ def _on_verdict(claim: ClaimResult, figures: ClaimFigures, view: View) -> Iterat
     if claim.settlement is not None:
         subject = "It" if claim.confidence is None else "Sampling error aside, it"
         yield f"{subject} would hold {_settlement_text(claim.settlement, figures)}."
+
+
+def _lacks_a_stratum(claim: ClaimResult) -> bool:
+    """Without gaps, nothing else leaves a standardised comparison open."""
+    return bool(claim.standardised) and not claim.incomplete and not claim.at_random.determined
 
 
 def _on_chance(claim: ClaimResult) -> str:
@@ -144,7 +149,9 @@ def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
         margin = 0 if is_exact else _ROUNDING * max(abs(as_float(complete)), 1)
         if complete + margin < possible.lower or complete - margin > possible.upper:
             yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
-    if not claim.at_random.determined:
+    if _lacks_a_stratum(claim):
+        yield "One side has no case with some of the labels under `standardise`, so it can have any value there."
+    elif not claim.at_random.determined:
         why = "some gaps have too few complete cases like them"
         why = "it depends on where censored values lie within their intervals" if claim.at_random.censored else why
         yield f"The data do not determine an at-random figure, as {why}."
