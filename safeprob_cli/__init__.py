@@ -11,8 +11,7 @@ The names below are loaded on first use, so that the command line starts quickly
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from safeprob_cli.api.functions import check, decide, explain, robust, simulate, sweep
-    from safeprob_cli.api.results import Report, SpecError
+    from safeprob_cli.api.functions import Report, SpecError, check, decide, explain, robust, simulate, sweep
 
 __version__ = "0.3.0"
 __all__ = ["Report", "SpecError", "check", "decide", "explain", "robust", "simulate", "sweep"]

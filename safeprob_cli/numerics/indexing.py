@@ -1,10 +1,13 @@
-"""Grouping, searching and linking arrays of indices."""
+"""Grouping, searching and linking arrays of indices, and shares within their groups."""
 
 from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, indicator, sums
+
+GRAIN = 2**52
+"""An optimiser's probabilities become whole multiples of 1 over this."""
 
 
 def distinct(keys: Exact) -> tuple[Exact, Indices]:
@@ -154,3 +157,22 @@ def first_true(holds: Callable[[Indices], Mask], low: Indices, high: Indices) ->
         low = np.where(found | (low == high), low, middle + 1)
         high = np.where(found, middle, high)
     return high
+
+
+def even_shares(group: Indices, chosen: Mask | None = None) -> Ratios:
+    """Equal shares for the chosen items of each group, by default all of them."""
+    if chosen is None:
+        chosen = np.ones(len(group), dtype=np.bool_)
+    return Ratios(indicator(chosen), np.bincount(group[chosen])[group])
+
+
+def rounded_shares(weights: Floats, group: Indices, positive: bool = False) -> Ratios:
+    """Shares of each group in whole grains, at least one if `positive`. The largest makes them sum to exactly 1."""
+    totals = float_sums(weights, group)[group]
+    shares = weights / np.where(totals > 0, totals, 1)
+    grains = np.maximum(np.rint(shares * GRAIN).astype(np.int64), int(positive))
+    order = np.lexsort((-grains, group))
+    largest = order[starts_run(group[order])]
+    missing = GRAIN - sums(grains, group, int(group.max()) + 1)
+    grains[largest] += missing[group[largest]].astype(np.int64)
+    return Ratios(grains, GRAIN)

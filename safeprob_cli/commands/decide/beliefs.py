@@ -12,7 +12,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Finest, Lookup, Robust, Task, Update
 from safeprob_cli.model.space import Grid
 from safeprob_cli.numerics.indexing import first_of, pairs, starts_of, starts_run
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums, times
 from safeprob_cli.updates.finest.search import finest_grouping
 from safeprob_cli.updates.forecast import Forecast
 from safeprob_cli.updates.predictions import forecast
@@ -95,12 +95,6 @@ def whole_weights(said: Forecast) -> tuple[Exact, Exact]:
         np.lcm.at(common, said.row_group, den.astype(object))
         num = times(num, common[said.row_group] // den)
     return num, np.maximum(sums(num, said.row_group, said.groups), 1)
-
-
-def even_rule(group: Indices, row_group: Indices, row_value: Indices, exact: bool) -> Forecast:
-    """A rule that gives the same chance to each row of a group."""
-    chances = Ratios(np.ones(len(row_group), dtype=np.int64), np.bincount(row_group)[row_group])
-    return Forecast(group, row_group, row_value, chances, exact)
 
 
 def chances_by_report(said: Forecast, reports: Iterable[int]) -> dict[int, dict[int, Fraction]]:

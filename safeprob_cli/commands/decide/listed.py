@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.commands.decide.beliefs import RULED_OUT, belief, even_rule, serves, task_for, whole_weights
+from safeprob_cli.commands.decide.beliefs import RULED_OUT, belief, serves, task_for, whole_weights
 from safeprob_cli.commands.decide.policy import GRAIN, TIE, LossSizes, Policy, floored
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.credal.solver import SLACK
@@ -16,7 +16,16 @@ from safeprob_cli.labels import Labels
 from safeprob_cli.limits.decide import MAX_ACTION_PRODUCTS
 from safeprob_cli.model.problem import Actions, Problem, Task, Update
 from safeprob_cli.model.space import Grid, Variable
-from safeprob_cli.numerics.indexing import distinct, find_pairs, first_of, numbered, pairs, spans, starts_of
+from safeprob_cli.numerics.indexing import (
+    distinct,
+    even_shares,
+    find_pairs,
+    first_of,
+    numbered,
+    pairs,
+    spans,
+    starts_of,
+)
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, integers, plus, sums, times
 from safeprob_cli.updates.forecast import Forecast
@@ -98,7 +107,7 @@ class ListedActions:
             rule = said._replace(row_value=guess)
         else:
             situation, action = np.argwhere(best.T).T
-            rule = even_rule(prospects.situation, situation, action, said.exact)
+            rule = Forecast(prospects.situation, situation, action, even_shares(situation), said.exact)
         least = Ratios(integers(prospects.losses.min(axis=0).tolist()), integers(prospects.size.tolist()))
         promise = (least * Fraction(1, self.actions.scale))[prospects.situation]
         loss, sizes = self._mean_over_actions(rule, lambda losses: losses), partial(self._sizes, said, rule, promise)

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.commands.decide.beliefs import RULED_OUT, belief, even_rule, serves, task_for, whole_weights
+from safeprob_cli.commands.decide.beliefs import RULED_OUT, belief, serves, task_for, whole_weights
 from safeprob_cli.commands.decide.policy import GRAIN, TIE, LossSizes, Policy, floored
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.credal.solver import SLACK
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.decide import MAX_CANCELLING_FACTORS, MAX_CANCELLING_NUMBERS
 from safeprob_cli.model.problem import Scoring, Update
-from safeprob_cli.numerics.indexing import distinct, find_pairs, marks
+from safeprob_cli.numerics.indexing import distinct, even_shares, find_pairs, marks
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.optimise.logarithms import coprime_basis, enclosing_logs, whole_logs
 from safeprob_cli.numerics.ratios import Mask, Ratios, filled, integers, plus, sums, times
@@ -118,6 +118,8 @@ def _likeliest(said: Forecast) -> tuple[Forecast, Mask | None]:
         best = tied = behind == 0
     else:
         best, tied = times(behind, int(1 / SLACK)) <= size, times(behind, TIE) <= size
-    rule = even_rule(said.group, said.row_group[best], said.row_value[best], said.exact)
+    rule = Forecast(
+        said.group, said.row_group[best], said.row_value[best], even_shares(said.row_group[best]), said.exact
+    )
     near_ties = marks(said.row_group[best != tied], said.groups)[said.group]
     return rule, near_ties if near_ties.any() else None

@@ -50,6 +50,16 @@ def fill_evenly(low: Exact, high: Exact, scale: int, block: Indices) -> Ratios:
         free &= ~(raised | lowered)
 
 
+def first_of_greatest(gains: Exact, block: Indices, blocks: int) -> Indices:
+    """The first option with the greatest gain, in each block that has any."""
+    greatest = np.zeros(blocks, dtype=gains.dtype)
+    greatest[block] = gains
+    np.maximum.at(greatest, block, gains)
+    best = np.flatnonzero(gains == greatest[block])
+    first = first_of(block[best], blocks)
+    return best[first[first < len(best)]]
+
+
 def common_values(values: Indices, owner: Indices, owners: int) -> Indices | None:
     """The value that all the items of each owner share, or -1 where it has none. None if some owner's differ."""
     common = np.full(owners, -1)
@@ -92,14 +102,6 @@ class BlockChoices:
     def _free(self) -> bool:
         return not self.low.any() and bool((self.high == self.scale).all())
 
-    def _first_of_greatest(self, gains: Exact) -> Mask:
-        """One option of each block."""
-        greatest = np.full(self.blocks, gains.min(), dtype=gains.dtype)
-        np.maximum.at(greatest, self.block, gains)
-        best = np.flatnonzero(gains == greatest[self.block])
-        first = first_of(self.block[best], self.blocks)
-        return marks(best[first[first < len(best)]], len(gains))
-
     @property
     def feasible(self) -> bool:
         """Whether every block has chances that meet its ranges and sum to 1."""
@@ -114,7 +116,7 @@ class BlockChoices:
     def best(self, gains: Exact) -> Exact:
         """The options' chances that make every block's expected gain greatest. Ties go to the earlier option."""
         if self._free:
-            return times(self._first_of_greatest(gains), self.scale)
+            return times(marks(first_of_greatest(gains, self.block, self.blocks), len(gains)), self.scale)
         # Only the blocks that have gains need sorting.
         options = np.flatnonzero(marks(self.block[gains != 0], self.blocks)[self.block])
         chosen = fill_greedily(self.block[options], gains[options], self.low[options], self.high[options], self.scale)

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from safeprob_cli.credal.engines.choices import first_of_greatest
 from safeprob_cli.credal.engines.protocol import Bounds, Engine
 from safeprob_cli.credal.tilt import Tilts, tilted_share
 from safeprob_cli.limits.credal import MAX_EXACT_TILTED_REPORTS, closed_form_cost
@@ -43,7 +44,7 @@ class ObservedCountsEngine(Engine):
 
     def maximize(self, gains: Exact) -> Ratios:
         """Each report gives its count to its best free cell or to its best tilt, whichever gains more."""
-        best = self._best_free_cells(gains)
+        best = self.free[first_of_greatest(gains[self.free], self.block[self.free], len(self.counts))]
         is_best = marks(best, len(gains))
         if not len(self.bound):
             return Ratios(times(is_best, self.counts[self.block]), self.total)
@@ -62,16 +63,6 @@ class ObservedCountsEngine(Engine):
         report = self.block[used]
         mass = self._share(part[used], whole[report]) * Ratios(self.counts[report], self.total)
         return mass.placed(used, len(gains))
-
-    def _best_free_cells(self, gains: Exact) -> Indices:
-        """The first of the greatest in each report that has any."""
-        report, gain = self.block[self.free], gains[self.free]
-        if not len(report):
-            return report
-        first = starts_run(report)
-        greatest = np.maximum.reduceat(gain, np.flatnonzero(first))
-        best = np.flatnonzero(gain == greatest[np.cumsum(first) - 1])
-        return self.free[best[starts_run(report[best])]]
 
     def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> Bounds | None:
         """A group of whole reports has a fixed mass, so each report takes its own extreme."""

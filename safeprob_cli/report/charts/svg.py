@@ -2,12 +2,15 @@
 
 import io
 import re
+from collections.abc import Callable
+from typing import Any
 from xml.etree import ElementTree
 
 import matplotlib
 from matplotlib.figure import Figure
 
 from safeprob_cli.report.blocks import Chart, Digraph, ForestPlot, HeatMap, IntervalChart, LineChart, Reliability
+from safeprob_cli.report.charts.digraph import draw_digraph
 from safeprob_cli.report.charts.forest import draw_forest
 from safeprob_cli.report.charts.heat_map import draw_heat_map
 from safeprob_cli.report.charts.intervals import draw_intervals, draw_reliability
@@ -15,6 +18,14 @@ from safeprob_cli.report.charts.lines import draw_lines
 from safeprob_cli.report.charts.style import HEIGHT, SETTINGS, VARIABLES, WIDTH
 from safeprob_cli.report.escaping import visible
 
+_DRAWERS: dict[type, Callable[[Figure, Any], None]] = {
+    IntervalChart: draw_intervals,
+    LineChart: draw_lines,
+    ForestPlot: draw_forest,
+    HeatMap: draw_heat_map,
+    Reliability: draw_reliability,
+    Digraph: draw_digraph,
+}
 _REMS_PER_INCH = 6
 """At which a figure's text is a little smaller than the page's."""
 _LEAST_SCALE = 0.7
@@ -27,7 +38,7 @@ def svg(chart: Chart, name: str) -> str:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({**SETTINGS, "svg.hashsalt": name})
         figure = Figure((WIDTH, HEIGHT), layout="constrained")
-        _draw(figure, chart)
+        _DRAWERS[type(chart)](figure, chart)
         figure.savefig(drawing, format="svg")
 
     root = _for_inlining(drawing.getvalue(), name)
@@ -39,24 +50,6 @@ def svg(chart: Chart, name: str) -> str:
         "style": f"width:{width:.1f}rem;min-width:{width * _LEAST_SCALE:.1f}rem",
     }
     return ElementTree.tostring(root, encoding="unicode")
-
-
-def _draw(figure: Figure, chart: Chart) -> None:
-    match chart:
-        case IntervalChart():
-            draw_intervals(figure, chart)
-        case LineChart():
-            draw_lines(figure, chart)
-        case ForestPlot():
-            draw_forest(figure, chart)
-        case HeatMap():
-            draw_heat_map(figure, chart)
-        case Reliability():
-            draw_reliability(figure, chart)
-        case Digraph():
-            from safeprob_cli.report.charts.digraph import draw_digraph  # It loads NetworkX.
-
-            draw_digraph(figure, chart)
 
 
 def _for_inlining(drawing: str, name: str) -> ElementTree.Element:

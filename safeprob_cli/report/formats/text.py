@@ -13,7 +13,7 @@ from safeprob_cli.limits.report import MAX_PAGE_COLUMNS, MAX_WRAPPED_ROWS, MIN_P
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.blocks import Bar, Bullets, Code, Heading, Paragraph, Prose, Span, Table, bar_text, hidden_rows
 from safeprob_cli.report.escaping import defused, visible
-from safeprob_cli.report.pages import run_page
+from safeprob_cli.report.summary import run_page
 from safeprob_cli.report.view import View
 
 _STYLES = {"strong": "bold", "dim": "dim", "hint": "dim", "good": "green", "bad": "bold red", "warn": "yellow"}

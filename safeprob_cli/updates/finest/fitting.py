@@ -14,11 +14,10 @@ from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.updates import MAX_EXACTLY_CENTRED_VALUES, fitting_cost
 from safeprob_cli.model.problem import Task
-from safeprob_cli.numerics.indexing import distinct, in_order_seen, marks, starts_of
+from safeprob_cli.numerics.indexing import distinct, in_order_seen, marks, rounded_shares, starts_of
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 from safeprob_cli.updates.forecast import Forecast
-from safeprob_cli.updates.robust.entries import rounded_shares
 from safeprob_cli.updates.scoring import as_floats, cell_losses, worst_member
 
 SAME_LOSS = 1e-12

@@ -104,11 +104,8 @@ def _by_free_mass(fitter: Fitter, free: FreeCells) -> FinestGrouping | None:
 
 def free_cells(cases: JudgedCases) -> FreeCells:
     problem, reports = cases.problem, cases.problem.reports
-    if problem.message_selector.unknown:  # A shortcut for what follows.
-        room = (np.bincount(reports.cell_outcome) > 1)[reports.cell_outcome].astype(np.int64)
-    else:
-        chances = choices_by_outcome(problem).sending(np.arange(reports.cells), reports.cell_report)
-        room = chances.most - chances.least
+    chances = choices_by_outcome(problem).sending(np.arange(reports.cells), reports.cell_report)
+    room = chances.most - chances.least
     cells = np.flatnonzero((room > 0) & cases.allowed & cases.occurring[reports.cell_report])
     outcome = reports.cell_outcome[cells]
     weight = Ratios(problem.marginal.high, problem.marginal.scale).floats()

@@ -7,15 +7,13 @@ import numpy as np
 
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.model.problem import Task
-from safeprob_cli.numerics.indexing import distinct, first_of, float_sums, marks, pairs, starts_run
-from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, indicator, sums
+from safeprob_cli.numerics.indexing import distinct, even_shares, first_of, float_sums, marks, pairs, starts_run
+from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios
 from safeprob_cli.updates.forecast import Forecast
 
 if TYPE_CHECKING:
     from safeprob_cli.numerics.optimise.game import FoldedGame
 
-GRAIN = 2**52
-"""An optimiser's probabilities become whole multiples of 1 over this."""
 
 _TRACE_MASS = 1e-10
 """With less mass than this, an optimiser cannot tell a report's truth."""
@@ -96,22 +94,3 @@ class TaskEntries:
             order = np.argsort(group, kind="stable")
             group, value, chances = group[order], value[order], chances[order]
         return Forecast(np.arange(count), group, value, chances, exact)
-
-
-def even_shares(group: Indices, chosen: Mask | None = None) -> Ratios:
-    """Equal shares for the chosen items of each group, by default all of them."""
-    if chosen is None:
-        chosen = np.ones(len(group), dtype=np.bool_)
-    return Ratios(indicator(chosen), np.bincount(group[chosen])[group])
-
-
-def rounded_shares(weights: Floats, group: Indices, positive: bool = False) -> Ratios:
-    """Shares of each group in whole grains, at least one if `positive`. The largest makes them sum to exactly 1."""
-    totals = float_sums(weights, group)[group]
-    shares = weights / np.where(totals > 0, totals, 1)
-    grains = np.maximum(np.rint(shares * GRAIN).astype(np.int64), int(positive))
-    order = np.lexsort((-grains, group))
-    largest = order[starts_run(group[order])]
-    missing = GRAIN - sums(grains, group, int(group.max()) + 1)
-    grains[largest] += missing[group[largest]].astype(np.int64)
-    return Ratios(grains, GRAIN)

@@ -11,11 +11,11 @@ import numpy as np
 from safeprob_cli.credal.engines.protocol import Bounds
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.robust import MAX_SADDLE_PROOF_CELLS, MAX_SADDLE_PROOF_LOGARITHMS, MAX_TRUTH_SEARCH_WORK
-from safeprob_cli.numerics.indexing import find_pairs, first_of, numbered, pairs, starts_of
+from safeprob_cli.numerics.indexing import GRAIN, find_pairs, first_of, numbered, pairs, rounded_shares, starts_of
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.optimise.logarithms import coprime_basis, enclosing_logs
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, integers, times
-from safeprob_cli.updates.robust.entries import GRAIN, Strategies, TaskEntries, rounded_shares
+from safeprob_cli.updates.robust.entries import Strategies, TaskEntries
 from safeprob_cli.updates.scoring import cell_losses, gains_of
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.model.problem import Task
-from safeprob_cli.numerics.indexing import distinct, float_sums
+from safeprob_cli.numerics.indexing import distinct, even_shares, float_sums, rounded_shares
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios, total
-from safeprob_cli.updates.robust.entries import Strategies, TaskEntries, even_shares, rounded_shares
+from safeprob_cli.updates.robust.entries import Strategies, TaskEntries
 from safeprob_cli.updates.robust.polish import fixed_truths, pooled, proved
 from safeprob_cli.updates.scoring import cell_losses, worst_member
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.robust import MAX_UNDOMINATED_CELLS, MAX_UNDOMINATED_GUESS_TERMS, MAX_UNDOMINATED_ROUNDS
-from safeprob_cli.numerics.indexing import distinct, float_sums
+from safeprob_cli.numerics.indexing import GRAIN, distinct, float_sums, rounded_shares
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.lp.polytope import Polytope, Row, cone_of
 from safeprob_cli.numerics.ratios import Floats, Mask, Ratios, indicator
-from safeprob_cli.updates.robust.entries import GRAIN, Strategies, TaskEntries, rounded_shares
+from safeprob_cli.updates.robust.entries import Strategies, TaskEntries
 from safeprob_cli.updates.robust.polish import proved
 from safeprob_cli.updates.scoring import worst_member
 
