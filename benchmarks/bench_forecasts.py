@@ -63,7 +63,9 @@ def verdicts(scratch: Path, runs: int) -> Iterator[Figure]:
         off = shares(shape, lambda p: 0.051 * (p < 0.1))
         yield Figure("the same, with the first tenth off by 0.051: safe", off["safe"], at_most=0.035)
     off = shares((1, 1), lambda p: 0.051 * ((p >= 0.4) & (p < 0.5)))
-    yield Figure("uniform forecasts with a middle tenth, which is merged, off by 0.051: safe", off["safe"])
+    yield Figure(
+        "uniform forecasts with a middle tenth, which is merged, off by 0.051: safe", off["safe"], at_most=0.035
+    )
 
 
 def limits(scratch: Path, runs: int) -> Iterator[Figure]:

@@ -109,6 +109,12 @@ def test_a_band_without_labels_does_not_borrow_its_neighbour_s(spec_of):
     assert answered(spec_of(rows, message_selector={"bias": 1}))["verdicts"] == {"model": "unproven"}
 
 
+@pytest.mark.parametrize(("frauds", "verdict"), [(900, "safe"), (1000, "unproven")])
+def test_a_large_tenth_must_pass_although_it_is_merged(spec_of, frauds, verdict):
+    result = result_of(answered(spec_of(band(0.45, frauds, 2000) + band(0.55, 1100, 2000))), "model")
+    assert (result["verdict"], len(result["bands"])) == (verdict, 1 if verdict == "safe" else 2)
+
+
 def test_light_tails_on_the_score_say_nothing_of_a_rare_event(spec_of):
     rows = [("yes", "no", f"0.00{digits}", 1) for digits in range(10, 40)]
     outcomes = OUTCOMES | {"p": {"range": [0, 1], "tails": "light"}}

@@ -29,8 +29,8 @@ from safeprob_cli.numerics.indexing import distinct, float_sums
 from safeprob_cli.numerics.ratios import Floats, Ratios
 
 _TENTHS = tuple(Fraction(tenth, 10) for tenth in range(1, 10))
-_NEARLY_ALWAYS = 2.6
-"""A calibrated band's error stays within so many standard errors 99 times in 100."""
+_NEARLY_ALWAYS, _USUALLY = 2.6, 2.2
+"""A calibrated band's error stays within so many standard errors 99 and 97 times in 100."""
 _SMALL_SAMPLE = 4
 """About what a limit adds to the normal one, times the number of cases."""
 
@@ -96,13 +96,13 @@ class CountedBands(Bands):
         is_changing = self.forecast.cuts is None and self._routes.spec.any_looks
         return math.comb(len(self._edges), 2) if is_changing else len(bands)
 
-    def _noise(self, band: range, shares: int) -> float:
+    def _noise(self, band: range, shares: int, errors: float = _NEARLY_ALWAYS) -> float:
         """How far from 0 the deciding interval would nearly always stay if the band were calibrated."""
         spec, (mean, size) = self._routes.spec, self._mean_and_size(band)
         if mean is None or not size:
             return math.inf
         margin = 0.0 if spec.confidence is None else -NormalDist().inv_cdf(tail_of(spec, shares, size))
-        return (margin + _NEARLY_ALWAYS) * math.sqrt(max(mean * (1 - mean), 0) / size) + _SMALL_SAMPLE / size
+        return (margin + errors) * math.sqrt(max(mean * (1 - mean), 0) / size) + _SMALL_SAMPLE / size
 
     def _default_bands(self) -> list[range]:
         """The noisiest band joins its smaller neighbour, until none is too noisy. No outcome is looked at."""
@@ -123,13 +123,24 @@ class CountedBands(Bands):
             error = replace(error, verdict=ClaimVerdict.UNPROVEN)  # It has no label but those of its neighbours.
         return Band(self._edges[band.start], self._edges[band.stop], self._mean_and_size(band)[0], error)
 
+    def _is_wrong(self, tenth: range) -> bool:
+        """Beyond chance, even if the spec has no `confidence`."""
+        return verdict_of(self._band(tenth, self._shares(self._slices), self._routes.sampled).error) is Verdict.UNSAFE
+
+    def _fails_alone(self, tenth: range) -> bool:
+        """Whether it fails as a claim of its own, although it is large enough to pass as one."""
+        shares = self._shares([tenth])
+        is_large = self._noise(tenth, shares, _USUALLY) <= self.forecast.tolerance
+        return is_large and not self._band(tenth, shares).error.holds
+
     def judged(self) -> list[Band]:
-        """Merging must not hide a tenth that is wrong beyond chance. If one is, the bands are the tenths."""
+        """Where merging would hide a bad tenth, the bands are the tenths."""
         bands = self._slices if self.forecast.cuts is not None else self._default_bands()
-        merged, shares = [own for own in self._slices if own not in bands], self._shares(self._slices)
-        if any(verdict_of(self._band(own, shares, self._routes.sampled).error) is Verdict.UNSAFE for own in merged):
-            bands = self._slices
-        return [self._band(band, self._shares(bands)) for band in bands]
+        judged = [self._band(band, self._shares(bands)) for band in bands]
+        merged, is_safe = [own for own in self._slices if own not in bands], all(own.error.holds for own in judged)
+        if any(map(self._is_wrong, merged)) or (is_safe and any(map(self._fails_alone, merged))):
+            return [self._band(tenth, self._shares(self._slices)) for tenth in self._slices]
+        return judged
 
     def safe_merging(self, bands: Sequence[Band]) -> list[Band] | None:
         """The one with the most bands, if any is safe. The limits of all runs of neighbours hold together."""
