@@ -75,12 +75,11 @@ def _data(problem: Problem) -> Iterator[str]:
     yield from row_sentences(observed.accounting)
     yield from observed.remarks
     size = short(Fraction(total(observed.counts), observed.scale), 10)
-    if observed.confidence is None:
-        yield f"The counts (total {size}) are taken as exact. `observed.confidence` allows for sampling error."
+    if problem.sampled is not None:
+        yield f"Each verdict allows for sampling error in the counts (total {size}). Other figures take them as exact."
     else:
-        level = number_in_words(100 * observed.confidence)
-        yield f"Each claim allows for sampling error at {level}%."
-        yield f"Verdicts on updates take the counts (total {size}) as exact."
+        advice = "" if observed.confidence else " `observed.confidence` allows for sampling error."
+        yield f"The counts (total {size}) are taken as exact.{advice}"
     if observed.smoothing and problem.marginal.known:
         yield "`smoothing` changes nothing here, as updates start from the known marginal. Leave it out."
     elif observed.smoothing:
