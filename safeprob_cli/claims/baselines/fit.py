@@ -74,11 +74,8 @@ def conditionings(spec: CompiledSpec, statements: Sequence[Statement]) -> list[C
     used = {*own.measured, *(cut.variable for cut in own.cuts)}
     filled = tuple(number for number in with_gaps if isinstance(number, Numeric) and number in used)
     if not with_gaps:  # Nothing is filled, so other numbers would only cost time.
-        return [
-            Conditioning(
-                needs_for(spec, statements, [own for own in adjustments(spec)[0] if isinstance(own, Labelled)]), ()
-            )
-        ]
+        labels = [variable for variable in adjustments(spec)[0] if isinstance(variable, Labelled)]
+        return [Conditioning(needs_for(spec, statements, labels), ())]
     found = (Conditioning(needs_for(spec, statements, [*with_gaps, *adjust]), filled) for adjust in adjustments(spec))
     return list(dict.fromkeys(found))
 
@@ -150,18 +147,14 @@ class Fit:
         by_turnbull = [] if self._is_regression else self._filled[:1]
         others = [number for number in self._numbers if number not in by_turnbull] if by_turnbull else []
         has_open_labels = self._open_labels or any(has_gaps(number, columns) for number in others)
-        lines = {
-            own: number_line_of(own, columns, self._needs) for own in (self._numbers if has_open_labels else others)
-        }
+        classed = self._numbers if has_open_labels else others
+        lines = {number: number_line_of(number, columns, self._needs) for number in classed}
         if not lines:
             return Classes({}, {}, np.zeros(rows, dtype=np.bool_))
         gaps = [open_rows(variable, columns) for variable in self._open_labels]
         gaps += [number_line_of(number, columns, self._needs).is_gap for number in by_turnbull]
-        seen = (
-            possible_labels(own, columns, MAX_CLAIM_CELLS).choice
-            for own in self._labels
-            if own not in self._open_labels
-        )
+        always_seen = [variable for variable in self._labels if variable not in self._open_labels]
+        seen = (possible_labels(variable, columns, MAX_CLAIM_CELLS).choice for variable in always_seen)
         return cut_into_classes(lines, row_numbers(seen, rows), np.any(gaps, axis=0), Ratios(self._cases.size).floats())
 
     @cached_property

@@ -70,9 +70,8 @@ class NormalModel:
             self.intercepts, self.slopes = self._solve(moments, stratum_sums(pull, stratum, strata), x.T @ pull)
             self.scores = self._patterns.times(y - self.means(stratum, x), precisions)
             """u of each case."""
-            excess = (self.scores.T * self._weight) @ self.scores - np.tensordot(
-                moments.weights.sum(axis=1), precisions, 1
-            )
+            expected = np.tensordot(moments.weights.sum(axis=1), precisions, 1)
+            excess = (self.scores.T * self._weight) @ self.scores - expected
             step = self.covariance @ excess @ self.covariance / informative
             if np.linalg.eigvalsh(self.covariance + step)[0] < _SINGULAR:
                 raise UnsupportedFitError("one of the numbers follows exactly from the others")
@@ -102,14 +101,13 @@ class NormalModel:
         return np.asarray(((moved * self.scores).sum(axis=1) - traces / 2) / self._unit)
 
     def _moments(self, z: Floats) -> _Moments:
-        parts = [(self._stratum[rows], self._weight[rows], z[rows]) for rows in self._patterns.rows]
-        return _Moments(
-            weights=np.array([float_sums(weight, stratum, self._strata) for stratum, weight, _ in parts]),
-            sums=np.array(
-                [stratum_sums(own * weight[:, None], stratum, self._strata) for stratum, weight, own in parts]
-            ),
-            products=np.array([(own.T * weight) @ own for _, weight, own in parts]),
-        )
+        weights, sums, products = [], [], []
+        for rows in self._patterns.rows:
+            weighted = z[rows] * self._weight[rows, None]
+            weights.append(float_sums(self._weight[rows], self._stratum[rows], self._strata))
+            sums.append(stratum_sums(weighted, self._stratum[rows], self._strata))
+            products.append(weighted.T @ z[rows])
+        return _Moments(np.array(weights), np.array(sums), np.array(products))
 
     def _solve(self, moments: _Moments, of_intercepts: Floats, of_rest: Floats) -> tuple[Floats, Floats]:
         """The inverse information times a gradient, with the intercepts eliminated stratum by stratum.
@@ -122,22 +120,18 @@ class NormalModel:
         cross = np.einsum("khz,kab->hazb", moments.sums, precisions).reshape(self._strata, responses, of_rest.size)
         rest, free = np.einsum("kyz,kab->yazb", moments.products, precisions), np.eye(of_rest.size)
         if regressors > slopes:
-            rest[slopes:, :, slopes:] -= (
-                np.einsum("k,kyz,kab->yazb", moments.weights.sum(axis=1), precisions, precisions) / 2
-            )
+            squares = np.einsum("k,kyz,kab->yazb", moments.weights.sum(axis=1), precisions, precisions)
+            rest[slopes:, :, slopes:] -= squares / 2
             free = _symmetric_basis(slopes, responses)
         eliminated = (inverses @ cross).reshape(of_intercepts.size, of_rest.size)
-        information = (
-            free.T @ (rest.reshape(of_rest.size, of_rest.size) - cross.reshape(eliminated.shape).T @ eliminated) @ free
-        )
-        sizes = np.sqrt(np.abs(np.diag(free.T @ rest.reshape(of_rest.size, of_rest.size) @ free)))
+        rest = rest.reshape(of_rest.size, of_rest.size)
+        information = free.T @ (rest - cross.reshape(eliminated.shape).T @ eliminated) @ free
+        sizes = np.sqrt(np.abs(np.diag(free.T @ rest @ free)))
         if not sizes.all() or np.linalg.eigvalsh(information / np.outer(sizes, sizes)).min(initial=1) < _SINGULAR:
             raise UnsupportedFitError("the cases that show them are too few or too alike to fit the slopes")
         solved = free @ np.linalg.solve(information, free.T @ (of_rest.ravel() - of_intercepts.ravel() @ eliminated))
-        intercepts = np.einsum("hab,hb->ha", inverses, of_intercepts) - (eliminated @ solved).reshape(
-            of_intercepts.shape
-        )
-        return intercepts, solved.reshape(of_rest.shape)
+        through_rest = (eliminated @ solved).reshape(of_intercepts.shape)
+        return np.einsum("hab,hb->ha", inverses, of_intercepts) - through_rest, solved.reshape(of_rest.shape)
 
 
 def _symmetric_basis(slopes: int, responses: int) -> Floats:

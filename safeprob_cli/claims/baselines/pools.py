@@ -50,6 +50,9 @@ class Pieces(NamedTuple):
     start: Indices
     stop: Indices
 
+    def only(self, kept: Mask) -> "Pieces":
+        return Pieces(self.cell[kept], self.start[kept], self.stop[kept])
+
     def totals(self, of_atom: Exact) -> Exact:
         """The sum over each piece of a value for each atom."""
         before = np.append(0, np.cumsum(summable(of_atom)))
@@ -103,10 +106,8 @@ def with_imputation(table: CellTable, variable: Numeric, fitted: Imputation, *, 
     def joined(of_piece: Exact, of_cell: Exact) -> Exact:
         return np.concatenate([of_piece, of_cell])[order]
 
-    low, high = (
-        joined(fitted.interval[0], line.low[table.cell_report]),
-        joined(fitted.interval[1], line.high[table.cell_report]),
-    )
+    low = joined(fitted.interval[0], line.low[table.cell_report])
+    high = joined(fitted.interval[1], line.high[table.cell_report])
     cell = joined(fitted.cell, np.arange(cells))
     spread_table, owner = spread(table, variable, cell, (low, high), is_measured=is_measured)
     parent, piece, is_first = cell[owner], np.minimum(order[owner], pieces), starts_run(owner)

@@ -1,6 +1,4 @@
-"""Reference-based imputation: after a case's last visit, its means follow the reference arm (Carpenter, Roger and
-Kenward 2013).
-"""
+"""Reference-based imputation: a dropout's means follow the reference arm (Carpenter, Roger and Kenward 2013)."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ from safeprob_cli.claims.baselines.information import FittedShares
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.credal.reference import Reference
 from safeprob_cli.model.projection import row_numbers
-from safeprob_cli.numerics.indexing import float_sums
+from safeprob_cli.numerics.indexing import float_sums, marks
 from safeprob_cli.numerics.optimise.normal_equations import matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios, integers, quotients, sums, total
 
@@ -84,9 +84,7 @@ def lay_over(fitted: CellTable, table: CellTable) -> Baseline:
     first = np.flatnonzero(fitted.starts_report)[of_report][table.cell_report] + place * length
 
     # A run is the cells of the fitted table that one cell of the other stands for.
-    starts_run = np.zeros(fitted.points.size, dtype=np.int64)
-    starts_run[first] = 1
-    run = np.cumsum(starts_run) - 1
+    run = np.cumsum(marks(first, fitted.points.size)) - 1
     runs, cell_run = int(run[-1]) + 1, run[first]
     run_fit = sums(baseline.fit, run, runs)
     run_size = np.bincount(run)[run]
@@ -94,7 +92,8 @@ def lay_over(fitted: CellTable, table: CellTable) -> Baseline:
     (stage,), determines = baseline.stages, baseline.determines
 
     def influence(slope: Floats, weight: Floats) -> Floats:
-        return stage.influence(slope[run] * share, float_sums(weight, of_report))[of_report]
+        by_run = float_sums(slope, cell_run, runs)
+        return stage.influence(by_run[run] * share, float_sums(weight, of_report))[of_report]
 
     def determines_by_run(gain: Floats) -> bool:
         assert determines is not None
@@ -103,9 +102,6 @@ def lay_over(fitted: CellTable, table: CellTable) -> Baseline:
 
     has_one_cell = (table.sizes == 1)[table.cell_report]
     is_open = (baseline.open_group[first] != SETTLED) & ~has_one_cell
-    by_cell = Stage(
-        np.arange(len(first)), lambda slope, weight: influence(float_sums(slope, cell_run, runs), weight), len(first)
-    )
     return replace(
         baseline,
         fit=np.where(has_one_cell, 1, run_fit[cell_run]),
@@ -113,6 +109,6 @@ def lay_over(fitted: CellTable, table: CellTable) -> Baseline:
         stratum=row_numbers((table.points.codes[axis] for axis in coarse.axes if axis in fine.axes), len(first)),
         open_group=np.where(is_open, table.cell_report, SETTLED),
         informs=table.sizes == 1,
-        stages=(by_cell,),
+        stages=(Stage(np.arange(len(first)), influence, len(first)),),
         determines=determines and determines_by_run,
     )

@@ -4,7 +4,6 @@ Its mass lies on the innermost intervals: those from a lower end of some row to 
 seen exactly or not at all, it is the distribution of the seen values. For right-censoring it is Kaplan and Meier's.
 """
 
-import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,15 +11,15 @@ import numpy as np
 
 from safeprob_cli.claims.baselines.information import FittedShares
 from safeprob_cli.claims.baselines.pools import Imputation, Pieces, cut_into_pieces, donors_of, with_imputation
+from safeprob_cli.claims.baselines.product_limit import ProductLimit
 from safeprob_cli.claims.cells.table import CellTable
-from safeprob_cli.limits.claims import MAX_COMMON_BITS, MAX_FITTED_CELLS
+from safeprob_cli.limits.claims import MAX_FITTED_CELLS
 from safeprob_cli.model.events import Numeric
 from safeprob_cli.model.points import KEY_STEP, nearest_numerators
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.numerics.indexing import distinct, float_sums, pairs, spans, starts_run
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, integers, quotients, sums
 
-_SURVIVAL_UNIT = 2**60
 _FINER = 10**6
 """The mean of a piece is rounded to this fraction of the data's last digit."""
 
@@ -52,15 +51,17 @@ def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> 
     """Fills the number's gaps and intervals, given the strata of the table's baseline."""
     assert table.baseline is not None
     line, stratum, donors = table.line(variable), table.baseline.stratum, donors_of(table)
+    baseline = replace(table.baseline, informs=table.baseline.informs & ~line.is_gap)
     informs = ~line.is_gap[donors.report] & (donors.weight > 0)
     atoms = _Atoms(stratum, line.low[donors.report], line.high[donors.report], informs)
-    rows, gaps = _only(atoms.runs, informs), _only(atoms.runs, line.inexact[donors.report])
-    mass, is_exact = _likeliest_masses(atoms, rows, donors.weight[informs])
+    rows, gaps = atoms.runs.only(informs), atoms.runs.only(line.inexact[donors.report])
+    curve = ProductLimit(atoms.stratum, rows) if _is_right_censored(atoms, rows) else None
+    mass, is_exact = curve.masses(donors.weight[informs]) if curve else _likeliest(atoms, rows, donors.weight[informs])
 
     cuts = [gaps.start + 1, gaps.stop - 1]  # An atom at an infinite end has no mean with another.
     cuts += [cut for key in line.class_low[1:].tolist() for cut in atoms.around(stratum[gaps.cell], key)]
     pieces = cut_into_pieces(gaps, cuts, is_measured=is_measured)
-    pieces = _only(pieces, pieces.totals(mass) > 0)
+    pieces = pieces.only(pieces.totals(mass) > 0)
     is_pooled = is_measured and bool((pieces.stop - pieces.start > 1).any())
     interval = atoms.low[pieces.start], atoms.high[pieces.stop - 1]
     if is_pooled:
@@ -77,19 +78,18 @@ def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> 
     def influence(slope: Floats, weight: Floats) -> Floats:
         at_atoms = chance * pieces.at_atoms(quotients(slope, pieces.totals(chance)), len(mass))
         report, share = donors.report[informs], donors.share[informs]
-        return float_sums(share * shares.influence(at_atoms, weight[report] * share), report, len(weight))
+        return float_sums(share * (curve or shares).influence(at_atoms, weight[report] * share), report, len(weight))
 
     is_exact = is_exact and donors.exact and not is_pooled
     imputation = Imputation(pieces.cell, interval, pieces.totals(mass), influence, is_exact)
-    assert table.baseline is not None
-    baseline = replace(table.baseline, informs=table.baseline.informs & ~line.is_gap)
     if (line.inexact & ~line.is_gap).any():
         weight = Ratios(donors.weight[informs]).floats()
         weight = weight / float_sums(weight, stratum[informs])[stratum[informs]]
         high = line.high[donors.report][informs]
         ending = shares.at_points(weight * (high < line.class_high[-1]))
         last = np.maximum(atoms.runs.stop - 1, 0)
-        model = f"{_name(atoms, rows)} estimate of {variable.name}"
+        name = "Kaplan and Meier's" if curve and (atoms.low == atoms.high).any() else "Turnbull's"
+        model = f"{name} estimate of {variable.name}"
         baseline = replace(
             baseline,
             at_risk=atoms.runs.totals(float_sums(weight, rows.start, len(mass))),
@@ -99,28 +99,16 @@ def with_turnbull(table: CellTable, variable: Numeric, *, is_measured: bool) -> 
     return with_imputation(replace(table, baseline=baseline), variable, imputation, is_measured=is_measured)
 
 
-def _only(pieces: Pieces, kept: Mask) -> Pieces:
-    return Pieces(pieces.cell[kept], pieces.start[kept], pieces.stop[kept])
-
-
 def _is_right_censored(atoms: _Atoms, rows: Pieces) -> bool:
-    """Whether each row that holds several atoms holds the last of its stratum."""
-    ends_stratum = np.append(starts_run(atoms.stratum), True)
-    return bool(ends_stratum[rows.stop[rows.stop - rows.start > 1]].all())
+    """Whether some rows hold several atoms, and each of those holds the last of its stratum."""
+    stops = rows.stop[rows.stop - rows.start > 1]
+    return bool(len(stops) and np.append(starts_run(atoms.stratum), True)[stops].all())
 
 
-def _name(atoms: _Atoms, rows: Pieces) -> str:
-    return "Kaplan and Meier's" if _is_right_censored(atoms, rows) and (atoms.low == atoms.high).any() else "Turnbull's"
-
-
-def _likeliest_masses(atoms: _Atoms, rows: Pieces, weight: Exact) -> tuple[Exact, bool]:
+def _likeliest(atoms: _Atoms, rows: Pieces, weight: Exact) -> tuple[Exact, bool]:
     """Whole numbers in proportion to the atoms' probabilities within each stratum, and whether exactly so."""
-    count, is_wide = len(atoms.low), rows.stop - rows.start > 1
-    events = sums(weight[~is_wide], rows.start[~is_wide], count)
-    if not is_wide.any():
-        return events, True
-    if _is_right_censored(atoms, rows):
-        return _product_limit(atoms.stratum, events, sums(weight[is_wide], rows.start[is_wide], count))
+    if (rows.stop - rows.start == 1).all():
+        return sums(weight, rows.start, len(atoms.low)), True
 
     from safeprob_cli.numerics.optimise.likelihood import maximum_likelihood
 
@@ -128,27 +116,9 @@ def _likeliest_masses(atoms: _Atoms, rows: Pieces, weight: Exact) -> tuple[Exact
     if (stop - start).sum() > MAX_FITTED_CELLS:
         raise TooManyCellsError(f"the intervals hold more than {MAX_FITTED_CELLS:,} values between them")
     counts = list(map(Fraction, sums(weight, row, len(start)).tolist()))
-    found = maximum_likelihood(
-        spans(start, stop - start), np.repeat(np.arange(len(start)), stop - start), counts, count
-    )
+    held, holder = spans(start, stop - start), np.repeat(np.arange(len(start)), stop - start)
+    found = maximum_likelihood(held, holder, counts, len(atoms.low))
     return integers(found.weights), found.exact
-
-
-def _product_limit(stratum: Indices, events: Exact, censored: Exact) -> tuple[Exact, bool]:
-    """Kaplan and Meier (1958): each atom takes events / at risk of what is left. `censored` left just before it."""
-    first = np.flatnonzero(starts_run(stratum))
-    stop = np.append(first[1:], len(stratum))
-    later = Pieces(stratum, np.arange(len(stratum)), np.repeat(stop, stop - first))
-    at_risk, hits = (later.totals(events + censored) - censored).tolist(), events.tolist()
-    is_exact = sum(size.bit_length() for size in at_risk) <= 4 * MAX_COMMON_BITS
-    masses = []
-    for begin, end in zip(first.tolist(), stop.tolist(), strict=True):
-        left = math.prod(at_risk[begin:end]) if is_exact else _SURVIVAL_UNIT
-        for hit, size in zip(hits[begin:end], at_risk[begin:end], strict=True):
-            masses.append(left * hit // size)
-            left -= masses[-1]
-    divisor = math.gcd(*masses)
-    return integers([mass // divisor for mass in masses]), is_exact
 
 
 def _at_means(

@@ -12,8 +12,7 @@ from safeprob_cli.claims.baselines.baseline import SETTLED
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.credal.reduction import kinds_of
 from safeprob_cli.model.evaluation import codes_at
-from safeprob_cli.model.events import AnyVariable, Numeric
-from safeprob_cli.model.points import Points
+from safeprob_cli.model.events import Numeric
 from safeprob_cli.model.problem import ANY_TASK, LinearStatement
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.indexing import marks, pairs
@@ -27,7 +26,7 @@ def left_out(table: CellTable, statement: Statement, lowered: Sequence[LinearSta
     may show it. Otherwise its report must also leave open a seen outcome that the statements treat alike or, under a
     mean or a quantile, two different seen values.
     """
-    baseline = table.baseline
+    baseline, points = table.baseline, table.points
     assert baseline is not None
     unfit: Mask = baseline.fit == 0 if baseline.is_free is None else (baseline.fit == 0) & ~baseline.is_free
     if baseline.binds_unseen or not unfit.any():
@@ -35,7 +34,8 @@ def left_out(table: CellTable, statement: Statement, lowered: Sequence[LinearSta
     elsewhere = unfit & (baseline.open_group != SETTLED)
     has_two_values = np.zeros(table.reports, dtype=np.bool_)
     for variable in statement.quantity.measured:
-        has_two_values |= table.varies(_values_at(variable, table.points), among=baseline.seen)
+        values = points.positions[variable].key if isinstance(variable, Numeric) else codes_at(variable, points)
+        has_two_values |= table.varies(values, among=baseline.seen)
 
     # Seen values say nothing of a side of the claim on which the report has none.
     sides = [side.denominator[ANY_TASK] for side in lowered[0].averages]
@@ -47,10 +47,6 @@ def left_out(table: CellTable, statement: Statement, lowered: Sequence[LinearSta
     rest = unfit & ~dropped
     functions = [gains for own in lowered for gains in own.coefficients]
     return np.asarray(elsewhere | dropped | (rest & _has_seen_twin(table, functions, table.reports_with(rest))))
-
-
-def _values_at(variable: AnyVariable, points: Points) -> Exact:
-    return points.positions[variable].key if isinstance(variable, Numeric) else codes_at(variable, points)
 
 
 def _has_seen_twin(table: CellTable, functions: Sequence[Exact], reports: Mask) -> Mask:

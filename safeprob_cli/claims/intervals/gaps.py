@@ -6,7 +6,7 @@ cell of the gaps. A *completion* gives each cell of the gaps its share of its re
 
 import math
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -44,12 +44,13 @@ class Gaps:
         self.is_bound = self.odds > 0
         self.is_free = self.kept & ~self.is_bound
         self._sorted: tuple[Floats, Tilts] | None = None
+        self.average = lru_cache(4)(self._average)  # A search over `bias` asks for the same sides at each step.
 
     @cached_property
     def gap_of_cell(self) -> Indices:
         return np.repeat(np.arange(len(self.reports)), self._sizes)
 
-    def average(self, side: Side) -> Average:
+    def _average(self, side: Side) -> Average:
         """A side's ratio in floats. Raises UndecidedError where they cannot hold its values."""
         numerator, denominator = (gains[ANY_TASK] for gains in side.ratio.functions)
         least, most, span = as_float(side.end(-1)), as_float(side.end(1)), side.span
