@@ -13,14 +13,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from benchmarks.equilibria import Equilibrium, brier_equilibrium, brier_loss, certified, log_equilibrium
 from benchmarks.harness import GIGABYTE, SAFEPROB, Figure, process, seconds
 from benchmarks.instances import overlapping, overlapping_spec
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.numerics.optimise.brier import brier_equilibrium, brier_loss
 from safeprob_cli.numerics.optimise.brier_multipliers import project
-from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified
 from safeprob_cli.numerics.optimise.likelihood import maximum_likelihood
-from safeprob_cli.numerics.optimise.mixture import log_equilibrium
 from safeprob_cli.numerics.ratios import Floats, Indices
 
 Game = tuple[Indices, Indices, Floats]

@@ -108,6 +108,12 @@ def float_sums(values: Floats, index: Indices, size: int = 0) -> Floats:
     return np.bincount(index, values, size).astype(np.float64, copy=False)
 
 
+def float_shares(groups: Indices, values: Floats) -> Floats:
+    """Each value over the sum of its group, or 0 if that is 0."""
+    totals = float_sums(values, groups)
+    return values / np.where(totals > 0, totals, 1)[groups]
+
+
 def weighted_quantiles(values: Exact, weights: Floats, levels: Floats) -> Exact:
     """For each level, the least value whose cumulative share of the weight reaches it."""
     keys, rank = distinct(values)
@@ -168,9 +174,7 @@ def even_shares(group: Indices, chosen: Mask | None = None) -> Ratios:
 
 def rounded_shares(weights: Floats, group: Indices, positive: bool = False) -> Ratios:
     """Shares of each group in whole grains, at least one if `positive`. The largest makes them sum to exactly 1."""
-    totals = float_sums(weights, group)[group]
-    shares = weights / np.where(totals > 0, totals, 1)
-    grains = np.maximum(np.rint(shares * GRAIN).astype(np.int64), int(positive))
+    grains = np.maximum(np.rint(float_shares(group, weights) * GRAIN).astype(np.int64), int(positive))
     order = np.lexsort((-grains, group))
     largest = order[starts_run(group[order])]
     missing = GRAIN - sums(grains, group, int(group.max()) + 1)

@@ -184,9 +184,17 @@ def test_an_unknown_task_is_refused_with_the_nearest_name():
     assert "did you mean 'car behind a'?" in result.stderr
 
 
+def test_the_next_candidate_is_taken_where_the_first_is_not_certified(monkeypatch):
+    solve = proposals._by_outcome
+    monkeypatch.setattr(
+        proposals, "_by_outcome", lambda *given: [(next(solve(*given))[0], np.full(5, 0.4)), *solve(*given)]
+    )
+    assert answer(spec_of(*FOUR), command="robust")["exit"] == 0
+
+
 def test_a_poor_answer_from_a_solver_is_not_certified(monkeypatch):
     solve = proposals._by_outcome
-    monkeypatch.setattr(proposals, "_by_outcome", lambda *given: (solve(*given)[0], np.full(5, 0.4)))
+    monkeypatch.setattr(proposals, "_by_outcome", lambda *given: [(next(solve(*given))[0], np.full(5, 0.4))])
     entry = answer(spec_of(*FOUR), command="robust")
     assert entry["exit"] == 3
     assert entry["robust"][0]["value"] is None and "duality gap" in entry["robust"][0]["reason"]

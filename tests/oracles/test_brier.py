@@ -3,11 +3,10 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 
+from benchmarks.equilibria import brier_equilibrium, log_equilibrium
 from benchmarks.instances import overlapping
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.numerics.optimise import brier, brier_multipliers, normal_equations
-from safeprob_cli.numerics.optimise.brier import brier_equilibrium
-from safeprob_cli.numerics.optimise.mixture import log_equilibrium
 from tests.support.games import CHAIN, DICE, FOUR, MONTY, brier_loss, check, game, games, greatest_entropy
 
 

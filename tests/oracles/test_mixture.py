@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 
+from benchmarks.equilibria import log_equilibrium
 from benchmarks.instances import overlapping
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.numerics.optimise import interior, normal_equations
-from safeprob_cli.numerics.optimise.mixture import log_equilibrium
 from tests.support.games import CHAIN, DICE, FOUR, MONTY, check, force_sparse, game, games, greatest_entropy, log_loss
 
 

@@ -6,17 +6,15 @@ joint, and at the optimum q is the joint conditioned on the report.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import CHEAP_FLOPS_A_CELL, MAX_FACTOR_ENTRIES
-from safeprob_cli.numerics.indexing import float_sums
+from safeprob_cli.numerics.indexing import float_shares, float_sums
 from safeprob_cli.numerics.optimise.brier_multipliers import by_multipliers, project
-from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified, outermost, shares, target_error
+from safeprob_cli.numerics.optimise.equilibrium import Candidate, outermost, target_error
 from safeprob_cli.numerics.optimise.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.numerics.optimise.normal_equations import (
     Band,
@@ -63,24 +61,19 @@ def _cells(outcome: Indices, report: Indices) -> _BrierCells:
     return _BrierCells(outcome, report, np.flatnonzero(np.diff(report, prepend=-1)))
 
 
-def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
-    """The worst-case optimal update for the squared error, summed over outcomes.
-
-    Takes each cell's outcome and report, and the marginal p. Raises UndecidedError without a certificate.
-    """
+def brier_candidates(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Iterator[Candidate]:
+    """For the squared error, summed over outcomes, from the cheapest method on. `p` is the marginal."""
     kept, reports = outermost(cell_outcome, cell_report)
     cells, w = _cells(cell_outcome[kept], reports), np.maximum(p, _LEAST_WEIGHT)
 
-    def judge(chances: Floats, z: Floats) -> Equilibrium:
+    def candidate(chances: Floats, z: Floats) -> Candidate:
         selector = np.zeros(len(kept))
         selector[kept] = chances
-        predictions = project(cell_report, z[cell_outcome])
-        return certified(cell_outcome, cell_report, p, selector, predictions, partial(brier_loss, cell_report))
+        return Candidate(selector, project(cell_report, z[cell_outcome]))
 
     factorise, cheap = _method(cells)
     if not cheap:
-        with suppress(UndecidedError):
-            return judge(*by_multipliers(cells.outcome, reports, w))
+        yield candidate(*by_multipliers(cells.outcome, reports, w))
     if factorise is None:
         raise UndecidedError(
             "the iterative method for Brier loss did not converge, and the direct one would need "
@@ -88,17 +81,12 @@ def brier_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) ->
         )
     tolerance = target_error(len(reports), p)
     point = follow(_path(cells, w, tolerance, factorise), tolerance)
-    return judge(_selector(cells, point), point.z)
-
-
-def brier_loss(cell_report: Indices, q: Floats) -> Floats:
-    """The loss at each cell, of predictions q by cell."""
-    return 1 - 2 * q + float_sums(q * q, cell_report)[cell_report]
+    yield candidate(_selector(cells, point), point.z)
 
 
 def _selector(cells: _BrierCells, point: _BrierPoint) -> Floats:
     """The point's selector, without the traces that the barrier leaves where the optimum has zeros."""
-    selector = shares(cells.outcome, point.joint)
+    selector = float_shares(cells.outcome, point.joint)
     faint = selector < np.minimum(TRACE * point.slack, 0.5 / len(cells.starts))
     unsent = cells.report_sum(np.where(faint, 0, selector)) == 0
     return np.where(unsent | (faint & (point.q < point.slack)), 0, selector)
@@ -116,7 +104,7 @@ def _path(
     degree = np.bincount(cells.outcome)
     scale = (p / degree)[cells.outcome]
     joint = np.maximum(scale, 1 / len(scale))
-    q, z = shares(cells.report, joint), -np.ones(len(p))
+    q, z = float_shares(cells.report, joint), -np.ones(len(p))
     slack = _surplus(cells, q, z)
     barrier, damping = Barrier(1 / len(scale)), damping_for(p)
     while True:

@@ -16,10 +16,9 @@ from scipy import sparse
 
 from safeprob_cli.limits.numerics import MAX_BARRIER_STEPS
 from safeprob_cli.limits.robust import MAX_POLISHED_GAME_COLUMNS
-from safeprob_cli.numerics.indexing import float_sums
+from safeprob_cli.numerics.indexing import float_shares, float_sums
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.lp.polytope import Polytope
-from safeprob_cli.numerics.optimise.equilibrium import shares
 from safeprob_cli.numerics.optimise.game import ForecastGame
 from safeprob_cli.numerics.optimise.game_systems import NewtonSystems
 from safeprob_cli.numerics.optimise.interior import TRACE, Barrier, corrected, largest_step
@@ -186,7 +185,7 @@ def _path(problem: _FloatGame, x: Floats) -> Iterator[tuple[_Errors, _Iterate]]:
         change, step = corrected(direction, point)
         point = _Iterate(*(value + step * delta for value, delta in zip(point, change, strict=True)))
         if problem.loss is Loss.LOG:
-            point = point._replace(q=shares(game.report, np.maximum(point.q, q / 1000)))
+            point = point._replace(q=float_shares(game.report, np.maximum(point.q, q / 1000)))
         barrier = barrier.after(step)
 
 

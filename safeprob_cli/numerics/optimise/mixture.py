@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.limits.numerics import MIN_MIXTURE_WEIGHT
-from safeprob_cli.numerics.optimise.equilibrium import Equilibrium, certified, outermost, target_error
+from safeprob_cli.numerics.optimise.equilibrium import Candidate, outermost, target_error
 from safeprob_cli.numerics.optimise.interior import FLOOR, TRACE, Barrier, corrected, damping_for, follow, largest_step
 from safeprob_cli.numerics.optimise.normal_equations import Matrix, NormalEquations, Solver, matrix_of
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
@@ -76,8 +76,8 @@ def _direction(
     return _MixturePoint(dx, du, dv, ds), min(largest_step(x, dx), largest_step(v, dv), largest_step(s, ds))
 
 
-def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Equilibrium:
-    """The worst-case optimal update for log loss, in nats.
+def log_candidates(cell_outcome: Indices, cell_report: Indices, p: Floats) -> Iterator[Candidate]:
+    """One candidate for the worst-case optimal update for log loss, in nats.
 
     The worst selector picks among an outcome's reports in proportion to their mixture weights.
     """
@@ -87,4 +87,4 @@ def log_equilibrium(cell_outcome: Indices, cell_report: Indices, p: Floats) -> E
     selector = np.zeros(len(kept))
     selector[kept] = (x * support)[reports]
     q = w / (matrix @ x)
-    return certified(cell_outcome, cell_report, p, selector, q[cell_outcome], lambda said: -np.log(said))
+    yield Candidate(selector, q[cell_outcome])

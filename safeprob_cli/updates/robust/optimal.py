@@ -14,8 +14,8 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.model.problem import Task
 from safeprob_cli.numerals import Number
+from safeprob_cli.numerics.indexing import float_shares
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.numerics.optimise.equilibrium import shares
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios
 from safeprob_cli.updates.forecast import Forecast
@@ -86,7 +86,7 @@ def _evaluated(
 
 def _entropy(entries: TaskEntries, mass: Floats, loss: Loss) -> float:
     """The least expected loss of a forecaster who knows the entries' masses."""
-    truth = shares(entries.report, mass)
+    truth = float_shares(entries.report, mass)
     if loss is Loss.LOG:
         return float(-mass[truth > 0] @ np.log(truth[truth > 0]))
     if loss is Loss.BRIER:

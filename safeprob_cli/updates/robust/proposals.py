@@ -6,7 +6,7 @@ import numpy as np
 
 from safeprob_cli.credal.rules.judged_cases import JudgedCases
 from safeprob_cli.model.problem import Task
-from safeprob_cli.numerics.indexing import distinct, even_shares, float_sums, rounded_shares
+from safeprob_cli.numerics.indexing import distinct, even_shares, float_shares, float_sums, rounded_shares
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Floats, Ratios, total
@@ -43,10 +43,9 @@ def proposals(entries: TaskEntries, loss: Loss, offset: Floats) -> Iterator[Stra
     if loss is Loss.ZERO_ONE:
         yield _best_guesses(entries, offset)
         return
-    if is_classic(cases, entries.task):
-        candidates = iter([_by_outcome(entries, loss)])
-    else:
-        candidates = _over_polytope(entries, loss, offset)
+    candidates = (
+        _by_outcome(entries, loss) if is_classic(cases, entries.task) else _over_polytope(entries, loss, offset)
+    )
     for mass, predictions in candidates:
         if not fixed.any():
             fixed, truth = fixed_truths(entries, ~entries.sent(mass))
@@ -104,18 +103,18 @@ def _best_guesses(entries: TaskEntries, offset: Floats) -> Strategies:
     return Strategies(folded.chances(chances), folded.masses(mass), not offset.any())
 
 
-def _by_outcome(entries: TaskEntries, loss: Loss) -> tuple[Ratios, Floats]:
-    """A member, and predictions by entry, from the solvers of the classic game, which need no polytope."""
-    from safeprob_cli.numerics.optimise.brier import brier_equilibrium
-    from safeprob_cli.numerics.optimise.mixture import log_equilibrium
+def _by_outcome(entries: TaskEntries, loss: Loss) -> Iterator[tuple[Ratios, Floats]]:
+    """Members, and predictions by entry, from the solvers of the classic game, which need no polytope."""
+    from safeprob_cli.numerics.optimise.brier import brier_candidates
+    from safeprob_cli.numerics.optimise.mixture import log_candidates
 
     problem = entries.cases.problem
     live, outcome = distinct(problem.reports.cell_outcome)
     marginal = Ratios(problem.marginal.low[live], problem.marginal.scale)
-    equilibrium_of = log_equilibrium if loss is Loss.LOG else brier_equilibrium
-    found = equilibrium_of(outcome, entries.report[entries.of_cell], np.maximum(marginal.floats(), _LEAST_MASS))
-    mass = rounded_shares(found.joint, outcome) * marginal[outcome]
-    return mass, float_sums(found.predictions, entries.of_cell)
+    report, solve = entries.report[entries.of_cell], log_candidates if loss is Loss.LOG else brier_candidates
+    for selector, predictions in solve(outcome, report, np.maximum(marginal.floats(), _LEAST_MASS)):
+        mass = rounded_shares(selector, outcome) * marginal[outcome]
+        yield mass, float_sums(float_shares(report, predictions), entries.of_cell)
 
 
 def _over_polytope(entries: TaskEntries, loss: Loss, offset: Floats) -> Iterator[tuple[Ratios, Floats]]:
