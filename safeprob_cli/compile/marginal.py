@@ -100,7 +100,7 @@ def read_network(outcomes: OutcomesSection, section: MarginalNetwork, folder: Pa
 
     network = bif.read_network(folder / section.network, (*PATH, "network"))
     if not isinstance(outcomes, str | list) or not outcomes:
-        raise refuse("with a network, `outcomes` lists the nodes to keep", ("outcomes",))
+        raise refuse("with a network, `outcomes` lists the nodes to keep", ("outcomes",), "write it like [rain, lawn]")
     names = Labels(node.name for node in network)
     kept: list[int] = []
 

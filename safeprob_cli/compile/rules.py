@@ -41,7 +41,12 @@ def first_rules(
         for index, rule in enumerate(rules):
             with faults.catch():
                 points = points_in(reader.read(rule.when, (*path, index, "when")))
-                first[points[first[points] < 0]] = index
+                left = points[first[points] < 0]
+                is_spare_default = not rule.when and all(earlier.when for earlier in rules[:index])
+                if len(points) and not len(left) and not is_spare_default:
+                    hint = "only the first rule whose `when` holds applies, so move this one up or join the two"
+                    raise refuse("this rule never applies, as earlier rules cover its cases", (*path, index), hint)
+                first[left] = index
     return first
 
 

@@ -41,8 +41,11 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
                 tied_by = scope.grid(section.depends_on, (*path, "depends_on"))
         selector = message_rules(scope, section.rules, (*path, "rules"))
     selector = selector._replace(bias=bias_of(section), by_message=by_message)
+    for message, causes in by_message.items():
+        _check_can_be_sent(scope, selector, causes, message)
     if tied_by is None:
         return selector
+    _check_can_be_sent(scope, selector, tied_by)
     _, tie = distinct(tied_by.of(np.arange(scope.outcomes.size)))
     return selector._replace(tie=tie, depends_on=tuple(variable.name for variable in tied_by.variables))
 
@@ -50,6 +53,20 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
 def _causes_by_message(scope: Scope, lists: Mapping[str, list[str]], path: KeyPath) -> dict[int, Grid]:
     find = partial(need(scope.messages).index, kind="message")
     return read_keyed(lists, path, find, lambda _, variables, where: scope.grid(variables, where))
+
+
+def _check_can_be_sent(scope: Scope, selector: MessageSelector, causes: Grid, only: int | None = None) -> None:
+    """Outcomes that agree on the causes send a message alike, so none can unless all can. It is then never judged."""
+    reports = need(scope.reports)
+    _, tie = distinct(causes.of(np.arange(scope.outcomes.size)))
+    cells = np.flatnonzero(selector.high > 0)
+    message, kind, pair = pairs(reports.message[reports.cell_report[cells]], tie[reports.cell_outcome[cells]])
+    is_whole = np.bincount(pair) == np.bincount(tie[need(scope.live)])[kind]
+    for silent in sorted(set(message.tolist()) - set(message[is_whole].tolist())):
+        if only in (None, silent):
+            text = f"under this `depends_on`, {cite(reports.messages[silent])} can never be sent"
+            hint = "tied outcomes can only send a message that is true of them all, so list what tells them apart"
+            raise refuse(text, ("message_selector", "depends_on"), hint, on_key=True)
 
 
 def message_rules(

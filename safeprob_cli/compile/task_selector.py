@@ -33,6 +33,9 @@ def read_task_selector(scope: Scope, section: TaskSelectorSection) -> TaskSelect
             cells = need(scope.reports).cells
             rule = first_rules(rules, path, reader, cells, lambda event: np.flatnonzero(scope.holds_at_cells(event)))
         options = _selectable_tasks(scope, rules, path, fixed)
+        if len(options) == 1 and (rules or depends_on != []):
+            hint = "add a task for the cases in which it is not asked, or say under its `when` where it is asked"
+            raise refuse("with one task to choose, the task selector always asks it", path[:1], hint, on_key=True)
         choices = read_choices(rules, path, Labels(need(scope.named_tasks)[task] for task in options), "task")
     rows, tasks = len(rules) + 1, len(need(scope.named_tasks))
     if rows * tasks > MAX_TASK_CHANCES:

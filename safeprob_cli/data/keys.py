@@ -16,6 +16,7 @@ from safeprob_cli.numerals import Number
 
 TOTAL_WORDS = (
     r"(grand |sub-? ?)?totals?\b.*|.* total|sum(me|ma|a)?:?|all:?|overall|(ins)?gesamt.*|totaal|totale|totalt|ensemble"
+    r"|(average|avg|mean):?"
 )
 """How a row of totals names itself, in lower case."""
 

@@ -3,6 +3,7 @@
 A column is suspected by its name, and only the cells of suspects are read.
 """
 
+import itertools
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,9 +14,10 @@ import numpy as np
 
 from safeprob_cli.data.counting import all_empty
 from safeprob_cli.data.database import sql_text
-from safeprob_cli.data.suspects import Role, is_measured, is_numbered_weight, is_time, role_of, words
+from safeprob_cli.data.suspects import Role, is_measured, is_numbered_weight, is_time, is_visit, role_of, words
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.labels import cite, fold
+from safeprob_cli.limits.init import MAX_SCALE_POINTS
 from safeprob_cli.model.data import Request
 from safeprob_cli.numerics.indexing import starts_run
 
@@ -31,6 +33,8 @@ _FLAG_VALUES = 8
 _CROSS_TABLE_COLUMNS = 8
 _ANSWERS = 25
 """A lone column with more values names the cases, and not the answers that are counted."""
+_SPARSEST_VISITS = 10
+"""If cases make fewer than one in so many visits, the column holds times and no schedule."""
 _FEWEST_REPLICATES = 4
 _FEWEST_NUMBERED_WEIGHTS = 25
 """Fewer columns such as `weight1`, `weight2`, ... may be a body weight at each visit."""
@@ -68,16 +72,14 @@ def _question(column: str, key: str, doubt: str, needed: str = "", **details: An
 class Questioner:
     """Asks about the tables of one request. `used` has the columns that its keys or its claims name."""
 
-    def __init__(
-        self, tables: Sequence[DataTable], request: Request, used: Collection[str], perhaps_count: str | None = None
-    ) -> None:
-        """`perhaps_count` is a column to suspect of counts, whatever its name."""
+    def __init__(self, tables: Sequence[DataTable], request: Request, used: Collection[str]) -> None:
         self._tables = tables
         self._request = request
         self._ignored = set(map(fold, request.ignore))
         self._settled = self._ignored.union(map(fold, used))
         self._names = list({fold(name): name for table in tables for name in table.names if name}.values())
         self._times = [name for name in (used if request.readings else self._names) if is_time(name)]
+        self._visits = list(filter(is_visit, dict.fromkeys(used)))
         self._aliases: dict[str, str] = {}
         self._roles: dict[str, Role | None] = {}
         for table in tables:
@@ -86,8 +88,6 @@ class Questioner:
                     self._roles[name] = Role.WEIGHT
                 elif column not in table.unreadable:
                     self._roles.setdefault(name, role_of(name, table.variable_labels.get(column, "")))
-        if perhaps_count is not None:
-            self._roles[perhaps_count] = self._roles[perhaps_count] or Role.PERHAPS_COUNT
 
     def questions(self, where: Selection, at: Sequence[Selection]) -> list[Question]:
         """`where` has the rows that are kept, and `at` those of them that each variable of a long table reads."""
@@ -100,17 +100,17 @@ class Questioner:
                 found += self._counts()
             if request.weight is None:
                 found += self._weights()
-            if request.sampled and not request.replicates and not request.cluster:
+            if request.sampled and not request.cluster:
                 found += self._replicates()
-            if where and not request.case:
-                found += self._lost_cases(where)
+            if not request.case:
+                found += (list(self._lost_cases(where)) if where else []) or self._lost_visits(kept)
             if request.sampled and not request.replicates:
                 found += self._clusters(kept)
             if not request.complete:
                 found += self._flags(read)
         return found
 
-    def _suspects(self, *roles: Role) -> list[str]:
+    def _suspects(self, *roles: Role | None) -> list[str]:
         return [name for name, role in self._roles.items() if role in roles and fold(name) not in self._settled]
 
     def _cell(self, name: str) -> str:
@@ -154,13 +154,19 @@ class Questioner:
         if not numbers:
             return False, False, False
         is_neutral = least == most and (most == 1 or self._roles[name] in (Role.WEIGHT, Role.PERHAPS_WEIGHT))
+        if self._roles[name] is None:  # Without a telling name, counts must lie further apart than ranks or ratings.
+            is_neutral = not whole or most - least <= MAX_SCALE_POINTS
         is_positive = least >= 0 or self._roles[name] is Role.WEIGHT
         return 2 * numbers > filled and is_positive and not is_neutral, bool(whole), numbers < rows
+
+    @property
+    def _may_be_summary(self) -> bool:
+        return 1 < len(self._names) <= _CROSS_TABLE_COLUMNS and Role.IDENTIFIER not in self._roles.values()
 
     def _is_cross_table(self, amount: str) -> bool:
         """Whether a few other columns tell the rows apart, and only all together, as in a table of counts."""
         cells = [self._cell(name) for name in self._names[:_CROSS_TABLE_COLUMNS] if name != amount]
-        if not 1 < len(self._names) <= _CROSS_TABLE_COLUMNS or Role.IDENTIFIER in self._roles.values():
+        if not self._may_be_summary:
             return False
         choices = [cells, *(["0", *(own for own in cells if own != cell)] for cell in cells)]
         counts = ", ".join(f"count(DISTINCT hash({', '.join(choice)}))" for choice in choices)
@@ -168,13 +174,16 @@ class Questioner:
         return bool(max(without_one) < combinations == rows and (len(cells) > 1 or rows <= _ANSWERS))
 
     def _counts(self) -> Iterator[Question]:
-        for name in self._suspects(Role.COUNT, Role.PERHAPS_COUNT):
+        """The last column of a small table is a suspect, whatever its name."""
+        last = self._names[-1:] if self._may_be_summary else []
+        for name in self._suspects(Role.COUNT, Role.PERHAPS_COUNT) + [n for n in self._suspects(None) if n in last]:
             is_named, is_table = self._roles[name] is Role.COUNT, self._is_cross_table(name)
-            matters, whole, _ = self._amounts(name) if is_named or is_table else (False, False, False)
+            is_likely = is_named or is_table or (name in last and words(name) in ("total", "num", "number", "len"))
+            matters, whole, _ = self._amounts(name) if is_likely else (False, False, False)
             if matters and whole:
                 doubt = f"Does each row stand for as many cases as {cite(name)} says?"
                 yield _question(name, "count", doubt, certain=is_named and is_table)
-            elif matters and self._request.weight is None:
+            elif matters and (is_named or is_table) and self._request.weight is None:
                 yield _question(name, "weight", f"Does {cite(name)} give each row's share of the cases?")
 
     def _weights(self) -> Iterator[Question]:
@@ -202,8 +211,11 @@ class Questioner:
         return family if len(family) >= (_FEWEST_REPLICATES if is_named else _FEWEST_NUMBERED_WEIGHTS) else []
 
     def _replicates(self) -> Iterator[Question]:
-        family = self.replicate_columns
-        if family and self._settled.isdisjoint(map(fold, family)):
+        """Beside `replicates`, this asks about the rest of a set that is only partly read."""
+        family = [name for name in self.replicate_columns if fold(name) not in self._settled]
+        is_partly_read = family != self.replicate_columns
+        is_ignored = not self._ignored.isdisjoint(map(fold, self.replicate_columns))
+        if family and not is_ignored and is_partly_read == bool(self._request.replicates):
             pattern = family[0].rstrip("0123456789") + "[0-9]*"
             doubt = f"Are the {len(family):,} columns from {cite(family[0])} on replicate weights?"
             needed = f"`replicates: {{columns: {_typed(pattern)}, method: ...}}`, with the method that the survey names"
@@ -247,25 +259,41 @@ class Questioner:
                 needed = " and ".join([f"`cluster: {_typed(name)}`", *(f"`strata: {_typed(own)}`" for own in strata)])
                 yield _question(name, "cluster", doubt, needed, certain=is_drawn and words(name).endswith("psu"))
 
+    def _case_names(self) -> list[str]:
+        """The identifiers that may name the cases of a long table."""
+        clusters = [name for name in self._request.cluster if fold(name) not in self._ignored]
+        unused = [name for name in self._repeating if self._roles[name] is Role.IDENTIFIER]
+        return unused + [name for name in clusters if role_of(name) is Role.IDENTIFIER]
+
+    def _lost_visits(self, kept: str) -> Iterator[Question]:
+        """Identifiers with one row a visit, but none at some visits. A claim on such a visit would not see them."""
+        for visit, name in itertools.product(self._visits, self._case_names() if self._visits else ()):
+            ((rows, pairs, cases, visits),) = self._query(
+                f"""SELECT count(*), count(DISTINCT (id, visit)), count(DISTINCT id), count(DISTINCT visit) FROM (
+                    SELECT {self._identifier(name)} AS id, {self._cell(visit)} AS visit FROM rows WHERE {kept})
+                WHERE id IS NOT NULL"""
+            )
+            if cases < rows == pairs < cases * visits <= _SPARSEST_VISITS * rows:
+                doubt = f"Some values of {cite(name)} have no row at some {cite(visit)}. Are they cases with a gap?"
+                yield _question(name, "case", doubt, f"`case: {_typed(name)}`, and `at` to pick the {cite(visit)}")
+
     def _lost_cases(self, where: Selection) -> Iterator[Question]:
         """Identifiers that `where` drops for lack of a row. A filter that never varies within one picks a group."""
         tests = [self._among({name: texts}) for name, texts in where.items()]
         passes = ", ".join(f"bool_or({test}) AS some{n}, bool_and({test}) AS all{n}" for n, test in enumerate(tests))
         in_group = " AND ".join(f"(some{n} OR bool_or(some{n} != all{n}) OVER ())" for n in range(len(tests)))
-        clusters = [name for name in self._request.cluster if role_of(name) is Role.IDENTIFIER]
-        clusters = [name for name in clusters if fold(name) not in self._ignored]
-        for name in [own for own in self._repeating if self._roles[own] is Role.IDENTIFIER] + clusters:
+        for name in self._case_names():
             ((lost, most_rows),) = self._query(
                 f"""SELECT count_if(kept = 0 AND in_group), max(kept) FROM (SELECT kept, {in_group} AS in_group FROM (
                     SELECT {self._identifier(name)} AS id, count_if({" AND ".join(tests)}) AS kept, {passes}
                     FROM rows GROUP BY id HAVING id IS NOT NULL))"""
             )
-            if lost and (name not in clusters or most_rows == 1):
+            if lost and (name not in self._request.cluster or most_rows == 1):
                 doubt = f"`where` leaves no row for {lost:,} of the values of {cite(name)}. Are they cases with a gap?"
                 yield _question(name, "case", doubt, f"`case: {_typed(name)}`, and `at` in place of `where`")
 
     def _flags(self, read: str) -> Iterator[Question]:
-        roles = (Role.CENSORED, Role.IMPUTED, *([Role.EVENT_SEEN] if self._times else []))
+        roles = (Role.CENSORED, Role.IMPUTED, *([Role.EVENT_SEEN, Role.CUT_OFF] if self._times else []))
         # In a long table, `where` drops each case that has an imputed row, when that should be a gap.
         dropping = [name for name in self._request.where if self._request.case and role_of(name) is Role.IMPUTED]
         dropping = [name for name in dropping if fold(name) not in self._ignored]
@@ -279,7 +307,7 @@ class Questioner:
             if role is Role.EVENT_SEEN:
                 is_status = len(cells.keys() - {"", "na"}) in (2, 3) and not cells.keys() & {"3", "3.0"}
                 marked = [cells[text] for text in _NO_EVENT if text in cells and is_status][:1]
-            if not marked or (len(cells) > _FLAG_VALUES and role is Role.CENSORED):
+            if not marked or (len(cells) > _FLAG_VALUES and role is not Role.IMPUTED):
                 continue
             if role is not Role.IMPUTED:
                 doubt = f"Is a time censored where {cite(name)} is {' or '.join(map(cite, marked))}?"

@@ -20,6 +20,8 @@ class Role(Enum):
     CENSORED = auto()
     EVENT_SEEN = auto()
     """A name such as `status`, which marks censoring only beside a time."""
+    CUT_OFF = auto()
+    """A name such as `timed_out`, which does so where it is set."""
     IMPUTED = auto()
 
 
@@ -29,7 +31,9 @@ _OF_SURVEYS = (
     r"|post ?strat\w*|psp|rak(ed|ing)|calibrated|norm\w*|freq(uency)?|prob(ability)?|importance|llcp|an|[pfd])"
 )
 _RESAMPLING = r"(rep(licate)?|brr|jk|jack(knife)?|boot(strap)?|bs|sdr|fay)"
-_CASES = r"(obs(ervations)?|respon(ses|dents)|cases|people|persons|patients|subjects|participants|records|rows)"
+_CASES = (
+    r"(obs(ervations)?|respon(ses|dents)|cases|people|persons|patients|subjects|participants|students|records|rows)"
+)
 _UNITS = (
     r"(respondent|subject|participant|patient|person|individual|user|customer|household|family|school|pupil|student"
     r"|animal|query|item|u?subj|hh)"
@@ -44,9 +48,10 @@ _ROLES = {
     Role.REPLICATE: rf"((.* )?{_RESAMPLING} ?(w|{_WEIGHT})p?|.*{_WEIGHT}.*{_RESAMPLING}|wtmrep|brr|jk|p?wgtp|.*rwt)"
     r" ?\d+",
     Role.COUNT: rf"n|counts?|cnt|freq(uency)?|cases|people|patients|respondents|(n|num|number|count) ?(of )?{_CASES}"
-    r"|count star|row count|occurrences|anzahl|häufigkeit|effectif|aantal|frecuencia",
+    rf"|no of {_CASES}|count of .*|count star|row count|occurrences|anzahl|häufigkeit|effectif|aantal|frecuencia",
     Role.WEIGHT: rf"({_OF_SURVEYS} ?)+{_WEIGHT}( ?\d+)?|{_WEIGHT}( ?{_OF_SURVEYS})+|wt(int|mec|saf|dr|ss|fa)\w*( .)?"
-    r"|p?wgtp|(?!b)\w+wgt|w fstuwt|ipt?w|.*\b(sampl(e|ing)|survey|design|final|stratification|interview) weights?\b.*",
+    r"|p?wgtp|(?!b)\w+wgt|w fstuwt|ipt?w|.*\b(sampl(e|ing)|survey|design|final|stratification|interview) weights?\b.*"
+    r"|(expansion|grossing|raising) factor",
     Role.PERHAPS_WEIGHT: rf"p?w|((base|adj|adjusted) )?{_WEIGHT}( ?(w|wave ?)?\d+)?",
     Role.STRATUM: r"(\w+ )?\w*strat(a|um)\w*( id)?|sdmvstra|ststr",
     Role.SAMPLING_UNIT: r"(\w+ )?(\w*psu|cluster)( ?(id|number))?|.*(primary sampling unit|pseudo psu).*",
@@ -54,7 +59,8 @@ _ROLES = {
     rf"|(case|session|pat|pt|resp|prompt|question|doc|task|device|account|client)id|mrn"
     rf"|{_UNITS}( ?(id|no|nr|num|number|key|code|name))?|e ?mail",
     Role.CENSORED: r"(.* )?(cnsr|cens|censor(ed|ing)?)( (flag|indicator|status))?",
-    Role.EVENT_SEEN: r"(.* )?(status|event|dead|death|died|observed)|fustat|churn(ed)?|relapsed?",
+    Role.EVENT_SEEN: r"(.* )?(status|event|dead|death|died|observed)|fustat|churn(ed)?|relapsed?|delta|e|os|[pdr]fs",
+    Role.CUT_OFF: r"(.* )?(timed ?out|time ?out|ongoing)|still \w+",
     Role.IMPUTED: r"dtype|imp|(.* )?(imputed|imputation|locf|imp flag|carried forward)( .*)?",
     Role.PERHAPS_COUNT: rf"total|num(ber)?|votes|answers|users|children|{_CASES}|pop(ulation)?|size|qty|quantity|anteil"
     r"|%|pct|per ?cent(age)?|share|prop(ortion)?|(n|num|number) .*|.* count",
@@ -64,7 +70,10 @@ _ROW_NAME = re.compile(
 )
 _NUMBERED_WEIGHT = re.compile(rf"({_OF_SURVEYS} ?)*(w|{_WEIGHT}) ?\d+")
 _MEASURED = re.compile(r"\b(height|ht|h|bmi|length|waist|kgs?|kilo\w*|grams?|lbs?|pounds|body|birth)\b")
-_TIME = re.compile(r"\b(aval|\w*time|surv\w*|duration|tenure|follow ?up|os|pfs|days?|weeks?|months?|years)\b")
+_TIME = re.compile(
+    r"^t$|\b(aval|\w*time|surv\w*|duration|latency|elapsed|tenure|follow ?up|os|pfs|days?|weeks?|months?|years)\b"
+)
+_VISIT = re.compile(r"\b(a?visit\w*|week|month|wave|time ?point|time|period|occasion|cycle|round|follow ?up)\b")
 
 
 def words(name: str) -> str:
@@ -98,3 +107,7 @@ def is_measured(name: str) -> bool:
 
 def is_time(name: str) -> bool:
     return bool(_TIME.search(words(name)))
+
+
+def is_visit(name: str) -> bool:
+    return bool(_VISIT.search(words(name)))

@@ -193,8 +193,8 @@ def test_a_missing_code_of_one_column_is_a_true_value_in_another():
 
 
 def test_many_numbers_are_summed_up_and_their_codes_found():
-    drafted = draft({"income": [*(row * 1.5 for row in range(2000)), 99999, -9, "<10", "3..6"]})
-    assert (drafted.outcomes, drafted.cases.gaps) == ({"income": NUMBER}, {"income": {"-9": 1, "99999": 1, "<10": 1}})
+    drafted = draft({"income": [*(row * 1.5 for row in range(2000)), 99999, -9, "x10", "3..6"]})
+    assert (drafted.outcomes, drafted.cases.gaps) == ({"income": NUMBER}, {"income": {"-9": 1, "99999": 1, "x10": 1}})
     assert "from 0 to 2998.5" in drafted.text
 
 
@@ -445,3 +445,18 @@ TEXTS = st.lists(PIECES, max_size=3).map("".join)
 def test_any_columns_give_a_draft_that_reads_every_row(columns):
     drafted = draft([*((name, cells * 10) for name, cells in columns), ("vote", VOTES), ("id", range(40))])
     assert drafted.cases.size.sum() == 40
+
+
+def test_a_one_sided_cell_is_an_interval_and_no_gap():
+    drafted = draft({"latency": [*range(100, 400, 10), ">5000", "<= 5"]})
+    assert drafted.observed["columns"] == {"latency": {"codes": {">5000": "(5000, inf)", "<= 5": "(-inf, 5]"}}}
+    assert drafted.cases.gaps == {"latency": {}}
+
+
+def test_a_closing_average_raises_a_question():
+    (question,) = draft({"batch": ["a", "b", "Average"], "score": [1, 3, 2]}).questions
+    assert "'Average'" in question
+
+
+def test_a_pooled_site_is_a_label():
+    assert draft({"POOLINV": [3, 5, 28, 999] * 10, "vote": VOTES}).outcomes["POOLINV"] == ["3", "5", "28", "999"]

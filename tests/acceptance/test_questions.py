@@ -44,7 +44,7 @@ def numbered(stem, count):
 @pytest.mark.parametrize(
     ("key", "cells", "names"),
     [
-        ("count", VARYING, "n Count FREQ n_obs numCases patients Anzahl"),
+        ("count", VARYING, "n Count FREQ n_obs numCases patients Anzahl Count_of_id No_of_students"),
         ("weight", VARYING, "weight wt PERWT WTMEC2YR sample_weight svy_wt pspwght _LLCPWT fnlwgt WEIGHT_W92 TOTWGT"),
         ("cluster", PEOPLE, "id user_id userId USUBJID PATIENT subject_no hhid psu SDMVPSU cluster prompt_id"),
     ],
@@ -92,6 +92,11 @@ def test_a_vague_name_is_a_count_only_in_a_table_of_combinations():
     assert asked(None) == []
 
 
+@pytest.mark.parametrize(("name", "key"), [("Total", "count"), ("num", "count"), ("expansion_factor", "weight")])
+def test_a_small_table_may_end_in_amounts(name, key):
+    assert asked({name: VARYING}) == [f"{key}: {name}"]
+
+
 def test_a_variable_label_can_mark_a_weight():
     labels = {"v005": "Women's individual sample weight (6 decimals)", "weight": "Weight (kg)"}
     pyreadstat.write_dta(table({"a": 1, "b": 1, "v005": VARYING, "weight": VARYING}), "data", column_labels=labels)
@@ -112,6 +117,7 @@ def test_replicate_weights(stem):
     columns, keys = {"w": VARYING} | numbered(stem, 8), f"{SAMPLED}, weight: w"
     (offered,) = asked(columns, keys)
     assert asked(columns, f"{keys}, {offered.replace('...', 'sdr')}") == []
+    assert asked(columns, f"{keys}, replicates: {{columns: '{stem}[1-5]', method: sdr}}") == [offered]
     assert asked(columns, "weight: w") == asked(columns, f"{keys}, ignore: {stem}1") == []
 
 
@@ -152,6 +158,21 @@ def test_flags_of_censoring():
     assert asked({"time": VARYING, "status": [200, 404] * 20}, **time) == []
     assert asked({"time": VARYING, "event": FLAGS}, "columns: {time: {censored: {event: 0}}}", **time) == []
     assert asked({"time": VARYING, "event": FLAGS}) == []
+
+
+@pytest.mark.parametrize(
+    ("time", "flag", "mark"), [("T", "E", 0), ("OS_time", "OS", 0), ("time", "delta", 0), ("days", "still_open", 1)]
+)
+def test_flags_that_mark_censoring_only_beside_a_time(time, flag, mark):
+    columns = {time: VARYING, flag: FLAGS}
+    assert asked(columns, "", f"{time}: {{range: [0, 99]}}", f"median: {time}") == [f"censored: {{{flag}: [{mark}]}}"]
+    assert asked(columns) == []
+
+
+def test_a_visit_asks_only_if_some_case_lacks_it():
+    keys = {"declared": "week: 1..4", "claim": "event: {ok: yes}, by: week"}
+    assert asked({"patient": PEOPLE, "week": [1, 2, 3, 4] * 10}, **keys) == []
+    assert asked({"patient": [*PEOPLE[:-1], 99], "week": [1, 2, 3, 4] * 10}, **keys) == ["case: patient"]
 
 
 def test_flags_of_imputation():

@@ -221,7 +221,7 @@ THREE_COLOURS = "outcomes: [a, b, c]\nmarginal: uniform\nmessages:\n"
             4,
             "wrong: [0, 0.2]",
         ),
-        (MONTY + "message_selector: {depends_on: {opens b: []}}", 6, "`depends_on` of 'opens b'"),
+        (MONTY + "message_selector: {depends_on: {opens b: []}}", 6, "'opens b' can never be sent"),
         (MONTY + "message_selector: {depends_on: {opens d: []}}", 6, "opens d"),
         (MONTY.replace("uniform", "unknown") + "message_selector: {depends_on: {opens b: outcome}}", 6, "not linear"),
         (TWO_TASKS + "task_selector: {rules: [{choose: {t: 0.5}}]}", 7, "cannot choose 't'"),
@@ -242,7 +242,7 @@ def test_what_cannot_be_met_is_an_error_with_its_place(spec, line, phrase):
     "keys",
     [
         "marginal: uniform\nmessage_selector: {rules: [{when: green, choose: {b: 0}}]}",
-        "marginal: uniform\nmessage_selector: {rules: [{choose: {b: [0, 1]}}, {when: blue, choose: {g: [0, 1]}}]}",
+        "marginal: uniform\nmessage_selector: {rules: [{when: [blue, green], choose: {b: [0, 1]}}, {choose: {g: 1}}]}",
         "marginal: {green: 1}\nmessage_selector: {rules: [{choose: {b: [0, 0.5]}}]}",
     ],
 )

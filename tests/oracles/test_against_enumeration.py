@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import UndecidedError
 from tests.support import enumerator as slow
-from tests.support.running import answer
+from tests.support.running import answer, is_idle_selector
 
 
 def expected_groups(game, task, members, forecasts):
@@ -112,6 +112,7 @@ def assert_agrees(game, spec):
     size = slow.size_of(game)
     assume(size <= 300)
     entry = answer(spec)
+    assume(not is_idle_selector(entry))
     if entry["errors"]:
         # A rule that cannot be met is an error even where it never applies.
         assert size == 0 or all("chances sum to" in error["message"] for error in entry["errors"])

@@ -42,10 +42,10 @@ def specs(draw):
         "tasks": {name: draw(events) for name in draw(names(1, 3))},
         "task_selector": draw(st.sampled_from(["fixed", "unknown", {"depends_on": ["message"]}, "rule"])),
     }
-    if spec["task_selector"] == "rule" and len(spec["tasks"]) > 1:
-        spec["task_selector"] = {"rules": [{"choose": {next(iter(spec["tasks"])): ["1/7", "2/3"]}}]}
-    elif spec["task_selector"] == "rule":
+    if len(spec["tasks"]) == 1:
         del spec["task_selector"]
+    elif spec["task_selector"] == "rule":
+        spec["task_selector"] = {"rules": [{"choose": {next(iter(spec["tasks"])): ["1/7", "2/3"]}}]}
     known = {"weights": nested(variables.values(), lambda: draw(st.integers(1, 9)))}
     ranges = {"probabilities": nested(variables.values(), lambda: [0, "3/4"])}
     extras = [

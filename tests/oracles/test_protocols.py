@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from tests.support.protocols import Protocol
-from tests.support.running import answer, run
+from tests.support.running import answer, is_idle_selector, run
 from tests.support.vertices import game_value, verdict
 
 UPDATES = {"fair": {"pretend": "uniform"}}
@@ -134,6 +134,11 @@ def compare(seed):
         return False
     if case.size() > LARGEST:
         return False
+    entry = answer(case.spec)
+    if is_idle_selector(entry):
+        sent = {message for joint in case.joints for (_, message), mass in zip(case.cells, joint, strict=True) if mass}
+        assert not any(f"'{message}' can never be sent" in str(entry["errors"]) for message in sent)
+        return False
     members = {task: case.members(task) for task in case.tasks}
     compare_check(case, members)
     for task in [task for task in case.tasks if members[task]][:1]:
@@ -160,7 +165,10 @@ def test_a_claim_given_a_task(seed):
         return
     x, y = case.live[0]
     claims = {"c": {"event": {"x": x, "y": y}, "given": {"task": task}}}
-    (claim,) = answer(case.spec | {"claims": claims})["claims"]
+    entry = answer(case.spec | {"claims": claims})
+    if is_idle_selector(entry):
+        return
+    (claim,) = entry["claims"]
     shares = np.array(members) @ [cell[0] == (x, y) for cell in case.cells]
     assert (Fraction(claim["lower"]), Fraction(claim["upper"])) == (min(shares), max(shares))
 

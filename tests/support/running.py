@@ -60,3 +60,9 @@ def compiled(spec):
 
 def solver_of(spec):
     return ProblemSolver(compiled(spec).whole_problem())
+
+
+def is_idle_selector(entry):
+    """Whether a spec was refused for a part of a selector that does nothing, as a random one may have."""
+    phrases = ("never applies", "can never be sent", "always asks it", "no outcome that this rule covers")
+    return any(phrase in error["message"] for error in entry["errors"] for phrase in phrases)

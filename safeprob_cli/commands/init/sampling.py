@@ -18,8 +18,7 @@ _AS_ONE_CASE = " If such rows are all one case, write `case` for `cluster`, and 
 def guess_sampling(draft: Draft, profile: TableProfile, columns: Sequence[ColumnProfile]) -> None:
     """Gives the draft the keys that say what a row is, and takes the columns that only describe the rows."""
     by_name = {column.name: column for column in columns}
-    last = next((column.name for column in columns[-1:] if _spreads_like_counts(column)), None)
-    questioner = Questioner([profile.table], Request(FrameSource(None), (), (), sampled=True), (), perhaps_count=last)
+    questioner = Questioner([profile.table], Request(FrameSource(None), (), (), sampled=True), ())
     questions = [question for question in questioner.questions({}, ()) if question.column in by_name]
     if any(question.key == "cluster" and question.certain for question in questions):
         questions = [own for own in questions if own.certain or own.key not in ("cluster", "replicates")]
@@ -31,11 +30,6 @@ def guess_sampling(draft: Draft, profile: TableProfile, columns: Sequence[Column
         _answer(draft, question, by_name[question.column], columns)
     identifiers = [column.name for column in columns if _is_identifier(column)]
     draft.leave_out(identifiers, "it looks like an identifier")
-
-
-def _spreads_like_counts(column: ColumnProfile) -> bool:
-    """Whether its numbers are whole, and further apart than ranks or ratings."""
-    return column.whole and column.span is not None and column.span[1] - column.span[0] > MAX_SCALE_POINTS
 
 
 def _answer(draft: Draft, question: Question, column: ColumnProfile, columns: Sequence[ColumnProfile]) -> None:

@@ -15,7 +15,10 @@ from safeprob_cli.data.suspects import words
 from safeprob_cli.labels import cite, fold
 from safeprob_cli.limits.init import MAX_DRAFT_LABEL_CHARACTERS, MAX_DRAFT_LABELS, MAX_SCALE_POINTS, MAX_STRAY_WORDS
 
-_PLACE = re.compile(r"(.*[\W_])?(county|fips|zip|postcode|region|state|district|site|cent(er|re)|code)")
+_SITE = re.compile(r"(.*[\W_])?(site|cent(er|re)|investigator|poolinv)")
+"""These are numbered at will, and small ones are often pooled as 999."""
+_PLACE = re.compile(rf"{_SITE.pattern}|(.*[\W_])?(county|fips|zip|postcode|region|state|district|code)")
+_ONE_SIDED = {">": "({}, inf)", ">=": "[{}, inf)", "<": "(-inf, {})", "<=": "(-inf, {}]"}
 _RUN = re.compile(r"(-?[0-9]+) *\.\. *(-?[0-9]+)")
 _YES = ("yes", "y", "true", "completed")
 _PROBABILITY = re.compile(r"^(?!p ?val)p\b|prob|score|pred|risk|forecast|chance|confidence|hat\b")
@@ -72,6 +75,8 @@ def is_numeric(column: ColumnProfile) -> bool:
 def _gaps(column: ColumnProfile) -> tuple[dict[Cell, int], list[str]]:
     """The cells that are taken for gaps, and a question on those that may be answers too, if there are any."""
     is_number = is_numeric(column)
+    if is_number and _SITE.fullmatch(fold(column.name)):
+        return {cell: count for cell, count in column.cells.items() if looks_missing(cell)}, []
     codes = outlying_codes(column) if is_number else set()
     gaps = [cell for cell in column.cells if looks_missing(cell) or (cell.number in codes and not cell.value_label)]
     answers = [cell for cell in column.cells if cell not in gaps]
@@ -168,15 +173,25 @@ def _number_text(cell: Cell) -> str:
 def guess_number(column: ColumnProfile) -> VariableGuess:
     gaps, questions = _gaps(column)
     strays = {cell: count for cell, count in column.cells.items() if cell.number is None and cell not in gaps}
-    strays = {cell: count for cell, count in strays.items() if not _is_interval(cell)}
+    codes = {cell.text: interval for cell in strays if (interval := _one_sided(cell))}
+    strays = {cell: count for cell, count in strays.items() if not _is_interval(cell) and cell.text not in codes}
     if len(strays) > MAX_STRAY_WORDS:
         raise Unusable("it mixes numbers with other text")
     seen = [float(cell.number) for cell in column.cells if cell.number in USUAL_CODES and cell not in gaps]
     seen += column.span or ()
     evidence = [f"Seen from {min(seen):.10g} to {max(seen):.10g}; narrow it to what is possible."] if seen else []
+    keys = {"codes": codes} if codes else {}
     is_probability = bool(seen and min(seen) >= 0 and max(seen) <= 1 and _PROBABILITY.search(words(column.name)))
-    guess = VariableGuess(column.name, None, {}, 0, evidence, questions=questions, is_probability=is_probability)
+    guess = VariableGuess(column.name, None, keys, 0, evidence, questions=questions, is_probability=is_probability)
     return _with_gaps(guess, column, {**gaps, **strays})
+
+
+def _one_sided(cell: Cell) -> str | None:
+    """The interval that a cell such as `>5000` stands for."""
+    found = re.fullmatch(r"([<>]=?)(.+)", cell.text.replace("≤", "<=").replace("≥", ">="))
+    if found is None or cell.part(found[2]).number is None:
+        return None
+    return _ONE_SIDED[found[1]].format(_number_text(cell.part(found[2])))
 
 
 def _is_interval(cell: Cell) -> bool:
