@@ -133,7 +133,7 @@ class Tally(NamedTuple):
 def tally(samples: Iterable[CompiledSpec], truth: Floats) -> Tally:
     covered = tested = refuted = 0
     for spec in samples:
-        (claim,), fit = answer_claims(spec, None, Detail(brief=True), lambda _: None)
+        (claim,), fit = answer_claims(spec, None, Detail(brief=True))
         assert claim.confidence is not None and fit is not None
         covered += claim.confidence.lower <= truth[0] and truth[1] <= claim.confidence.upper
         tested += fit.reason is None

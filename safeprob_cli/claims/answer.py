@@ -20,10 +20,11 @@ from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, InputError, UndecidedError, refuse
 from safeprob_cli.model.compiled import CompiledSpec
-from safeprob_cli.model.detail import Detail, Progress
+from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Gains
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.model.statements import Statement, quantity_in_words, scale_in_words
+from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Mask, as_float
 
 
@@ -34,7 +35,7 @@ class Answers(NamedTuple):
     """Of assumptions by name, under `confidence`."""
 
 
-def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail, progress: Progress) -> Answers:
+def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail) -> Answers:
     """`solver` is that of the whole problem, if one was made. A graph without data only says what its claims are.
 
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
@@ -45,22 +46,20 @@ def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Deta
     with Faults() as faults:
         for statement in spec.claims:
             with faults.catch():
-                results += _answer_groups(routes, statement, 1, detail, progress)
+                results += _answer_groups(routes, statement, 1, detail)
     return Answers(results, routes.fit())
 
 
 def answer_verdicts(routes: Routes, statement: Statement, shares: int = 1) -> list[ClaimResult]:
     """The bounds, limits and verdict of a claim that an update makes, or of each of its groups."""
-    return _answer_groups(routes, statement, shares, Detail(verdict_only=True), lambda _: None)
+    return _answer_groups(routes, statement, shares, Detail(verdict_only=True))
 
 
-def _answer_groups(
-    routes: Routes, statement: Statement, shares: int, detail: Detail, progress: Progress
-) -> list[ClaimResult]:
+def _answer_groups(routes: Routes, statement: Statement, shares: int, detail: Detail) -> list[ClaimResult]:
     results = []
     try:
         for group, question in routes.questions(statement, shares):
-            progress(group.statement.name)
+            announce(group.statement.name)
             results.append(answer(question, group, detail))
     except UndecidedError as error:
         results.append(_undecided(described(Group(statement)), str(error)))

@@ -20,7 +20,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.claims import MAX_EXACT_SHARES, ROUNDING
 from safeprob_cli.model.evaluation import holds, leaves_open
 from safeprob_cli.model.events import Asked, Reported
-from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio
+from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.model.words import event_in_words
 from safeprob_cli.numerals import Number
@@ -46,12 +46,8 @@ def _incomplete_reports(claim: CountedClaim) -> Mask:
 def complete_case_claim(claim: CountedClaim) -> CountedClaim:
     """The claim among the cases that have no gap in its own variables."""
     is_complete = ~_incomplete_reports(claim)[claim.table.cell_report]
-
-    def restricted(side: LinearRatio) -> LinearRatio:
-        numerator, denominator = ({ANY_TASK: times(gains[ANY_TASK], is_complete)} for gains in side.functions)
-        return side._replace(numerator=numerator, denominator=denominator)
-
-    return CountedClaim(claim.table, claim.estimand.changed(restricted))
+    restricted = claim.estimand.changed(lambda side: side.mapped(lambda gains: times(gains, is_complete)))
+    return CountedClaim(claim.table, restricted)
 
 
 def settled_totals(table: CellTable) -> Expectation:

@@ -1,22 +1,18 @@
 """A problem together with its credal set: what every analysis starts from."""
 
 import math
-from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any, TypeVar
 
 from safeprob_cli.credal.credal_set import CredalSet
 from safeprob_cli.credal.engines.protocol import Bounds, EmptyError
 from safeprob_cli.credal.family import BiasFamily, CredalFamily
 from safeprob_cli.credal.refusals import impossible_event
-from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.problem import Problem, Task
+from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import Indices
 
 SLACK = Fraction(1, 10**6)
 """How far an optimiser's probability may be from the true one."""
-
-T = TypeVar("T")
 
 
 def checked_credal_set(family: BiasFamily, bias: Fraction | None) -> CredalSet:
@@ -39,20 +35,8 @@ class ProblemSolver:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.family = problem, CredalFamily(problem)
-        self._known: dict[Hashable, Any] = {}
+        self.remember = Memory()
         self.credal = checked_credal_set(self.family, problem.message_selector.bias)
-
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute once, whether that gives an answer or reaches a limit."""
-        if key not in self._known:
-            try:
-                self._known[key] = compute()
-            except UndecidedError as error:
-                self._known[key] = error
-        if isinstance(self._known[key], UndecidedError):
-            raise self._known[key]
-        result: T = self._known[key]
-        return result
 
     def values(self, task: int) -> Indices:
         """The task's value at each cell."""
@@ -66,7 +50,7 @@ class ProblemSolver:
     def known_bounds(self, key: int, task: Task, group: Indices) -> Bounds | None:
         """Those of a task, given the task `key` or ANY_TASK, if `bounds` has already worked them out."""
         for index, own in enumerate(self.problem.tasks):
-            found = self._known.get(("bounds", index, group.tobytes())) if own is task else None
+            found = self.remember.known.get(("bounds", index, group.tobytes())) if own is task else None
             if isinstance(found, Bounds) and key == self.credal.key(index):
                 return found
         return None

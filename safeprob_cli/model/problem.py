@@ -234,6 +234,11 @@ class LinearRatio(NamedTuple):
     def functions(self) -> tuple[Gains, Gains]:
         return self.numerator, self.denominator
 
+    def mapped(self, change: Callable[[Exact], Exact]) -> "LinearRatio":
+        """With the same change to the coefficients of both functions."""
+        numerator, denominator = ({task: change(own) for task, own in gains.items()} for gains in self.functions)
+        return self._replace(numerator=numerator, denominator=denominator)
+
 
 class LinearStatement(NamedTuple):
     """An entry of `assume` or `claims`: bounds on `quantity - times * versus`."""

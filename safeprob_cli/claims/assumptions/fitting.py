@@ -14,6 +14,7 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Numeric
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import Floats
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Populations:
             raise UndecidedError(f"they condition on the number {number.name}; classes under `derived` would serve")
         self.spec, self._named, self._is_sample = spec, named, spec.confidence is not None
         self.recording = record(spec, named, with_unseen_rows=fitted or self._is_sample, classes=classes)
-        self._families: dict[StatedBias | None, NamedFamily | UndecidedError] = {}
+        self._families = Memory()
 
     @cached_property
     def likelihood(self) -> "Likelihood":
@@ -85,15 +86,7 @@ class Populations:
 
     def family(self, bias: StatedBias | None) -> NamedFamily:
         """At the table of the data if that meets the assumptions, and else at the fitted one. Raises EmptyError."""
-        if bias not in self._families:
-            try:
-                self._families[bias] = self._at_best_table(bias)
-            except UndecidedError as error:
-                self._families[bias] = error
-        found = self._families[bias]
-        if isinstance(found, UndecidedError):
-            raise found
-        return found
+        return self._families(bias, lambda: self._at_best_table(bias))
 
     def family_at(self, shares: Floats, bias: StatedBias | None) -> NamedFamily:
         """At the table that these shares give. Raises EmptyError if it breaks a linear assumption."""

@@ -26,6 +26,7 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Missing, Numeric, conditions, declared_behind
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.statements import Statement
+from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import total
 
 
@@ -35,7 +36,7 @@ class NamedModel:
     def __init__(self, spec: CompiledSpec, named: NamedAssumptions) -> None:
         assert spec.cases is not None
         self.spec, self.named, self._cases = spec, named, spec.cases
-        self._populations: dict[int | None, Populations | UndecidedError] = {}
+        self._populations = Memory()
         indirect: set[AnyVariable] = {*named.derived_columns, *(rates.variable for rates in named.errors)}
         with Faults() as faults:
             for statement in (*spec.claims, *spec.assumptions):
@@ -111,17 +112,8 @@ class NamedModel:
             raise refuse(f"no distribution meets this spec: {why}", self.named.path, hint, on_key=True) from None
 
     def _with_classes(self, classes: int | None) -> Populations:
-        """A limit that was reached is kept too, so that no claim tries again."""
         key = classes if any(isinstance(own, Numeric) for own in self.spec.variables) else None
-        if key not in self._populations:
-            try:
-                self._populations[key] = Populations(self.spec, self.named, classes)
-            except UndecidedError as error:
-                self._populations[key] = error
-        found = self._populations[key]
-        if isinstance(found, UndecidedError):
-            raise found
-        return found
+        return self._populations(key, lambda: Populations(self.spec, self.named, classes))
 
 
 class _NamedQuestion(Question):

@@ -17,18 +17,16 @@ from safeprob_cli.credal.engines.protocol import EmptyError, Engine, Member
 from safeprob_cli.credal.family import CountsFamily
 from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.missingness import NamedAssumptions
-from safeprob_cli.model.problem import ANY_TASK, LinearRatio, LinearStatement
+from safeprob_cli.model.problem import LinearStatement
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.lp.polytope import Polytope, Rational, Row
 from safeprob_cli.numerics.lp.program import InfeasibleError, LinearProgram
 from safeprob_cli.numerics.lp.rational_lu import as_fraction
-from safeprob_cli.numerics.ratios import Exact, Indices, Mask, Ratios, integers
+from safeprob_cli.numerics.ratios import Exact, Mask, Ratios, integers
 
 
-class EliminatedEngine:
+class EliminatedEngine(Engine):
     """A linear program in the unknowns that the equations leave free. An identified table has none."""
-
-    closed_form = chooses_by_outcome = spreads_counts = False
 
     def __init__(
         self, cells: int, unknowns: int, equations: Equations, at_least_zero: Sequence[Form], *, exact: bool
@@ -77,9 +75,6 @@ class EliminatedEngine:
                 objective[unknown] = objective.get(unknown, 0) + gain * value
         terms = {column: value for column, value in self._by_column(objective).items() if value}
         return self._masses_at_best(terms) if terms else self._anywhere
-
-    def bounds(self, group: Indices, value: Indices, asked: tuple[Exact, Exact] | None = None) -> None:
-        return None
 
     @cached_property
     def possible(self) -> Mask:
@@ -133,12 +128,7 @@ class NamedFamily(CountsFamily):
 
     def restricted(self, whole: LinearStatement) -> LinearStatement:
         """A statement on all the cells of the recording, on those that have weight here."""
-
-        def taken(side: LinearRatio) -> LinearRatio:
-            numerator, denominator = ({ANY_TASK: gains[ANY_TASK][self.cells]} for gains in side.functions)
-            return side._replace(numerator=numerator, denominator=denominator)
-
-        return whole.with_sides(taken)
+        return whole.with_sides(lambda side: side.mapped(lambda gains: gains[self.cells]))
 
     def closed_form(self, bias: Fraction | None) -> Engine:
         return self._engine

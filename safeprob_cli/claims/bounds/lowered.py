@@ -27,6 +27,8 @@ from safeprob_cli.numerics.ratios import Exact, Mask
 if TYPE_CHECKING:
     from safeprob_cli.claims.intervals.limit import Limits
 
+_LACKS_STRATA = "One side has no case in some strata, and may have any value there."
+
 
 class LoweredClaim(ABC):
     """A claim over a family of credal sets. `estimand` is on the table's cells, and `reduced` on the family's."""
@@ -59,11 +61,7 @@ class LoweredClaim(ABC):
     @property
     def remarks(self) -> tuple[str, ...]:
         """Sentences on what its bounds could not use."""
-        lacks = (
-            ()
-            if self.estimand.is_determined
-            else ("One side has no case in some strata, and may have any value there.",)
-        )
+        lacks = () if self.estimand.is_determined else (_LACKS_STRATA,)
         return lacks if self.table.baseline is None else (*self.table.baseline.remarks, *lacks)
 
     @cached_property

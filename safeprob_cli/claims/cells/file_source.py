@@ -1,10 +1,9 @@
 """Cells from the few columns of a data file that a claim needs. That lets a spec declare any number of columns."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from safeprob_cli.claims.cells.source import ANYTHING, Source, is_of_outcomes
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.claims.result import Interval
 from safeprob_cli.credal.engines.protocol import Member
-from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_UNSEEN_NAMES, MAX_WHOLE_OUTCOMES
 from safeprob_cli.limits.sampling import MAX_UNPOOLED_REPORTS
 from safeprob_cli.model.compiled import CompiledSpec
@@ -27,11 +25,10 @@ from safeprob_cli.model.mechanism import FirstNames, JointTable, Mechanism
 from safeprob_cli.model.projection import Needs, find_patterns, row_numbers
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.indexing import first_of, marks
+from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import Mask
 
-T = TypeVar("T")
-
-_KEPT = 8
+_KEPT = 9
 """Claims on the same variables tend to follow one another, and a table can be as long as the file."""
 
 
@@ -41,7 +38,7 @@ class FileSource(Source):
         super().__init__(spec)
         assert spec.cases is not None
         self.cases, self._binds_unseen = spec.cases, binds_unseen or spec.confidence is not None
-        self._latest: dict[Hashable, Any] = {}
+        self._remembered = Memory(_KEPT)
 
     def table(self, statement: Statement, assumptions: Sequence[Statement], *, least: bool = False) -> CellTable:
         context = self.spec.variables if self._is_small and not least else ()
@@ -118,16 +115,3 @@ class FileSource(Source):
     def _projection(self, needs: Needs) -> CellTable:
         patterns = find_patterns(self.cases.columns, needs, MAX_CLAIM_CELLS)
         return with_ends(CellTable.of_patterns(self.cases, patterns, MAX_CLAIM_CELLS), needs.measured)
-
-    def _remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The latest results are kept for the claims that follow, and so is a limit that was reached."""
-        if key not in self._latest:
-            try:
-                self._latest[key] = compute()
-            except UndecidedError as error:
-                self._latest[key] = error
-        found: T | UndecidedError = self._latest.pop(key)
-        self._latest = {**dict(list(self._latest.items())[-_KEPT:]), key: found}
-        if isinstance(found, UndecidedError):
-            raise found
-        return found

@@ -67,7 +67,7 @@ def _claims(
     from safeprob_cli.claims.answer import answer_claims
     from safeprob_cli.claims.complete_cases.answer import with_complete_cases
 
-    claims, fit = answer_claims(spec, solver, detail, announce)
+    claims, fit = answer_claims(spec, solver, detail)
     return with_complete_cases(spec, claims, detail), fit
 
 

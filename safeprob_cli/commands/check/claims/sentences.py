@@ -149,9 +149,7 @@ def _on_estimates(claim: ClaimResult, figures: ClaimFigures) -> Iterator[str]:
         margin = 0 if is_exact else _ROUNDING * max(abs(as_float(complete)), 1)
         if complete + margin < possible.lower or complete - margin > possible.upper:
             yield "The complete-case figure lies outside what is possible, whatever the gaps hide."
-    if _lacks_a_stratum(claim):
-        yield "One side has no case with some of the labels under `standardise`, so it can have any value there."
-    elif not claim.at_random.determined:
+    if not claim.at_random.determined and not _lacks_a_stratum(claim):
         why = "some gaps have too few complete cases like them"
         why = "it depends on where censored values lie within their intervals" if claim.at_random.censored else why
         yield f"The data do not determine an at-random figure, as {why}."
