@@ -1,8 +1,11 @@
 """Forecasts in a log: verdicts, levels, decisions and the report."""
 
+from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 import pytest
+from scipy.special import expit
 
 from tests.support.logs import FRAUD, OUTCOMES, answered, error_of, logged
 from tests.support.running import result_of, run
@@ -177,3 +180,34 @@ def test_any_looks_widen_the_limits_as_the_mixture_says(tmp_path):
         return answered(spec)["claims"][0]["confidence"]["upper"] - 0.5
 
     assert margin(looks="any") / margin(confidence=0.95) == pytest.approx(3.246 / 1.96, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("rows", "tolerance"),
+    [
+        (band(0.05, 1000, 20000) + band(0.9, 7, 41, unlabelled=359), 0.05),
+        ([row for tenth in range(2, 8) for row in band(tenth / 10 + 0.05, 33, 66)], 0.1),
+    ],
+    ids=["a band without labels", "a model without skill"],
+)
+def test_default_bands_hide_nothing_by_merging(spec_of, rows, tolerance):
+    assert answered(spec_of(rows, tolerance=tolerance))["verdicts"]["model"] == "unproven"
+
+
+def test_filling_a_rare_event_does_not_favour_the_duller_score(tmp_path):
+    """Labels are missing completely at random, and `new` is the true probability."""
+    draw = np.random.default_rng(0)
+    x, z = draw.normal(size=(2, 200_000))
+    old, new = (expit(score).clip(0.01, 0.99).round(2) for score in (2.2 * x - 5.3, 2.5 * x + z - 6))
+    fraud = draw.random(len(x)) < expit(2.5 * x + z - 6)
+    labels = np.where(draw.random(len(x)) < 0.98, "", np.where(fraud, "yes", "no"))
+    rows = [(*row, count) for row, count in Counter(zip(labels, old, new, strict=True)).items()]
+    of_old, of_new = ({"brier": {"score": score, "actual": FRAUD}} for score in ("old", "new"))
+    spec = {
+        "outcomes": {"fraud": ["yes", "no"], "old": OUTCOMES["p"], "new": OUTCOMES["p"]},
+        "observed": logged(tmp_path, "fraud,old,new,n", rows, confidence=0.95),
+        "message_selector": {"bias": 1},
+        "claims": {"c": of_old | {"minus": of_new}},
+    }
+    limits = answered(spec)["claims"][0]["deciding"]
+    assert float(limits["lower"]) < np.mean((old - fraud) ** 2 - (new - fraud) ** 2) < float(limits["upper"])

@@ -17,6 +17,7 @@ from safeprob_cli.numerics.indexing import distinct, marks, pairs, weighted_quan
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
 
 _FEWEST_QUANTILES = 5
+_CASES_IN_A_TAIL = 30
 _CASES_A_STRATUM = 10
 """With several numbers, the strata average at least so many complete cases."""
 
@@ -60,6 +61,11 @@ def _starts(line: NumberLine, kinds: Sequence[Mask], cases: Floats, count: int) 
     starts = [line.class_low]
     for rows in filter(np.any, kinds):
         starts.append(weighted_quantiles(line.low[rows], cases[rows], np.arange(1, count) / count) + 1)
+    # A rare event gathers in a tail of its score, so the outermost classes are halved while they keep enough cases.
+    tails = 1 / count / 2.0 ** np.arange(1, 20)
+    tails = tails[tails * cases[kinds[0]].sum() >= _CASES_IN_A_TAIL]
+    if len(tails):
+        starts.append(weighted_quantiles(line.low[kinds[0]], cases[kinds[0]], np.append(tails, 1 - tails)) + 1)
     if kinds[1].any():
         starts.append(weighted_quantiles(line.low[kinds[1]], cases[kinds[1]], np.array([0, 1])) + np.array([0, 1]))
     return distinct(np.concatenate(starts))[0]

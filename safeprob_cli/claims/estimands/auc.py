@@ -202,4 +202,4 @@ class AucSide(Side):
         if limit is None or limit.variance < (_FINE_ENOUGH * bound.extra_case) ** 2:
             limit = mean_limit(bound, tail, light_tails=False)
         limit = limit._replace(method=DELONG, is_student=False)
-        return allowing_for_classes(limit, self, gaps, (if_positive - if_negative) * weight.sum())
+        return allowing_for_classes(limit, self, gaps, (if_positive - if_negative) * weight.sum(), tail)

@@ -93,7 +93,9 @@ class Side:
 
         limit, gaps = ratio_limit(completions.average(self), completions, sign, tail), completions.gaps
         slope = self.quantity.event_slope(gaps.table.points) if gaps.is_bound.any() else None
-        return limit if slope is None else allowing_for_classes(limit, self, gaps, slope[gaps.table.starts_report])
+        return (
+            limit if slope is None else allowing_for_classes(limit, self, gaps, slope[gaps.table.starts_report], tail)
+        )
 
     def profile_limit(self, ratio_limit: Callable[[LinearRatio, int], Number], sign: int) -> Number:
         """The same from a method that gives the limit of any ratio."""

@@ -1,5 +1,6 @@
 """The bands of a forecast: which there are, the claim of each, and the finest merging of them that is safe."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +11,11 @@ from statistics import NormalDist
 import numpy as np
 
 from safeprob_cli.claims.answer import answer_verdicts
-from safeprob_cli.claims.forecasts.result import Band, verdict_of
+from safeprob_cli.claims.forecasts.result import Band
 from safeprob_cli.claims.intervals.tail import tail_of
 from safeprob_cli.claims.result import ClaimVerdict
 from safeprob_cli.claims.routes import Routes
+from safeprob_cli.claims.thresholds import none_meets
 from safeprob_cli.errors import refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.claims import MAX_MERGED_BANDS
@@ -24,7 +26,6 @@ from safeprob_cli.model.quantities.mean import Mean
 from safeprob_cli.model.quantities.paired import Paired
 from safeprob_cli.model.quantities.probability import Probability
 from safeprob_cli.model.statements import Statement
-from safeprob_cli.model.verdicts import Verdict
 from safeprob_cli.numerics.indexing import distinct, float_sums
 from safeprob_cli.numerics.ratios import Floats, Ratios
 
@@ -123,9 +124,16 @@ class CountedBands(Bands):
             error = replace(error, verdict=ClaimVerdict.UNPROVEN)  # It has no label but those of its neighbours.
         return Band(self._edges[band.start], self._edges[band.stop], self._mean_and_size(band)[0], error)
 
-    def _is_wrong(self, tenth: range) -> bool:
-        """Beyond chance, even if the spec has no `confidence`."""
-        return verdict_of(self._band(tenth, self._shares(self._slices), self._routes.sampled).error) is Verdict.UNSAFE
+    def _is_suspect(self, part: range) -> bool:
+        """Whether it misses the tolerance and is off beyond chance, or has more gaps than any band could pass with."""
+        error = self._band(part, self._shares(self._slices), self._routes.sampled).error
+        limits = error.deciding_interval
+        if error.bounds is None or limits is None or error.cases is None:
+            return False
+        open_cases = float(error.bounds.upper - error.bounds.lower) * error.cases
+        has_too_many_gaps = open_cases - 3 * math.sqrt(open_cases) > 2 * self.forecast.tolerance * error.cases
+        is_off = none_meets(error.thresholds, error.bounds) and not limits.lower <= 0 <= limits.upper
+        return has_too_many_gaps or is_off
 
     def _fails_alone(self, tenth: range) -> bool:
         """Whether it fails as a claim of its own, although it is large enough to pass as one."""
@@ -134,11 +142,13 @@ class CountedBands(Bands):
         return is_large and not self._band(tenth, shares).error.holds
 
     def judged(self) -> list[Band]:
-        """Where merging would hide a bad tenth, the bands are the tenths."""
+        """Where merging would hide a bad tenth, or errors that cancel between a band's ends, none are merged."""
         bands = self._slices if self.forecast.cuts is not None else self._default_bands()
         judged = [self._band(band, self._shares(bands)) for band in bands]
         merged, is_safe = [own for own in self._slices if own not in bands], all(own.error.holds for own in judged)
-        if any(map(self._is_wrong, merged)) or (is_safe and any(map(self._fails_alone, merged))):
+        ends = [(range(band.start, cut), range(cut, band.stop)) for band in bands if is_safe for cut in band[1:]]
+        parts = dict.fromkeys(itertools.chain(merged, *ends))
+        if any(map(self._is_suspect, parts)) or (is_safe and any(map(self._fails_alone, merged))):
             return [self._band(tenth, self._shares(self._slices)) for tenth in self._slices]
         return judged
 

@@ -21,12 +21,12 @@ def forecast_blocks(checked: CheckedForecasts, confidence: Fraction | None, view
         blocks.append(Heading(f"{result.update} is {result.verdict} for {result.task}", aside=aside))
         means = ["-" if band.forecast is None else f"{band.forecast:.4f}" for band in result.bands]
         blocks.append(_error_table("band", result.errors, means, view))
+        if result.verdict is Verdict.SAFE and any(band.high - band.low > Fraction(1, 10) for band in result.bands):
+            blocks.append(say(Span("Within a wide band, errors can cancel. More cases allow finer `bands`.", "dim")))
         if view.brief:
             continue
         if result.verdict is not Verdict.SAFE:
             blocks.append(say(verdict_text(result, view)))
-        elif any(band.high - band.low > Fraction(1, 10) for band in result.bands):
-            blocks.append(say(Span("Within a wide band, errors can cancel. More cases allow finer `bands`.", "dim")))
         blocks.append(_diagram(result))
         for variables, groups in result.within.items():
             verb = {Verdict.SAFE: "is", Verdict.UNSAFE: "is not"}.get(verdict_of(*groups), "may not be")

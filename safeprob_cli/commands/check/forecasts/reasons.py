@@ -76,7 +76,7 @@ def decision_text(result: DecisionResult, view: View) -> str:
     sentences = []
     if result.promised.bounds is not None and result.yielded.bounds is not None:
         promised, yielded = (ClaimFigures(own, view).interval(own.bounds) for own in (result.promised, result.yielded))
-        sentences.append(f"Acting on each forecast promises {promised} a case, and yields {yielded}.")
+        sentences.append(f"Acting on each forecast promises a loss of {promised} a case, and loses {yielded}.")
     if result.verdict is Verdict.CONSERVATIVE:
         sentences.append("It does no worse than it promises, but may do better by more than the tolerance allows.")
     elif not result.overrun.holds and result.overrun.deciding.lower is not None:
