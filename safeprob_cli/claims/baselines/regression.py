@@ -128,7 +128,8 @@ class Regression:
             return np.zeros((len(values), 0))
         terms = natural_splines(np.nan_to_num(values)[:, None], cases, _MOST_KNOTS)
         line, share = np.column_stack([np.ones(len(values)), terms[:, 0]]), cases / cases.sum()
-        curved = terms[:, 1:] - line @ np.linalg.pinv((line.T * share) @ line) @ (line.T * share) @ terms[:, 1:]
+        slopes = np.linalg.pinv((line.T * share) @ line) @ (line.T * share) @ terms[:, 1:]
+        curved = terms[:, 1:] - line @ slopes
         return np.where(np.isnan(values)[:, None], np.nan, curved @ whitening(curved, share))
 
     def _regressors_of(self, cases: Indices) -> Floats:
