@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from types import TracebackType
 from typing import NamedTuple, Self
 
@@ -10,22 +9,6 @@ from safeprob_cli.limits.spec import MAX_FAULTS
 
 KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead from the top of a spec to one of its parts."""
-
-
-class FaultCode(StrEnum):
-    """The kinds of fault that a caller may need to tell apart. No code reads a fault's words."""
-
-    INVALID = "invalid"
-    """Any fault of no other kind."""
-    SYNTAX = "syntax"
-    UNKNOWN_KEY = "unknown_key"
-    MISSING_KEY = "missing_key"
-    UNKNOWN_NAME = "unknown_name"
-    """Of a label, a variable, a message or the like."""
-    TOO_LARGE = "too_large"
-    """The input is past a stated limit."""
-    NO_GRID = "no_grid"
-    """A variable is numeric, so the outcomes cannot be listed."""
 
 
 class Fault(NamedTuple):
@@ -45,7 +28,6 @@ class Fault(NamedTuple):
     column: int | None = None
     excerpt: str | None = None
     """The spec's own line. Lines of data files are never quoted."""
-    code: FaultCode = FaultCode.INVALID
 
 
 class InputError(Exception):
@@ -56,21 +38,9 @@ class InputError(Exception):
         super().__init__("; ".join(fault.message for fault in self.faults))
 
 
-def refuse(
-    message: str,
-    path: KeyPath = (),
-    hint: str | None = None,
-    *,
-    on_key: bool = False,
-    code: FaultCode = FaultCode.INVALID,
-) -> InputError:
+def refuse(message: str, path: KeyPath = (), hint: str | None = None, *, on_key: bool = False) -> InputError:
     """The error for one fault in the spec."""
-    return InputError([Fault(message, path, hint, on_key, code=code)])
-
-
-def too_large(message: str, path: KeyPath = (), hint: str | None = None, *, on_key: bool = False) -> InputError:
-    """The error for a part of the spec that is past a stated limit."""
-    return refuse(message, path, hint, on_key=on_key, code=FaultCode.TOO_LARGE)
+    return InputError([Fault(message, path, hint, on_key)])
 
 
 class UndecidedError(Exception):

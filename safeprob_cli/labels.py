@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from safeprob_cli.errors import FaultCode, KeyPath, refuse
+from safeprob_cli.errors import KeyPath, refuse
 
 _NEEDS_QUOTES = frozenset(',=|()?"')
 _SHOWN_CHARACTERS = 60
@@ -125,4 +125,4 @@ class Labels:
             rivals = " or ".join(cite(self.names[index]) for index in found[:_LISTED_NAMES])
             raise refuse(f"{cite(text)} could be {rivals}", path, "type it exactly", on_key=on_key)
         hint = suggest(text, self.names)
-        raise refuse(f"unknown {kind} {cite(text)}", path, hint, on_key=on_key, code=FaultCode.UNKNOWN_NAME)
+        raise refuse(f"unknown {kind} {cite(text)}", path, hint, on_key=on_key)

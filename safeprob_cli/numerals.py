@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
 
-from safeprob_cli.errors import KeyPath, refuse, too_large
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.spec import MAX_NUMBER_CHARACTERS, MAX_NUMBER_EXPONENT
 
@@ -58,10 +58,10 @@ def number(text: str, path: KeyPath) -> Fraction:
     if value is not None:
         return value
     if len(text) > MAX_NUMBER_CHARACTERS:
-        raise too_large(f"a number may have at most {MAX_NUMBER_CHARACTERS:,} characters", path)
+        raise refuse(f"a number may have at most {MAX_NUMBER_CHARACTERS:,} characters", path)
     if _match(text):
         if _has_huge_exponent(text):
-            raise too_large(f"{cite(text)} has an exponent past {MAX_NUMBER_EXPONENT:,}", path)
+            raise refuse(f"{cite(text)} has an exponent past {MAX_NUMBER_EXPONENT:,}", path)
         raise refuse(f"{cite(text)} divides by zero", path)
     hint = "write it like 0.1, 1/3, 25% or 2.5e-3"
     if _WITH_COMMA.fullmatch(text.strip()):

@@ -14,9 +14,9 @@ from safeprob_cli.errors import InputError, UndecidedError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.inference import Inference
 from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.report.answer import Findings
 from safeprob_cli.report.blocks import Block, say

@@ -23,7 +23,7 @@ from safeprob_cli.errors import Fault, InputError
 from safeprob_cli.limits.simulate import MAX_ROUNDS
 from safeprob_cli.model.data import FileSource, FrameSource, TableSource
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.exits import Exit

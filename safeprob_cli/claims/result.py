@@ -10,9 +10,9 @@ from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexampl
 from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import Relation
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import FirstNames, JointTable, Mechanism
 from safeprob_cli.model.statements import Contrast
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.numerals import Number
 
 

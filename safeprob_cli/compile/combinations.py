@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from safeprob_cli.compile.events import keys_of
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.model.missingness import NamedAssumptions
@@ -10,6 +9,7 @@ from safeprob_cli.spec.reading import ValidParts
 from safeprob_cli.spec.sections.observed import ObservedCounts, ObservedFile
 from safeprob_cli.spec.sections.statements import IndependenceEntry, StatementEntry
 from safeprob_cli.spec.sections.top import Spec
+from safeprob_cli.spec.validation import Section
 
 
 def keys_that_need_grid(spec: Spec) -> Iterator[KeyPath]:
@@ -24,8 +24,18 @@ def keys_that_need_grid(spec: Spec) -> Iterator[KeyPath]:
     statements: dict[KeyPath, object] = {("assume", index): entry for index, entry in enumerate(spec.assume)}
     statements |= {("claims", name): entry for name, entry in spec.claims.items()}
     for path, entry in statements.items():
-        if isinstance(entry, StatementEntry) and {"message", "report", "task"}.intersection(keys_of(entry.event_nodes)):
+        if isinstance(entry, StatementEntry) and {"message", "report", "task"}.intersection(_event_keys(entry)):
             yield path
+
+
+def _event_keys(node: object) -> Iterator[str]:
+    """The variables and reserved words that the events in an entry use as keys, before they are read."""
+    if isinstance(node, dict):
+        yield from node
+        yield from _event_keys(node.get("not"))
+    elif isinstance(node, list | Section):
+        for part in node if isinstance(node, list) else dict(node).values():
+            yield from _event_keys(part)
 
 
 def check_keys_about_gaps(parts: ValidParts) -> None:

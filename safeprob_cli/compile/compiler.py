@@ -21,7 +21,7 @@ from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
 from safeprob_cli.compile.trials import check_trial_keys, read_dropouts
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import FaultCode, Faults, refuse
+from safeprob_cli.errors import Faults, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.data import TableSource
@@ -69,7 +69,9 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
         else:
             scope = open_scope(ingredients, needed_by)
             problem = lay_out(ingredients, scope, faults)
-    reader = StatementReader(EventReader(variables, ABOUT_REPORTS_AND_TASKS, scope), _binned(spec))
+    columns = spec.observed.columns if isinstance(spec.observed, ObservedFile) else {}
+    binned = [typed for typed, column in columns.items() if column.bins]
+    reader = StatementReader(EventReader(variables, ABOUT_REPORTS_AND_TASKS, scope), binned)
     with faults.catch():
         assumptions = reader.assumptions(spec.assume)
     with faults.catch():
@@ -89,10 +91,10 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     def whole_problem() -> Problem:
         if forecasts is not None and scope is None and data_alone:
             message = "a `forecast` serves `safeprob check` and `safeprob decide` alone"
-            raise refuse(message, forecasts.forecasts[0].path, on_key=True, code=FaultCode.NO_GRID)
+            raise refuse(message, forecasts.forecasts[0].path, on_key=True)
         if named is not None:
             message = "this key serves claims alone, so the spec has no updates, tasks or decisions"
-            raise refuse(message, named.path, on_key=True, code=FaultCode.NO_GRID)
+            raise refuse(message, named.path, on_key=True)
         grid = scope or open_scope(ingredients, None)
         with Faults() as late_faults:
             laid_out = problem or lay_out(ingredients, grid, late_faults)
@@ -131,7 +133,7 @@ def _with_marginal_checked(parts: ValidParts, faults: Faults) -> ValidParts:
     if isinstance(spec.outcomes, dict) and any(isinstance(entry, NumericEntry) for entry in spec.outcomes.values()):
         return parts  # What it lacks is a data file, which has its own error.
     hint = "write `marginal: uniform`, or give a table"
-    faults.add(refuse("the key 'marginal' is missing", (), hint, code=FaultCode.MISSING_KEY))
+    faults.add(refuse("the key 'marginal' is missing", (), hint))
     return parts._replace(faulty=parts.faulty | {"marginal"})
 
 
@@ -170,12 +172,6 @@ def _check_numbers_have_data(parts: ValidParts, declared: Sequence[Declared]) ->
     if spec.marginal != "unknown":
         message = f"the marginal must be unknown, as {cite(number.name)} is a number"
         raise refuse(message, ("marginal",), "leave it out, and say what is known under `assume`", on_key=True)
-
-
-def _binned(spec: Spec) -> list[str]:
-    if not isinstance(spec.observed, ObservedFile):
-        return []
-    return [name for name, column in spec.observed.columns.items() if column.bins]
 
 
 def _adjust(spec: Spec, variables: VariableTable) -> tuple[AnyVariable, ...] | None:

@@ -7,7 +7,7 @@ from typing import cast
 from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.label_sets import label_codes
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import FaultCode, KeyPath, refuse
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite, suggest
 from safeprob_cli.model.evaluation import RELATIONS, matching_labels
 from safeprob_cli.model.events import (
@@ -71,7 +71,7 @@ def _keyed(variables: VariableTable, variable: AnyVariable, node: dict[str, Node
             return _same_as(variables, variable, value, where)
         if key in RELATIONS:
             return _comparison(variables, variable, cast(Relation, key), value, where)
-        raise refuse(f"unknown key {cite(key)}", where, suggest(key, _KEYS), on_key=True, code=FaultCode.UNKNOWN_KEY)
+        raise refuse(f"unknown key {cite(key)}", where, suggest(key, _KEYS), on_key=True)
 
     parts = read_entries(node, path, read)
     _check_can_be_met(variable, [part for part in parts if isinstance(part, Comparison)], path)

@@ -8,7 +8,7 @@ from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.outcomes import grid_of
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import NumberTable, common_scale, read_table
-from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_DECISION_ACTIONS, MAX_DECISION_STATES
 from safeprob_cli.model.problem import Actions, Decision, Scoring, Task
@@ -55,7 +55,7 @@ def read_actions(scope: Scope, entry: DecisionEntry, tables: Mapping[str, Node],
     if "message" in names:
         reports, place = need(scope.reports), names.index("message")
         if len(needed) * len(reports.messages) > MAX_DECISION_STATES:
-            raise too_large(f"each table would need more than {MAX_DECISION_STATES:,} entries", (*path, "over"))
+            raise refuse(f"each table would need more than {MAX_DECISION_STATES:,} entries", (*path, "over"))
         message = Variable("message", reports.messages)
         listed = Grid((*over.variables[:place], message, *over.variables[place:]))
         by_state = Grid((*over.variables, message))

@@ -9,7 +9,7 @@ from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.variables import VariableTable, check_name
-from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.limits.spec import MAX_OUTCOMES
 from safeprob_cli.model.evaluation import holds
@@ -43,8 +43,7 @@ def read_derived(variables: VariableTable, section: Mapping[str, Partition]) -> 
 
 def lay_derived(scope: Scope) -> None:
     """Give each derived variable its label at every outcome. Those that the marginal rules out need none."""
-    size = scope.outcomes.size
-    must_have_one = np.zeros(size, dtype=np.bool_) if scope.live is None else scope.live
+    must_have_one = np.zeros(scope.outcomes.size, dtype=np.bool_) if scope.live is None else scope.live
     with Faults() as faults:
         for variable in scope.variables.derived:
             with faults.catch():
@@ -68,7 +67,7 @@ def _check_partition(variable: Derived) -> None:
         points = every_point([variable], (), MAX_OUTCOMES)
     except TooManyCellsError:
         message = f"the variables behind {cite(variable.name)} have more than {MAX_OUTCOMES:,} joint values"
-        raise too_large(message, (*PATH, variable.name), "add it to the file as a column", on_key=True) from None
+        raise refuse(message, (*PATH, variable.name), "add it to the file as a column", on_key=True) from None
 
     def name_points(places: Indices) -> str:
         parts = [_value_in_words(own, points, int(places[0])) for own in declared_behind(variable)]

@@ -1,6 +1,5 @@
 """Events as trees: a mapping is an *and*, a list an *or*, and `{not: EVENT}` the complement."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -106,13 +105,3 @@ def _reports(scope: Scope, key: str, node: Node, path: KeyPath) -> Reported:
     found = read_items(names, path, lambda name, where: find_report(scope, name, where))
     reports = [report for report in found if report is not None]
     return Reported("message" if key == "message" else "report", tuple(names), tuple(reports))
-
-
-def keys_of(node: Node) -> Iterator[str]:
-    """The variables and reserved words that an event uses as keys, before it is read."""
-    if isinstance(node, dict):
-        yield from node
-        yield from keys_of(node.get("not", ""))
-    elif isinstance(node, list):
-        for item in node:
-            yield from keys_of(item)

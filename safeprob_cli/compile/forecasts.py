@@ -138,10 +138,8 @@ def _decisions(
         if update := _forecast_named(spec, typed, (*path, "expect", typed)):
             gates[update] = Expectation(update, None, verdict, (*path, "expect", typed))
     if not entry.expect and name not in without_forecasts(spec).decisions:
-        task = entry.task
-        serving = [
-            update for update, own in forecasts.items() if task and Labels(one.task for one in own).matches(task)
-        ]
+        tasks_of = {update: Labels(one.task for one in own) for update, own in forecasts.items()}
+        serving = [update for update, tasks in tasks_of.items() if entry.task and tasks.matches(entry.task)]
         gates = dict.fromkeys(serving or forecasts)
     decisions = []
     for update, gate in gates.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from safeprob_cli.compile.gathering import read_entries, read_items
-from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, fold, suggest
 from safeprob_cli.limits.inference import MAX_INFERENCE_MAGNITUDE, MAX_OVERRUN_TRIALS
 from safeprob_cli.model.inference import (
@@ -36,7 +36,6 @@ from safeprob_cli.spec.sections.inference import (
     MethodEntry,
     MethodGate,
     MethodGates,
-    NormalModel,
     PayoffEntry,
 )
 
@@ -53,7 +52,8 @@ _LACKS = {
 def compile_inference(spec: InferenceSpec, name: str) -> Inference:
     """Raises InputError where a key does not fit the model."""
     section = spec.inference
-    model = _model(section.model)
+    entry = section.model
+    model = Binomial(entry.binomial) if isinstance(entry, BinomialModel) else Normal(entry.normal.n, entry.normal.sd)
     with Faults() as faults:
         with faults.catch():
             hypothesis = None if section.hypothesis is None else _hypothesis(section.hypothesis, model)
@@ -67,12 +67,6 @@ def compile_inference(spec: InferenceSpec, name: str) -> Inference:
     requested = frozenset(ON_REQUEST).intersection(gate.aspect for gate in gates)
     study = Study(model, methods, section.level, section.data, hypothesis, section.loss, bet, requested)
     return Inference(name, study, gates)
-
-
-def _model(entry: BinomialModel | NormalModel) -> Binomial | Normal:
-    if isinstance(entry, BinomialModel):
-        return Binomial(entry.binomial)
-    return Normal(entry.normal.n, entry.normal.sd)
 
 
 def _check_fits(name: str, model: Binomial | Normal, fitting: tuple[str, ...], path: KeyPath) -> None:
@@ -172,7 +166,7 @@ def _check_aspect(aspect: Aspect, method: Method, spec: InferenceSpec, model: Bi
     if method.kind not in KINDS_WITH[aspect]:
         raise refuse(f"{cite(method.name)} {_LACKS[aspect]}", path, on_key=True)
     if aspect is Aspect.OVERRUN and isinstance(model, Binomial) and model.n > MAX_OVERRUN_TRIALS:
-        raise too_large(f"`overrun` takes at most {MAX_OVERRUN_TRIALS} trials", path, on_key=True)
+        raise refuse(f"`overrun` takes at most {MAX_OVERRUN_TRIALS} trials", path, on_key=True)
 
 
 def _implied_gates(

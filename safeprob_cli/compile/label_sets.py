@@ -42,9 +42,5 @@ def _listed(labels: Labels, items: list[Node], path: KeyPath, kind: str) -> list
         return sorted(found)
 
 
-def as_indices(codes: Sequence[int]) -> Indices:
-    return np.array(codes, dtype=np.int64)
-
-
 def other_codes(labels: Labels, codes: Sequence[int]) -> Indices:
-    return np.flatnonzero(~marks(as_indices(codes), len(labels)))
+    return np.flatnonzero(~marks(np.array(codes, dtype=np.int64), len(labels)))

@@ -5,7 +5,7 @@ import numpy as np
 from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.errors import InputError, KeyPath, refuse, skip, too_large
+from safeprob_cli.errors import InputError, KeyPath, refuse, skip
 from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.events import EVERYTHING
@@ -20,7 +20,7 @@ PATH = ("messages",)
 
 def too_many_cells(path: KeyPath) -> InputError:
     message = f"the reports leave more than {MAX_CELLS:,} outcomes possible in all, which is the limit"
-    return too_large(message, path, "merge labels, or leave out variables that are not needed", on_key=True)
+    return refuse(message, path, "merge labels, or leave out variables that are not needed", on_key=True)
 
 
 def read_messages(scope: Scope, section: MessagesSection | None) -> Reports:

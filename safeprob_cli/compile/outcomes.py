@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from safeprob_cli.compile.gathering import read_entries, read_items
 from safeprob_cli.compile.variables import check_name
-from safeprob_cli.errors import KeyPath, refuse, too_large
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_OUTCOMES, MAX_VARIABLES
 from safeprob_cli.model.events import Declared, Labelled, Numeric
@@ -23,7 +23,7 @@ def read_outcomes(section: OutcomesSection) -> list[Declared]:
     if not isinstance(section, dict):
         return [_variable("outcome", section, PATH)]
     if len(section) > MAX_VARIABLES:
-        raise too_large(f"there may be at most {MAX_VARIABLES:,} variables", PATH)
+        raise refuse(f"there may be at most {MAX_VARIABLES:,} variables", PATH)
     return read_entries(section, PATH, _variable)
 
 
@@ -75,7 +75,7 @@ def check_size(sizes: Sequence[int], path: KeyPath = PATH, hint: str | None = No
     if size > MAX_OUTCOMES:
         count = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
         hint = hint or "merge labels, or leave out variables that no message or task uses"
-        raise too_large(f"this makes {count} outcomes, and the limit is {MAX_OUTCOMES:,}", path, hint)
+        raise refuse(f"this makes {count} outcomes, and the limit is {MAX_OUTCOMES:,}", path, hint)
 
 
 def grid_of(variables: Sequence[Labelled | Variable]) -> Grid:

@@ -21,7 +21,7 @@ from safeprob_cli.compile.updates import (
     update_names,
 )
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import FaultCode, Faults, KeyPath, refuse
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import Asked, Numeric
@@ -53,7 +53,7 @@ def open_scope(ingredients: Ingredients, needed_by: KeyPath | None) -> Scope:
             message = f"{asker} needs every variable to have labels, and {cite(variable.name)} is a number"
             hint = "numbers serve claims alone; for the rest, declare labels and read the column through `bins`"
             path = needed_by or ("outcomes", variable.name)
-            raise refuse(message, path, hint, on_key=True, code=FaultCode.NO_GRID)
+            raise refuse(message, path, hint, on_key=True)
         labelled.append(variable)
     size_hint = None
     if ingredients.cases is not None and ingredients.parts.spec.marginal == "unknown":

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from safeprob_cli.compile.gathering import need
-from safeprob_cli.compile.label_sets import as_indices, other_codes
+from safeprob_cli.compile.label_sets import other_codes
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import KeyPath, too_large
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_JOINT_VALUES
 from safeprob_cli.model.evaluation import holds
@@ -49,7 +49,7 @@ class Scope:
         """The joint values of the variables listed at `path`, other than the built-in names in `beside`."""
         grid = Grid(tuple(map(self.laid, self.variables.find_all(names, path, beside))))
         if grid.size > MAX_JOINT_VALUES:
-            raise too_large(f"these variables have more than {MAX_JOINT_VALUES:,} joint values", path)
+            raise refuse(f"these variables have more than {MAX_JOINT_VALUES:,} joint values", path)
         return grid
 
     def name_outcomes(self, outcomes: Indices) -> str:
@@ -76,7 +76,7 @@ class Scope:
         One that only lists labels takes time for its own size and not the grid's, as there may be a million of them.
         """
         if isinstance(event, HasLabel) and len(self.outcomes.variables) == 1 and isinstance(event.variable, Labelled):
-            return as_indices(event.codes)
+            return np.array(event.codes, dtype=np.int64)
         if isinstance(event, AnyOf):
             return self._union(event.parts)
         chosen = _labels_by_variable(event)
@@ -118,7 +118,7 @@ def _labels_by_variable(event: Event) -> dict[str, Indices] | None:
     for part in event.parts if isinstance(event, AllOf) else [event]:
         match part:
             case HasLabel(Labelled(name), codes) if name not in chosen:
-                chosen[name] = distinct(as_indices(codes))[0]
+                chosen[name] = distinct(np.array(codes, dtype=np.int64))[0]
             case Not(HasLabel(Labelled(name, labels), codes)) if name not in chosen:
                 chosen[name] = other_codes(labels, codes)
             case _:

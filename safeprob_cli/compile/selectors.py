@@ -13,7 +13,7 @@ from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import common_scale
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import cite
-from safeprob_cli.model.problem import MessageSelector, Reports
+from safeprob_cli.model.problem import MessageSelector
 from safeprob_cli.model.space import Grid
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import distinct, find_pairs, pairs
@@ -162,17 +162,12 @@ def _check_rules_can_be_met(
             outcomes = broken[selector.rule[broken] == rule]
             lying = outcomes[must_lie[outcomes]]
             if len(lying):
-                false = _false_message(reports, choices[rule], int(lying[0]))
-                cause = f"{cite(false)} is not true of {scope.name_outcomes(lying[:1])}"
+                true = reports.message[reports.cell_report[reports.cell_outcome == lying[0]]]
+                false = next(own for own, (low, _) in choices[rule].items() if low and own not in true)
+                cause = f"{cite(reports.messages[false])} is not true of {scope.name_outcomes(lying[:1])}"
                 hint += ", or give the message a `wrong` if it can be false"
             else:
                 subject = scope.name_outcomes(outcomes[:1])
                 chance = short(Fraction(room.item(outcomes[0]), selector.scale))
                 cause = f"the messages that {subject} can send get a chance of at most {chance} in all"
             faults.add(refuse(f"no selector can meet this rule: {cause}", (*path, rule), hint))
-
-
-def _false_message(reports: Reports, chosen: Chosen, outcome: int) -> str:
-    """A message that the rule demands, though it is not true of the outcome."""
-    true = reports.message[reports.cell_report[reports.cell_outcome == outcome]]
-    return next(reports.messages[message] for message, (low, _) in chosen.items() if low and message not in true)

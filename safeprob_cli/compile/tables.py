@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.errors import Faults, InputError, KeyPath, refuse, too_large
+from safeprob_cli.errors import Faults, InputError, KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.spec import MAX_DENOMINATOR_DIGITS
 from safeprob_cli.model.space import Grid, Variable
@@ -91,7 +91,7 @@ def common_scale(ratios: Sequence[IntegerRatio], path: KeyPath) -> tuple[Exact, 
         scale = math.lcm(scale, denominator)
         if scale >= _TOO_LONG:
             message = f"these numbers' common denominator has more than {MAX_DENOMINATOR_DIGITS:,} digits"
-            raise too_large(message, path, "write them as decimals", on_key=True)
+            raise refuse(message, path, "write them as decimals", on_key=True)
     factor = {denominator: scale // denominator for denominator in denominators}
     return integers([numerator * factor[denominator] for numerator, denominator in ratios]), scale
 

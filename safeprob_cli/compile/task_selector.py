@@ -8,7 +8,7 @@ from safeprob_cli.compile.events import ABOUT_REPORTS, EventReader
 from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.rules import first_rules, named_chances, read_choices
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.errors import Faults, KeyPath, refuse, too_large
+from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_TASK_CHANCES
 from safeprob_cli.model.problem import TaskSelector
@@ -39,7 +39,7 @@ def read_task_selector(scope: Scope, section: TaskSelectorSection) -> TaskSelect
         choices = read_choices(rules, path, Labels(need(scope.named_tasks)[task] for task in options), "task")
     rows, tasks = len(rules) + 1, len(need(scope.named_tasks))
     if rows * tasks > MAX_TASK_CHANCES:
-        raise too_large(f"rules times tasks may be at most {MAX_TASK_CHANCES:,}", path, on_key=True)
+        raise refuse(f"rules times tasks may be at most {MAX_TASK_CHANCES:,}", path, on_key=True)
     named = named_chances(choices, path)
     high = filled(rows * tasks, named.scale).reshape(rows, tasks) * marks(options, tasks)
     low = high * 0

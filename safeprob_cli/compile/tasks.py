@@ -9,7 +9,7 @@ from safeprob_cli.compile.events import ABOUT_REPORTS, EventReader
 from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.variables import VariableTable
-from safeprob_cli.errors import KeyPath, refuse, too_large
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.limits.spec import MAX_CELLS
 from safeprob_cli.model.events import AnyVariable, Event, Labelled, Reported, conditions
@@ -96,5 +96,5 @@ def _wordings(scope: Scope, about_reports: Sequence[Reported], path: KeyPath) ->
     for condition in about_reports:
         _, _, wording = pairs(wording, np.isin(reports, condition.reports).astype(np.int64))
     if (int(wording.max()) + 1) * scope.outcomes.size > MAX_CELLS:
-        raise too_large(f"outcomes times the reports that this task tells apart may be at most {MAX_CELLS:,}", path)
+        raise refuse(f"outcomes times the reports that this task tells apart may be at most {MAX_CELLS:,}", path)
     return wording

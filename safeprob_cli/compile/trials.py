@@ -6,7 +6,7 @@ from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import Labelled, Numeric, declared_behind, variables_of
 from safeprob_cli.model.missingness import Dropouts
-from safeprob_cli.model.openness import has_gaps, has_intervals, open_rows
+from safeprob_cli.model.projection import has_gaps, has_intervals, open_rows
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.ratios import total
 from safeprob_cli.spec.sections.observed import ObservedFile

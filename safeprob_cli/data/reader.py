@@ -8,7 +8,6 @@ import numpy as np
 from safeprob_cli.data.censoring import censored
 from safeprob_cli.data.counting import TableCount
 from safeprob_cli.data.database import open_database
-from safeprob_cli.data.empty_rows import EmptyRows, judge_empty_rows, may_have_empty_rows
 from safeprob_cli.data.headers import extra_header_rows, marked_header_rows, skip_hint
 from safeprob_cli.data.keys import Key
 from safeprob_cli.data.number_cells import read_numbers
@@ -17,9 +16,9 @@ from safeprob_cli.data.questions import Questioner
 from safeprob_cli.data.roster import left_to_data, left_to_roster, open_roster, with_empty_column
 from safeprob_cli.data.sampling import read_amounts, read_design
 from safeprob_cli.data.sources import open_tables
+from safeprob_cli.data.stray_rows import EmptyRows, judge_empty_rows, may_have_empty_rows, refuse_totals
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.data.tally import Tally
-from safeprob_cli.data.totals import refuse_totals
 from safeprob_cli.data.units import CaseUnits, RowUnits, matching, matching_cells
 from safeprob_cli.data.variables import ColumnSource, DecodedColumn, only_rows, read_labels
 from safeprob_cli.errors import Fault, InputError, refuse
@@ -81,9 +80,7 @@ def read_cases(request: Request) -> Cases:
     for own in decoded.values():
         remarks += own.remarks
     return Cases(
-        columns={
-            name: own.column if positive.all() else only_rows(own.column, positive) for name, own in decoded.items()
-        },
+        columns={name: only_rows(own.column, positive) for name, own in decoded.items()},
         weight=amounts.weight[positive],
         scale=amounts.scale,
         size=amounts.size[positive],

@@ -109,6 +109,8 @@ def _remarks(decoder: object, reading: Reading, path: KeyPath) -> list[str]:
 
 
 def only_rows(column: LabelColumn | NumberColumn, rows: Mask) -> LabelColumn | NumberColumn:
+    if rows.all():
+        return column
     if isinstance(column, NumberColumn):
         low, high, scale, low_end, high_end = column
         return NumberColumn(low[rows], high[rows], scale, low_end[rows], high_end[rows])

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.errors import UndecidedError
-from safeprob_cli.model.cases import LabelColumn, NumberColumn, column_of_gaps
+from safeprob_cli.limits.claims import MAX_CLAIM_CELLS
+from safeprob_cli.model.cases import End, LabelColumn, NumberColumn, column_of_gaps
 from safeprob_cli.model.evaluation import codes_at
 from safeprob_cli.model.events import (
     AnyVariable,
@@ -28,7 +29,7 @@ from safeprob_cli.model.events import (
 from safeprob_cli.model.number_line import NumberLine, agreement_of_numbers, agreement_with_labels, number_line
 from safeprob_cli.model.points import Points
 from safeprob_cli.numerics.indexing import distinct, numbered, places_of
-from safeprob_cli.numerics.ratios import Exact, Indices, sums
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
 
 Columns = Mapping[str, LabelColumn | NumberColumn]
 Axis = AnyVariable | SameAs
@@ -229,3 +230,28 @@ def _agreement(pair: SameAs, columns: Columns, most_cells: int) -> LabelColumn:
         return agreement_of_numbers(number, _numbers(number, columns), other, _numbers(other, columns))
     labels = possible_labels(other, columns, most_cells)
     return agreement_with_labels(number, _numbers(number, columns), other.labels, labels)
+
+
+def open_rows(variable: AnyVariable, columns: Columns) -> Mask:
+    """The rows that leave more than one value possible."""
+    if not isinstance(variable, Numeric):
+        labels = possible_labels(variable, columns, MAX_CLAIM_CELLS)
+        return np.array([mask.bit_count() > 1 for mask in labels.choices])[labels.choice]
+    column = _numbers(variable, columns)
+    is_closed = (column.low_end == End.INCLUDED) & (column.high_end == End.INCLUDED)
+    return np.asarray((column.low != column.high) | ~is_closed)
+
+
+def has_gaps(variable: AnyVariable, columns: Columns) -> bool:
+    """Whether some row leaves more than one value possible."""
+    return bool(open_rows(variable, columns).any())
+
+
+def has_intervals(variable: AnyVariable, columns: Columns) -> bool:
+    """Whether some row leaves several values possible, but not all, as `3..6` or a censored time does."""
+    if not isinstance(variable, Numeric):
+        sizes = {mask.bit_count() for mask in possible_labels(variable, columns, MAX_CLAIM_CELLS).choices}
+        return bool(sizes - {1, len(variable.labels)})
+    column = _numbers(variable, columns)
+    is_empty = (column.low_end == End.OPEN) & (column.high_end == End.OPEN)
+    return bool((open_rows(variable, columns) & ~is_empty).any())

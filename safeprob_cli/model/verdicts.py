@@ -1,6 +1,6 @@
-"""The words in which answers and expectations are given."""
+"""The words in which answers are given, and gates: what a spec demands, against what was found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -70,3 +70,35 @@ class Bargain(NamedTuple):
     tolerance: Fraction
     groups: int
     loss: float
+
+
+class Gate(NamedTuple):
+    kind: str
+    """update, claim, decision or method."""
+    name: str
+    expected: str
+    found: str
+    passed: bool | None
+    """None where it is undecided."""
+    path: KeyPath
+    """Its place in the spec."""
+    scope: Mapping[str, str] = {}
+    """What narrows it, such as its task."""
+
+    @property
+    def title(self) -> str:
+        return self.name + "".join(
+            f", {value}" if key == "aspect" else f", {key} {value}" for key, value in self.scope.items()
+        )
+
+
+class ReportStructure(StrEnum):
+    """The ways in which reports can overlap (van Ommen, Koolen, Feenstra and Grünwald, 2016)."""
+
+    PARTITION = "partition"
+    """Each outcome has one report."""
+    GRAPH = "graph"
+    """Each report leaves two outcomes."""
+    MATROID = "matroid"
+    """The reports are the bases of a matroid."""
+    GENERAL = "general"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from safeprob_cli.errors import Fault
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.report.blocks import Block
 from safeprob_cli.report.exits import GATE_EXIT, Exit, gravest
 from safeprob_cli.report.view import View

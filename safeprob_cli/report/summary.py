@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from safeprob_cli.errors import Fault
 from safeprob_cli.limits.report import MAX_GATES_SHOWN
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.report.answer import Answer, Findings, exit_code
 from safeprob_cli.report.blocks import Block, Heading, Paragraph, Span, Table, say
 from safeprob_cli.report.exits import GATE_EXIT, STATUS, Exit

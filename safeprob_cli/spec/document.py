@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from safeprob_cli.errors import Fault, FaultCode, InputError, KeyPath
+from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.spec import MAX_ALIASED_NODES, MAX_NESTING_DEPTH, MAX_SPEC_BYTES
 from safeprob_cli.spec.nodes import Node
@@ -32,7 +32,7 @@ def parse_document(data: bytes) -> Document:
     """The one YAML document in `data`. Raises InputError, with a line and a column, if there is no tree to be had."""
     if len(data) > MAX_SPEC_BYTES:
         message = f"a spec may have at most {MAX_SPEC_BYTES // 2**20} MiB"
-        raise InputError([Fault(message, line=1, column=1, code=FaultCode.TOO_LARGE)])
+        raise InputError([Fault(message, line=1, column=1)])
     try:
         return _TreeBuilder().build(event_parser(data))
     except yaml.MarkedYAMLError as error:
@@ -42,8 +42,8 @@ def parse_document(data: bytes) -> Document:
         before = data[: error.position]
         line = before.count(b"\n") + 1
         column = len(before) - before.rfind(b"\n")
-        fault = Fault(f"this is not YAML text: {error.reason}", hint="save the file as UTF-8", code=FaultCode.SYNTAX)
-        raise InputError([fault._replace(line=line, column=column)]) from None
+        message = f"this is not YAML text: {error.reason}"
+        raise InputError([Fault(message, hint="save the file as UTF-8", line=line, column=column)]) from None
 
 
 def event_parser(data: bytes) -> Any:
@@ -60,8 +60,8 @@ def text_of(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), "replace")
 
 
-def _error_at(mark: Any, message: str, hint: str | None = None, code: FaultCode = FaultCode.SYNTAX) -> InputError:
-    return InputError([Fault(message, hint=hint, line=mark.line + 1, column=mark.column + 1, code=code)])
+def _error_at(mark: Any, message: str, hint: str | None = None) -> InputError:
+    return InputError([Fault(message, hint=hint, line=mark.line + 1, column=mark.column + 1)])
 
 
 def _syntax_hint(error: yaml.MarkedYAMLError, data: bytes) -> str:
@@ -139,8 +139,7 @@ class _TreeBuilder:
     def _check_place(self, items: list[Any], event: Any, depth: int) -> None:
         """Refuse a node of this depth as the next of the items, if it would nest too deeply or be a key."""
         if len(self.unfinished) + depth > MAX_NESTING_DEPTH:
-            message = f"a spec may nest at most {MAX_NESTING_DEPTH} levels deep"
-            raise _error_at(event.start_mark, message, code=FaultCode.TOO_LARGE)
+            raise _error_at(event.start_mark, f"a spec may nest at most {MAX_NESTING_DEPTH} levels deep")
         in_mapping = bool(self.unfinished) and type(self.unfinished[-1][1]) is yaml.MappingStartEvent
         is_key = in_mapping and len(items) % 2 == 0
         if is_key and depth > 0:
@@ -154,8 +153,7 @@ class _TreeBuilder:
         self._check_place(items, event, extent.depth)
         self.aliased_nodes += extent.nodes
         if self.aliased_nodes > MAX_ALIASED_NODES:
-            message = f"aliases may repeat at most {MAX_ALIASED_NODES:,} items in all"
-            raise _error_at(event.start_mark, message, code=FaultCode.TOO_LARGE)
+            raise _error_at(event.start_mark, f"aliases may repeat at most {MAX_ALIASED_NODES:,} items in all")
         return node
 
     def _extent(self, node: Node) -> _Extent:
@@ -182,7 +180,7 @@ class _TreeBuilder:
     def _note_duplicates(self, keys: list[str]) -> None:
         for key in (key for key, count in Counter(keys).items() if count > 1):
             message, hint = f"duplicate key {cite(key)}", "remove or rename one of the two"
-            self.faults.append(Fault(message, (*self._path(), key), hint, on_key=True, code=FaultCode.SYNTAX))
+            self.faults.append(Fault(message, (*self._path(), key), hint, on_key=True))
 
     def _path(self) -> KeyPath:
         """Of the innermost unfinished collection."""

@@ -30,12 +30,9 @@ def find_specs(name: str) -> list[str]:
             continue
         visited.add(real_folder)
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not subfolder.startswith("."))
-        found += [os.path.join(folder, file) for file in sorted(files) if _is_spec(file)]
+        visible = sorted(file for file in files if not file.startswith("."))
+        found += [os.path.join(folder, file) for file in visible if file.lower().endswith((".yaml", ".yml"))]
     return found or [name]
-
-
-def _is_spec(file: str) -> bool:
-    return file.lower().endswith((".yaml", ".yml")) and not file.startswith(".")
 
 
 def read_spec(file: str) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from safeprob_cli.errors import KeyPath, refuse, too_large
+from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.spec import MAX_NESTING_DEPTH, MAX_NUMBER_CHARACTERS
 from safeprob_cli.spec.nodes import Node
@@ -17,7 +17,7 @@ from safeprob_cli.spec.nodes import Node
 def node_of(value: object, path: KeyPath = ()) -> Node:
     """A copy in which every scalar is text. Raises InputError for a value that a spec cannot hold."""
     if len(path) > MAX_NESTING_DEPTH:
-        raise too_large(f"a spec may nest at most {MAX_NESTING_DEPTH} levels deep", path[:1])
+        raise refuse(f"a spec may nest at most {MAX_NESTING_DEPTH} levels deep", path[:1])
     if isinstance(value, Mapping):
         return _mapping(value, path)
     if isinstance(value, range) and value.step == 1 and value:
@@ -56,4 +56,4 @@ def _text(value: object, path: KeyPath) -> str:
     try:
         return str(value)
     except ValueError:  # Python prints no integer of thousands of digits.
-        raise too_large(f"a number may have at most {MAX_NUMBER_CHARACTERS:,} characters", path) from None
+        raise refuse(f"a number may have at most {MAX_NUMBER_CHARACTERS:,} characters", path) from None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from safeprob_cli.errors import Fault, FaultCode, Faults, InputError, refuse, skip
+from safeprob_cli.errors import Fault, Faults, InputError, refuse, skip
 from safeprob_cli.numerals import parse
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.marginal import FORMS_BY_KEY
@@ -48,19 +48,13 @@ def valid_parts(root: Node, faults: Faults) -> ValidParts:
             for fault in error.faults:
                 if not fault.path or not isinstance(root, dict):
                     raise skip() from None
-                faulty.add(_section_of(fault))
-                if fault.path[0] == "marginal" and "network" in root.get("marginal", ""):
+                key = str(fault.path[0])
+                faulty.add(meant_key(key, list(Spec.model_fields)) or key)
+                if key == "marginal" and "network" in root.get("marginal", ""):
                     faulty.add("outcomes")  # The network would have declared the labels.
                 root = _without(root, fault)
         if faulty & _NEEDED_BY_ALL:
             raise skip()
-
-
-def _section_of(fault: Fault) -> str:
-    key = str(fault.path[0])
-    if fault.code is FaultCode.UNKNOWN_KEY and len(fault.path) == 1:
-        return meant_key(key, list(Spec.model_fields)) or key
-    return key
 
 
 def _without(root: dict[str, Node], fault: Fault) -> dict[str, Node]:

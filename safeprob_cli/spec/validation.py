@@ -11,7 +11,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError, model_validator
 from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
-from safeprob_cli.errors import Fault, FaultCode, InputError, KeyPath, refuse
+from safeprob_cli.errors import Fault, InputError, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, nearest, suggest
 from safeprob_cli.limits.spec import MAX_FAULTS
 from safeprob_cli.spec.nodes import Node, not_a_mapping, not_text, unexpected
@@ -223,7 +223,7 @@ def _faults(detail: ErrorDetails) -> Iterator[Fault]:
         yield _unknown_key(path, node.known)
     elif detail["type"] == "missing":
         if not _is_misspelt(str(path[-1]), node):
-            yield Fault(f"the key '{path[-1]}' is missing", path[:-1], on_key=True, code=FaultCode.MISSING_KEY)
+            yield Fault(f"the key '{path[-1]}' is missing", path[:-1], on_key=True)
     elif path[-2:] == ("", "[key]"):
         yield Fault("a key is empty", path[:-1], on_key=True)
     else:
@@ -247,7 +247,7 @@ def _wrong_kind(detail: ErrorDetails, path: KeyPath) -> InputError:
 def _unknown_key(path: KeyPath, known: Sequence[str]) -> Fault:
     key = str(path[-1])
     hint = "put a space after the colon" if key.partition(":")[0] in known else suggest(key, known)
-    return Fault(f"unknown key {cite(key)}", path, hint, on_key=True, code=FaultCode.UNKNOWN_KEY)
+    return Fault(f"unknown key {cite(key)}", path, hint, on_key=True)
 
 
 def meant_key(key: str, known: Sequence[str]) -> str | None:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from safeprob_cli.errors import Fault
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.report.answer import Answer, Findings
 from safeprob_cli.report.blocks import Bullets, Code, Heading, Span, Table, say
 from safeprob_cli.report.escaping import visible

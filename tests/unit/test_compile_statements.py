@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from safeprob_cli.compile.load import SpecFile
-from safeprob_cli.errors import FaultCode, InputError
+from safeprob_cli.errors import InputError
 from safeprob_cli.model.events import AllOf, Comparison, HasLabel, Numeric, SameAs
 from safeprob_cli.model.quantities.f1 import F1
 from safeprob_cli.model.quantities.paired import Paired
@@ -167,7 +167,7 @@ def test_adjust_may_name_bands_of_a_number(compiled):
 def test_a_number_has_no_grid(compiled):
     with pytest.raises(InputError) as caught:
         compiled(claim("mean: change")).whole_problem()
-    assert [fault.code for fault in caught.value.faults] == [FaultCode.NO_GRID]
+    assert "needs every variable to have labels" in str(caught.value)
 
 
 def test_forty_columns_compile_without_their_grid(compiled, tmp_path):
@@ -179,7 +179,7 @@ def test_forty_columns_compile_without_their_grid(compiled, tmp_path):
     assert (spec.data_alone, spec.judges_updates, spec.bias, len(spec.cases.columns)) == (True, False, 2, 40)
     with pytest.raises(InputError) as caught:
         spec.whole_problem()
-    assert [fault.code for fault in caught.value.faults] == [FaultCode.TOO_LARGE]
+    assert "the limit is" in str(caught.value)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from safeprob_cli.compile.load import SpecFile
-from safeprob_cli.errors import FaultCode, InputError
+from safeprob_cli.errors import InputError
 from safeprob_cli.model.data import FileSource
 from safeprob_cli.model.verdicts import Level
 from safeprob_cli.spec.document import parse_document
@@ -33,28 +33,28 @@ def faults_of(source, **options):
 
 
 @pytest.mark.parametrize(
-    ("line", "column", "code", "words"),
+    ("line", "column", "words"),
     [
-        ("updates: {u: {keep: {a: b}}}", 21, FaultCode.INVALID, "expected a name, found a mapping"),
-        ("updates: {u: {keep: colour}}", 21, FaultCode.UNKNOWN_NAME, "unknown variable 'colour'"),
-        ("updates: {u: {kep: []}}\nexpect: {u: safe}", 14, FaultCode.INVALID, "did you mean 'keep'?"),
-        ("updates: {u: {pretend: [{chose: {}}]}}", 26, FaultCode.UNKNOWN_KEY, "did you mean 'choose'?"),
-        ("updates: {u: {pretend: [{pick: {}}]}}", 26, FaultCode.UNKNOWN_KEY, "'when', 'choose'"),
-        ("updates: {u: {pretend: [{when: a}]}}", 25, FaultCode.MISSING_KEY, "'choose' is missing"),
-        ("update: {u: {keep: []}}\nexpect: {u: safe}", 1, FaultCode.UNKNOWN_KEY, "did you mean 'updates'?"),
-        ("message_selector: {bias:2}", 20, FaultCode.UNKNOWN_KEY, "space after the colon"),
-        ("message_selector: [bias]", 19, FaultCode.INVALID, "expected a mapping"),
-        ("assume: {event: a, equals: 1}", 9, FaultCode.INVALID, "start each item"),
-        ("tasks: {}\nexpect: {naive: {t: safe}}", 8, FaultCode.INVALID, "at least one"),
-        ("claims: {'': {event: a}}", 10, FaultCode.INVALID, "a key is empty"),
-        ("claims: {c: {event: a, times: 1e9999, versus: b}}", 31, FaultCode.TOO_LARGE, "exponent"),
-        ("expect: {naive: {level: pivotal, within: outcome}}", 25, FaultCode.UNKNOWN_NAME, "'right_on_average'"),
-        ("decisions: {d: {loss: brier, odds: {a: 2}}}", 30, FaultCode.INVALID, "`loss: log`"),
+        ("updates: {u: {keep: {a: b}}}", 21, "expected a name, found a mapping"),
+        ("updates: {u: {keep: colour}}", 21, "unknown variable 'colour'"),
+        ("updates: {u: {kep: []}}\nexpect: {u: safe}", 14, "did you mean 'keep'?"),
+        ("updates: {u: {pretend: [{chose: {}}]}}", 26, "did you mean 'choose'?"),
+        ("updates: {u: {pretend: [{pick: {}}]}}", 26, "'when', 'choose'"),
+        ("updates: {u: {pretend: [{when: a}]}}", 25, "'choose' is missing"),
+        ("update: {u: {keep: []}}\nexpect: {u: safe}", 1, "did you mean 'updates'?"),
+        ("message_selector: {bias:2}", 20, "space after the colon"),
+        ("message_selector: [bias]", 19, "expected a mapping"),
+        ("assume: {event: a, equals: 1}", 9, "start each item"),
+        ("tasks: {}\nexpect: {naive: {t: safe}}", 8, "at least one"),
+        ("claims: {'': {event: a}}", 10, "a key is empty"),
+        ("claims: {c: {event: a, times: 1e9999, versus: b}}", 31, "exponent"),
+        ("expect: {naive: {level: pivotal, within: outcome}}", 25, "'right_on_average'"),
+        ("decisions: {d: {loss: brier, odds: {a: 2}}}", 30, "`loss: log`"),
     ],
 )
-def test_one_mistake_gives_one_fault(line, column, code, words):
+def test_one_mistake_gives_one_fault(line, column, words):
     (fault,) = faults_of(MONTY + line)
-    assert (fault.line, fault.column, fault.code) == (6, column, code)
+    assert (fault.line, fault.column) == (6, column)
     assert words in f"{fault.message} {fault.hint}"
 
 
@@ -140,7 +140,8 @@ def test_a_fault_in_a_mapping_is_placed_by_subscripts(change, place, words):
 def test_a_mapping_that_holds_itself_is_refused():
     spec = {"outcomes": []}
     spec["outcomes"].append(spec)
-    assert [fault.code for fault in faults_of(spec)] == [FaultCode.TOO_LARGE]
+    (fault,) = faults_of(spec)
+    assert "at most" in fault.message
 
 
 @pytest.mark.parametrize("observed", ["", "observed:", "observed: {confidence: 0.9}", "observed: {file: absent.csv}"])

@@ -3,7 +3,7 @@
 from safeprob_cli.model.cases import Cases
 from safeprob_cli.model.events import AnyVariable, declared_behind
 from safeprob_cli.model.missingness import GapCauses, NamedAssumptions
-from safeprob_cli.model.openness import has_gaps, has_intervals, open_rows
+from safeprob_cli.model.projection import has_gaps, has_intervals, open_rows
 
 
 def causes_at_random(

@@ -21,7 +21,6 @@ from safeprob_cli.model.evaluation import codes_at
 from safeprob_cli.model.events import AnyVariable, Comparison, Declared, Derived, Labelled, Numeric, declared_behind
 from safeprob_cli.model.missingness import NamedAssumptions
 from safeprob_cli.model.number_line import NumberLine
-from safeprob_cli.model.openness import open_rows
 from safeprob_cli.model.projection import (
     Axis,
     Patterns,
@@ -29,6 +28,7 @@ from safeprob_cli.model.projection import (
     find_patterns,
     label_cells,
     needs_of,
+    open_rows,
     row_numbers,
 )
 from safeprob_cli.numerics.indexing import distinct, first_of, weighted_quantiles

@@ -19,14 +19,16 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import AnyVariable, Event, Labelled, Numeric, declared_behind, variables_of
 from safeprob_cli.model.missingness import Dropouts
-from safeprob_cli.model.openness import has_gaps, has_intervals, open_rows
 from safeprob_cli.model.projection import (
     Axis,
     Needs,
     Patterns,
     find_patterns,
+    has_gaps,
+    has_intervals,
     needs_of,
     number_line_of,
+    open_rows,
     possible_labels,
     row_numbers,
 )

@@ -10,8 +10,7 @@ from safeprob_cli.claims.baselines.fit import adjustments
 from safeprob_cli.model.cases import Cases, LabelColumn, NumberColumn
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import declared_behind, variables_of
-from safeprob_cli.model.openness import has_intervals, open_rows
-from safeprob_cli.model.projection import row_numbers
+from safeprob_cli.model.projection import has_intervals, open_rows, row_numbers
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.indexing import first_of, float_sums
 from safeprob_cli.numerics.ratios import Indices, sums, times

@@ -18,8 +18,8 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.evaluation import holds
 from safeprob_cli.model.events import AllOf, AnyOf, Asked, HasLabel, Missing, Reported
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.statements import Statement
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.numerics.indexing import distinct, first_of
 
 _Group = tuple[tuple[str, str], ...]

@@ -8,7 +8,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Numeric, declared_behind
 from safeprob_cli.model.missingness import NamedAssumptions
-from safeprob_cli.model.openness import has_gaps, has_intervals
+from safeprob_cli.model.projection import has_gaps, has_intervals
 from safeprob_cli.model.statements import Statement
 
 

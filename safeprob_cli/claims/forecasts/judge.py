@@ -14,8 +14,7 @@ from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail, Progress
 from safeprob_cli.model.events import EVERYTHING
 from safeprob_cli.model.forecasts import ForecastGate, LoggedForecast
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.verdicts import Level, Verdict, meets, worst
+from safeprob_cli.model.verdicts import Gate, Level, Verdict, meets, worst
 
 
 def check_forecasts(

@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, Fit, Interval
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.verdicts import Verdict, worst
+from safeprob_cli.model.verdicts import Gate, Verdict, worst
 from safeprob_cli.numerals import Number
 
 _VERDICTS = {

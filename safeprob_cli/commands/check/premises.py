@@ -10,7 +10,7 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.labels import assignment_text, mention
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked, Numeric
-from safeprob_cli.model.openness import has_gaps
+from safeprob_cli.model.projection import has_gaps
 from safeprob_cli.model.statements import statement_in_words
 from safeprob_cli.report.view import count_of, listing
 

@@ -2,7 +2,7 @@
 
 from safeprob_cli.commands.check.result import CheckResult
 from safeprob_cli.commands.check.updates.reasons import update_reason
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.report.view import View
 
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from safeprob_cli.model.data import Accounting
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import FirstNames
 from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.verdicts import Gate
 
 if TYPE_CHECKING:
     from safeprob_cli.claims.forecasts.result import CheckedForecasts

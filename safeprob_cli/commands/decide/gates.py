@@ -15,10 +15,9 @@ from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, UndecidedError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.decide import MAX_LISTED_GUESSES
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import Mechanism
 from safeprob_cli.model.problem import Actions, Decision, Robust, Update
-from safeprob_cli.model.verdicts import Expectation, Verdict, meets
+from safeprob_cli.model.verdicts import Expectation, Gate, Verdict, meets
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.losses import Loss

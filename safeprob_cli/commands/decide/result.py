@@ -6,10 +6,9 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from safeprob_cli.labels import Labels
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import JointTable, Mechanism
 from safeprob_cli.model.report_rule import ReportRule
-from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.model.verdicts import Gate, Verdict
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.ratios import Indices, Mask
 

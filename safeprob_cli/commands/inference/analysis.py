@@ -3,9 +3,8 @@
 from safeprob_cli.commands.inference.methods import binomial, normal
 from safeprob_cli.commands.inference.result import InferenceResult, MethodAssessment
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.inference import ON_REQUEST, Aspect, Inference, Method, Normal, Study
-from safeprob_cli.model.verdicts import Expectation, Verdict, meets, worst
+from safeprob_cli.model.verdicts import Expectation, Gate, Verdict, meets, worst
 
 
 def analyse(inference: Inference, detail: Detail) -> InferenceResult:

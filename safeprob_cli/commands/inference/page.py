@@ -13,9 +13,8 @@ from safeprob_cli.commands.inference.figures import (
     where_text,
 )
 from safeprob_cli.commands.inference.result import Belief, Coverage, ErrorRate, InferenceResult, MethodAssessment
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.inference import ON_REQUEST, Aspect, Binomial, Study
-from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.model.verdicts import Gate, Verdict
 from safeprob_cli.report.blocks import Block, Span, Table, filled_table, say
 from safeprob_cli.report.view import View, count_of, judged, listing
 

@@ -3,9 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.inference import Aspect, Method, Study
-from safeprob_cli.model.verdicts import Verdict
+from safeprob_cli.model.verdicts import Gate, Verdict
 
 Points = tuple[tuple[float, float], ...]
 """Pairs of a parameter value and a figure, in the parameter's order."""

@@ -17,10 +17,10 @@ from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.compile.variables import RESERVED
 from safeprob_cli.data.cells import is_blank
 from safeprob_cli.data.database import open_database
-from safeprob_cli.data.empty_rows import judge_empty_rows
 from safeprob_cli.data.headers import Sought, extra_header_rows, marked_header_rows
 from safeprob_cli.data.keys import TOTAL_WORDS
 from safeprob_cli.data.sources import open_tables
+from safeprob_cli.data.stray_rows import judge_empty_rows
 from safeprob_cli.data.table import DataTable, file_error
 from safeprob_cli.errors import InputError
 from safeprob_cli.labels import cite, fold

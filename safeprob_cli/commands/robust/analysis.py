@@ -16,7 +16,7 @@ from safeprob_cli.limits.numerics import MAX_GAP
 from safeprob_cli.limits.robust import MAX_COMPARED_LOSS_CELLS
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.problem import Problem, Task, Update
-from safeprob_cli.model.structure import ReportStructure
+from safeprob_cli.model.verdicts import ReportStructure
 from safeprob_cli.numerics.indexing import distinct, first_of, marks, numbered, pairs, spans, starts_of, starts_run
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.progress import announce

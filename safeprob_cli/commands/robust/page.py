@@ -6,7 +6,7 @@ import numpy as np
 
 from safeprob_cli.commands.robust.result import BestUpdate, RivalLoss, RobustResult, TaskAdvice
 from safeprob_cli.commands.shared.layout import mechanism_text
-from safeprob_cli.model.structure import ReportStructure
+from safeprob_cli.model.verdicts import ReportStructure
 from safeprob_cli.numerics.indexing import distinct, float_sums, starts_of
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Indices, Ratios

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from safeprob_cli.model.mechanism import JointTable, Mechanism
 from safeprob_cli.model.report_rule import ReportRule
 from safeprob_cli.model.space import Grid
-from safeprob_cli.model.structure import ReportStructure
+from safeprob_cli.model.verdicts import ReportStructure
 from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Indices, Mask, Ratios

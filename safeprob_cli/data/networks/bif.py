@@ -37,8 +37,8 @@ def read_network(file: Path, path: KeyPath) -> list[Node]:
     variables, blocks = parse(source)
     if not variables:
         raise source.fault(0, "the file declares no variable")
-    names = _distinct(source, [variable.name for variable in variables], "variable")
-    states = [_distinct(source, variable.states, "state") for variable in variables]
+    names = _distinct(source, [name for name, _ in variables], "variable")
+    states = [_distinct(source, own, "state") for _, own in variables]
     nodes: dict[int, Node] = {}
     places = {}
     entries = 0
@@ -54,9 +54,9 @@ def read_network(file: Path, path: KeyPath) -> list[Node]:
             raise source.fault(place, f"a network's tables may have at most {MAX_NETWORK_ENTRIES:,} entries")
         table = _table(source, block, len(states[child]), [states[parent] for parent in parents])
         nodes[child], places[child] = Node(name, states[child].names, tuple(parents), table), place
-    for index, variable in enumerate(variables):
+    for index, (token, _) in enumerate(variables):
         if index not in nodes:
-            raise source.fault(variable.name.offset, f"{cite(names[index])} has no probability block")
+            raise source.fault(token.offset, f"{cite(names[index])} has no probability block")
     try:
         TopologicalSorter({index: node.parents for index, node in nodes.items()}).prepare()
     except CycleError as error:

@@ -22,11 +22,6 @@ class BifToken(NamedTuple):
     """Whether only space parts it from the word before it in a list."""
 
 
-class VariableBlock(NamedTuple):
-    name: BifToken
-    states: list[BifToken]
-
-
 class BlockEntry(NamedTuple):
     start: BifToken
     """`table`, `default`, or the bracket that opens a row."""
@@ -35,8 +30,6 @@ class BlockEntry(NamedTuple):
 
 
 class ProbabilityBlock(NamedTuple):
-    """A `probability` block."""
-
     child: BifToken
     parents: list[BifToken]
     entries: list[BlockEntry]
@@ -88,25 +81,21 @@ class BifCursor:
         """The words up to `end`. Old files leave out the separators."""
         words: list[BifToken] = []
         separated = True
-        token = self.take()
-        while token.is_word or token.text != end:
+        while (token := self.take()).is_word or token.text != end:
             if token.is_word:
                 words.append(token._replace(follows_word=not separated))
             elif separated or token.text not in (",", first_separator if len(words) == 1 else ","):
                 raise self.unexpected(token, cite(end) if not separated else "a name or a number")
             separated = not token.is_word
-            token = self.take()
         return words
 
     def statement(self, *texts: str) -> BifToken | None:
         """The start of the block's next statement, past any properties; None at the end of the block."""
-        token = self.expect(*texts, "property", "}")
-        while token.text == "property":
+        while (token := self.expect(*texts, "property", "}")).text == "property":
             match = _PROPERTY.match(self.text, self._offset)
             if not match:
                 raise self.fault(token.offset, "this property does not end with ';'")
             self._offset = match.end()
-            token = self.expect(*texts, "property", "}")
         return None if token.text == "}" else token
 
 
@@ -121,7 +110,8 @@ def phrases(words: Sequence[BifToken]) -> list[BifToken]:
     return joined
 
 
-def parse(source: BifCursor) -> tuple[list[VariableBlock], list[ProbabilityBlock]]:
+def parse(source: BifCursor) -> tuple[list[tuple[BifToken, list[BifToken]]], list[ProbabilityBlock]]:
+    """The name and the states of each variable, and the `probability` blocks."""
     variables, blocks = [], []
     for keyword in iter(lambda: source.expect("network", "variable", "probability", "").text, ""):
         if keyword == "network":
@@ -134,7 +124,7 @@ def parse(source: BifCursor) -> tuple[list[VariableBlock], list[ProbabilityBlock
     return variables, blocks
 
 
-def _variable(source: BifCursor) -> VariableBlock:
+def _variable(source: BifCursor) -> tuple[BifToken, list[BifToken]]:
     name = source.word()
     source.expect("{")
     if not source.statement("type"):
@@ -152,7 +142,7 @@ def _variable(source: BifCursor) -> VariableBlock:
         raise source.fault(size.offset, message, "put commas between the states")
     source.expect(";")
     source.statement()
-    return VariableBlock(name, states)
+    return name, states
 
 
 def _block(source: BifCursor) -> ProbabilityBlock:

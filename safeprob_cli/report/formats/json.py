@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from safeprob_cli.errors import Fault
-from safeprob_cli.model.gates import Gate
+from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.report.answer import Answer
 from safeprob_cli.report.escaping import defused
 from safeprob_cli.report.exits import Exit

@@ -78,12 +78,6 @@ class AverageEntry(Section):
     QUANTITIES: ClassVar[tuple[str, ...]] = ("event", "mean", "f1", "auc", "brier", "log_loss")
 
     @property
-    def event_nodes(self) -> list[Node]:
-        nodes = [self.event, *(own.actual for own in (self.f1, self.auc, self.brier, self.log_loss) if own)]
-        nodes += [self.f1.predicted] if self.f1 else []
-        return [node for node in nodes if node is not None]
-
-    @property
     def quantity(self) -> str:
         """The key that says what the entry is about."""
         return self.one_of(*self.QUANTITIES)
@@ -116,11 +110,6 @@ class StatementEntry(AverageEntry):
     @property
     def thresholds(self) -> dict[Relation, str]:
         return {relation: getattr(self, relation) for relation in RELATIONS if self.has(relation)}
-
-    @property
-    def event_nodes(self) -> list[Node]:
-        nodes = [*super().event_nodes, self.given, self.versus, *(self.minus.event_nodes if self.minus else ())]
-        return [node for node in nodes if node is not None]
 
     def check(self) -> None:
         super().check()

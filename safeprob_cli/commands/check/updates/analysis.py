@@ -4,19 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from safeprob_cli.commands.check.updates.labelling import label_assessment, label_within
-from safeprob_cli.commands.check.updates.result import (
-    CheckedUpdates,
-    SafeCoarsening,
-    UpdateGate,
-    UpdateResult,
-)
+from safeprob_cli.commands.check.updates.result import CheckedUpdates, SafeCoarsening, UpdateGate, UpdateResult
 from safeprob_cli.commands.check.updates.safe_answers import safe_answers
 from safeprob_cli.credal.solver import ProblemSolver
 from safeprob_cli.errors import Faults, refuse
 from safeprob_cli.model.detail import Detail
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.problem import Problem
-from safeprob_cli.model.verdicts import Expectation, Verdict, meets, worst
+from safeprob_cli.model.verdicts import Expectation, Gate, Verdict, meets, worst
 from safeprob_cli.numerics.progress import announce
 from safeprob_cli.updates.gates import covered_assessments, judge_gate
 from safeprob_cli.updates.repair import Repair, find_repair

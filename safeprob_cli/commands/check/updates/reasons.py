@@ -3,8 +3,7 @@
 from safeprob_cli.commands.check.updates.page import counterexample_text, gap_text, within_text
 from safeprob_cli.commands.check.updates.result import CheckedUpdates
 from safeprob_cli.labels import mention
-from safeprob_cli.model.gates import Gate
-from safeprob_cli.model.verdicts import Level, Verdict
+from safeprob_cli.model.verdicts import Gate, Level, Verdict
 from safeprob_cli.report.view import View
 
 

@@ -5,11 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from safeprob_cli.labels import Labels
-from safeprob_cli.model.gates import Gate
 from safeprob_cli.model.mechanism import JointTable, Mechanism
 from safeprob_cli.model.problem import Reports
 from safeprob_cli.model.space import Grid
-from safeprob_cli.model.verdicts import Bargain, Level, Verdict
+from safeprob_cli.model.verdicts import Bargain, Gate, Level, Verdict
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask, Ratios
 
 

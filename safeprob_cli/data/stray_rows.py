@@ -1,16 +1,28 @@
-"""Rows that are empty in every column: cases that answered nothing, or what a spreadsheet left behind."""
+"""Rows that may be no cases.
 
+One that is empty in every column is a case that answered nothing, or what a spreadsheet left behind. One that sums up
+other rows would count them twice.
+"""
+
+import math
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from safeprob_cli.data.cells import is_blank
 from safeprob_cli.data.counting import NO_NUMBER, TableCount, all_empty
-from safeprob_cli.data.keys import UNMARKED, is_empty
+from safeprob_cli.data.keys import UNMARKED, Key, is_empty
+from safeprob_cli.data.plan import MARKS, ReadPlan
 from safeprob_cli.data.suspects import names_rows
 from safeprob_cli.data.table import DataTable
+from safeprob_cli.data.tally import Tally
 from safeprob_cli.errors import InputError
+from safeprob_cli.numerics.ratios import Mask
 
+_TOTAL = "this row looks like a total of other rows, which would count their cases twice"
+_ROUNDING = 1e-3
+"""By this share a total may miss the sum of rounded numbers."""
 _LEADING_COLUMNS = 3
 """An identifier is sought among so many of the columns that are always filled."""
 
@@ -72,3 +84,44 @@ def _identifies(table: DataTable, column: int) -> bool:
         FROM {table.relation} WHERE NOT {is_empty(cell)}"""
     )
     return bool(rows == distinct and (is_run or names_rows(table.names[column])))
+
+
+def refuse_totals(tally: Tally, plan: ReadPlan, among: Mask) -> None:
+    """Raises InputError if the rows `among` which the cases are hold a total."""
+    amounts = [key for key in (plan.count, plan.weight) if key is not None]
+    variables = [key for keys in plan.variables.values() for key in keys]
+    labelled = [key for key in variables if key.kind == "text"]
+    measured = [key for key in variables if key.kind == "number"]
+
+    for mark in MARKS:
+        named = among & tally.where(mark, lambda cell: cell.text == "total")
+        if not named.any() or named[among].all():
+            continue
+        has_no_labels = labelled and all(tally.where(key, is_blank)[named].all() for key in labelled)
+        if has_no_labels or _is_last_row(tally, named) or any(_is_sum(tally, key, named, among) for key in amounts):
+            hint = "delete it; if it is a case, declare this column as a variable, or list its values under `where`"
+            raise tally.refusal(np.flatnonzero(named), mark, _TOTAL, hint)
+
+    # A nameless total is a last row that alone leaves some column empty. In a table of counts an empty variable
+    # proves nothing: half of the cases may have a gap.
+    witnesses = [(mark, amounts + measured) for mark in MARKS] + [(key, measured) for key in labelled if measured]
+    for witness, summed in witnesses:
+        lone = tally.where(witness, lambda cell: not cell.text)
+        if tally.rows[lone].sum() != 1 or not among[lone].all() or tally.rows[among].sum() < 3:
+            continue
+        if any(_is_sum(tally, key, lone, among) for key in summed) and _is_last_row(tally, lone):
+            hint = "delete it; if it is a case, write NA in this cell"
+            raise tally.refusal(np.flatnonzero(lone), witness, _TOTAL, hint)
+
+
+def _is_last_row(tally: Tally, groups: Mask) -> bool:
+    """Whether these groups are one row of a table, and its last."""
+    count, row = tally.locate(np.flatnonzero(groups))
+    return bool(row == count.first_rows.max() and row >= count.rows.sum())
+
+
+def _is_sum(tally: Tally, key: Key, groups: Mask, among: Mask) -> bool:
+    """Whether these groups' numbers add up to what all the others' do."""
+    totals = tally.approximate_totals(key)
+    own = totals[groups].sum()
+    return bool(own) and math.isclose(own, totals[among & ~groups].sum(), rel_tol=_ROUNDING)
