@@ -224,9 +224,9 @@ def test_an_idle_assumption_sends_each_claim_through_linear_programs_to_the_same
     keys = {"message_selector": {"bias": 2}} if seed % 2 else {}
     plain = checked(tmp_path, rows, **keys)
     assumed = checked(tmp_path, rows, assume=[{"event": {"arm": "a"}, "at_least": 0}], **keys)
-    assert {name: ends(claim) for name, claim in assumed.items()} == {
-        name: ends(claim) for name, claim in plain.items()
-    }
+    for name, claim in plain.items():  # Under a regression's odds, only one of the two may know that it is exact.
+        is_rounded = any(isinstance(end, float) for end in ends(claim))
+        assert ends(assumed[name]) == (pytest.approx(ends(claim), rel=1e-12) if is_rounded else ends(claim)), name
 
 
 @pytest.mark.parametrize("seed", range(4))

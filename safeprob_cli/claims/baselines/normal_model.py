@@ -5,6 +5,7 @@ of a trial this is the mixed model for repeated measures, MMRM. Below, K is the 
 responses, with zeros for the others, and u = K (y - mean).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from safeprob_cli.numerics.indexing import float_sums
 from safeprob_cli.numerics.ratios import Floats, Indices, Mask
 from safeprob_cli.numerics.splines import stratum_sums
 
+_Solver = Callable[[Floats, Floats], tuple[Floats, Floats]]
 _CONVERGED = 1e-10
 _SINGULAR = 1e-9
 
@@ -67,7 +69,7 @@ class NormalModel:
         for _ in range(MAX_EM_STEPS):  # Generalised least squares, then one step of EM for the covariance (ECME).
             self._precisions = precisions = self._patterns.precisions(self.covariance)
             pull = self._patterns.times(y, precisions) * self._weight[:, None]
-            self.intercepts, self.slopes = self._solve(moments, stratum_sums(pull, stratum, strata), x.T @ pull)
+            self.intercepts, self.slopes = self._solver(moments)(stratum_sums(pull, stratum, strata), x.T @ pull)
             self.scores = self._patterns.times(y - self.means(stratum, x), precisions)
             """u of each case."""
             expected = np.tensordot(moments.weights.sum(axis=1), precisions, 1)
@@ -80,8 +82,7 @@ class NormalModel:
             self.covariance = self.covariance + (step + step.T) / 2
         else:
             raise UnsupportedFitError("too few cases show the numbers together")
-        self._all_moments = self._moments(np.hstack([x, self.scores]))
-        self.influence(0 * self.intercepts, 0 * self.slopes, 0 * self.covariance)  # Singular information raises.
+        self._solve = self._solver(self._moments(np.hstack([x, self.scores])))
 
     def means(self, stratum: Indices, x: Floats) -> Floats:
         return np.asarray(self.intercepts[stratum] + x @ self.slopes)
@@ -94,7 +95,7 @@ class NormalModel:
         """How far a unit of each case's weight moves an estimate with this gradient: its score, times the inverse of
         the observed information, times the gradient. The score in S is (u u' - K) / 2.
         """
-        intercepts, rest = self._solve(self._all_moments, by_intercept, np.vstack([by_slope, by_covariance]))
+        intercepts, rest = self._solve(by_intercept, np.vstack([by_slope, by_covariance]))
         slopes, covariance = np.split(rest, [len(by_slope)])
         moved = intercepts[self._stratum] + self._x @ slopes + self.scores @ covariance / 2
         traces = (self._precisions * covariance).sum(axis=(1, 2))[self._patterns.of_row]
@@ -109,29 +110,36 @@ class NormalModel:
             products.append(weighted.T @ z[rows])
         return _Moments(np.array(weights), np.array(sums), np.array(products))
 
-    def _solve(self, moments: _Moments, of_intercepts: Floats, of_rest: Floats) -> tuple[Floats, Floats]:
-        """The inverse information times a gradient, with the intercepts eliminated stratum by stratum.
+    def _solver(self, moments: _Moments) -> _Solver:
+        """Multiplies a gradient by the inverse information, with the intercepts eliminated stratum by stratum.
 
         A change of S moves the likelihood as slopes on u would, so the information is the sum of (z z') x K for
         z = (1, x, u), less (K x K) / 2 in the block of S. Without u among the moments, S is held fixed.
         """
-        precisions, (regressors, responses), slopes = self._precisions, of_rest.shape, self._x.shape[1]
+        precisions, regressors, slopes = self._precisions, moments.sums.shape[2], self._x.shape[1]
+        responses = precisions.shape[1]
+        size = regressors * responses
         inverses = np.linalg.pinv(np.einsum("kh,kab->hab", moments.weights, precisions), hermitian=True)
-        cross = np.einsum("khz,kab->hazb", moments.sums, precisions).reshape(self._strata, responses, of_rest.size)
-        rest, free = np.einsum("kyz,kab->yazb", moments.products, precisions), np.eye(of_rest.size)
+        cross = np.einsum("khz,kab->hazb", moments.sums, precisions).reshape(self._strata, responses, size)
+        rest, free = np.einsum("kyz,kab->yazb", moments.products, precisions), np.eye(size)
         if regressors > slopes:
-            squares = np.einsum("k,kyz,kab->yazb", moments.weights.sum(axis=1), precisions, precisions)
-            rest[slopes:, :, slopes:] -= squares / 2
+            sizes = moments.weights.sum(axis=1)
+            rest[slopes:, :, slopes:] -= np.einsum("k,kyz,kab->yazb", sizes, precisions, precisions) / 2
             free = _symmetric_basis(slopes, responses)
-        eliminated = (inverses @ cross).reshape(of_intercepts.size, of_rest.size)
-        rest = rest.reshape(of_rest.size, of_rest.size)
-        information = free.T @ (rest - cross.reshape(eliminated.shape).T @ eliminated) @ free
-        sizes = np.sqrt(np.abs(np.diag(free.T @ rest @ free)))
-        if not sizes.all() or np.linalg.eigvalsh(information / np.outer(sizes, sizes)).min(initial=1) < _SINGULAR:
+        eliminated = (inverses @ cross).reshape(self._strata * responses, size)
+        whole = free.T @ rest.reshape(size, size) @ free
+        information = whole - (cross.reshape(eliminated.shape) @ free).T @ (eliminated @ free)
+        scale = np.sqrt(np.abs(np.diag(whole)))
+        if not scale.all() or np.linalg.eigvalsh(information / np.outer(scale, scale)).min(initial=1) < _SINGULAR:
             raise UnsupportedFitError("the cases that show them are too few or too alike to fit the slopes")
-        solved = free @ np.linalg.solve(information, free.T @ (of_rest.ravel() - of_intercepts.ravel() @ eliminated))
-        through_rest = (eliminated @ solved).reshape(of_intercepts.shape)
-        return np.einsum("hab,hb->ha", inverses, of_intercepts) - through_rest, solved.reshape(of_rest.shape)
+        inverse = np.linalg.inv(information)
+
+        def solve(of_intercepts: Floats, of_rest: Floats) -> tuple[Floats, Floats]:
+            solved = free @ (inverse @ ((of_rest.ravel() - of_intercepts.ravel() @ eliminated) @ free))
+            through_rest = (eliminated @ solved).reshape(of_intercepts.shape)
+            return np.einsum("hab,hb->ha", inverses, of_intercepts) - through_rest, solved.reshape(of_rest.shape)
+
+        return solve
 
 
 def _symmetric_basis(slopes: int, responses: int) -> Floats:
