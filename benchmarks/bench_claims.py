@@ -28,6 +28,14 @@ TRIAL_COLUMNS = """['drug', 'placebo'][1 + i % 2] AS arm,
     CASE WHEN hash(i || 'gap') % 5 > 0
     THEN (hash(i) % 60000000 / 1000000 - 32 + 3 * (i % 2))::DECIMAL(9, 6) END AS change"""
 COUNTY_COLUMNS = f"1 + i % {COUNTIES} AS county, ['yes', 'no', 'yes', 'no', NULL][1 + (hash(i) % 5)::INT] AS voted"
+# Eight items that go with one trait, and two measurements that go with each other. Each has gaps.
+ITEM_COLUMNS = ", ".join(
+    f"CASE WHEN hash(hash(i), '{item}') % 12 > 0 THEN"
+    f" ['a', 'b', 'c', 'd', 'e'][1 + (hash(i) % 3 + hash('{item}' || i) % 3)::INT] END AS {item}"
+    for item in ITEMS[:8]
+)
+PAIR_COLUMNS = """CASE WHEN hash(i || 'pre') % 10 > 0 THEN hash(i) % 60000 / 1000 END AS pre,
+    CASE WHEN hash(i || 'post') % 5 > 0 THEN (hash(i) % 60000 + hash(i || 'change') % 20000) / 1000 END AS post"""
 
 SURVEY_PANDAS = """
 import sys, pandas
@@ -61,6 +69,15 @@ COUNTY: dict[str, Any] = {
     "assume": [{"event": {"voted": "yes"}, "given": {"missing": "voted"}, "at_least": 0.2}],
     "claims": {"turnout": {"event": {"voted": "yes"}, "above": 0.45}},
 }
+UNDER_BIAS: dict[str, Any] = {"observed": {"confidence": 0.95}, "message_selector": {"bias": 2}}
+EIGHT_ITEMS = UNDER_BIAS | {
+    "outcomes": {item: list("abcde") for item in ITEMS[:8]},
+    "claims": {"agrees": {"event": {"q1": ["a", "b"]}, "above": 0.3}},
+}
+PAIRED = UNDER_BIAS | {
+    "outcomes": {name: {"range": [0, 80]} for name in ("pre", "post")},
+    "claims": {"rises": {"mean": "post", "minus": {"mean": "pre"}, "above": 9}},
+}
 
 
 def _race(scratch: Path, rows: int, columns: str, spec: dict[str, Any], script: str) -> tuple[Cost, Cost]:
@@ -88,3 +105,8 @@ def run(scratch: Path) -> Iterator[Figure]:
 
     counties, theirs = _race(scratch, ROWS, COUNTY_COLUMNS, COUNTY, COUNTY_PANDAS)
     yield time_over("10,000 counties with an assumption: time over pandas", counties, theirs, 10)
+
+    for name, columns, spec in (("eight items", ITEM_COLUMNS, EIGHT_ITEMS), ("a change", PAIR_COLUMNS, PAIRED)):
+        small, large = (_race(scratch, rows, columns, spec, "")[0] for rows in (3_000, 30_000))
+        yield time_over(f"{name} with gaps, under bias: time of 30,000 rows over 3,000", large, small, 12)
+        yield Figure("the same: memory", large.peak_bytes / small.peak_bytes, at_most=12)

@@ -158,14 +158,8 @@ class StandardisedSide(Side):
         factor: float,
         both: Sequence[Side],
     ) -> None:
-        self._model, self._plain, self._place, self._signs, self._factor, self._both = (
-            model,
-            plain,
-            place,
-            signs,
-            factor,
-            both,
-        )
+        self._model, self._plain, self._both = model, plain, both
+        self._place, self._signs, self._factor = place, signs, factor
         ratio, report = plain[place].ratio, model.table.cell_report
         self._is_used = model.inside[place] | (coefficients != 0)
         self._factors = coefficients * (model.weight @ self._is_used)
