@@ -47,7 +47,7 @@ def baseline_from(table: CellTable, outcome: Indices, fit: Reference, seen: Mask
 
     @cache
     def shares() -> FittedShares:
-        matrix = matrix_of(report, outcome, quotients(chances(), float_sums(chances(), report)[report]))
+        matrix = matrix_of(report, outcome, quotients(chances(), float_sums(chances(), report)[report]), outcomes)
         return FittedShares(matrix.dot, matrix.T.dot, is_settled.astype(np.float64))
 
     def influence(slope: Floats, weight: Floats) -> Floats:

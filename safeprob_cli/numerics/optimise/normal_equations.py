@@ -26,9 +26,9 @@ _RIDGE = 1e-14
 """The diagonal is raised by this part of itself, so that rounding cannot make the matrix indefinite."""
 
 
-def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None) -> Matrix:
-    """The matrix with these entries, or with ones, at distinct places."""
-    shape = (int(rows.max()) + 1, int(columns.max()) + 1)
+def matrix_of(rows: Indices, columns: Indices, entries: Floats | None = None, width: int = 0) -> Matrix:
+    """The matrix with these entries, or with ones, at distinct places. It has at least `width` columns."""
+    shape = (int(rows.max()) + 1, max(int(columns.max()) + 1, width))
     entries = np.ones(len(rows)) if entries is None else entries
     if max(shape) * shape[1] <= MAX_DENSE_ENTRIES:
         matrix = np.zeros(shape)
