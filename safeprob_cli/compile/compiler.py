@@ -14,13 +14,16 @@ from safeprob_cli.compile.derived import check_partitions, read_derived
 from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
 from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_network
-from safeprob_cli.compile.missingness import read_named_assumptions
-from safeprob_cli.compile.outcomes import read_outcomes
+from safeprob_cli.compile.missingness import (
+    check_follows_dropouts,
+    check_standardised,
+    read_dropouts,
+    read_named_assumptions,
+)
+from safeprob_cli.compile.outcomes import VariableTable, read_outcomes
 from safeprob_cli.compile.problem import Ingredients, lay_out, open_scope, with_statements
 from safeprob_cli.compile.selectors import bias_of
 from safeprob_cli.compile.statements import StatementReader
-from safeprob_cli.compile.trials import check_trial_keys, read_dropouts
-from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.compiled import CompiledSpec
@@ -28,9 +31,8 @@ from safeprob_cli.model.data import TableSource
 from safeprob_cli.model.events import AnyVariable, Asked, Declared, Numeric, Reported
 from safeprob_cli.model.problem import Problem
 from safeprob_cli.spec.reading import ValidParts
-from safeprob_cli.spec.sections.marginal import MarginalNetwork
 from safeprob_cli.spec.sections.observed import ObservedFile
-from safeprob_cli.spec.sections.outcomes import NumericEntry
+from safeprob_cli.spec.sections.outcomes import MarginalNetwork, NumericEntry
 from safeprob_cli.spec.sections.top import Spec
 
 
@@ -84,7 +86,10 @@ def compile_spec(parts: ValidParts, name: str, folder: Path, data: TableSource |
     for claim in claims:
         from_file = ingredients.cases if data_alone and not claim.mentions(Reported, Asked) else None
         with faults.catch():
-            check_trial_keys(claim, dropouts, from_file)
+            if claim.standardise:
+                check_standardised(claim, from_file)
+            if dropouts is not None and from_file is not None:
+                check_follows_dropouts(claim, dropouts, from_file)
     faults.settle()
 
     @functools.cache

@@ -18,7 +18,7 @@ from safeprob_cli.numerics.indexing import distinct
 from safeprob_cli.numerics.losses import Loss
 from safeprob_cli.numerics.ratios import Indices, Ratios
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.decisions import DecisionEntry
+from safeprob_cli.spec.sections.updates import DecisionEntry
 
 
 def read_decisions(scope: Scope, section: Mapping[str, DecisionEntry], updates: Labels) -> tuple[Decision, ...]:

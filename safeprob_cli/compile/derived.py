@@ -7,8 +7,8 @@ import numpy as np
 
 from safeprob_cli.compile.events import EventReader
 from safeprob_cli.compile.gathering import read_entries
+from safeprob_cli.compile.outcomes import VariableTable, check_name
 from safeprob_cli.compile.scope import Scope
-from safeprob_cli.compile.variables import VariableTable, check_name
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite, quote
 from safeprob_cli.limits.spec import MAX_OUTCOMES

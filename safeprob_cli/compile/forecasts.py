@@ -9,12 +9,11 @@ import numpy as np
 from safeprob_cli.compile.combinations import keys_that_need_grid
 from safeprob_cli.compile.decisions import read_actions
 from safeprob_cli.compile.gathering import read_entries
-from safeprob_cli.compile.outcomes import check_size, grid_of
+from safeprob_cli.compile.outcomes import VariableTable, check_size, grid_of
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.statements import probability_variable
 from safeprob_cli.compile.tasks import read_stated_tasks
 from safeprob_cli.compile.updates import check_update_name, update_names
-from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.evaluation import holds
@@ -23,10 +22,9 @@ from safeprob_cli.model.forecasts import ForecastDecision, ForecastGate, Forecas
 from safeprob_cli.model.points import Points
 from safeprob_cli.model.verdicts import Expectation, Level, Verdict
 from safeprob_cli.numerics.losses import Loss
-from safeprob_cli.spec.sections.decisions import DecisionEntry
 from safeprob_cli.spec.sections.observed import ObservedFile
 from safeprob_cli.spec.sections.top import Spec
-from safeprob_cli.spec.sections.updates import Expected, ForecastUpdate, LevelWithin
+from safeprob_cli.spec.sections.updates import DecisionEntry, Expected, ForecastUpdate, LevelWithin
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ import numpy as np
 from safeprob_cli.compile.events import ABOUT_REPORTS_AND_TASKS, EventReader
 from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_marginal
+from safeprob_cli.compile.outcomes import VariableTable
 from safeprob_cli.compile.problem import lower_all
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import read_message_selector
 from safeprob_cli.compile.statements import StatementReader
-from safeprob_cli.compile.task_selector import read_task_selector
-from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.compile.tasks import read_task_selector
 from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import Derived, Labelled

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from safeprob_cli.compile.gathering import read_items
-from safeprob_cli.compile.outcomes import check_size
+from safeprob_cli.compile.outcomes import check_name, check_size
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import check_sum, read_table
-from safeprob_cli.compile.variables import check_name
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.cases import LabelColumn
@@ -20,8 +19,13 @@ from safeprob_cli.numerals import short
 from safeprob_cli.numerics.ratios import Exact, Indices, sums, total
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.sections.data_file import DataFile
-from safeprob_cli.spec.sections.marginal import MarginalNetwork, MarginalProbabilities, MarginalSection, MarginalWeights
-from safeprob_cli.spec.sections.outcomes import OutcomesSection
+from safeprob_cli.spec.sections.outcomes import (
+    MarginalNetwork,
+    MarginalProbabilities,
+    MarginalSection,
+    MarginalWeights,
+    OutcomesSection,
+)
 
 PATH = ("marginal",)
 

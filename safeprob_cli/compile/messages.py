@@ -13,7 +13,7 @@ from safeprob_cli.model.problem import Reports
 from safeprob_cli.model.space import Interval
 from safeprob_cli.numerics.indexing import distinct, marks, pairs, starts_of
 from safeprob_cli.numerics.ratios import Indices
-from safeprob_cli.spec.sections.messages import KeyedMessage, MessageEntry, MessagesSection
+from safeprob_cli.spec.sections.selectors import KeyedMessage, MessageEntry, MessagesSection
 
 PATH = ("messages",)
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from safeprob_cli.compile.gathering import need, read_entries
 from safeprob_cli.compile.messages import too_many_cells
-from safeprob_cli.compile.report_names import find_report
-from safeprob_cli.compile.scope import Scope
+from safeprob_cli.compile.scope import Scope, find_report
 from safeprob_cli.compile.tables import common_scale
 from safeprob_cli.errors import KeyPath, refuse
 from safeprob_cli.labels import Labels, cite

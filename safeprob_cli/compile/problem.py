@@ -8,11 +8,10 @@ from safeprob_cli.compile.derived import lay_derived
 from safeprob_cli.compile.gathering import need
 from safeprob_cli.compile.marginal import read_marginal
 from safeprob_cli.compile.messages import read_messages
-from safeprob_cli.compile.outcomes import check_size, grid_of
+from safeprob_cli.compile.outcomes import VariableTable, check_size, grid_of
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.selectors import read_message_selector
-from safeprob_cli.compile.task_selector import read_task_selector
-from safeprob_cli.compile.tasks import read_tasks
+from safeprob_cli.compile.tasks import read_task_selector, read_tasks
 from safeprob_cli.compile.updates import (
     built_in_updates,
     check_expectations,
@@ -20,7 +19,6 @@ from safeprob_cli.compile.updates import (
     read_updates,
     update_names,
 )
-from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.model.cases import Cases
@@ -87,8 +85,13 @@ def lay_out(ingredients: Ingredients, scope: Scope, faults: Faults) -> Problem |
         parts.need("updates")
         is_idle = parts.has_forecasts and not (spec.expect or spec.updates)
         expectations = () if is_idle else read_expectations(scope, spec)
-    with faults.catch():
-        decisions = _read_decisions(parts, scope)
+    decisions: tuple[Decision, ...] = ()
+    if spec.decisions:
+        from safeprob_cli.compile.decisions import read_decisions
+
+        with faults.catch():
+            parts.need("updates")
+            decisions = read_decisions(scope, spec.decisions, update_names(spec.updates))
     if faults.failed:
         return None
     reports = need(scope.reports)
@@ -128,15 +131,6 @@ def _read_reports(ingredients: Ingredients, scope: Scope) -> Observed | None:
 
         return read_counts(scope, spec.observed)
     return None
-
-
-def _read_decisions(parts: ValidParts, scope: Scope) -> tuple[Decision, ...]:
-    if not parts.spec.decisions:
-        return ()
-    from safeprob_cli.compile.decisions import read_decisions
-
-    parts.need("updates")
-    return read_decisions(scope, parts.spec.decisions, update_names(parts.spec.updates))
 
 
 def with_statements(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from safeprob_cli.compile.gathering import read_entries, read_keyed
 from safeprob_cli.compile.label_sets import label_codes
-from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.compile.outcomes import VariableTable
 from safeprob_cli.data.cells import Cell, GapMarks, Words
 from safeprob_cli.data.reader import read_cases
 from safeprob_cli.errors import Fault, InputError, KeyPath, refuse

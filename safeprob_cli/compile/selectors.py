@@ -1,24 +1,83 @@
-"""`message_selector`, and the pretended selectors of updates."""
+"""The rules of any selector; and with them `message_selector`, and the pretended selectors of updates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.compile.events import EventReader
-from safeprob_cli.compile.gathering import need, read_keyed
-from safeprob_cli.compile.rules import Chosen, first_rules, named_chances, read_choices
+from safeprob_cli.compile.gathering import need, read_items, read_keyed
 from safeprob_cli.compile.scope import Scope
 from safeprob_cli.compile.tables import common_scale
 from safeprob_cli.errors import Faults, KeyPath, refuse
-from safeprob_cli.labels import cite
+from safeprob_cli.labels import Labels, cite
+from safeprob_cli.model.events import Event
 from safeprob_cli.model.problem import MessageSelector
-from safeprob_cli.model.space import Grid
+from safeprob_cli.model.space import Grid, Interval
 from safeprob_cli.numerals import short
 from safeprob_cli.numerics.indexing import distinct, find_pairs, pairs
-from safeprob_cli.numerics.ratios import Indices, Mask, filled, sums, times
+from safeprob_cli.numerics.ratios import Exact, Indices, Mask, filled, sums, times
 from safeprob_cli.spec.sections.selectors import MessageSelectorSection, SelectorRule
+
+Chosen = dict[int, Interval]
+"""A rule's `choose`: the range of the chance of each option that it names."""
+
+
+class NamedChances(NamedTuple):
+    """Every option that a rule names, sorted by rule and then option, with the ends of its chance over `scale`."""
+
+    rule: Indices
+    option: Indices
+    low: Exact
+    high: Exact
+    scale: int
+
+
+def first_rules(
+    rules: Sequence[SelectorRule], path: KeyPath, reader: EventReader, size: int, points_in: Callable[[Event], Indices]
+) -> Indices:
+    """The first rule whose `when` holds at each of `size` points, or -1."""
+    first = np.full(size, -1)
+    with Faults() as faults:
+        for index, rule in enumerate(rules):
+            with faults.catch():
+                points = points_in(reader.read(rule.when, (*path, index, "when")))
+                left = points[first[points] < 0]
+                is_spare_default = not rule.when and all(earlier.when for earlier in rules[:index])
+                if len(points) and not len(left) and not is_spare_default:
+                    hint = "only the first rule whose `when` holds applies, so move this one up or join the two"
+                    raise refuse("this rule never applies, as earlier rules cover its cases", (*path, index), hint)
+                first[left] = index
+    return first
+
+
+def read_choices(rules: Sequence[SelectorRule], path: KeyPath, options: Labels, kind: str) -> list[Chosen]:
+    """What each rule chooses. `kind` names the options in errors."""
+    return read_items(rules, path, lambda rule, where: _chosen(rule.choose, (*where, "choose"), options, kind))
+
+
+def _chosen(chances: Mapping[str, Interval], path: KeyPath, options: Labels, kind: str) -> Chosen:
+    chosen = read_keyed(chances, path, partial(options.index, kind=kind), lambda _, chance, where: chance)
+    least = sum((low for low, _ in chosen.values()), Fraction(0))
+    most = sum((high for _, high in chosen.values()), Fraction(0))
+    if least > 1:
+        total = f"at least {short(least, 12)}"
+    elif most < 1 and len(chosen) == len(options):
+        total = f"at most {short(most, 12)}"
+    else:
+        return chosen
+    hint = "write fractions such as 1/3, or leave one option out to give it the rest"
+    raise refuse(f"no selector can meet this rule: its chances sum to {total}, not 1", path, hint)
+
+
+def named_chances(choices: Sequence[Chosen], path: KeyPath) -> NamedChances:
+    named = [(rule, option) for rule, chosen in enumerate(choices) for option in sorted(chosen)]
+    ends = [end.as_integer_ratio() for rule, option in named for end in choices[rule][option]]
+    numerators, scale = common_scale(ends, path)
+    rules, options = np.array(named, dtype=np.int64).reshape(-1, 2).T
+    return NamedChances(rules, options, numerators[::2], numerators[1::2], scale)
 
 
 def bias_of(section: MessageSelectorSection) -> Fraction | None:
@@ -33,12 +92,14 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
     if isinstance(section, str):
         return message_rules(scope, [], path)
     tied_by, by_message = None, {}
+    where = (*path, "depends_on")
     with Faults() as faults:
         with faults.catch():
             if isinstance(section.depends_on, dict):
-                by_message = _causes_by_message(scope, section.depends_on, (*path, "depends_on"))
+                find = partial(need(scope.messages).index, kind="message")
+                by_message = read_keyed(section.depends_on, where, find, lambda _, names, at: scope.grid(names, at))
             elif section.depends_on is not None:
-                tied_by = scope.grid(section.depends_on, (*path, "depends_on"))
+                tied_by = scope.grid(section.depends_on, where)
         selector = message_rules(scope, section.rules, (*path, "rules"))
     selector = selector._replace(bias=bias_of(section), by_message=by_message)
     for message, causes in by_message.items():
@@ -48,11 +109,6 @@ def read_message_selector(scope: Scope, section: MessageSelectorSection) -> Mess
     _check_can_be_sent(scope, selector, tied_by)
     _, tie = distinct(tied_by.of(np.arange(scope.outcomes.size)))
     return selector._replace(tie=tie, depends_on=tuple(variable.name for variable in tied_by.variables))
-
-
-def _causes_by_message(scope: Scope, lists: Mapping[str, list[str]], path: KeyPath) -> dict[int, Grid]:
-    find = partial(need(scope.messages).index, kind="message")
-    return read_keyed(lists, path, find, lambda _, variables, where: scope.grid(variables, where))
 
 
 def _check_can_be_sent(scope: Scope, selector: MessageSelector, causes: Grid, only: int | None = None) -> None:

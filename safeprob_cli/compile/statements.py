@@ -5,21 +5,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from safeprob_cli.compile.conditions import numbers_of
-from safeprob_cli.compile.events import EventReader
+from safeprob_cli.compile.events import EventReader, numbers_of
 from safeprob_cli.compile.gathering import read_entries, read_items
-from safeprob_cli.compile.variables import VariableTable
+from safeprob_cli.compile.outcomes import VariableTable
 from safeprob_cli.errors import Faults, KeyPath, refuse
 from safeprob_cli.labels import Labels, cite
 from safeprob_cli.model.evaluation import RELATIONS, label_numbers
 from safeprob_cli.model.events import AnyVariable, Derived, Labelled, Relation
 from safeprob_cli.model.quantities.base import Quantity, Range
-from safeprob_cli.model.quantities.f1 import F1
 from safeprob_cli.model.quantities.mean import Mean
 from safeprob_cli.model.quantities.paired import Paired
 from safeprob_cli.model.quantities.probability import Probability
 from safeprob_cli.model.quantities.quantile import Quantile
-from safeprob_cli.model.quantities.scores import Auc, Brier, LogLoss, Score
+from safeprob_cli.model.quantities.scores import F1, Auc, Brier, LogLoss, Score
 from safeprob_cli.model.statements import Contrast, Statement
 from safeprob_cli.model.words import number_in_words
 from safeprob_cli.spec import numbers

@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from safeprob_cli.compile.gathering import need, read_entries, read_items
-from safeprob_cli.compile.report_names import find_report
-from safeprob_cli.compile.scope import Scope
+from safeprob_cli.compile.scope import Scope, find_report
 from safeprob_cli.compile.selectors import message_rules
 from safeprob_cli.compile.tables import check_sum, read_table
 from safeprob_cli.errors import Faults, KeyPath, refuse

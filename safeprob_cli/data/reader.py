@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from safeprob_cli.data.censoring import censored
 from safeprob_cli.data.counting import TableCount
 from safeprob_cli.data.database import open_database
 from safeprob_cli.data.headers import extra_header_rows, marked_header_rows, skip_hint
@@ -20,7 +19,7 @@ from safeprob_cli.data.stray_rows import EmptyRows, judge_empty_rows, may_have_e
 from safeprob_cli.data.table import DataTable
 from safeprob_cli.data.tally import Tally
 from safeprob_cli.data.units import CaseUnits, RowUnits, matching, matching_cells
-from safeprob_cli.data.variables import ColumnSource, DecodedColumn, only_rows, read_labels
+from safeprob_cli.data.variables import ColumnSource, DecodedColumn, censored, only_rows, read_labels
 from safeprob_cli.errors import Fault, InputError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.data import MAX_DATA_FAULTS

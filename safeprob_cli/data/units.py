@@ -12,7 +12,7 @@ from safeprob_cli.data.tally import Groups, Tally, scale_for, scaled
 from safeprob_cli.errors import Fault, InputError, KeyPath
 from safeprob_cli.labels import cite, did_you_mean
 from safeprob_cli.model.projection import row_numbers
-from safeprob_cli.numerics.indexing import marks
+from safeprob_cli.numerics.indexing import marks, numbered
 from safeprob_cli.numerics.ratios import Exact, Indices, Mask, sums
 
 _TIME_ON_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:")
@@ -94,8 +94,7 @@ class CaseUnits(RowUnits):
     def _values(self, key: Key) -> list[Exact]:
         """Arrays that are all equal for two groups if their cells are."""
         column = self.tally.column(key)
-        numbers: dict[object, int] = {}
-        word = np.array([numbers.setdefault(group_key(cell), len(numbers)) for cell in column.words])[column.code]
+        word = numbered(map(group_key, column.words))[column.code]
         if column.places is None:
             return [word]
         return [np.where(column.places == NO_NUMBER, word, -1), scaled(column, {}, scale_for([column], []))]
@@ -117,8 +116,7 @@ def identifiers(tally: Tally, key: Key, gaps: GapMarks) -> Indices:
 
     names = ["" if is_missing(cell) else cell.text.removesuffix(".0") for cell in column.words]
     numbers = {name: number for number, name in enumerate(sorted({"", *names}), -1)}
-    numbered: Indices = np.array([numbers[name] for name in names])[column.code]
-    return numbered
+    return np.array([numbers[name] for name in names]).take(column.code)
 
 
 def _is_on_day(cell: Cell, day: str) -> bool:

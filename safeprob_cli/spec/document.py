@@ -5,7 +5,6 @@ equal keys. Building the tree from the C parser's events avoids all that, and is
 """
 
 import itertools
-import json
 import re
 from collections import ChainMap, Counter
 from typing import Any, NamedTuple
@@ -53,11 +52,6 @@ def event_parser(data: bytes) -> Any:
         hint = "install a wheel that has it: pip install --force-reinstall --only-binary pyyaml pyyaml"
         raise InputError([Fault(message, hint=hint, file="PyYAML")])
     return yaml.CBaseLoader(data)
-
-
-def text_of(data: bytes) -> str:
-    """A spec as YAML decodes it: UTF-8, or UTF-16 after a byte order mark."""
-    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _error_at(mark: Any, message: str, hint: str | None = None) -> InputError:

@@ -1,6 +1,7 @@
 """Lines and columns for key paths. They are found by a second parse, which only errors and annotations need."""
 
 import itertools
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import yaml
 
 from safeprob_cli.errors import Fault, KeyPath
-from safeprob_cli.spec.document import event_parser, text_of
+from safeprob_cli.spec.document import event_parser
 
 Position = tuple[int, int]
 """A line and a column, each from 1."""
@@ -18,7 +19,8 @@ def place_faults(faults: Iterable[Fault], file: str, data: bytes) -> list[Fault]
     """Give each fault that lies in the spec its file, line, column and excerpt."""
     faults = list(faults)
     places = _Places(data, [fault.path for fault in faults if fault.file is None and fault.line is None])
-    lines = re.split(r"\r\n?|\n", text_of(data))
+    text = data.decode(json.detect_encoding(data), "replace")  # As YAML does: UTF-8, or UTF-16 after a byte order mark.
+    lines = re.split(r"\r\n?|\n", text)
 
     def place(fault: Fault) -> Fault:
         if fault.file is not None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from safeprob_cli.errors import Fault, Faults, InputError, refuse, skip
 from safeprob_cli.numerals import parse
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.marginal import FORMS_BY_KEY
+from safeprob_cli.spec.sections.outcomes import FORMS_BY_KEY
 from safeprob_cli.spec.sections.top import Spec
 from safeprob_cli.spec.validation import meant_key, validate
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import pytest
 
+from safeprob_cli.compile.outcomes import VariableTable
 from safeprob_cli.compile.tasks import read_stated_tasks
-from safeprob_cli.compile.variables import VariableTable
 from safeprob_cli.labels import Labels
 from safeprob_cli.model.events import Comparison, HasLabel, Labelled, Numeric
-from safeprob_cli.spec.sections.messages import TasksSection
+from safeprob_cli.spec.sections.selectors import TasksSection
 from safeprob_cli.spec.validation import Section, validate
 from tests.support.running import MONTY, SPECS, answer, result_of, run
 

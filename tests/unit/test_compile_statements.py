@@ -7,9 +7,9 @@ import pytest
 from safeprob_cli.compile.load import SpecFile
 from safeprob_cli.errors import InputError
 from safeprob_cli.model.events import AllOf, Comparison, HasLabel, Numeric, SameAs
-from safeprob_cli.model.quantities.f1 import F1
 from safeprob_cli.model.quantities.paired import Paired
 from safeprob_cli.model.quantities.quantile import Quantile
+from safeprob_cli.model.quantities.scores import F1
 from safeprob_cli.model.statements import Contrast, quantity_in_words
 
 ROWS = "arm,grade,guess,score,change\ndrug,low,low,1,-3.5\ndrug,high,low,3,\nplacebo,,mid,2,0.25\n"

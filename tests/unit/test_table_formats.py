@@ -211,7 +211,7 @@ def test_a_bad_json_line_has_its_number(file, line, cause):
 
 
 def test_archives_that_expand_hugely_are_refused(file, monkeypatch):
-    monkeypatch.setattr("safeprob_cli.data.formats.workbook_archive.MAX_WORKBOOK_BYTES", 10**6)
+    monkeypatch.setattr("safeprob_cli.data.formats.workbooks.MAX_WORKBOOK_BYTES", 10**6)
     monkeypatch.setattr("safeprob_cli.data.formats.text.MAX_UNQUESTIONED_BYTES", 10**6)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", " " * (10**6 + 1))

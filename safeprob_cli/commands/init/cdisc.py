@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from safeprob_cli.commands.init.profiles import USUAL_CODES, ColumnProfile, TableProfile
-from safeprob_cli.commands.init.result import Draft, KeyGuess
+from safeprob_cli.commands.init.text import Draft, KeyGuess
 from safeprob_cli.commands.init.variables import guess_number, guess_variables, is_numeric
 from safeprob_cli.commands.shared.snippets import Tree, flow
 from safeprob_cli.data.cells import Cell

@@ -9,12 +9,11 @@ from pathlib import Path
 
 from safeprob_cli.commands.init.cdisc import guess_cdisc
 from safeprob_cli.commands.init.profiles import ColumnProfile, TableProfile
-from safeprob_cli.commands.init.result import Draft, KeyGuess, VariableGuess
 from safeprob_cli.commands.init.sampling import guess_sampling
-from safeprob_cli.commands.init.text import draft_text
+from safeprob_cli.commands.init.text import Draft, KeyGuess, VariableGuess, draft_text
 from safeprob_cli.commands.init.variables import Unusable, guess_variables, is_numeric, looks_missing, outlying_codes
 from safeprob_cli.compile.load import SpecFile
-from safeprob_cli.compile.variables import RESERVED
+from safeprob_cli.compile.outcomes import RESERVED
 from safeprob_cli.data.cells import is_blank
 from safeprob_cli.data.database import open_database
 from safeprob_cli.data.headers import Sought, extra_header_rows, marked_header_rows

@@ -66,14 +66,13 @@ class TableProfile:
     def _summary(self, position: int, sample: set[str], sampled: int) -> str:
         """SQL for a column's histogram. Only the first rows show whether its numbers, or its texts, are too many."""
         cell, number = f"coalesce(c{position}, '')", self._number(position)
-        if len(sample) <= _FEW_NUMBERS:
-            return f"{{'cells': histogram({cell})}}"
-        if sum(Cell(text, self._marks[position]).number is not None for text in list(sample)[:200]) > 100:
+        is_varied = len(sample) > _FEW_NUMBERS
+        if is_varied and sum(Cell(text, self._marks[position]).number is not None for text in list(sample)[:200]) > 100:
             is_code = f"({number} = floor({number}) AND list_contains({sorted(USUAL_CODES)}::DOUBLE[], {number}))"
             plain = f"CASE WHEN NOT {is_code} THEN {number} END"
             return f"""{{'cells': histogram(CASE WHEN {plain} IS NULL THEN {cell} END), 'numbers': count({plain}),
                 'least': min({plain}), 'most': max({plain}), 'whole': bool_and({number} = floor({number}))}}"""
-        if len(sample) > min(0.99 * sampled, MAX_DRAFT_LABELS):
+        if is_varied and len(sample) > min(0.99 * sampled, MAX_DRAFT_LABELS):
             return "{'cells': NULL}"
         return f"{{'cells': histogram({cell})}}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from safeprob_cli.commands.init.profiles import ColumnProfile, TableProfile
-from safeprob_cli.commands.init.result import Draft, KeyGuess
+from safeprob_cli.commands.init.text import Draft, KeyGuess
 from safeprob_cli.commands.init.variables import guess_number, is_numeric
 from safeprob_cli.data.cells import is_blank
 from safeprob_cli.data.questions import Question, Questioner

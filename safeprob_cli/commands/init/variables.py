@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from safeprob_cli.commands.init.profiles import USUAL_CODES, ColumnProfile
-from safeprob_cli.commands.init.result import VariableGuess
+from safeprob_cli.commands.init.text import VariableGuess
 from safeprob_cli.data.cells import Cell, gap_name, is_blank, notation_error, sounds_missing
 from safeprob_cli.data.suspects import words
 from safeprob_cli.labels import cite, fold

@@ -55,7 +55,7 @@ class Quantity(ABC):
     @property
     def shifted_event(self) -> Event | None:
         """The event whose odds a sweep multiplies. With None, a sweep adds a delta to the first measured variable."""
-        return None
+        return next(iter(self.events), None)
 
     @property
     def has_open_end(self) -> bool:

@@ -25,12 +25,8 @@ class Mean(Quantity):
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return () if self.up_to is None else (Comparison(self.variable, "above", self.up_to),)
-
-    @property
-    def shifted_event(self) -> Event | None:
         """A delta would move values past `up_to`, so a restricted mean is swept by the odds of lasting that long."""
-        return next(iter(self.events), None)
+        return () if self.up_to is None else (Comparison(self.variable, "above", self.up_to),)
 
     @property
     def measured(self) -> tuple[AnyVariable, ...]:

@@ -22,10 +22,6 @@ class Probability(Quantity):
     def events(self) -> tuple[Event, ...]:
         return (self.event,)
 
-    @property
-    def shifted_event(self) -> Event:
-        return self.event
-
     def words(self, among: str) -> str:
         return f"P({event_in_words(self.event)}{among})"
 

@@ -1,4 +1,4 @@
-"""`auc`, `brier` and `log_loss`: how well a model's scores foretell an event."""
+"""`f1`, `auc`, `brier` and `log_loss`: how well a model foretells an event."""
 
 import math
 from dataclasses import dataclass
@@ -32,10 +32,6 @@ class Score(Quantity):
     @property
     def measured(self) -> tuple[AnyVariable, ...]:
         return (self.score,)
-
-    @property
-    def shifted_event(self) -> Event:
-        return self.actual
 
     def words(self, among: str) -> str:
         return f"{self.scale}({self.score.name} for {event_in_words(self.actual)}{among})"
@@ -126,3 +122,34 @@ class Auc(Score):
     def values(self, points: Points) -> Values:
         """The ratio is the event's share. `claims.estimands.auc` adds the ranks."""
         return Values(indicator(holds(self.actual, points)), 1, Fraction(self.range.least), Fraction(1))
+
+
+@dataclass(frozen=True)
+class F1(Quantity):
+    """2TP / (2TP + FP + FN)."""
+
+    predicted: Event
+    actual: Event
+    less: "F1 | None" = None
+    """Another F1 score on the same cases, which a statement takes on its second side."""
+    kind = "f1"
+    scale = "proportion"
+    range = Range("an F1 score", Fraction(0), Fraction(1))
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self.predicted, self.actual, *(self.less.events if self.less else ())
+
+    def on_side(self, place: int) -> "F1":
+        return self.less if place and self.less else self
+
+    @property
+    def shifted_event(self) -> Event:
+        return self.actual
+
+    def words(self, among: str) -> str:
+        return f"F1({event_in_words(self.predicted)} for {event_in_words(self.actual)}{among})"
+
+    def values(self, points: Points) -> Values:
+        predicted, actual = (indicator(holds(event, points)) for event in (self.predicted, self.actual))
+        return Values(2 * predicted * actual, predicted + actual, Fraction(0), Fraction(1))

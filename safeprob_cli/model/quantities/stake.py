@@ -35,6 +35,7 @@ class Stake(Quantity):
     kind = "stake"
     scale = "loss"
     takes_light_tails = False
+    shifted_event = None
 
     @property
     def events(self) -> tuple[Event, ...]:

@@ -1,4 +1,4 @@
-"""`message_selector` and `task_selector`: what is known of how a message or a task is chosen."""
+"""`messages` and `tasks`, and their selectors: what can be said, what must be predicted, and how each is chosen."""
 
 import math
 from typing import Annotated, Literal
@@ -10,7 +10,40 @@ from safeprob_cli.errors import refuse
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node
 from safeprob_cli.spec.validation import ReadBy, Section, Word, by_shape
-from safeprob_cli.spec.values import Chance, EventNode, Named, Names, NumberShape
+from safeprob_cli.spec.values import NOT_EMPTY, Chance, EventNode, Named, Names, NumberShape
+
+
+class KeyedMessage(Section):
+    when: EventNode = Field(default_factory=dict)
+    """The outcomes of which the message is true."""
+    reveal: Names = Field(default_factory=list)
+    """The variables whose values come with it."""
+    wrong: Chance | None = None
+    """The chance, or a range, that the message is sent for an outcome of which it is not true."""
+
+    def check(self) -> None:
+        if self.wrong is not None and self.reveal:
+            hint = "write a message for each value, each with its own `wrong`"
+            raise refuse("`wrong` cannot stand beside `reveal`", ("wrong",), hint, on_key=True)
+
+
+class KeyedTask(Section):
+    predict: EventNode
+    """The variables to predict jointly, or an event."""
+    when: EventNode | None = None
+    """The task is asked exactly when this holds, whatever the task selector does."""
+
+    def check(self) -> None:
+        if self.predict in ([], ""):
+            raise refuse("there must be at least one variable to predict", ("predict",))
+
+
+MessageEntry = Annotated[KeyedMessage | EventNode, by_shape({"when": KeyedMessage, "reveal": KeyedMessage}, EventNode)]
+MessagesSection = Annotated[Named[MessageEntry], NOT_EMPTY]
+
+TaskEntry = Annotated[KeyedTask | EventNode, by_shape({"predict": KeyedTask, "when": KeyedTask}, EventNode)]
+"""Text alone names a variable."""
+TasksSection = Annotated[Named[TaskEntry], NOT_EMPTY]
 
 
 def _odds_factor(node: Node) -> numerals.Number:

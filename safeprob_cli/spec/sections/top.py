@@ -9,14 +9,17 @@ from safeprob_cli.errors import refuse
 from safeprob_cli.model.problem import DEFAULT_TOLERANCE
 from safeprob_cli.spec import numbers
 from safeprob_cli.spec.nodes import Node
-from safeprob_cli.spec.sections.decisions import DecisionEntry
-from safeprob_cli.spec.sections.marginal import MarginalSection
-from safeprob_cli.spec.sections.messages import MessagesSection, TasksSection
 from safeprob_cli.spec.sections.observed import ObservedFile, ObservedSection
-from safeprob_cli.spec.sections.outcomes import OutcomesSection, Partition
-from safeprob_cli.spec.sections.selectors import MessageSelectorSection, TaskSelectorSection, check_takes_rows
+from safeprob_cli.spec.sections.outcomes import MarginalSection, OutcomesSection, Partition
+from safeprob_cli.spec.sections.selectors import (
+    MessageSelectorSection,
+    MessagesSection,
+    TaskSelectorSection,
+    TasksSection,
+    check_takes_rows,
+)
 from safeprob_cli.spec.sections.statements import Assumed, ClaimEntry, IndependenceEntry
-from safeprob_cli.spec.sections.updates import ForecastUpdate, UpdateEntry, UpdateGate
+from safeprob_cli.spec.sections.updates import DecisionEntry, ForecastUpdate, UpdateEntry, UpdateGate
 from safeprob_cli.spec.validation import MayBeEmpty, ReadBy, Section
 from safeprob_cli.spec.values import Named, Names, NumberShape, Text
 
