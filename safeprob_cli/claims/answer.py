@@ -2,13 +2,12 @@
 
 import contextlib
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import Extreme
-from safeprob_cli.claims.estimates import count_cases, estimate, has_free_gap
+from safeprob_cli.claims.estimates import estimate, has_free_gap, with_case_counts
 from safeprob_cli.claims.groups import Group
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import ClaimCounterexample, ClaimResult, ClaimVerdict, Fit, Interval
@@ -28,26 +27,22 @@ from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import Mask, as_float
 
 
-class Answers(NamedTuple):
-    claims: list[ClaimResult]
-    """One for each claim, or for each of its groups."""
-    fit: Fit | None
-    """Of assumptions by name, under `confidence`."""
+def answer_claims(
+    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail
+) -> tuple[list[ClaimResult], Fit | None]:
+    """A result for each claim or group and, under `confidence`, the fit of the assumptions by name.
 
-
-def answer_claims(spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail) -> Answers:
-    """`solver` is that of the whole problem, if one was made. A graph without data only says what its claims are.
-
+    `solver` is that of the whole problem, if one was made. A graph without data only says what its claims are.
     Raises InputError if the assumptions leave no member, or a claim is about cases that can never happen.
     """
     if spec.cases is None and spec.named is not None:
-        return Answers([described(Group(statement)) for statement in spec.claims], None)
+        return [described(Group(statement)) for statement in spec.claims], None
     routes, results = Routes(spec, solver), []
     with Faults() as faults:
         for statement in spec.claims:
             with faults.catch():
                 results += _answer_groups(routes, statement, 1, detail)
-    return Answers(results, routes.fit())
+    return results, routes.fit()
 
 
 def answer_verdicts(routes: Routes, statement: Statement, shares: int = 1) -> list[ClaimResult]:
@@ -138,7 +133,7 @@ def _with_data_alone(question: Question, result: ClaimResult) -> ClaimResult:
     """The counts of cases, the complete-case figure, and the bounds without assumptions."""
     if question.data_alone is None:
         return result
-    result, found = replace(result, **count_cases(question.data_alone)._asdict()), question.worst_case
+    result, found = with_case_counts(question.data_alone, result), question.worst_case
     if found is None:
         return result
     holds = found.verdict is ClaimVerdict.HOLDS and not question.data_alone.may_be_empty(None)

@@ -3,7 +3,6 @@
 import contextlib
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.claims.estimands.estimand import Estimand
 from safeprob_cli.claims.estimands.side import Expectation, Side
 from safeprob_cli.claims.question import Question
-from safeprob_cli.claims.result import Estimate, SideSummary
+from safeprob_cli.claims.result import ClaimResult, Estimate, SideSummary
 from safeprob_cli.claims.thresholds import allows
 from safeprob_cli.credal.credal_set import excess
 from safeprob_cli.errors import UndecidedError
@@ -23,16 +22,8 @@ from safeprob_cli.model.events import Asked, Reported
 from safeprob_cli.model.problem import ANY_TASK, Gains
 from safeprob_cli.model.projection import TooManyCellsError
 from safeprob_cli.model.words import event_in_words
-from safeprob_cli.numerals import Number
 from safeprob_cli.numerics.indexing import distinct
 from safeprob_cli.numerics.ratios import Mask, Ratios, as_float, sums, times, total
-
-
-class CaseCounts(NamedTuple):
-    cases: Fraction
-    incomplete: Fraction
-    sides: tuple[SideSummary, ...]
-    complete_cases: Number | None
 
 
 def _incomplete_reports(claim: CountedClaim) -> Mask:
@@ -55,8 +46,8 @@ def settled_totals(table: CellTable) -> Expectation:
     return lambda gains: Fraction(table.fixed_total(gains[ANY_TASK]))
 
 
-def count_cases(claim: CountedClaim) -> CaseCounts:
-    """The cases that may be among those given, those of them with a gap, and what the others say."""
+def with_case_counts(claim: CountedClaim, result: ClaimResult) -> ClaimResult:
+    """Adds the cases that may be among those given, those of them with a gap, and what the others say."""
     table, statement = claim.table, claim.statement
     is_incomplete, totals = _incomplete_reports(claim), settled_totals(table)
     crude = complete_case_claim(counted_claim(statement, table) if statement.standardise else claim).estimand
@@ -75,7 +66,8 @@ def count_cases(claim: CountedClaim) -> CaseCounts:
         complete = complete_case_claim(claim).estimand if statement.standardise else crude
         value = complete.value(totals) if complete.is_determined else None
         value = value if value is None or complete.exact else as_float(value)
-    return CaseCounts(*counted(possible[0] | possible[-1]), sides, value)
+    cases, incomplete = counted(possible[0] | possible[-1])
+    return replace(result, cases=cases, incomplete=incomplete, sides=sides, complete_cases=value)
 
 
 def at_random_claim(claim: CountedClaim) -> CountedClaim:
@@ -143,8 +135,7 @@ class AtRandom:
         reports, self._place = distinct(report[self._open])
         self._fit, self._open_weight = table.baseline.fit[self._open], table.weight[reports]
         self._whole = sums(self._fit, self._place, len(reports))
-        self._in_fractions = len(reports) <= MAX_EXACT_SHARES
-        self.exact = table.baseline.exact and self._in_fractions
+        self.exact = table.baseline.exact and len(reports) <= MAX_EXACT_SHARES
 
     def __call__(self, gains: Gains) -> Fraction:
         gain = gains[ANY_TASK]

@@ -113,7 +113,7 @@ class Question:
             try:
                 claim.credal(bias)
             except EmptyError:
-                from safeprob_cli.claims.assumptions.chance import may_be_chance
+                from safeprob_cli.claims.assumptions.fitting import may_be_chance
                 from safeprob_cli.credal.conflict import explain_bias, explain_emptiness
 
                 if self.source.is_file and may_be_chance(self.spec):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from safeprob_cli.claims.assumptions.bias import StatedBias
 from safeprob_cli.claims.assumptions.fitting import Populations
 from safeprob_cli.claims.assumptions.polytope import NamedFamily
+from safeprob_cli.claims.assumptions.tables import StatedBias
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.estimands.kinds import estimand_of
 from safeprob_cli.credal.engines.protocol import EmptyError

@@ -22,7 +22,7 @@ def is_known(form: Form) -> bool:
     return len(form) == (CONSTANT in form)
 
 
-def _forces_zeros(form: Form) -> bool:
+def forces_zeros(form: Form) -> bool:
     """Whether the function is 0 only where each of its unknowns is."""
     return CONSTANT not in form and len({coefficient > 0 for coefficient in form.values()}) == 1
 
@@ -64,7 +64,7 @@ class Equations:
 
     def require_zero(self, form: Form) -> None:
         """Adds the equation `form = 0`. Raises EmptyError if it contradicts the others."""
-        if len(form) > 1 and _forces_zeros(form):
+        if len(form) > 1 and forces_zeros(form):
             for unknown in form:
                 self.require_zero({unknown: mpq(1)})
             return
@@ -72,7 +72,7 @@ class Equations:
         if is_known(form):
             if form:
                 raise EmptyError
-        elif len(form) > 1 and _forces_zeros(form):
+        elif len(form) > 1 and forces_zeros(form):
             self.require_zero(form)
         else:
             self._solve(form)

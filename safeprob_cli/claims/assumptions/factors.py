@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from safeprob_cli.claims.assumptions.equations import CONSTANT
+from safeprob_cli.claims.assumptions.equations import forces_zeros
 from safeprob_cli.claims.assumptions.polytope import conditions_of
 from safeprob_cli.claims.assumptions.recording import Recording
 from safeprob_cli.claims.assumptions.tables import listed_gaps
@@ -23,14 +23,11 @@ from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.missingness import ErrorRates, Independence, NamedAssumptions
 from safeprob_cli.model.projection import row_numbers
 from safeprob_cli.model.statements import Statement
-from safeprob_cli.numerics.indexing import first_of, float_sums, pairs
+from safeprob_cli.numerics.indexing import float_sums, pairs, rounded_shares
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, over_common, sums, times
 
 _Factor = tuple[list[Indices], list[Indices]]
 """The codes, at each cell, of what a conditional distribution is of and of what it is given."""
-
-_UNIT = 2**48
-"""Shares are rounded to multiples of its inverse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +65,7 @@ class Factorisation:
 
     def exact_reports(self, shares: Floats) -> Exact:
         """Whole weights of the reports. The shares are rounded and not the table, so the assumptions stay exact."""
-        whole = np.round(shares * _UNIT).astype(np.int64)
-        groups = int(self.group.max()) + 1
-        by_size = np.argsort(-whole, kind="stable")
-        largest = by_size[first_of(self.group[by_size], groups)]
-        whole[largest] += _UNIT - sums(whole, self.group, groups).astype(np.int64)
-        terms = self.whole_constant
+        whole, terms = rounded_shares(shares, self.group).num, self.whole_constant
         for share in self.share:
             terms = times(terms, whole[share])
         return sums(terms, self.report, self.reports)
@@ -179,7 +171,7 @@ def _allowed_cells(recording: Recording, assumptions: Sequence[Statement]) -> In
     allowed = np.ones(table.points.size, dtype=np.bool_)
     for rows in CountConstraints(table.cell_report, None, lowered).lines.values():
         for form, is_equation in (condition for row in rows for condition in conditions_of(row)):
-            if is_equation and CONSTANT not in form and len({value > 0 for value in form.values()}) == 1:
+            if is_equation and forces_zeros(form):
                 allowed[list(form)] = False
     return np.flatnonzero(allowed)
 

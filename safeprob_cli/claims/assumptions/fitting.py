@@ -4,15 +4,20 @@ import contextlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from safeprob_cli.claims.assumptions.bias import StatedBias
+import numpy as np
+
 from safeprob_cli.claims.assumptions.factors import factorise
 from safeprob_cli.claims.assumptions.polytope import NamedFamily
 from safeprob_cli.claims.assumptions.recording import record
+from safeprob_cli.claims.assumptions.tables import StatedBias
 from safeprob_cli.credal.engines.protocol import EmptyError
+from safeprob_cli.credal.family import CountsFamily
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Numeric
+from safeprob_cli.model.lowering import lower_statement
 from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import marks
 from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import Floats
@@ -76,7 +81,7 @@ class Populations:
 
     def test_of_fit(self) -> tuple[float, int, float]:
         """The likelihood-ratio statistic G², its degrees of freedom and its p-value."""
-        from safeprob_cli.claims.assumptions.fit_test import p_value
+        from safeprob_cli.claims.assumptions.likelihood import p_value
 
         best = self.maxima[0]
         if best.is_perfect:
@@ -105,3 +110,28 @@ class Populations:
             if bias is None:
                 raise UndecidedError(_BROKEN) from None
             raise
+
+
+def may_be_chance(spec: CompiledSpec) -> bool:
+    """Whether the data are a sample, and some population that meets `assume` can show each of their rows.
+
+    Entries with `versus` are not linear without the counts, and are passed over. Raises UndecidedError.
+    """
+    if spec.confidence is None:
+        return False
+    named = spec.named or NamedAssumptions(path=("assume",))
+    table = record(spec._replace(claims=()), named, with_unseen_rows=True).table
+    lowered = [lower_statement(own, table.points) for own in spec.assumptions if own.versus is None]
+    zeros = np.zeros(table.points.size, dtype=np.int64)
+    try:  # With all cells in one report, the counts say nothing.
+        populations = CountsFamily(zeros, np.ones(1, dtype=np.int64), lowered, zeros, exact=True).without_bias
+    except EmptyError:
+        return False
+    unshown = table.weight > 0
+    while unshown.any():
+        member = populations.maximize({ANY_TASK: unshown[table.cell_report].astype(np.int64)})
+        shown = table.reports_with(member.mass.num > 0)
+        if not (shown & unshown).any():
+            return False
+        unshown &= ~shown
+    return True

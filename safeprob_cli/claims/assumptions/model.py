@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.claims.assumptions.at_random import causes_at_random
-from safeprob_cli.claims.assumptions.bias import StatedBias
 from safeprob_cli.claims.assumptions.claim import named_claims
 from safeprob_cli.claims.assumptions.fitting import Populations
 from safeprob_cli.claims.assumptions.recording import record
+from safeprob_cli.claims.assumptions.tables import StatedBias
 from safeprob_cli.claims.baselines.fit import adjustments
 from safeprob_cli.claims.bounds.span import ClaimBounds, Span
 from safeprob_cli.claims.cells.file_source import FileSource
@@ -21,10 +20,11 @@ from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import Faults, UndecidedError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.independence import PROFILED_CLASSES, tested_classes
-from safeprob_cli.model.cases import LabelColumn
+from safeprob_cli.model.cases import Cases, LabelColumn
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Missing, Numeric, conditions, declared_behind
-from safeprob_cli.model.missingness import NamedAssumptions
+from safeprob_cli.model.missingness import GapCauses, NamedAssumptions
+from safeprob_cli.model.projection import has_gaps, has_intervals, open_rows
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import total
@@ -63,7 +63,7 @@ class NamedModel:
         cases = self.without_names().spec.cases
         assert cases is not None
         variables = [variable for own in (statement, *self.spec.assumptions) for variable in own.variables]
-        return None if self.named.derived_columns else causes_at_random(cases, self.named, variables)
+        return None if self.named.derived_columns else _causes_at_random(cases, self.named, variables)
 
     def question(self, relaxed: Question) -> Question:
         """The same claim, under the assumptions by name too."""
@@ -161,3 +161,31 @@ class _RecordedSource(FileSource):
     def _recorded(self) -> CellTable:
         assert self.spec.named is not None
         return record(self.spec, self.spec.named).table
+
+
+def _causes_at_random(
+    cases: Cases, named: NamedAssumptions, variables: list[AnyVariable]
+) -> tuple[AnyVariable, ...] | None:
+    """All that the gaps in these variables depend on, if each gap depends only on what is seen; and else None.
+
+    A cause that has gaps itself is seen wherever it matters if its gap is a cause too, and always brings this one.
+    """
+    entries = {entry.variable: entry for entry in named.graph}
+    wanted: list[AnyVariable] = [declared for variable in variables for declared in declared_behind(variable)]
+    causes: dict[AnyVariable, None] = {}
+    for variable in wanted:  # It grows as it is read.
+        if not has_gaps(variable, cases.columns):
+            continue
+        entry = entries.get(variable)
+        if named.pattern is not None and variable not in named.unobserved:
+            entry = GapCauses(variable, named.pattern.values, (), named.pattern.path)
+        gaps = open_rows(variable, cases.columns)
+        if entry is None or gaps.all() or has_intervals(variable, cases.columns):
+            return None
+        for cause in entry.values:
+            hidden = open_rows(cause, cases.columns)
+            if hidden.any() and (cause not in entry.gaps or not gaps[hidden].all()):
+                return None
+        wanted += [cause for cause in entry.gaps if cause not in wanted]
+        causes |= dict.fromkeys((*entry.values, *entry.gaps))
+    return tuple(causes)

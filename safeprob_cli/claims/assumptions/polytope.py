@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from gmpy2 import mpq
 
-from safeprob_cli.claims.assumptions.bias import OddsBox, StatedBias
 from safeprob_cli.claims.assumptions.equations import CONSTANT, Equations, Form, is_known
 from safeprob_cli.claims.assumptions.propagation import linearise
 from safeprob_cli.claims.assumptions.recording import Recording
-from safeprob_cli.claims.assumptions.tables import error_rows, rank_one_tables
+from safeprob_cli.claims.assumptions.tables import OddsBox, StatedBias, error_rows, rank_one_tables
 from safeprob_cli.credal.constraints import ALWAYS
 from safeprob_cli.credal.engines.protocol import EmptyError, Engine, Member
 from safeprob_cli.credal.family import CountsFamily

@@ -265,16 +265,14 @@ def _true_to_partitions(
 
 def _only_cells(table: CellTable, kept: Mask) -> CellTable:
     """A report that is left without a cell is dropped."""
-    assert table.patterns is not None
+    old = table.patterns
+    assert old is not None
     reports, report = distinct(table.cell_report[kept])
     patterns = Patterns(
-        np.searchsorted(reports, table.patterns.of_row),
-        table.patterns.row[reports],
-        {axis: column._replace(choice=column.choice[reports]) for axis, column in table.patterns.axes.items()},
-        {
-            own: line._replace(low=line.low[reports], high=line.high[reports])
-            for own, line in table.patterns.lines.items()
-        },
+        np.searchsorted(reports, old.of_row),
+        old.row[reports],
+        {axis: column._replace(choice=column.choice[reports]) for axis, column in old.axes.items()},
+        {own: line._replace(low=line.low[reports], high=line.high[reports]) for own, line in old.lines.items()},
     )
     points = replace(table.points.take(np.flatnonzero(kept)), report=report)
     return CellTable(points, table.weight[reports], table.cases[reports], patterns=patterns, rows=table.rows)

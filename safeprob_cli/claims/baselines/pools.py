@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from safeprob_cli.claims.baselines.baseline import SETTLED, Stage
-from safeprob_cli.claims.cells.numbers import spread
-from safeprob_cli.claims.cells.table import CellTable
+from safeprob_cli.claims.cells.table import CellTable, spread
 from safeprob_cli.limits.claims import MAX_COMMON_BITS, MAX_POOL_CELLS, MIN_PIECES
 from safeprob_cli.model.events import Numeric
 from safeprob_cli.numerics.indexing import float_sums, spans, starts_run

@@ -6,8 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from safeprob_cli.claims.baselines.baseline import SETTLED, Baseline, Stage
-from safeprob_cli.claims.baselines.information import FittedShares
+from safeprob_cli.claims.baselines.baseline import SETTLED, Baseline, FittedShares, Stage
 from safeprob_cli.claims.cells.table import CellTable
 from safeprob_cli.credal.reference import Reference
 from safeprob_cli.model.projection import row_numbers

@@ -10,11 +10,9 @@ import numpy as np
 from safeprob_cli.claims.baselines.fit import Conditioning, Fit, conditionings, needs_for
 from safeprob_cli.claims.bounds.counted import counted_claim
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
-from safeprob_cli.claims.cells.hidden_values import hidden_values, joint_table
-from safeprob_cli.claims.cells.naming import cell_name, outcome_name, pattern_name
-from safeprob_cli.claims.cells.numbers import with_ends
+from safeprob_cli.claims.cells.naming import cell_name, hidden_values, joint_table, outcome_name, pattern_name
 from safeprob_cli.claims.cells.source import ANYTHING, Source, is_of_outcomes
-from safeprob_cli.claims.cells.table import CellTable
+from safeprob_cli.claims.cells.table import CellTable, with_ends
 from safeprob_cli.claims.result import Interval
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.limits.claims import MAX_CLAIM_CELLS, MAX_UNSEEN_NAMES, MAX_WHOLE_OUTCOMES

@@ -179,8 +179,7 @@ class AucSide(Side):
 
         Their variance fails near 1, where it vanishes. There the limit allows for one more case at the worst score.
         """
-        from safeprob_cli.claims.intervals.classes import allowing_for_classes
-        from safeprob_cli.claims.intervals.completions import Gradient, Optimum
+        from safeprob_cli.claims.intervals.completions import Gradient, Optimum, allowing_for_classes
         from safeprob_cli.claims.intervals.limit import Limit
         from safeprob_cli.claims.intervals.methods import mean_limit, student_limit
 

@@ -3,9 +3,8 @@
 from safeprob_cli.claims.estimands.auc import AucSide
 from safeprob_cli.claims.estimands.contrast import Difference, Quotient
 from safeprob_cli.claims.estimands.estimand import Estimand
-from safeprob_cli.claims.estimands.f1 import F1Side
 from safeprob_cli.claims.estimands.quantile import QuantileSide
-from safeprob_cli.claims.estimands.side import Side
+from safeprob_cli.claims.estimands.side import F1Side, Side
 from safeprob_cli.model.problem import LinearStatement
 from safeprob_cli.model.statements import Contrast, Statement
 

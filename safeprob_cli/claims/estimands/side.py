@@ -5,6 +5,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from safeprob_cli.claims.bounds.closed_form import OpenReports
 from safeprob_cli.credal.credal_set import CredalSet, excess
 from safeprob_cli.model.problem import ANY_TASK, Gains, LinearRatio
@@ -88,7 +90,7 @@ class Side:
 
     def limit(self, completions: "Completions", sign: int, tail: float) -> "Limit":
         """What the population's extreme passes with a chance of at most `tail`."""
-        from safeprob_cli.claims.intervals.classes import allowing_for_classes
+        from safeprob_cli.claims.intervals.completions import allowing_for_classes
         from safeprob_cli.claims.intervals.methods import ratio_limit
 
         limit, gaps = ratio_limit(completions.average(self), completions, sign, tail), completions.gaps
@@ -100,3 +102,20 @@ class Side:
     def profile_limit(self, ratio_limit: Callable[[LinearRatio, int], Number], sign: int) -> Number:
         """The same from a method that gives the limit of any ratio."""
         return ratio_limit(self.ratio, sign)
+
+
+class F1Side(Side):
+    def limit(self, completions: "Completions", sign: int, tail: float) -> "Limit":
+        """F1 is 2J / (1 + J), where J is the share of true positives among the cases that are predicted or actual."""
+        from safeprob_cli.claims.intervals.methods import ratio_limit
+
+        f1 = completions.average(self)
+        hits, either = np.sign(f1.numerator), np.sign(f1.denominator)
+        limit = ratio_limit(f1._replace(numerator=hits, denominator=either, is_share=True), completions, sign, tail)
+        limit = limit._replace(value=2 * limit.value / (1 + limit.value))
+        if limit.bound is None:
+            return limit
+        share = limit.bound.value
+        slope = 2 / (1 + share) ** 2
+        bound = limit.bound.rescaled(2 * share / (1 + share), slope)
+        return limit._replace(bound=bound, variance=limit.variance * slope**2)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property
@@ -13,8 +14,9 @@ from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import Span
 from safeprob_cli.claims.cells.source import ANYTHING
 from safeprob_cli.claims.estimates import at_random_claim, complete_case_claim
-from safeprob_cli.claims.intervals import remarks
-from safeprob_cli.claims.intervals.limit import ClaimLimit, Limits
+from safeprob_cli.claims.intervals.limit import ClaimLimit, Limit, Limits
+from safeprob_cli.claims.intervals.methods import LINEARISED, STUDENT
+from safeprob_cli.claims.intervals.mover import WELCH
 from safeprob_cli.claims.intervals.tail import tail_of
 from safeprob_cli.claims.question import Question
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Interval
@@ -93,7 +95,7 @@ class QuestionLimits:
     def _plain(self, claim: LoweredClaim, bias: Fraction | None, sign: int) -> ClaimLimit:
         if (claim, bias, sign) not in self._known:
             found = self._method(claim, bias).limit(bias, sign)
-            self._known[claim, bias, sign] = found._replace(sides=[remarks.summary(side) for side in found.sides])
+            self._known[claim, bias, sign] = found._replace(sides=[_summary(side) for side in found.sides])
         return self._known[claim, bias, sign]
 
     def _method(self, claim: LoweredClaim, bias: Fraction | None) -> Limits:
@@ -138,15 +140,15 @@ def confidence_limits(limits: QuestionLimits, result: ClaimResult, detail: Detai
     return ConfidenceLimits(
         question.spec.confidence,
         *interval,
-        method=remarks.method_name(question, ends),
+        method=_method_name(question, ends),
         tipping=tipping,
-        degrees_of_freedom=remarks.degrees_of_freedom(ends),
-        effective_size=remarks.effective_size(ends),
+        degrees_of_freedom=_degrees_of_freedom(ends),
+        effective_size=_effective_size(ends),
         estimate=estimate,
         complete_cases=complete_cases,
         light_tails=limits.light_tails,
         with_other_tails=_with_other_tails(limits, interval),
-        remarks=tuple(remarks.remarks_on(question, ends)),
+        remarks=tuple(_remarks_on(question, ends)),
     )
 
 
@@ -197,3 +199,50 @@ def _outwards(value: Number, sign: int) -> Number:
     context = Context(_DIGITS, ROUND_CEILING if sign > 0 else ROUND_FLOOR)
     rounded = float(context.create_decimal(f"{value:.13g}"))
     return rounded + 0.0  # This turns -0.0 into 0.0.
+
+
+def _summary(limit: Limit) -> Limit:
+    """A limit without its influence values, which are as long as the file."""
+    bound = limit.bound
+    if bound is None or not limit.is_student or (bound.is_plain and not bound.design.is_complex):
+        return limit._replace(bound=None)
+    return limit._replace(bound=None, method=f"{limit.method} with {LINEARISED}")
+
+
+def _method_name(question: Question, ends: Sequence[ClaimLimit]) -> str:
+    """How the limits were found, by the names that the literature uses."""
+    name = " and ".join(sorted({side.method for end in ends for side in end.sides}))
+    joints = {end.joined_by for end in ends} - {""}
+    if joints == {WELCH}:
+        name = name.replace(STUDENT, WELCH)
+    elif joints:
+        name = f"{' and '.join(sorted(joints - {WELCH}))} from {name}"
+    if question.spec.any_looks:
+        name += ", at any number of looks"
+    return name if question.shares == 1 else f"{name}, Bonferroni over {question.shares:,} groups"
+
+
+def _degrees_of_freedom(ends: Sequence[ClaimLimit]) -> float | None:
+    """The fewest that a limit rests on."""
+    return _least([side.degrees_of_freedom for end in ends for side in end.sides])
+
+
+def _effective_size(ends: Sequence[ClaimLimit]) -> float | None:
+    """Of the sides together, at the end where it is smaller."""
+    return _least([sum(side.effective_size or 0.0 for side in end.sides) or None for end in ends])
+
+
+def _least(values: Sequence[float | None]) -> float | None:
+    least = min((value for value in values if value is not None), default=None)
+    return None if least is None else float(f"{least:.6g}")
+
+
+def _remarks_on(question: Question, ends: Sequence[ClaimLimit]) -> Iterator[str]:
+    cases = question.spec.cases
+    has_whole_weights = cases and cases.design and cases.design.weighted and cases.design.whole_weights
+    if cases is not None and has_whole_weights and total(cases.weight) > cases.scale * total(cases.size):
+        yield (
+            "Each row counts as one sampled case, whatever its `weight`. If these whole weights say how many "
+            "cases a row stands for, name the column under `count`, which narrows the limits."
+        )
+    yield from dict.fromkeys(remark for end in ends for side in end.sides for remark in side.remarks)

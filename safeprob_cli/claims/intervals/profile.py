@@ -13,9 +13,9 @@ from fractions import Fraction
 import numpy as np
 from scipy import special
 
-from safeprob_cli.claims.assumptions.bias import OddsBox
 from safeprob_cli.claims.assumptions.claim import NamedClaim
 from safeprob_cli.claims.assumptions.likelihood import Loss
+from safeprob_cli.claims.assumptions.tables import OddsBox
 from safeprob_cli.claims.estimands.estimand import Estimand
 from safeprob_cli.claims.estimands.kinds import estimand_of
 from safeprob_cli.claims.intervals.limit import ClaimLimit, Limit

@@ -17,7 +17,7 @@ from safeprob_cli.numerics.progress import announce
 from safeprob_cli.numerics.ratios import total
 
 if TYPE_CHECKING:
-    from safeprob_cli.claims.result import ClaimResult, Fit
+    from safeprob_cli.claims.result import ClaimResult
     from safeprob_cli.commands.decide.result import DecisionGate
 
 
@@ -25,13 +25,19 @@ def check(spec: CompiledSpec, detail: Detail) -> CheckResult:
     """A spec of claims on a data file never builds the grid of all its variables."""
     needs_grid = spec.judges_updates or spec.gates_decisions or not (spec.data_alone or spec.named)
     solver = ProblemSolver(spec.whole_problem()) if needs_grid else None
-    claims, fit = _claims(spec, solver, detail)
+    claims, fit = list["ClaimResult"](), None
+    if spec.claims:
+        from safeprob_cli.claims.answer import answer_claims
+        from safeprob_cli.claims.complete_cases.answer import with_complete_cases
+
+        claims, fit = answer_claims(spec, solver, detail)
+        claims = with_complete_cases(spec, claims, detail)
     gates = [gate for claim in claims for gate in (claim.gate, claim.complete_cases_gate) if gate is not None]
     forecasts, answered = None, claims
     if spec.forecasts is not None:
         from safeprob_cli.claims.forecasts.judge import check_forecasts
 
-        forecasts = check_forecasts(spec, solver, detail, announce)
+        forecasts = check_forecasts(spec, solver, detail)
         gates += [judged.gate for judged in forecasts.gates]
         fit, answered = fit or forecasts.fit, [*claims, *(result.average for result in forecasts.results)]
     if fit is not None and fit.gate is not None:
@@ -57,18 +63,6 @@ def check(spec: CompiledSpec, detail: Detail) -> CheckResult:
     marginal_rows = None if solver is None else solver.problem.marginal.accounting
     data = _data_summary(spec, solver, claims)
     return CheckResult(claims, updates, decisions, gates, premises, sentences, data, marginal_rows, fit, forecasts)
-
-
-def _claims(
-    spec: CompiledSpec, solver: ProblemSolver | None, detail: Detail
-) -> tuple[list["ClaimResult"], "Fit | None"]:
-    if not spec.claims:
-        return [], None
-    from safeprob_cli.claims.answer import answer_claims
-    from safeprob_cli.claims.complete_cases.answer import with_complete_cases
-
-    claims, fit = answer_claims(spec, solver, detail)
-    return with_complete_cases(spec, claims, detail), fit
 
 
 def _data_summary(

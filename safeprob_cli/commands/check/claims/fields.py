@@ -69,8 +69,7 @@ def _ends(claim: ClaimResult, ends: Interval | None, view: View) -> dict[str, Js
 def _limits(claim: ClaimResult, limits: ConfidenceLimits, view: View) -> dict[str, Any]:
     return {
         "level": view.json(limits.level),
-        "lower": stated_json(claim, limits.lower, view),
-        "upper": stated_json(claim, limits.upper, view),
+        **(_ends(claim, claim.deciding_interval, view) or _NO_ENDS),
         "method": limits.method,
         "tipping": _tipping(limits.tipping, view),
         "df": view.json(limits.degrees_of_freedom),

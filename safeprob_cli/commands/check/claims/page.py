@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from safeprob_cli.claims.result import ClaimResult, ClaimVerdict
+from safeprob_cli.claims.result import ClaimResult, ClaimVerdict, ConfidenceLimits
 from safeprob_cli.commands.check.claims.charts import bias_chart, forest_plot
-from safeprob_cli.commands.check.claims.named import fit_blocks
-from safeprob_cli.commands.check.claims.sampling import sampling_blocks
-from safeprob_cli.commands.check.claims.sentences import readings_text, remarks
+from safeprob_cli.commands.check.claims.sentences import fit_text, readings_text, remarks
 from safeprob_cli.commands.check.result import CheckResult, DataSummary, Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, count_text, tipping_text
 from safeprob_cli.commands.shared.gap_graph import gap_graph
 from safeprob_cli.commands.shared.named_words import SAFETY, safety_sentences
+from safeprob_cli.errors import KeyPath
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.claims import MAX_CLAIMS_SHOWN
 from safeprob_cli.model.words import number_in_words
+from safeprob_cli.numerals import short
 from safeprob_cli.report.blocks import Block, Heading, Span, Table, filled_table, left_out, say
 from safeprob_cli.report.view import View, count_of, judged, listing
 
@@ -25,7 +25,7 @@ def claim_blocks(result: CheckResult, view: View) -> list[Block]:
     premises, shown = result.premises, _shown(result.claims, view)
     blocks: list[Block] = [_heading(result), *_first_things(result, shown, view), _claims_table(result, shown, view)]
     if premises.named is not None and premises.assumed:
-        blocks += fit_blocks(result)
+        blocks += _fit_blocks(result)
     if view.brief:
         return blocks
     blocks += forest_plot(shown, premises)
@@ -33,7 +33,7 @@ def claim_blocks(result: CheckResult, view: View) -> list[Block]:
         blocks += gap_graph(premises.named, shown)
     blocks += _sides(shown, view)
     blocks += _gaps(result.data, view)
-    blocks += sampling_blocks(shown, premises, view)
+    blocks += _sampling_blocks(shown, premises, view)
     blocks += _remarks(shown, premises, view)
     for claim in shown:
         blocks += bias_chart(claim, premises)
@@ -199,3 +199,58 @@ def _remarks(claims: Sequence[ClaimResult], premises: Premises, view: View) -> l
     if untold:
         blocks.append(left_out(f"remarks on {count_of(untold, 'more claim')}"))
     return blocks
+
+
+def _sampling_blocks(claims: Sequence[ClaimResult], premises: Premises, view: View) -> list[Block]:
+    """The bounds that the limits widen, the limits of the usual figures, and the method."""
+    limited = [(claim, claim.confidence) for claim in claims if claim.confidence is not None]
+    if not limited:
+        return []
+    bounds = "for these cases" if premises.named is None else "bounds at the best fit"
+    at_random = "limits at random" if premises.dropouts is None else "limits of estimate"
+    header = ["claim", bounds, "without assumptions", at_random, "limits if complete"]
+    rows: list[list[str | Span]] = []
+    for claim, limits in limited:
+        figures = ClaimFigures(claim, view)
+        usual = (figures.interval(ends, marked=False) for ends in (limits.estimate, limits.complete_cases))
+        rows.append([claim.name, figures.interval(claim.bounds), figures.interval(claim.without_assumptions), *usual])
+
+    heading = Heading("Sampling error")
+    methods = {"; ".join([limits.method, *_sizes(claim, limits)]) for claim, limits in limited}
+    if len(methods) == 1:
+        return [heading, filled_table(header, rows, numeric=header[1:]), say(f"Method: {methods.pop()}.")]
+    notes = []
+    latest: tuple[KeyPath, str] | None = None
+    for claim, limits in limited:
+        method = [] if latest == (claim.path, limits.method) else [limits.method]
+        latest = claim.path, limits.method
+        notes.append("; ".join([*method, *_sizes(claim, limits)]))
+    return [heading, filled_table(header, rows, numeric=header[1:], notes=notes)]
+
+
+def _sizes(claim: ClaimResult, limits: ConfidenceLimits) -> list[str]:
+    """The degrees of freedom and the effective size, unless the number of cases tells them."""
+    parts = []
+    if limits.degrees_of_freedom is not None and round(limits.degrees_of_freedom + 1, 1) != claim.cases:
+        parts.append(f"{short(round(limits.degrees_of_freedom, 1) + 0.0, 6)} degrees of freedom")
+    if limits.effective_size is not None and round(limits.effective_size) != claim.cases:
+        parts.append(f"effective sample size {round(limits.effective_size):,}")
+    return parts
+
+
+def _fit_blocks(result: CheckResult) -> list[Block]:
+    """Data can refute assumptions and never confirm them, and the words keep to that."""
+    fit = result.fit
+    if fit is None:
+        has_bounds = any(claim.bounds is not None for claim in result.claims)
+        if not has_bounds or result.premises.confidence is not None:
+            return []
+        return [say("The assumptions are not refuted by these counts. False ones can fit just as well.")]
+    if fit.reason is not None:
+        return [say(f"The assumptions were not tested against the data: {fit.reason}.")]
+    if fit.refuted:
+        evidence = f" by the data: {fit_text(fit)}. The verdicts above rest on them."
+        return [say("The assumptions are ", judged("refuted"), evidence)]
+    if not fit.df and not fit.statistic:
+        return [say("The assumptions are not refuted, but they leave no degree of freedom to test.")]
+    return [say(f"The assumptions are not refuted: {fit_text(fit)}. False ones can fit just as well.")]

@@ -1,22 +1,25 @@
-"""What there is to say of a claim beyond its row of the table."""
+"""What there is to say of a claim beyond its row of the table, and of the assumptions that it rests on."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, MeanToSettle, Reading, Settlement
+from safeprob_cli.claims.result import CasesToSettle, ClaimResult, ClaimVerdict, Fit, MeanToSettle, Reading, Settlement
 from safeprob_cli.claims.thresholds import all_meet
-from safeprob_cli.commands.check.claims.named import assumptions_phrase
 from safeprob_cli.commands.check.result import Premises
 from safeprob_cli.commands.shared.claim_figures import ClaimFigures, bias_text, count_text
 from safeprob_cli.commands.shared.layout import mechanism_text
+from safeprob_cli.commands.shared.named_words import named_clauses
 from safeprob_cli.labels import mention, quote
 from safeprob_cli.model.words import number_in_words
+from safeprob_cli.numerals import short
 from safeprob_cli.numerics.ratios import as_float
 from safeprob_cli.report.view import View, listing
 
 _NAMED_ASSUMPTIONS = 6
 _ROUNDING = 1e-9
+_NAMED_CLAUSES = 8
+_LEAST_P = 0.0001
 
 
 def remarks(claim: ClaimResult, premises: Premises, view: View) -> list[str]:
@@ -227,3 +230,24 @@ def _bias_clause(claim: ClaimResult, premises: Premises) -> str:
     if premises.bias == 1:
         return f"values are {at_random}"
     return f"the odds ratio of nonresponse is at most {most}, against {at_random}"
+
+
+def fit_text(fit: Fit) -> str:
+    p_value = f"p < {_LEAST_P}" if fit.p < _LEAST_P else f"p = {short(fit.p, 3)}"
+    return f"likelihood-ratio statistic {fit.statistic:.2f} on {fit.df} df, {p_value}"
+
+
+def assumptions_phrase(clauses: Sequence[str]) -> str:
+    """To follow "rests on". The clauses have commas of their own, so semicolons part them."""
+    if len(clauses) < 2:
+        return "".join(f"the assumption that {clause}" for clause in clauses)
+    untold = len(clauses) - _NAMED_CLAUSES
+    rest = f"; and {untold:,} more" if untold > 0 else ""
+    return f"the assumptions that {'; that '.join(clauses[:_NAMED_CLAUSES])}{rest}"
+
+
+def safety_rests_on(claim: ClaimResult, premises: Premises) -> str:
+    """Only the gaps that bear on the claim count. That complete cases are unsafe is shown by an example."""
+    if premises.named is None or not claim.complete_cases_safe or not claim.complete_cases_gaps:
+        return ""
+    return assumptions_phrase(named_clauses(premises.named, claim.complete_cases_gaps))
