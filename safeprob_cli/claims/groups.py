@@ -90,13 +90,15 @@ def _allowed_by_given(statement: Statement) -> set[_Codes]:
 
 
 def _group(statement: Statement, codes: _Codes, has_cases: bool) -> Group:
-    """The claim among the cases that have these labels of its `by` variables."""
-    members = tuple(HasLabel(variable, (code,)) for variable, code in zip(statement.by, codes, strict=True))
-    labels = tuple((own.variable.name, own.variable.labels[own.codes[0]]) for own in members)
-
-    def within(side: Event) -> Event:
-        return AllOf(members if side == EVERYTHING else (side, *members))
-
+    labels = tuple((own.name, own.labels[code]) for own, code in zip(statement.by, codes, strict=True))
     name = f"{statement.name} [{assignment_text(labels)}]"
-    versus = None if statement.versus is None else within(statement.versus)
-    return Group(replace(statement, name=name, given=within(statement.given), versus=versus), labels, has_cases)
+    return Group(replace(within_group(statement, labels), name=name), labels, has_cases)
+
+
+def within_group(statement: Statement, labels: tuple[tuple[str, str], ...]) -> Statement:
+    """The claim among the cases that have these labels of its `by` variables, or among all if none are given."""
+    if not labels:
+        return statement
+    members = tuple(HasLabel(own, (own.labels.exact[dict(labels)[own.name]],)) for own in statement.by)
+    given, *versus = (AllOf(members if side == EVERYTHING else (side, *members)) for side in statement.sides)
+    return replace(statement, given=given, versus=versus[0] if versus else None)

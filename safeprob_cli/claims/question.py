@@ -1,5 +1,6 @@
 """One claim of a spec, and the readings that its figures need. Each is made on first use."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -12,8 +13,13 @@ from safeprob_cli.claims.result import Interval
 from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.credal.solver import checked_credal_set
 from safeprob_cli.errors import UndecidedError
+from safeprob_cli.limits.sampling import MIN_TAIL
+from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import Asked
 from safeprob_cli.model.statements import Statement
+
+_MIXTURE_VARIANCE = 0.00821
+"""Of Robbins' mixture. At 95%, the limits are then 1.55 to 2 times the usual width from 100 to a million cases."""
 
 
 class Question:
@@ -121,3 +127,20 @@ class Question:
                     raise UndecidedError(f"the sample breaks an entry of `assume`{under}, perhaps by chance") from None
                 raise (explain_emptiness if bias is None else explain_bias)(claim.family) from None
         checked_credal_set(free.family, None)
+
+
+def tail_of(spec: CompiledSpec, shares: int, cases: float) -> float:
+    """The chance with which one confidence limit may err: half of what the level leaves, which `shares` claims split.
+
+    Under `looks: any` it is the normal tail beyond the boundary of Robbins' (1970) mixture at so many cases, which a
+    growing sample crosses at any size at all with no more than that chance. Raises UndecidedError.
+    """
+    assert spec.confidence is not None
+    tail = (1 - spec.confidence) / 2 / shares
+    if tail < MIN_TAIL:
+        raise UndecidedError(f"confidence limits take no level within {float(2 * MIN_TAIL * shares):g} of 1")
+    if not spec.any_looks:
+        return float(tail)
+    information = max(cases, 1) * _MIXTURE_VARIANCE
+    squared_boundary = (1 + 1 / information) * (math.log1p(information) - 2 * math.log(2 * tail))
+    return max(math.erfc(math.sqrt(squared_boundary / 2)) / 2, float(MIN_TAIL))

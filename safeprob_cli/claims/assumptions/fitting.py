@@ -83,11 +83,10 @@ class Populations:
         """The likelihood-ratio statistic G², its degrees of freedom and its p-value."""
         from safeprob_cli.claims.assumptions.likelihood import p_value
 
-        best = self.maxima[0]
+        best, df = self.maxima[0], self.degrees_of_freedom
         if best.is_perfect:
-            return 0.0, self.degrees_of_freedom, 1.0
-        design = self.recording.table.design
-        return best.loss, self.degrees_of_freedom, p_value(self.likelihood, best, self.degrees_of_freedom, design)
+            return 0.0, df, 1.0
+        return best.loss, df, p_value(self.likelihood, best, df, self.recording.table.design)
 
     def family(self, bias: StatedBias | None) -> NamedFamily:
         """At the table of the data if that meets the assumptions, and else at the fitted one. Raises EmptyError."""

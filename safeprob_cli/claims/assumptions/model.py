@@ -20,7 +20,7 @@ from safeprob_cli.credal.engines.protocol import EmptyError
 from safeprob_cli.errors import Faults, UndecidedError, refuse
 from safeprob_cli.labels import cite
 from safeprob_cli.limits.independence import PROFILED_CLASSES, tested_classes
-from safeprob_cli.model.cases import Cases, LabelColumn
+from safeprob_cli.model.cases import LabelColumn
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.events import AnyVariable, Missing, Numeric, conditions, declared_behind
 from safeprob_cli.model.missingness import GapCauses, NamedAssumptions
@@ -59,11 +59,34 @@ class NamedModel:
         return FileSource(self.spec._replace(cases=self._cases._replace(columns=columns)))
 
     def causes_at_random(self, statement: Statement) -> tuple[AnyVariable, ...] | None:
-        """What the claim's gaps are missing at random given, if the graph makes them so."""
-        cases = self.without_names().spec.cases
+        """All that the claim's gaps depend on, if each gap depends only on what is seen; and else None.
+
+        A cause that has gaps itself is seen wherever it matters if its gap is a cause too, and always brings this one.
+        """
+        cases, named = self.without_names().spec.cases, self.named
         assert cases is not None
+        if named.derived_columns:
+            return None
         variables = [variable for own in (statement, *self.spec.assumptions) for variable in own.variables]
-        return None if self.named.derived_columns else _causes_at_random(cases, self.named, variables)
+        entries = {entry.variable: entry for entry in named.graph}
+        wanted: list[AnyVariable] = [declared for variable in variables for declared in declared_behind(variable)]
+        causes: dict[AnyVariable, None] = {}
+        for variable in wanted:  # It grows as it is read.
+            if not has_gaps(variable, cases.columns):
+                continue
+            entry = entries.get(variable)
+            if named.pattern is not None and variable not in named.unobserved:
+                entry = GapCauses(variable, named.pattern.values, (), named.pattern.path)
+            gaps = open_rows(variable, cases.columns)
+            if entry is None or gaps.all() or has_intervals(variable, cases.columns):
+                return None
+            for cause in entry.values:
+                hidden = open_rows(cause, cases.columns)
+                if hidden.any() and (cause not in entry.gaps or not gaps[hidden].all()):
+                    return None
+            wanted += [cause for cause in entry.gaps if cause not in wanted]
+            causes |= dict.fromkeys((*entry.values, *entry.gaps))
+        return tuple(causes)
 
     def question(self, relaxed: Question) -> Question:
         """The same claim, under the assumptions by name too."""
@@ -161,31 +184,3 @@ class _RecordedSource(FileSource):
     def _recorded(self) -> CellTable:
         assert self.spec.named is not None
         return record(self.spec, self.spec.named).table
-
-
-def _causes_at_random(
-    cases: Cases, named: NamedAssumptions, variables: list[AnyVariable]
-) -> tuple[AnyVariable, ...] | None:
-    """All that the gaps in these variables depend on, if each gap depends only on what is seen; and else None.
-
-    A cause that has gaps itself is seen wherever it matters if its gap is a cause too, and always brings this one.
-    """
-    entries = {entry.variable: entry for entry in named.graph}
-    wanted: list[AnyVariable] = [declared for variable in variables for declared in declared_behind(variable)]
-    causes: dict[AnyVariable, None] = {}
-    for variable in wanted:  # It grows as it is read.
-        if not has_gaps(variable, cases.columns):
-            continue
-        entry = entries.get(variable)
-        if named.pattern is not None and variable not in named.unobserved:
-            entry = GapCauses(variable, named.pattern.values, (), named.pattern.path)
-        gaps = open_rows(variable, cases.columns)
-        if entry is None or gaps.all() or has_intervals(variable, cases.columns):
-            return None
-        for cause in entry.values:
-            hidden = open_rows(cause, cases.columns)
-            if hidden.any() and (cause not in entry.gaps or not gaps[hidden].all()):
-                return None
-        wanted += [cause for cause in entry.gaps if cause not in wanted]
-        causes |= dict.fromkeys((*entry.values, *entry.gaps))
-    return tuple(causes)

@@ -1,6 +1,6 @@
 """Adds the verdict on complete cases to each claim's result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,13 +11,14 @@ from safeprob_cli.claims.complete_cases.grid import ValueGrid
 from safeprob_cli.claims.complete_cases.proof import prove_safe
 from safeprob_cli.claims.complete_cases.result import CompleteCasesCounterexample
 from safeprob_cli.claims.complete_cases.search import find_counterexample
+from safeprob_cli.claims.groups import within_group
 from safeprob_cli.claims.result import ClaimResult
 from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.complete_cases import MAX_GROUPS_TRIED
 from safeprob_cli.model.compiled import CompiledSpec
 from safeprob_cli.model.detail import Detail
 from safeprob_cli.model.evaluation import holds
-from safeprob_cli.model.events import AllOf, AnyOf, Asked, HasLabel, Missing, Reported
+from safeprob_cli.model.events import AnyOf, Asked, Missing, Reported
 from safeprob_cli.model.statements import Statement
 from safeprob_cli.model.verdicts import Gate
 from safeprob_cli.numerics.indexing import distinct, first_of
@@ -81,26 +82,17 @@ def _judge(model: GapModel, statement: Statement, group: _Group) -> _Judgement:
 def _prove_or_refute(model: GapModel, statement: Statement, group: _Group, selection: Selection) -> _Judgement:
     """Without `group`, a claim with `by` is safe if all its groups are, and unsafe if one is."""
     try:
-        reason = prove_safe(model, _within(statement, dict(group)), selection)
+        reason = prove_safe(model, within_group(statement, group), selection)
         if reason is not None:
             return _Judgement(True, reason)
         for labels in [group] if group else _some_groups(statement):
-            found = find_counterexample(model, _within(statement, dict(labels)), selection)
+            found = find_counterexample(model, within_group(statement, labels), selection)
             if found is not None:
                 return _Judgement(False, counterexample=found._replace(group=labels))
     except UndecidedError as error:
         return _Judgement(None, str(error))
     reason = "the assumptions do not separate its gaps from its outcome, and no counterexample was found"
     return _Judgement(None, reason)
-
-
-def _within(statement: Statement, group: Mapping[str, str]) -> Statement:
-    """The claim about one group of its `by`, or about all if no labels are given."""
-    if not group:
-        return statement
-    members = [HasLabel(own, (own.labels.exact[group[own.name]],)) for own in statement.by]
-    versus = None if statement.versus is None else AllOf((statement.versus, *members))
-    return replace(statement, given=AllOf((statement.given, *members)), versus=versus)
 
 
 def _some_groups(statement: Statement) -> list[_Group]:

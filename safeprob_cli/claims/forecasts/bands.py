@@ -12,7 +12,7 @@ import numpy as np
 
 from safeprob_cli.claims.answer import answer_verdicts
 from safeprob_cli.claims.forecasts.result import Band
-from safeprob_cli.claims.intervals.tail import tail_of
+from safeprob_cli.claims.question import tail_of
 from safeprob_cli.claims.result import ClaimVerdict
 from safeprob_cli.claims.routes import Routes
 from safeprob_cli.claims.thresholds import none_meets

@@ -63,15 +63,13 @@ class Completions:
     ) -> None:
         """`imputation` is None unless the odds are estimated."""
         self.gaps, self.bias, self.light_tails = gaps, bias, light_tails
+        self.average = gaps.average
         self._imputation, self._constraints = imputation, constraints
         self._program: CompletionProgram | None = None
         if constraints:
             from safeprob_cli.claims.intervals import program
 
             self._program = program.CompletionProgram(gaps, constraints, bias)
-
-    def average(self, side: Side) -> Average:
-        return self.gaps.average(side)
 
     def is_fitted(self, function: Floats) -> bool:
         """Whether the function's total depends on the baseline."""

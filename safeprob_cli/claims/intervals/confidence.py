@@ -17,8 +17,7 @@ from safeprob_cli.claims.estimates import at_random_claim, complete_case_claim
 from safeprob_cli.claims.intervals.limit import ClaimLimit, Limit, Limits
 from safeprob_cli.claims.intervals.methods import LINEARISED, STUDENT
 from safeprob_cli.claims.intervals.mover import WELCH
-from safeprob_cli.claims.intervals.tail import tail_of
-from safeprob_cli.claims.question import Question
+from safeprob_cli.claims.question import Question, tail_of
 from safeprob_cli.claims.result import ClaimResult, ConfidenceLimits, Interval
 from safeprob_cli.claims.thresholds import all_meet
 from safeprob_cli.claims.tipping import find_tipping, rising_biases
