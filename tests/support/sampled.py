@@ -22,7 +22,7 @@ def spec_on(folder, rows, claim, y=(0, 1), header="x,y,n", observed=None, **keys
 
 
 def results_of(spec):
-    return answer_claims(compiled(spec), None, Detail(brief=True)).claims
+    return answer_claims(compiled(spec), None, Detail(brief=True))[0]
 
 
 def limits_of(spec):
