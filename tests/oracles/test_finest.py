@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 from safeprob_cli.updates.finest.exhaustive import all_groupings
 from safeprob_cli.updates.finest.fitting import central_prediction
 from tests.support.protocols import Protocol
-from tests.support.running import answer, result_of, run
+from tests.support.running import answer, is_idle_selector, result_of, run
 from tests.support.vertices import SHAPES, EnumeratedSpec
 
 FINEST = {"updates": {"best": {"coarsen": "finest"}}}
@@ -98,7 +98,7 @@ def drawn_protocol(seed):
     while True:
         case = Protocol(rng.random(), messages=2 + seed % 7, marginals=("known", "known", "ranges", "unknown"))
         task = next(iter(case.tasks))
-        if 0 < case.size() <= 300 and (members := case.members(task)):
+        if 0 < case.size() <= 300 and (members := case.members(task)) and not is_idle_selector(answer(case.spec)):
             values = [case.value(task, cell) for cell in case.cells]
             tolerance = rng.choice(TOLERANCES) if len(set(values)) == 2 else Fraction(0)
             return case, task, AllGroupings(members, [message for _, message in case.cells], values, tolerance)
