@@ -6,7 +6,7 @@ cell of the gaps. A *completion* gives each cell of the gaps its share of its re
 
 import math
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from safeprob_cli.errors import UndecidedError
 from safeprob_cli.limits.sampling import MAX_MAGNITUDE
 from safeprob_cli.model.problem import ANY_TASK
 from safeprob_cli.numerics.indexing import spans
+from safeprob_cli.numerics.memory import Memory
 from safeprob_cli.numerics.ratios import Exact, Floats, Indices, Mask, Ratios, as_float, quotients, sums
 
 _FAR = 1000
@@ -44,13 +45,16 @@ class Gaps:
         self.is_bound = self.odds > 0
         self.is_free = self.kept & ~self.is_bound
         self._sorted: tuple[Floats, Tilts] | None = None
-        self.average = lru_cache(4)(self._average)  # A search over `bias` asks for the same sides at each step.
+        self._averages = Memory(4)  # A search over `bias` asks for the same sides at each step.
 
     @cached_property
     def gap_of_cell(self) -> Indices:
         return np.repeat(np.arange(len(self.reports)), self._sizes)
 
-    def _average(self, side: Side) -> Average:
+    def average(self, side: Side) -> Average:
+        return self._averages(side, lambda: self._in_floats(side))
+
+    def _in_floats(self, side: Side) -> Average:
         """A side's ratio in floats. Raises UndecidedError where they cannot hold its values."""
         numerator, denominator = (gains[ANY_TASK] for gains in side.ratio.functions)
         least, most, span = as_float(side.end(-1)), as_float(side.end(1)), side.span
