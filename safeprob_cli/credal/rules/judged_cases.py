@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from safeprob_cli.credal.credal_set import Extreme
 from safeprob_cli.credal.engines.protocol import Member
 from safeprob_cli.credal.rules.asked_polytope import (
     AskingChances,
@@ -91,13 +92,20 @@ class JudgedCases:
             member = self.credal.maximize({ANY_TASK: gains})
             return JudgedMember(member.mass, member)
         inside = np.ones(len(gains), dtype=np.bool_) if given is None else given
-        extremes, check = [], self.credal.budget()
-        for part in self._separable_parts(inside):
+        check = self.credal.budget()
+
+        def extreme_of(part: Mask) -> Extreme | None:
             check()
-            extremes.append(self.credal.extreme({self.task: times(gains, part)}, {self.task: indicator(part)}, 1))
-        member = max(filter(None, extremes), key=lambda extreme: extreme.value).member
+            return self.credal.extreme({self.task: times(gains, part)}, {self.task: indicator(part)}, 1)
+
+        member = max(filter(None, map(extreme_of, self._separable_parts(inside))), key=lambda own: own.value).member
         mass = member.asked(self.task)
         return JudgedMember(mass * (1 / mass.total()) if self.selective else mass, member)
+
+    @property
+    def separable_classes(self) -> int:
+        """How many tied classes `maximize` takes one by one."""
+        return len(self._chances.tied) if self.selective and not self._chances.low.any() else 0
 
     def _separable_parts(self, inside: Mask) -> Iterator[Mask]:
         """Sets of these cells, such that the greatest mean given them all is the greatest mean given one set.
@@ -105,7 +113,7 @@ class JudgedCases:
         Where no case must be asked, each tied class can be asked alone, and a mean lies between those of its parts.
         That spares the search through every combination of the classes' extremes.
         """
-        if not self.selective or not self._chances.tied or self._chances.low.any():
+        if not self.separable_classes:
             yield inside
             return
         rest = inside & self.possible

@@ -24,6 +24,8 @@ _SMALL_TOLERANCES = (Fraction(1, 100), Fraction(1, 20))
 _MUCH_SHARPER = 0.95
 """An update is much sharper than another if it has at most this share of its worst-case loss."""
 _NO_GAIN = 1e-9
+_SOLVES_A_CLASS = 10
+"""About how many optimisations the few losses of an offer take for each tied class."""
 
 
 class SafeUpdate(NamedTuple):
@@ -51,6 +53,8 @@ def make_offer(solver: ProblemSolver, index: int, assessed: Sequence[Assessment]
     Raises UndecidedError if their losses are out of reach.
     """
     cases, task = judged_cases(solver, index), solver.problem.tasks[index]
+    if cases.separable_classes * cases.credal.engine.cost > MAX_OFFER_WORK / _SOLVES_A_CLASS:
+        raise UndecidedError("the task selector ties too many classes to compare the updates' losses")
 
     @cache
     def loss_of(place: int) -> float:
