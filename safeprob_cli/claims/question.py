@@ -80,6 +80,9 @@ class Question:
             return None
         if self.only_counts and not self.spec.assumptions:
             return self.without_bias
+        return self._on_counts_alone()
+
+    def _on_counts_alone(self) -> Span:
         return Span(readings(self.statement, self.source.table(self.statement, ())))
 
     @cached_property

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from safeprob_cli.claims.bounds.counted import CountedClaim, readings
+from safeprob_cli.claims.bounds.counted import CountedClaim
 from safeprob_cli.claims.bounds.lowered import LoweredClaim
 from safeprob_cli.claims.bounds.span import Span
 from safeprob_cli.claims.cells.source import ANYTHING
@@ -47,7 +47,7 @@ class AtRandomQuestion(Question):
 
     @cached_property
     def without_bias(self) -> Span:
-        return Span(readings(self.statement, self.source.table(self.statement, ())))
+        return self._on_counts_alone()
 
     @cached_property
     def under_bias(self) -> Span:

@@ -108,8 +108,10 @@ class Fit:
 
     @cached_property
     def _first(self) -> CellTable:
-        table = self._linear() if self._is_regression else self._of_labels
-        for number in () if self._is_regression else self._filled:
+        if self._is_regression:
+            return self._linear()
+        table = self._of_labels
+        for number in self._filled:
             table = with_turnbull(table, number, is_measured=number in self._needs.measured)
         return table
 
